@@ -1,0 +1,41 @@
+"""The errors that a user can mend, and the checks that most often raise them."""
+
+import difflib
+import math
+import numbers
+from collections.abc import Iterable
+
+
+class SparringError(Exception):
+    """Something outside Sparring went wrong; the message says what, and how to go on."""
+
+
+class InputError(SparringError, ValueError):
+    """A name, setting, position or file cannot be used; the message names the cause."""
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str], otherwise: str = "") -> InputError:
+    """The error for a name that is not among `valid`, with the nearest one if any is near."""
+    names = sorted(valid)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
+    choices = ", ".join([*names, otherwise] if otherwise else names) or "none"
+    return InputError(f"unknown {kind} {name!r}{hint}. Valid: {choices}")
+
+
+def check_count(name: str, value: int, *, least: int = 1, most: float = math.inf) -> int:
+    """`value` as an int, if it is a whole number within the limits."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    if value < least:
+        raise InputError(f"{name} must be at least {least:,}, not {value:,}")
+    if value > most:
+        raise InputError(f"{name} must be at most {most:,}, not {value:,}")
+    return int(value)
+
+
+def check_probability(name: str, value: float) -> float:
+    """`value` as a float, if it lies between 0 and 1."""
+    if not isinstance(value, numbers.Real) or not 0 <= value <= 1:
+        raise InputError(f"{name} must be between 0 and 1, not {value!r}")
+    return float(value)

@@ -1,0 +1,62 @@
+"""The two decorators of compiled code: `kernel` for entry points, `inline` for their helpers."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.extending import register_jitable
+
+from sparring.kernel.cache import KernelCache
+from sparring.kernel.types import signature_of
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# With Numba's runtime off a kernel cannot allocate, and threads share no reference counts.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class Kernel(CPUDispatcher):
+    """A function with the one signature that its annotations give, compiled at first use."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, targetoptions={"nopython": True, "nogil": True, **options})
+        self._cache = KernelCache(function, options)
+
+    @global_compiler_lock
+    def compiled(self) -> Any:
+        """Numba's compile result, from the disk cache where possible."""
+        if not self.overloads:
+            self.compile(signature_of(self.py_func))
+            self.disable_compile()
+        return next(iter(self.overloads.values()))
+
+    def address(self) -> int:
+        """Where the machine code starts; it follows Numba's own calling convention."""
+        result = self.compiled()
+        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+    def _compile_for_args(self, *args: Any, **kwargs: Any) -> Any:
+        self.compiled()
+        return self
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        self.compiled()
+        return super().get_call_template(args, kws)
+
+
+def kernel(function: Function, *, key: str = "", **options: Any) -> Function:
+    """Compile `function` to run without the GIL, callable from Python, kernels and structs.
+
+    A closure needs a `key`, a digest of all that it closes over, to keep its machine code apart
+    from its siblings'. `options` go to Numba. Indices are unchecked, so validate in Python first.
+    """
+    assert key or function.__closure__ is None, "a closure needs a key"
+    if key:
+        function.__qualname__ += f"_{key}"
+    return cast(Function, Kernel(function, {**_OPTIONS, **options}))
+
+
+def inline(function: Function) -> Function:
+    """Let kernels call `function`, which is compiled into them. It stays plain Python too."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))

@@ -1,0 +1,73 @@
+"""Working memory for kernels, which allocate nothing themselves."""
+
+import math
+import threading
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import DTypeLike, NDArray
+
+from sparring.kernel.types import Scratch
+
+CACHE_LINE = 64
+# The system supplies only the pages that are touched, so a generous size costs nothing.
+SCRATCH_BYTES = 128 << 20
+
+_per_thread = threading.local()
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    first = -memory.ctypes.data % CACHE_LINE
+    return memory[first : first + size].view(dtype).reshape(shape)
+
+
+def thread_scratch() -> Scratch:
+    """The calling thread's scratch memory. One kernel call owns it at a time."""
+    if not hasattr(_per_thread, "scratch"):
+        _per_thread.scratch = aligned_zeros((SCRATCH_BYTES,), np.uint8)
+    scratch: Scratch = _per_thread.scratch
+    return scratch
+
+
+def array_at(context: Any, builder: Any, kind: Any, pointer: Any, shape: list[Any]) -> Any:
+    """Emit a C-ordered array of Numba type `kind` over memory that something else owns."""
+    array = context.make_array(kind)(context, builder)
+    itemsize = context.get_constant(types.intp, kind.dtype.bitwidth // 8)
+    strides = [itemsize]
+    for extent in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], extent))
+    data = builder.bitcast(pointer, array.data.type)
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=itemsize, meminfo=None
+    )
+    return array._getvalue()
+
+
+@intrinsic
+def carve(typingctx: Any, scratch: Any, shape: Any, dtype: Any) -> Any:
+    """`buffer, rest = carve(scratch, shape, dtype)`: an aligned array with arbitrary contents."""
+    kind = types.Array(dtype.dtype, len(shape), "C")
+    returns = types.BaseTuple.from_types([kind, scratch])
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        memory = context.make_array(scratch)(context, builder, args[0])
+        extents = cgutils.unpack_tuple(builder, args[1])
+        size = memory.nitems.type(kind.dtype.bitwidth // 8)
+        for extent in extents:
+            size = builder.mul(size, extent)
+        size = builder.and_(builder.add(size, size.type(CACHE_LINE - 1)), size.type(-CACHE_LINE))
+        with builder.if_then(builder.icmp_unsigned(">", size, memory.nitems), likely=False):
+            message = "the game, model or search depth is too large for the working memory"
+            context.call_conv.return_user_exc(builder, MemoryError, (message,))
+        taken = array_at(context, builder, kind, memory.data, extents)
+        left = [builder.sub(memory.nitems, size)]
+        rest = array_at(context, builder, scratch, builder.gep(memory.data, [size]), left)
+        return context.make_tuple(builder, returns, [taken, rest])
+
+    return returns(scratch, types.UniTuple(types.int64, len(shape)), dtype), generate

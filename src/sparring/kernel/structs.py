@@ -1,0 +1,202 @@
+"""Frozen records that kernels read by pointer.
+
+A field is a number, an array, another struct, or a kernel (annotated as a `Callable`). That is how
+one compiled match loop serves every game and player, and can still be cached on disk. A subclass
+adds fields after its base's, so it can stand wherever the base is expected.
+"""
+
+import collections.abc
+import dataclasses
+import functools
+import typing
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.typeconv import Conversion
+from numba.core.typing import templates
+from numba.extending import (
+    NativeValue,
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    lower_getattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+from sparring.kernel.memory import array_at
+from sparring.kernel.types import numba_type
+
+_WORD = ir.IntType(64)
+_CLASSES: dict[str, type["Struct"]] = {}
+AnyStruct = TypeVar("AnyStruct", bound="Struct")
+
+
+class StructPointer(types.Type):
+    """What a kernel sees of a `Struct`: the address of its fields, packed as 64-bit words."""
+
+    def can_convert_to(self, typingctx: Any, other: Any) -> Any:
+        is_base = isinstance(other, StructPointer) and issubclass(
+            _CLASSES[self.name], _CLASSES[other.name]
+        )
+        return Conversion.safe if is_base else None
+
+
+@functools.cache
+def _fields(struct_name: str) -> dict[str, tuple[int, Any]]:
+    """Each field's first word and its Numba type, which for a kernel is a signature."""
+    struct = _CLASSES[struct_name]
+    hints = typing.get_type_hints(struct, include_extras=True)
+    fields, offset = {}, 0
+    for field in dataclasses.fields(struct):  # type: ignore[arg-type]
+        hint = hints[field.name]
+        if typing.get_origin(hint) is collections.abc.Callable:
+            parameters, returns = typing.get_args(hint)
+            kind = numba_type(returns)(*map(numba_type, parameters))
+        else:
+            kind = numba_type(hint)
+        fields[field.name] = offset, kind
+        offset += 1 + getattr(kind, "ndim", 0)
+    return fields
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
+class Struct:
+    """Base of the records. An instance keeps its arrays, structs and kernels alive."""
+
+    pointer_type: ClassVar[StructPointer] = StructPointer("Struct")
+    address: int
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
+        cls.pointer_type = StructPointer(f"{cls.__module__}.{cls.__qualname__}")
+        _CLASSES[cls.pointer_type.name] = cls
+
+    def __post_init__(self) -> None:
+        fields = _fields(self.pointer_type.name).items()
+        words = np.array([word for name, (_, kind) in fields for word in self._pack(name, kind)])
+        vars(self).update(_words=words, address=words.ctypes.data, _numba_type_=self.pointer_type)
+
+    def _pack(self, name: str, kind: Any) -> list[int]:
+        value = getattr(self, name)
+        if isinstance(kind, templates.Signature):
+            fits, given = False, value.compiled().signature
+            if given.return_type == kind.return_type and len(given.args) == len(kind.args):
+                fits = all(map(self._stands_for, given.args, kind.args))
+            words = [value.address()]
+        elif isinstance(kind, types.Array):
+            fits = (value.dtype.name, value.ndim) == (kind.dtype.name, kind.ndim)
+            fits, words = fits and value.flags.c_contiguous, [value.ctypes.data, *value.shape]
+        elif isinstance(kind, StructPointer):
+            fits, words = isinstance(value, _CLASSES[kind.name]), [value.address]
+        else:
+            word = np.float64(value).view(np.int64) if kind == types.float64 else value
+            fits, words = True, [int(word)]
+        if not fits:
+            raise TypeError(f"{type(self).__name__}.{name} must be {kind}, not {value!r}")
+        return words
+
+    def _stands_for(self, given: Any, declared: Any) -> bool:
+        if declared == Struct.pointer_type:
+            return isinstance(given, StructPointer) and isinstance(self, _CLASSES[given.name])
+        return bool(given == declared)
+
+
+_CLASSES[Struct.pointer_type.name] = Struct
+
+Holder = Annotated[Any, Struct.pointer_type]
+"""In a kernel field's parameters: the struct that holds it, taken as that struct's own class."""
+
+
+def struct_reader(struct: type[AnyStruct]) -> Callable[[int], AnyStruct]:
+    """A function for kernels that gives the `struct` at an address; the caller keeps it alive."""
+
+    @intrinsic
+    def read(typingctx: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.inttoptr(args[0], _WORD.as_pointer())
+
+        return struct.pointer_type(types.int64), generate
+
+    return typing.cast(Callable[[int], AnyStruct], read)
+
+
+@register_model(StructPointer)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@unbox(StructPointer)
+def _unbox(kind: Any, instance: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(instance, "address")
+    pointer = c.builder.inttoptr(c.pyapi.long_as_longlong(address), _WORD.as_pointer())
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@lower_cast(StructPointer, StructPointer)
+def _to_base(context: Any, builder: Any, given: Any, wanted: Any, pointer: Any) -> Any:
+    return pointer
+
+
+def _word(builder: Any, pointer: Any, offset: int) -> Any:
+    word = builder.load(builder.gep(pointer, [_WORD(offset)]))
+    # Fields never change, so LLVM may keep them in registers across stores.
+    word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return word
+
+
+@functools.cache
+def _call_template(struct_name: str, field_name: str) -> Any:
+    """Types and lowers a call through a kernel field. Exceptions reach the caller."""
+    offset, declared = _fields(struct_name)[field_name]
+
+    class Call(templates.AbstractTemplate):
+        key = (struct_name, field_name)
+
+        def generic(self, args: Any, kws: Any) -> Any:
+            return declared.replace(recvr=self.this)
+
+    @lower_builtin(Call.key, StructPointer, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        convention, returns = context.call_conv, declared.return_type
+        function_type = convention.get_function_type(returns, declared.args)
+        function = builder.inttoptr(_word(builder, args[0], offset), function_type.as_pointer())
+        status, result = convention.call_function(
+            builder, function, returns, declared.args, args[1:]
+        )
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return Call
+
+
+@templates.infer_getattr
+class _Attributes(templates.AttributeTemplate):
+    key = StructPointer
+
+    def generic_resolve(self, struct: Any, name: str) -> Any:
+        _, kind = _fields(struct.name).get(name, (0, None))
+        if isinstance(kind, templates.Signature):
+            return types.BoundFunction(_call_template(struct.name, name), struct)
+        return kind
+
+
+@lower_getattr_generic(StructPointer)
+def _read_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str) -> Any:
+    offset, kind = _fields(struct.name)[name]
+    word = _word(builder, pointer, offset)
+    if isinstance(kind, types.Array):
+        shape = [_word(builder, pointer, offset + 1 + axis) for axis in range(kind.ndim)]
+        return array_at(context, builder, kind, builder.inttoptr(word, _WORD.as_pointer()), shape)
+    if isinstance(kind, StructPointer):
+        return builder.inttoptr(word, _WORD.as_pointer())
+    if kind == types.float64:
+        return builder.bitcast(word, ir.DoubleType())
+    return context.cast(builder, word, types.int64, kind)
