@@ -1,0 +1,25 @@
+"""Backgammon's rules, encodings and notation, gathered as a `Game`."""
+
+from sparring.games.backgammon import board, drawing, encodings, notation, rules
+from sparring.games.interface.game import Game
+from sparring.kernel.types import Position
+
+
+class Backgammon(Game):
+    name = "backgammon"
+    version = "1"
+    benchmark = "pubeval"
+    encodings = (encodings.RAW,)
+
+    compile_rules = staticmethod(rules.compile_rules)
+    parse_position = staticmethod(notation.parse_position)
+    format_position = staticmethod(notation.format_position)
+    name_moves = staticmethod(notation.name_moves)
+    parse_roll = staticmethod(notation.parse_roll)
+    format_roll = staticmethod(notation.format_roll)
+    roll_within = staticmethod(notation.roll_in_xgid)
+    draw = staticmethod(drawing.draw)
+
+    def check_position(self, position: Position) -> None:
+        super().check_position(position)
+        board.check_board(position)

@@ -1,0 +1,1 @@
+"""What a game must supply, and what every game then gets."""

@@ -1,0 +1,32 @@
+"""What board games and direct contests have in common."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class Domain:
+    """Anything at which two players can compete: a `Game` or a `Contest`."""
+
+    name: str
+    version: str
+    """Changes whenever play changes. Models and runs store it."""
+    parameters: Mapping[str, Any] = {}
+    """JSON values that select among rules, such as a board size."""
+    benchmark: str = "random"
+    """The player that a run's strength is measured against, unless the run names another."""
+    benchmark_epsilon: float = 0.0
+    """How often both sides then move at random, for a game in which play would repeat."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The rules, as a model or a run records them."""
+        return {"name": self.name, "version": self.version, "parameters": dict(self.parameters)}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {describe_rules(self.identity)}>"
+
+
+def describe_rules(identity: Mapping[str, Any]) -> str:
+    """A `Domain.identity` in words."""
+    parameters = "".join(f", {name}={value}" for name, value in identity["parameters"].items())
+    return f"{identity['name']} (rules version {identity['version']}{parameters})"

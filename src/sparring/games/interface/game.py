@@ -1,0 +1,111 @@
+"""A board game as Python sees it: rules, encodings and notation."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from sparring.errors import InputError, check_count, unknown_name
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.encoding import Encoding
+from sparring.games.interface.rules import UNFINISHED, Rules
+from sparring.kernel.types import Doubles, Position, Positions
+
+PASS = "pass"
+
+
+class Game(Domain, ABC):
+    """Two seats take turns. A subclass gives the abstract methods; see `Rules` for positions."""
+
+    encodings: tuple[Encoding, ...]
+    """The first is the default."""
+
+    @abstractmethod
+    def compile_rules(self) -> Rules: ...
+
+    @abstractmethod
+    def parse_position(self, text: str) -> Position:
+        """The position that `text` writes, or an `InputError` if the rules cannot handle it."""
+
+    @abstractmethod
+    def format_position(self, position: Position) -> str:
+        """Text that `parse_position` reads back."""
+
+    @abstractmethod
+    def name_moves(self, position: Position, roll: int, children: Positions) -> list[str]:
+        """What players call the move to each of `children`, which are all the legal ones."""
+
+    @abstractmethod
+    def draw(self, position: Position) -> str:
+        """The board, for a terminal."""
+
+    def parse_roll(self, text: str) -> int:
+        """The number of the roll that `text` writes."""
+        if self.rules.max_rolls == 1:
+            raise InputError(f"{self.name} has no dice, so the roll {text!r} cannot be used")
+        if not text.strip().isdecimal():
+            raise InputError(f"a roll in {self.name} is a whole number, not {text!r}")
+        return int(text)
+
+    def format_roll(self, roll: int) -> str:
+        return str(roll)
+
+    def roll_within(self, text: str) -> int | None:
+        """The roll that a position's text includes, where the notation allows one."""
+        return None
+
+    def check_position(self, position: Position) -> None:
+        """Raise an `InputError` for an array that the kernels must not be given."""
+        start = self.rules.start
+        if not isinstance(position, np.ndarray) or (
+            (position.dtype, position.shape) != (start.dtype, start.shape)
+        ):
+            raise InputError(f"a {self.name} position is an int8 array of length {len(start)}")
+        if position[-1] not in (0, 1):
+            raise InputError("the last byte of a position is the seat to move, 0 or 1")
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.compile_rules()
+
+    def start(self) -> Position:
+        return self.rules.start.copy()
+
+    def encoding(self, name: str | None = None) -> Encoding:
+        """The encoding called `name`, or the default one."""
+        for encoding in self.encodings:
+            if name in (None, encoding.name):
+                return encoding
+        raise unknown_name(f"{self.name} encoding", str(name), (e.name for e in self.encodings))
+
+    def outcome(self, position: Position) -> float | None:
+        """The points of the side to move if the game is over, else None."""
+        self.check_position(position)
+        points = np.empty(1, np.float32)
+        self.rules.outcomes(np.array([position]), points)
+        return None if points[0] == UNFINISHED else float(points[0])
+
+    def chances(self, position: Position) -> Doubles:
+        """The probability of each roll."""
+        self.check_position(position)
+        probabilities = np.empty(self.rules.max_rolls)
+        return probabilities[: self.rules.chances(position.copy(), probabilities)]
+
+    def children(self, position: Position, roll: int = 0) -> Positions:
+        """The result of each move: one for a pass, and none in a finished game."""
+        return self._expand(position, roll)[0]
+
+    def named_moves(self, position: Position, roll: int = 0) -> tuple[list[str], Positions]:
+        """`children`, with the name of the move to each."""
+        children, legal = self._expand(position, roll)
+        names = self.name_moves(position, roll, children) if legal else [PASS] * len(children)
+        return names, children
+
+    def _expand(self, position: Position, roll: int) -> tuple[Positions, int]:
+        """The children, and how many of them are legal moves and not a pass."""
+        if self.outcome(position) is not None:
+            return np.empty((0, len(position)), np.int8), 0
+        check_count("the roll", roll, least=0, most=len(self.chances(position)) - 1)
+        children = np.empty((self.rules.max_moves, len(position)), np.int8)
+        legal = self.rules.moves(position.copy(), roll, children)
+        return children[: max(legal, 1)].copy(), legal
