@@ -1,0 +1,1 @@
+"""Where players meet: games, matches and their statistics."""

@@ -1,0 +1,128 @@
+"""Matches: pairs of games with the same dice and the seats swapped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arena.ring import FINGERPRINT, Ring, Trace, check_agents, new_trace
+from sparring.arena.statistics import Interval, score_interval
+from sparring.arena.workers import share_work
+from sparring.errors import check_count
+from sparring.kernel.compile import kernel
+from sparring.kernel.memory import thread_scratch
+from sparring.kernel.random import draw
+from sparring.kernel.types import FloatRows, IntRows, Scratch
+from sparring.players.player import Agent
+from sparring.progress import Progress, silent
+
+MAX_GAMES = 100_000_000
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """A match, seen from player A. Counts include repeated games; `interval` discounts them."""
+
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    """From 0 to 1, with a draw as half."""
+    interval: Interval
+    """95%, for `score`, computed over pairs."""
+    points_per_game: float
+    distinct_games: int
+    cpu_seconds: float
+    """Of play alone, summed over the workers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Games as they were played. Both arrays have shape (pairs, 2), by A's seat."""
+
+    points: FloatRows
+    """A's points."""
+    fingerprints: IntRows
+    cpu_seconds: float
+
+    @property
+    def scores(self) -> FloatRows:
+        """A's score in each game: 1, ½ or 0."""
+        scores: FloatRows = (np.sign(self.points) + 1) / 2
+        return scores
+
+    def result(self) -> MatchResult:
+        in_order = np.sort(self.fingerprints, axis=None)
+        distinct = 1 + int(np.count_nonzero(in_order[1:] != in_order[:-1]))
+        games, wins, losses = self.points.size, (self.points > 0).sum(), (self.points < 0).sum()
+        return MatchResult(
+            games=games,
+            wins=int(wins),
+            draws=int(games - wins - losses),
+            losses=int(losses),
+            score=float((games + wins - losses) / (2 * games)),
+            interval=score_interval(self.scores.mean(axis=1), evidence=distinct / 2),
+            points_per_game=float(self.points.mean(dtype=np.float64)),
+            distinct_games=distinct,
+            cpu_seconds=self.cpu_seconds,
+        )
+
+
+def join_pairs(parts: Sequence[Pairs]) -> Pairs:
+    return Pairs(
+        np.concatenate([part.points for part in parts]),
+        np.concatenate([part.fingerprints for part in parts]),
+        sum(part.cpu_seconds for part in parts),
+    )
+
+
+def pairs_for(games: int) -> int:
+    """The pairs in a match of `games`, which is rounded up to be even."""
+    return (check_count("games", games, most=MAX_GAMES) + 1) // 2
+
+
+@kernel
+def _play_pairs(
+    ring: Ring,
+    a: int,
+    b: int,
+    key: int,
+    first_pair: int,
+    points: FloatRows,
+    fingerprints: IntRows,
+    trace: Trace,
+    scratch: Scratch,
+) -> None:
+    for row in range(len(points)):
+        pair = first_pair + row
+        for seat in range(2):
+            points[row, seat] = ring.play(ring, a, b, seat, draw(key, pair), pair, trace, scratch)
+            fingerprints[row, seat] = trace.summary[FINGERPRINT]
+
+
+def play_pairs(
+    ring: Ring,
+    a: Agent,
+    b: Agent,
+    pairs: range,
+    *,
+    key: int,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Pairs:
+    """Play the consecutive `pairs` of the match with stream `key`. Pair i starts from opening i."""
+    check_agents(ring, a, b)
+    points = np.empty((len(pairs), 2), np.float32)
+    fingerprints = np.empty((len(pairs), 2), np.int64)
+
+    def work(first: int, last: int) -> None:
+        rows = points[first:last], fingerprints[first:last]
+        sides = a.address, b.address
+        _play_pairs(ring, *sides, key, pairs.start + first, *rows, new_trace(), thread_scratch())
+
+    work(0, 0)  # so that compiling is not timed as play
+    seconds = share_work(
+        work, len(pairs), workers, lambda done: progress(2 * done, points.size, "")
+    )
+    return Pairs(points, fingerprints, seconds)

@@ -1,0 +1,38 @@
+"""Intervals for strength figures."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z_95 = 1.959963984540054
+Interval = tuple[float, float]
+
+
+def score_interval(scores: ArrayLike, evidence: float | None = None) -> Interval:
+    """The 95% interval for the mean of independent `scores` in [0, 1], such as pairs of games.
+
+    `evidence` is how many of them count, where some are repeats. After Agresti & Coull (1998),
+    z²/2 imagined scores of 0 and as many of 1 join them, so that a short or one-sided match cannot
+    give an interval of no width.
+    """
+    values = np.asarray(scores, np.float64)
+    count = len(values) if evidence is None else min(evidence, len(values))
+    imagined = Z_95**2
+    total = count + imagined
+    mean = (count * values.mean() + imagined / 2) / total
+    mean_square = (count * np.square(values).mean() + imagined / 2) / total
+    margin = Z_95 * math.sqrt((mean_square - mean**2) / total)
+    return max(0.0, float(mean - margin)), min(1.0, float(mean + margin))
+
+
+def mean_interval(values: Sequence[float]) -> Interval | None:
+    """Student's 95% interval for the mean of a figure over seeds; None for a single seed."""
+    from scipy.special import stdtrit
+
+    if len(values) < 2:
+        return None
+    mean, error = np.mean(values), np.std(values, ddof=1) / math.sqrt(len(values))
+    margin = stdtrit(len(values) - 1, 0.975) * error
+    return float(mean - margin), float(mean + margin)

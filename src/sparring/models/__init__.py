@@ -1,0 +1,1 @@
+"""Functions that score positions, and the file that stores them."""

@@ -1,0 +1,30 @@
+"""Hidden units' activations, on vectors."""
+
+from typing import Any
+
+from sparring.kernel.compile import inline
+from sparring.kernel.vectors import maximum, minimum
+
+ACTIVATIONS = ("logistic", "tanh", "relu")
+LOGISTIC, TANH, RELU = range(3)
+TOLERANCE = 1e-6
+"""How far an approximation here may be from the exact function."""
+
+
+@inline
+def _tanh(x: Any) -> Any:
+    # A minimax rational fit on [-8, 8], beyond which tanh is ±1 to within 3e-7.
+    x = maximum(minimum(x, 8.0), -8.0)
+    square = x * x
+    above = ((1.13102019e-05 * square + 0.00293882546) * square + 0.129136391) * square
+    below = ((2.42383477e-07 * square + 0.000237028168) * square + 0.0237638176) * square
+    return x * (above + 0.999999362) / ((below + 0.462467378) * square + 1.0)
+
+
+@inline
+def activate(sums: Any, activation: int) -> Any:
+    if activation == LOGISTIC:
+        return 0.5 * _tanh(0.5 * sums) + 0.5
+    if activation == TANH:
+        return _tanh(sums)
+    return maximum(sums, 0.0)

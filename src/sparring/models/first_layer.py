@@ -1,0 +1,70 @@
+"""The sums of a wide first layer, from a table of `CellRows`."""
+
+import numpy as np
+
+from sparring.kernel.compile import inline
+from sparring.kernel.memory import aligned_zeros, carve
+from sparring.kernel.structs import Struct
+from sparring.kernel.types import FloatRows, Floats, Positions, Scratch
+from sparring.kernel.vectors import load, store
+from sparring.models.cell_rows import (
+    ADDED,
+    POSITION,
+    REMOVED,
+    CellRows,
+    change_capacity,
+    list_changes,
+)
+
+LANES = 32
+"""Layers are padded with idle units to a multiple of this."""
+
+
+class FirstLayer(Struct):
+    rows: CellRows
+    table: FloatRows
+    """Shape (rows, padded units)."""
+    origin: Floats
+    """The sums when every cell is 0."""
+
+
+@inline
+def padded(units: int) -> int:
+    return (units + LANES - 1) // LANES * LANES
+
+
+def empty_first_layer(rows: CellRows, units: int) -> FirstLayer:
+    table = aligned_zeros((rows.n_rows, padded(units)), np.float32)
+    return FirstLayer(rows=rows, table=table, origin=aligned_zeros((padded(units),), np.float32))
+
+
+@inline
+def load_first_layer(layer: FirstLayer, weights: Floats, bias: Floats) -> None:
+    """Fill the table for sums = inputs @ weights + bias; `weights` is a padded row an input."""
+    rows, table, width = layer.rows, layer.table, len(layer.origin)
+    for lane in range(0, width, LANES):
+        row_sum, last_row = load(table, 0, LANES), 0
+        for term in range(len(rows.terms)):
+            row, amount = rows.terms[term, 0], rows.amounts[term]
+            product = amount * load(weights, rows.terms[term, 1] * width + lane, LANES)
+            row_sum = row_sum + product if row == last_row else product
+            store(table, row * width + lane, row_sum)
+            last_row = row
+        origin = load(bias, lane, LANES)
+        for row in rows.first_row:
+            origin += load(table, row * width + lane, LANES)
+        store(layer.origin, lane, origin)
+
+
+@inline
+def first_sums(layer: FirstLayer, positions: Positions, sums: FloatRows, scratch: Scratch) -> None:
+    """Write each position's sums into its row of `sums`, which is as wide as the table."""
+    changes, scratch = carve(scratch, (change_capacity(layer.rows, len(positions)), 3), np.uint32)
+    n_changes = list_changes(layer.rows, positions, changes, scratch)
+    table, width = layer.table, len(layer.origin)
+    for lane in range(0, width, LANES):
+        running = load(layer.origin, lane, LANES)
+        for change in range(n_changes):
+            added = load(table, changes[change, ADDED] * width + lane, LANES)
+            running += added - load(table, changes[change, REMOVED] * width + lane, LANES)
+            store(sums, changes[change, POSITION] * width + lane, running)

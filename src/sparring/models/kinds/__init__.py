@@ -1,0 +1,1 @@
+"""One module a kind of model, each naming its class as `ARCHITECTURE`."""

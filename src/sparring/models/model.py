@@ -1,0 +1,62 @@
+"""A model: an architecture with its weights, for one game."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sparring.errors import InputError
+from sparring.games.interface.domain import Domain
+from sparring.kernel.memory import thread_scratch
+from sparring.kernel.types import Floats, Positions
+from sparring.models.architecture import Architecture, Evaluator
+from sparring.models.scorer import MAX_BATCH, Scorer
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`weights` has shape (architecture.n_weights,); the model keeps its own float32 copy."""
+
+    game: Domain
+    architecture: Architecture = field(repr=False)
+    weights: Floats = field(repr=False)
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    """How the model was made, as JSON values."""
+
+    def __post_init__(self) -> None:
+        weights, wanted = np.array(self.weights, np.float32), self.architecture.n_weights
+        if weights.shape != (wanted,):
+            raise InputError(f"this model needs {wanted:,} weights, not shape {weights.shape}")
+        if not np.isfinite(weights).all():
+            raise InputError("a model's weights must be finite, but some are NaN or infinite")
+        object.__setattr__(self, "weights", weights)
+
+    @property
+    def weights_sha256(self) -> str:
+        """The digest of the weights, as little-endian float32."""
+        return hashlib.sha256(self.weights.astype("<f4").tobytes()).hexdigest()
+
+    def new_scorer(self) -> Scorer:
+        """A scorer loaded with these weights, which its owner may load with others."""
+        if not isinstance(self.architecture, Evaluator):
+            raise InputError(f"{self.game.name} has no positions to score")
+        scorer = self.architecture.new_scorer()
+        scorer.load(scorer, self.weights)
+        return scorer
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return self.new_scorer()
+
+    def predict(self, positions: Positions) -> Floats:
+        """The output for each position that the game gave, from the encoding's viewpoint."""
+        scorer, values = self._scorer, np.empty(len(positions), np.float32)
+        for first in range(0, len(positions), MAX_BATCH):
+            batch = slice(first, first + MAX_BATCH)
+            scorer.score(
+                scorer, positions[first], positions[batch], values[batch], thread_scratch()
+            )
+        return values

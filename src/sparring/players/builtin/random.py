@@ -1,0 +1,36 @@
+"""Every distinct move is equally likely."""
+
+from sparring.games.interface.contest import Contest
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.rules import Rules
+from sparring.kernel.compile import kernel
+from sparring.kernel.random import below
+from sparring.kernel.types import Position, Positions, Scratch
+from sparring.players.contestant import ContestPlayer
+from sparring.players.player import Mover, Player, nothing_to_learn
+
+GAMES: tuple[str, ...] = ()
+
+
+@kernel
+def _choose(
+    agent: Mover,
+    rules: Rules,
+    position: Position,
+    roll: int,
+    children: Positions,
+    key: int,
+    scratch: Scratch,
+) -> int:
+    return below(key, 0, len(children))
+
+
+class RandomPlayer(Player):
+    def compile_agent(self) -> Mover:
+        return Mover(load=nothing_to_learn, fresh_luck=True, choose=_choose)
+
+
+def create(game: Domain) -> Player:
+    if isinstance(game, Contest):
+        return ContestPlayer("random", game, None)
+    return RandomPlayer("random", game)

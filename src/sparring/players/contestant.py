@@ -1,0 +1,35 @@
+"""The player of a direct contest: a weight vector, or chance."""
+
+import numpy as np
+
+from sparring.games.interface.contest import Contest
+from sparring.kernel.compile import kernel
+from sparring.kernel.types import Floats
+from sparring.players.player import Agent, Player
+
+
+class Contestant(Agent):
+    """With `fresh_luck` it plays new random weights in every contest."""
+
+    weights: Floats
+
+
+@kernel
+def _load(agent: Contestant, weights: Floats) -> None:
+    for index in range(len(agent.weights)):
+        agent.weights[index] = weights[index]
+
+
+class ContestPlayer(Player):
+    """Plays `weights`, or at random if they are None."""
+
+    game: Contest
+
+    def __init__(self, name: str, game: Contest, weights: Floats | None) -> None:
+        super().__init__(name, game)
+        self._weights = weights
+
+    def compile_agent(self) -> Contestant:
+        at_random = self._weights is None
+        weights = np.zeros(self.game.n_weights) if self._weights is None else self._weights
+        return Contestant(load=_load, fresh_luck=at_random, weights=weights.astype(np.float32))

@@ -1,0 +1,116 @@
+"""The one-ply player: score every move, and take the best."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sparring.games.interface.encoding import Viewpoint
+from sparring.games.interface.game import Game
+from sparring.games.interface.rules import UNFINISHED, Rules, seat_to_move
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.random import below
+from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
+from sparring.models.scorer import MAX_BATCH, Scorer
+from sparring.players.player import MAX_ESTIMATE, WIN, Mover, Player
+
+_WAITING = int(Viewpoint.WAITING)
+
+
+class Greedy(Mover):
+    scorer: Scorer
+
+
+@inline
+def finished_value(points: float) -> float:
+    """A finished game's value for the side that got `points`."""
+    return points + WIN * ((points > 0) - (points < 0))
+
+
+@kernel
+def rate_moves(
+    scorer: Scorer,
+    rules: Rules,
+    position: Position,
+    children: Positions,
+    values: Doubles,
+    scratch: Scratch,
+) -> None:
+    """Write each child's value for the side to move in `position`, exact if the game is over."""
+    count, mover = len(children), seat_to_move(position)
+    estimates, scratch = carve(scratch, (count,), np.float32)
+    for first in range(0, count, MAX_BATCH):
+        last = min(first + MAX_BATCH, count)
+        scorer.score(scorer, position, children[first:last], estimates[first:last], scratch)
+    for index in range(count):
+        waiting = 1 - seat_to_move(children[index])
+        favoured = waiting if scorer.viewpoint == _WAITING else scorer.viewpoint
+        estimate = np.float64(estimates[index] if favoured == mover else -estimates[index])
+        # Written so that NaN, which weights near overflow can give, becomes the lowest estimate.
+        values[index] = min(estimate, MAX_ESTIMATE) if estimate > -MAX_ESTIMATE else -MAX_ESTIMATE
+    points = estimates
+    if rules.outcomes(children, points):
+        for index in range(count):
+            if points[index] != UNFINISHED:
+                value = finished_value(np.float64(points[index]))
+                values[index] = value if seat_to_move(children[index]) == mover else -value
+
+
+@inline
+def pick_best(values: Doubles, key: int) -> int:
+    """The index of the highest value, drawn evenly from stream `key` among equals."""
+    best = values[0]
+    for value in values:
+        best = max(best, value)
+    ties, index_sum = 0, 0
+    for index in range(len(values)):
+        ties += values[index] == best
+        index_sum += index * (values[index] == best)
+    if ties == 1:
+        return index_sum
+    skip = below(key, 0, ties)
+    for index in range(len(values)):
+        skip -= values[index] == best
+        if skip < 0:
+            return index
+    return 0
+
+
+@kernel
+def _choose(
+    agent: Greedy,
+    rules: Rules,
+    position: Position,
+    roll: int,
+    children: Positions,
+    key: int,
+    scratch: Scratch,
+) -> int:
+    values, scratch = carve(scratch, (len(children),), np.float64)
+    rate_moves(agent.scorer, rules, position, children, values, scratch)
+    return pick_best(values, key)
+
+
+@kernel
+def load_scorer(agent: Greedy, weights: Floats) -> None:
+    """`Agent.load` for an agent that plays by a scorer."""
+    agent.scorer.load(agent.scorer, weights)
+
+
+class GreedyPlayer(Player):
+    """Plays by the scorers that `new_scorer` makes."""
+
+    game: Game
+    agent: Greedy
+
+    def __init__(self, name: str, game: Game, new_scorer: Callable[[], Scorer]) -> None:
+        super().__init__(name, game)
+        self.new_scorer = new_scorer
+
+    def compile_agent(self) -> Greedy:
+        return Greedy(load=load_scorer, fresh_luck=False, choose=_choose, scorer=self.new_scorer())
+
+    def values(self, position: Position, children: Positions) -> Doubles:
+        values = np.empty(len(children))
+        rate_moves(self.agent.scorer, self.game.rules, position, children, values, thread_scratch())
+        return values
