@@ -1,0 +1,1 @@
+"""Learners, and the loop that runs any of them in a run folder."""

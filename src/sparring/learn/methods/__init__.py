@@ -1,0 +1,1 @@
+"""One module a training method, each naming its class as `LEARNER`."""

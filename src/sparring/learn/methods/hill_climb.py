@@ -1,0 +1,185 @@
+"""Blair & Pollack's hill-climber (section 3): a champion meets one mutant of itself at a time."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from sparring.arena.ring import ANY_OPENING, Ring, Trace, new_trace
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.random import add_noise, draw
+from sparring.kernel.structs import Struct
+from sparring.kernel.types import Floats, Ints, Scratch
+from sparring.learn.learner import Learner, State, Task
+from sparring.learn.settings import Count, Counts, EvolutionSettings
+from sparring.players.player import Agent
+
+_NO_OPPONENT = 0
+
+
+class HillClimbSettings(EvolutionSettings):
+    sigma: float = Field(0.05, gt=0, le=1e6, description="The noise that is added to each weight.")
+    blend: float = Field(
+        0.05, gt=0, le=1, description="How far a winner moves the champion; 1 replaces it."
+    )
+    pairs: int = Field(2, gt=0, le=10**6, description="Pairs of games in a contest, at the start.")
+    paired: bool = Field(True, description="Give both games of a pair the same dice.")
+    gate: Literal["all-but-one", "majority"] = Field(
+        "all-but-one", description="The games that a challenger must win: 3 of 4, 5 of 6; or most."
+    )
+    schedule: Literal["adaptive", "fixed", "none"] = Field(
+        "adaptive", description="When a contest grows by one pair."
+    )
+    milestones: Counts = Field(
+        (10_000, 70_000), description="Fixed schedule: it grows after each of these generations."
+    )
+    window: Count = Field(1000, description="Adaptive schedule: generations between its decisions.")
+    success_limit: float = Field(
+        0.15, gt=0, lt=1, description="Adaptive schedule: it grows when more challengers succeed."
+    )
+
+
+class _Climb(Struct):
+    ring: Ring
+    champion: Agent
+    challenger: Agent
+    champion_address: int
+    challenger_address: int
+    opponent_address: int
+    trace: Trace
+    sigma: float
+    blend: float
+    paired: bool
+    noise_key: int
+    contest_key: int
+
+
+@inline
+def _contest(
+    climb: _Climb, key: int, games: int, needed: float, scratch: Scratch
+) -> tuple[bool, int]:
+    """Whether the challenger scores `needed` out of `games`, and how many it took to know."""
+    ring, score = climb.ring, 0.0
+    for game in range(games):
+        a, b, seat, credit = climb.challenger_address, climb.champion_address, game % 2, 0.5
+        if climb.opponent_address != _NO_OPPONENT:
+            # Each meets the opponent from the same seat, and the champion's loss counts as a win.
+            if game % 2:
+                a, credit = b, -0.5
+            b, seat = climb.opponent_address, (game // 2 + key) % 2
+        dice = draw(key, game // 2 if climb.paired else game)
+        points = ring.play(ring, a, b, seat, dice, ANY_OPENING, climb.trace, scratch)
+        score += 0.5 + credit * np.sign(points)
+        if score >= needed or score + (games - 1 - game) < needed:
+            return score >= needed, game + 1
+    return False, games
+
+
+@kernel
+def _climb(
+    climb: _Climb,
+    weights: Floats,
+    first: int,
+    last: int,
+    games: int,
+    needed: float,
+    tally: Ints,
+    scratch: Scratch,
+) -> None:
+    """Run generations `first` to `last`, and write their successes and games into `tally`."""
+    mutant, scratch = carve(scratch, (len(weights),), np.float32)
+    climb.champion.load(climb.champion, weights)
+    for generation in range(first, last):
+        add_noise(weights, climb.sigma, draw(climb.noise_key, generation), mutant)
+        climb.challenger.load(climb.challenger, mutant)
+        passed, played = _contest(
+            climb, draw(climb.contest_key, generation), games, needed, scratch
+        )
+        tally[0] += passed
+        tally[1] += played
+        if passed:
+            for index in range(len(weights)):
+                weights[index] = (1 - climb.blend) * weights[index] + climb.blend * mutant[index]
+            climb.champion.load(climb.champion, weights)
+
+
+class HillClimb(Learner):
+    """Co-evolution by hill-climbing, as in HC-Gammon. The defaults are the paper's."""
+
+    method = "hill-climb"
+    default_steps = 100_000
+    settings_class = HillClimbSettings
+    settings: HillClimbSettings
+
+    def __init__(self, task: Task, settings: HillClimbSettings) -> None:
+        super().__init__(task, settings)
+        champion, challenger = task.new_agent(), task.new_agent()
+        self._climb = _Climb(
+            ring=task.ring,
+            champion=champion,
+            challenger=challenger,
+            champion_address=champion.address,
+            challenger_address=challenger.address,
+            opponent_address=task.opponent.agent.address if task.opponent else _NO_OPPONENT,
+            trace=new_trace(),
+            sigma=settings.sigma,
+            blend=settings.blend,
+            paired=settings.paired,
+            noise_key=task.key("mutation"),
+            contest_key=task.key("contest"),
+        )
+
+    def start(self) -> State:
+        return {
+            "weights": self.task.initial_weights(),
+            "pairs": np.array([self.settings.pairs]),
+            "window_successes": np.zeros(1, np.int64),
+            "sample_tally": np.zeros(2, np.int64),  # successes and challengers
+        }
+
+    def advance(self, state: State, steps: range) -> int:
+        first, played = steps.start, 0
+        while first < steps.stop:
+            last, games = min(steps.stop, self._next_decision(first)), 2 * int(state["pairs"][0])
+            tally, needed = np.zeros(2, np.int64), self._needed(games)
+            _climb(
+                self._climb, state["weights"], first, last, games, needed, tally, thread_scratch()
+            )
+            state["window_successes"] += tally[0]
+            state["sample_tally"] += tally[0], last - first
+            self._anneal(state, last)
+            first, played = last, played + int(tally[1])
+        return played
+
+    def _needed(self, games: int) -> float:
+        """The score that a challenger must reach, with a draw as half."""
+        majority = games / 2 + 0.5
+        return majority if self.settings.gate == "majority" else max(majority, games - 1.0)
+
+    def _next_decision(self, generation: int) -> int:
+        window_end = (generation // self.settings.window + 1) * self.settings.window
+        return min([window_end, *(mark for mark in self.settings.milestones if mark > generation)])
+
+    def _anneal(self, state: State, generations: int) -> None:
+        settings = self.settings
+        if settings.schedule == "fixed":
+            state["pairs"] += settings.milestones.count(generations)
+        if generations % settings.window == 0:
+            if settings.schedule == "adaptive":
+                state["pairs"] += (
+                    state["window_successes"] / settings.window > settings.success_limit
+                )
+            state["window_successes"][:] = 0
+
+    def champion(self, state: State) -> Floats:
+        return state["weights"]
+
+    def measure(self, state: State) -> dict[str, float | None]:
+        successes, challengers = state["sample_tally"].tolist()
+        state["sample_tally"][:] = 0
+        rate = successes / challengers if challengers else None
+        return {"success_rate": rate, "pairs": int(state["pairs"][0])}
+
+
+LEARNER = HillClimb

@@ -1,0 +1,81 @@
+"""The settings that every learner has. Each field is also an option of `sparring train`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import BeforeValidator, Field
+
+from sparring.arena.match import MAX_GAMES
+from sparring.errors import InputError, unknown_name
+
+MAX_STEPS = 10**12
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return [value] if isinstance(value, int) else value
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path | int) else value
+
+
+Count = Annotated[int, Field(gt=0, le=MAX_STEPS)]
+Counts = Annotated[tuple[Count, ...], BeforeValidator(_as_list)]
+"""Whole numbers above 0, which may be written `50,10`."""
+Name = Annotated[str, BeforeValidator(_as_text)]
+"""A name, a path or a number, kept as text."""
+
+
+class Settings(pydantic.BaseModel):
+    """A run stores these, and is resumed only with the same ones."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    model: str | None = Field(
+        None, description="The kind of model, such as linear. Default: mlp, or genome in a contest."
+    )
+    hidden: Counts | None = Field(
+        None, description="The width of each hidden layer of an mlp, as in 50,10. Default: 20."
+    )
+    encoding: str | None = Field(None, description="The inputs. Default: the game's first set.")
+    epsilon: float = Field(0.0, ge=0, le=1, description="How often both sides move at random.")
+    openings: Name | None = Field(
+        None,
+        description="Start games from every sequence of so many plies, or from a file's lines.",
+    )
+    random_plies: int = Field(0, ge=0, description="Open each game with so many random moves.")
+    frozen_dice: int | None = Field(
+        None, ge=0, description="Give every game the one dice sequence that has this number."
+    )
+    benchmark: Name | None = Field(
+        None, description="The player that measures strength. Default: the game's, such as pubeval."
+    )
+    sample_every: Count = Field(100, description="Steps between the champions that are kept.")
+    rate_every: Count = Field(1000, description="Steps between matches against the benchmark.")
+    rate_games: int = Field(200, gt=0, le=MAX_GAMES, description="Games in each of those matches.")
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """The settings that `values` name, or an `InputError` for the first that is wrong."""
+        for name in values.keys() - cls.model_fields.keys():
+            raise unknown_name("setting", name, cls.model_fields)
+        try:
+            return cls(**values)
+        except pydantic.ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Input ").removeprefix("Value error, ")
+            if not fault["loc"]:
+                raise InputError(reason) from None
+            raise InputError(f"{fault['loc'][0]} {reason}, not {fault['input']!r}") from None
+
+
+class EvolutionSettings(Settings):
+    """What the learners that compare weight vectors share."""
+
+    opponent: Name | None = Field(
+        None, description="Learn against this fixed player, as a control for self-play."
+    )

@@ -1,0 +1,141 @@
+"""Runs any learner in a run folder: sampling, rating, checkpoints and progress."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.arena.match import pairs_for, play_pairs
+from sparring.arena.ring import benchmark_ring
+from sparring.errors import InputError, SparringError
+from sparring.learn.learner import Learner
+from sparring.models.model import Model
+from sparring.players.player import Player
+from sparring.progress import Progress
+from sparring.runs.folder import Checkpoint
+from sparring.runs.writer import RunWriter, writing_run
+from sparring.version import VERSION
+
+CHECKPOINT_SECONDS = 2.0
+_SLICE_SECONDS = 0.25
+_RATING_COLUMNS = ("score", "score_low", "score_high", "score_games", "points_per_game")
+COMMON_COLUMNS = ("step", "games", "cpu_seconds", *_RATING_COLUMNS)
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    run: Path
+    steps: int
+    resumed_from: int
+    """The step that this call started from; 0 for a new run."""
+    weights_sha256: str
+    games: int
+    """Played for learning over the whole run, without those that measured strength."""
+    cpu_seconds: float
+    """Spent on learning over the whole run."""
+
+
+class _Training:
+    """One stretch of a run, from its last checkpoint."""
+
+    def __init__(self, learner: Learner, benchmark: Player, writer: RunWriter) -> None:
+        self.learner, self.benchmark, self.writer = learner, benchmark, writer
+        self.task, self.settings = learner.task, learner.settings
+        start = writer.checkpoint or Checkpoint(0, 0, 0.0, 0, learner.start())
+        self.step, self.games, self.cpu_seconds = start.step, start.games, start.cpu_seconds
+        self.state = start.state
+        self.strength = ""
+        self._ring = benchmark_ring(self.task.game)
+        self._rated_agent = self.task.new_agent()
+
+    def champion(self) -> Model:
+        provenance = {
+            "method": self.learner.method,
+            "seed": self.task.seed,
+            "steps": self.step,
+            "games": self.games,
+            "settings": self.settings.model_dump(mode="json"),
+            "sparring": VERSION,
+        }
+        weights = self.learner.champion(self.state)
+        return Model(self.task.game, self.task.architecture, weights, provenance)
+
+    def _rate(self, champion: Model) -> tuple[float, ...]:
+        self._rated_agent.load(self._rated_agent, champion.weights)
+        pairs, key = range(pairs_for(self.settings.rate_games)), self.task.key("rating", self.step)
+        sides = self._rated_agent, self.benchmark.agent
+        result = play_pairs(self._ring, *sides, pairs, key=key, workers=self.task.workers).result()
+        low, high = result.interval
+        self.strength = (
+            f"{result.score:.0%} ({low:.0%}–{high:.0%}, {result.games:,} games) "
+            f"against {self.benchmark.name}"
+        )
+        return result.score, low, high, result.games, result.points_per_game
+
+    def sample(self, *, is_last: bool) -> None:
+        champion, settings = self.champion(), self.settings
+        # The first sample at or after each multiple of `rate_every` is rated.
+        is_due = self.step % settings.rate_every < settings.sample_every
+        rating = self._rate(champion) if is_due or is_last else [None] * len(_RATING_COLUMNS)
+        row = {"step": self.step, "games": self.games, "cpu_seconds": round(self.cpu_seconds, 3)}
+        figures = dict(zip(_RATING_COLUMNS, rating, strict=True))
+        figures |= self.learner.measure(self.state)
+        rounded = {name: value and round(value, 6) for name, value in figures.items()}
+        self.writer.add_sample({**row, **rounded}, champion)
+
+    def save(self) -> None:
+        checkpoint = Checkpoint(
+            self.step, self.games, self.cpu_seconds, self.writer.rows, self.state
+        )
+        self.writer.save(checkpoint, self.champion())
+
+    def run_until(self, steps: int, progress: Progress) -> None:
+        if self.writer.checkpoint is None:
+            self.sample(is_last=False)
+            self.save()
+        every, size, saved_at = self.settings.sample_every, 1, time.monotonic()
+        while self.step < steps:
+            progress(self.step, steps, self.strength)
+            last = min(steps, self.step + size, (self.step // every + 1) * every)
+            started, cpu_started = time.monotonic(), time.process_time()
+            self.games += int(self.learner.advance(self.state, range(self.step, last)))
+            self.cpu_seconds += time.process_time() - cpu_started
+            pace = (last - self.step) / (time.monotonic() - started + 1e-9)
+            self.step, size = last, max(1, min(8 * size, int(pace * _SLICE_SECONDS)))
+            if self.step % every == 0 or self.step == steps:
+                self.sample(is_last=self.step == steps)
+            if self.step == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                self.save()
+                saved_at = time.monotonic()
+        progress(steps, steps, self.strength)
+
+
+def run_training(
+    learner: Learner, benchmark: Player, out: Path, steps: int, progress: Progress
+) -> TrainResult:
+    """Bring the run in `out` to `steps`, starting it or going on from its last checkpoint."""
+    settings = learner.settings
+    description = {
+        "game": learner.task.game.identity,
+        "method": learner.method,
+        "unit": learner.unit,
+        "seed": learner.task.seed,
+        "settings": settings.model_dump(mode="json"),
+    }
+    defaults = type(settings).model_construct().model_dump(mode="json")
+    with writing_run(out, description, defaults) as writer:
+        training = _Training(learner, benchmark, writer)
+        resumed_from = training.step
+        if resumed_from > steps:
+            raise InputError(
+                f"{out} already holds {resumed_from:,} {learner.unit}, more than the {steps:,} "
+                "asked for. Earlier champions are in its folder 'champions'"
+            )
+        try:
+            training.run_until(steps, progress)
+        except OSError as error:
+            raise SparringError(
+                f"cannot write to {out}: {error.strerror}. "
+                "The same command will go on from the last checkpoint"
+            ) from error
+    digest = training.champion().weights_sha256
+    return TrainResult(out, steps, resumed_from, digest, training.games, training.cpu_seconds)
