@@ -1,0 +1,1 @@
+"""Times Sparring beside its peers: `python -m benchmarks [SUITE…]`."""

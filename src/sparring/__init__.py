@@ -1,0 +1,40 @@
+"""Sparring learns evaluation functions for two-player games, and measures them honestly.
+
+The public API is `__all__`. Names load at first use, so importing the package is quick.
+"""
+
+import importlib
+from typing import Any
+
+from sparring.version import VERSION
+
+__version__ = VERSION
+
+_EXPORTS = {
+    "api.match": ["match"],
+    "api.moves": ["moves", "Move", "MoveList"],
+    "api.report": ["write_run_report"],
+    "api.train": ["train"],
+    "arena.match": ["MatchResult"],
+    "catalog.games": ["load_game"],
+    "catalog.models": ["load_model"],
+    "catalog.players": ["load_player"],
+    "errors": ["InputError", "SparringError"],
+    "learn.training": ["TrainResult"],
+    "models.file": ["save_model"],
+    "models.model": ["Model"],
+    "runs.folder": ["open_run", "Run"],
+    "studies.reproduce": ["reproduce", "StudyResult"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'sparring' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"sparring.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

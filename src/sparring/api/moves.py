@@ -1,0 +1,77 @@
+"""`moves`: the legal moves of a position, ranked by a player."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.catalog.games import GameLike, load_board_game
+from sparring.catalog.players import PlayerLike, load_player
+from sparring.errors import InputError
+from sparring.players.player import MAX_ESTIMATE, WIN
+
+
+@dataclass(frozen=True)
+class Move:
+    move: str
+    position: str
+    """Where it leads, in the game's first notation."""
+    value: float | None
+    """For the side that makes the move; None without a player that scores moves."""
+    exact: bool
+    """Whether `value` is the game's final points. An exact win outranks every estimate."""
+
+
+@dataclass(frozen=True)
+class MoveList:
+    position: str
+    dice: str | None
+    moves: tuple[Move, ...]
+    """Best first, given a player. One `pass` if there is no legal move; none if finished."""
+    finished: bool
+    points: float | None
+    """In a finished game, the result for the side that would be next to move."""
+
+
+def _move(name: str, position: str, value: float | None, is_over: bool) -> Move:
+    if value is not None and abs(value) > MAX_ESTIMATE:
+        return Move(name, position, round(value - math.copysign(WIN, value), 6), exact=True)
+    # Adding 0 turns -0.0 into 0.0.
+    return Move(name, position, value if value is None else value + 0, is_over and value == 0)
+
+
+def moves(
+    game: GameLike,
+    position: str | None = None,
+    *,
+    dice: str | int | None = None,
+    player: PlayerLike | None = None,
+) -> MoveList:
+    """List each distinct move from `position`, or from the start. A game with dice needs `dice`."""
+    game = load_board_game(game)
+    judge = None if player is None else load_player(game, player)
+    parent = game.start() if position is None else game.parse_position(position)
+    roll = game.roll_within(position or "") if dice is None else game.parse_roll(str(dice))
+    text, shown_dice = (
+        game.format_position(parent),
+        None if roll is None else game.format_roll(roll),
+    )
+    if (points := game.outcome(parent)) is not None:
+        return MoveList(text, shown_dice, (), finished=True, points=points + 0)
+    if roll is None and len(game.chances(parent)) > 1:
+        raise InputError(f"{game.name} needs the dice, as in --dice {game.format_roll(1)}")
+    if roll is not None and roll >= len(game.chances(parent)):
+        raise InputError(f"the roll {shown_dice} is impossible in this position")
+    names, children = game.named_moves(parent, roll or 0)
+    values = judge.values(parent, children) if judge else None
+    order = range(len(names)) if values is None else np.argsort(-values, kind="stable")
+    ranked = (
+        _move(
+            names[index],
+            game.format_position(children[index]),
+            None if values is None else float(values[index]),
+            game.outcome(children[index]) is not None,
+        )
+        for index in order
+    )
+    return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None)

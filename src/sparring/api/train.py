@@ -1,0 +1,81 @@
+"""`train`: learn a player in a run folder."""
+
+from pathlib import Path
+from typing import Any
+
+from sparring.arena.ring import Variant, make_ring
+from sparring.arena.workers import worker_count
+from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.learners import find_learner
+from sparring.catalog.openings import load_openings
+from sparring.catalog.players import load_player
+from sparring.errors import InputError, check_count
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.kernel.random import MAX_SEED
+from sparring.learn.learner import Learner, Task
+from sparring.learn.settings import MAX_STEPS, Settings
+from sparring.learn.training import TrainResult, run_training
+from sparring.models.architecture import Architecture, make_architecture
+from sparring.progress import Progress, silent
+
+_MODEL_OPTIONS = ("hidden", "encoding")
+
+
+def _resolve_defaults(game: Domain, settings: Settings) -> tuple[Settings, Architecture]:
+    """Spell out the defaults that depend on the game, so that the run records what it used."""
+    kind = settings.model or ("mlp" if isinstance(game, Game) else "genome")
+    given = {name: getattr(settings, name) for name in _MODEL_OPTIONS}
+    architecture = make_architecture(kind, game, {n: v for n, v in given.items() if v is not None})
+    used = {name: architecture.options().get(name) for name in _MODEL_OPTIONS}
+    used |= {"model": kind, "benchmark": settings.benchmark or game.benchmark}
+    return settings.model_copy(update=used), architecture
+
+
+def _steps(learner: type[Learner], **asked: int | None) -> int:
+    steps = asked.pop(learner.unit)
+    for unit, count in asked.items():
+        if count is not None:
+            raise InputError(f"{learner.method} counts {learner.unit}, not {unit}")
+    return (
+        learner.default_steps if steps is None else check_count(learner.unit, steps, most=MAX_STEPS)
+    )
+
+
+def train(
+    game: GameLike,
+    method: str | type[Learner],
+    *,
+    out: str | Path,
+    generations: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> TrainResult:
+    """Train with `method` in the run folder `out`, for `generations` or `games` in all.
+
+    The same call again goes on from the last checkpoint, and a larger count extends the run.
+    `settings` are the method's options, as `sparring train GAME METHOD --help` lists them.
+    """
+    game, learner = load_game(game), find_learner(method)
+    steps = _steps(learner, generations=generations, games=games)
+    chosen, architecture = _resolve_defaults(game, learner.settings_class.checked(settings))
+    variant = Variant(
+        epsilon=chosen.epsilon,
+        openings=load_openings(game, chosen.openings),
+        random_plies=chosen.random_plies,
+        frozen_dice=chosen.frozen_dice,
+    )
+    opponent = getattr(chosen, "opponent", None)
+    benchmark = load_player(game, str(chosen.benchmark))
+    task = Task(
+        game=game,
+        architecture=architecture,
+        seed=check_count("seed", seed, least=0, most=MAX_SEED),
+        workers=worker_count(workers),
+        opponent=None if opponent is None else load_player(game, opponent),
+        ring=make_ring(game, variant),
+    )
+    return run_training(learner(task, chosen), benchmark, Path(out), steps, progress)

@@ -1,0 +1,1 @@
+"""Turns names and paths into games, players and learners."""

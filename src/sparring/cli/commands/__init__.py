@@ -1,0 +1,1 @@
+"""One module a command: its `command` function, and optionally `OPTIONS` for Typer."""

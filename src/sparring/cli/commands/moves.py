@@ -1,0 +1,93 @@
+"""`sparring moves`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json, print_table
+from sparring.errors import InputError
+
+if TYPE_CHECKING:
+    from sparring.api.moves import Move, MoveList
+    from sparring.games.interface.game import Game
+
+# A position may begin with a dash.
+OPTIONS = {"context_settings": {"ignore_unknown_options": True}}
+
+
+def _value(move: "Move") -> str:
+    if move.value is None:
+        return ""
+    return f"{move.value:+g} (exact)" if move.exact else f"{move.value:+.4f}"
+
+
+def _show(game: "Game", position: str | None, result: "MoveList") -> None:
+    print(game.draw(game.start() if position is None else game.parse_position(position)))
+    print(f"\n{result.position}" + (f", dice {result.dice}" if result.dice else ""))
+    if result.finished:
+        print(f"The game is over, with {result.points:+g} points for the side to move.")
+        return
+    rated = any(move.value is not None for move in result.moves)
+    rows = [(move.move, move.position, _value(move)) for move in result.moves]
+    print_table(("move", "position", "value" if rated else ""), rows)
+
+
+def _split_line(game: "Game", line: str, dice: str | None) -> tuple[str, str | None]:
+    """`POSITION [DICE]`, where either may hold spaces."""
+    words = line.split()
+    for count in (0, 1, 2) if game.rules.max_rolls > 1 else ():
+        position, roll = (
+            " ".join(words[: len(words) - count]),
+            " ".join(words[len(words) - count :]),
+        )
+        try:
+            game.parse_position(position)
+        except InputError:
+            continue
+        return position, roll or dice
+    return (
+        (words[0], dice) if len(words) == 2 and game.rules.max_rolls > 1 else (line.strip(), dice)
+    )
+
+
+def command(
+    game: options.Game,
+    position: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[POSITION]",
+            help="Default: the start. '-' reads lines of POSITION [DICE] from standard input.",
+        ),
+    ] = None,
+    dice: Annotated[str | None, typer.Option(help="The roll, as in 62.")] = None,
+    player: Annotated[
+        str | None, typer.Option(help=f"Ranks the moves. {options.PLAYER_HELP}")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the legal moves of a position, best first if a player is given."""
+    from sparring.api.moves import moves
+    from sparring.catalog.games import load_board_game
+    from sparring.catalog.players import load_player
+
+    loaded = load_board_game(game)
+    judge = None if player is None else load_player(loaded, player)
+
+    def answer(text: str | None, roll: str | None) -> None:
+        result = moves(loaded, text, dice=roll, player=judge)
+        if as_json:
+            print_json(result)
+        else:
+            _show(loaded, text, result)
+
+    if position != ["-"]:
+        answer(" ".join(position) if position else None, dice)
+        return
+    for number, raw in enumerate(sys.stdin.buffer, 1):
+        if (line := raw.decode("utf-8-sig", errors="replace")).strip():
+            try:
+                answer(*_split_line(loaded, line, dice))
+            except InputError as error:
+                raise InputError(f"line {number}: {error}") from None

@@ -1,0 +1,47 @@
+"""`sparring reproduce`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparring import plugins
+from sparring.cli import options
+from sparring.cli.output import print_json, print_table, showing_progress
+
+_STUDIES = ", ".join(plugins.names_in("sparring.studies.recipes"))
+
+
+def command(
+    study: Annotated[str, typer.Argument(metavar="STUDY", help=f"One of: {_STUDIES}.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for its runs and report.")],
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A smaller form: about 2 minutes.")
+    ] = False,
+    records: Annotated[
+        Path | None, typer.Option(help="Game records, for a study that learns from them.")
+    ] = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a paper's experiment, and write a report with its figures beside ours."""
+    from sparring.studies.reproduce import reproduce
+
+    with showing_progress(study) as progress:
+        result = reproduce(
+            study,
+            out=out,
+            quick=quick,
+            records=records,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+        return
+    print(textwrap.fill(result.conclusion, 100), end="\n\n")
+    print_table(result.summary.columns, result.summary.rows)
+    print(f"\n{textwrap.fill(result.summary.caption, 100)}\n\nReport: {result.report}")

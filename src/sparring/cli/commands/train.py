@@ -1,0 +1,99 @@
+"""`sparring train`. A method's options come from its settings, so a second pass reads them."""
+
+import inspect
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+
+import typer
+
+from sparring import plugins
+from sparring.cli import options
+from sparring.cli.output import print_json, showing_progress
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+_METHODS = plugins.names_in("sparring.learn.methods")
+OPTIONS = {
+    "add_help_option": False,
+    "context_settings": {"ignore_unknown_options": True, "allow_extra_args": True},
+}
+
+
+def _train(
+    game: options.Game,
+    method: Annotated[
+        str, typer.Argument(metavar="METHOD", help=f"One of: {', '.join(_METHODS)}.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder to start or resume.")],
+    generations: Annotated[int | None, typer.Option(help="Generations in all.")] = None,
+    games: Annotated[
+        int | None, typer.Option(help="Games in all, if the method counts them.")
+    ] = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+    **settings: Any,
+) -> None:
+    from sparring.api.train import train
+    from sparring.catalog.learners import find_learner
+    from sparring.report.summary import describe_strength
+    from sparring.runs.folder import open_run
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    given |= {"generations": generations, "games": games, "seed": seed, "workers": workers}
+    unit = find_learner(method).unit
+    try:
+        with showing_progress(unit) as progress:
+            result = train(game, method, out=out, progress=progress, **given)
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+        raise
+    if as_json:
+        print_json(result)
+        return
+    resumed = f", resumed from {result.resumed_from:,}" if result.resumed_from else ""
+    print(f"{out}: {result.steps:,} {unit}{resumed}. {describe_strength(open_run(out))}")
+    print(f"weights_sha256 {result.weights_sha256}")
+
+
+def _option(name: str, field: "FieldInfo") -> inspect.Parameter:
+    """An option that passes its text on, so that the settings class alone judges it."""
+    flag, default = name.replace("_", "-"), field.default
+    shown = ",".join(map(str, default)) if isinstance(default, tuple) else default
+    if field.annotation is bool:
+        kind: Any = bool | None
+        declaration, metavar, shown = f"--{flag}/--no-{flag}", None, "on" if default else "off"
+    else:
+        choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+        kind, declaration, metavar = str | None, f"--{flag}", "|".join(choices) or "VALUE"
+    text = (field.description or "") + ("" if default is None else f" Default: {shown}.")
+    annotation = Annotated[kind, typer.Option(declaration, metavar=metavar, help=text)]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def command(context: typer.Context) -> None:
+    """Learn a player by self-play, in a run folder that can be resumed."""
+    method = next((word.lower() for word in context.args if word.lower() in _METHODS), None)
+    parameters = list(inspect.signature(_train).parameters.values())[:-1]
+    text = "Learn a player. `sparring train GAME METHOD --help` adds that method's options."
+    if method:
+        from sparring.catalog.learners import find_learner
+
+        learner = find_learner(method)
+        parameters += [_option(*item) for item in learner.settings_class.model_fields.items()]
+        text = f"{inspect.getdoc(learner)}\n\nDefault: {learner.default_steps:,} {learner.unit}."
+
+    def second_pass(**values: Any) -> None:
+        _train(**values)
+
+    second_pass.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    second_pass.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    # With an unknown method, its name is the error to report, and not the options that follow it.
+    lenient = {} if method else OPTIONS["context_settings"]
+    app.command(help=text, context_settings=lenient)(second_pass)  # type: ignore[arg-type]
+    app(context.args, prog_name="sparring train")

@@ -1,0 +1,60 @@
+"""The `sparring` command."""
+
+import errno
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from sparring import plugins
+from sparring.errors import InputError, SparringError
+from sparring.version import VERSION
+
+_COMMANDS = "sparring.cli.commands"
+_BAD_PATH = {errno.ENOENT, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG}
+_BAD_PATH |= {errno.EACCES, errno.EROFS, errno.ELOOP}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"sparring {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Learn evaluation functions for two-player games, and measure them honestly."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name in plugins.names_in(_COMMANDS):
+        module = plugins.module_named(_COMMANDS, name)
+        app.command(name, **getattr(module, "OPTIONS", {}))(module.command)
+    return app
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def main(args: list[str] | None = None) -> None:
+    """Exits with 2 for bad input, 1 for any other failure, and 130 on Ctrl-C."""
+    try:
+        build_app()(args, prog_name="sparring")
+    except (SparringError, MemoryError) as error:
+        _fail(str(error) or "out of memory", 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}", 2 if error.errno in _BAD_PATH else 1)

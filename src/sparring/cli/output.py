@@ -1,0 +1,75 @@
+"""Results go to standard output, and progress to standard error."""
+
+import contextlib
+import dataclasses
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from typing import Any
+
+from sparring.progress import Progress
+
+_LOG_SECONDS = 5.0
+
+
+def print_json(result: Any) -> None:
+    """Print a record or a dict on one line."""
+    values = result if isinstance(result, dict) else dataclasses.asdict(result)
+    print(json.dumps(values, default=str, allow_nan=False), flush=True)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print aligned columns. Cells are never wrapped or cut, so that they can be copied."""
+    lines = [columns, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print(
+            "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+        )
+
+
+def _progress_log(label: str) -> Progress:
+    """A line now and then, for a file or a pipe."""
+    first: tuple[float, int] | None = None
+    logged_at = time.monotonic()
+
+    def log(done: int, total: int, status: str) -> None:
+        nonlocal first, logged_at
+        now = time.monotonic()
+        first = first if first and first[1] <= done else (now, done)
+        if now - logged_at >= _LOG_SECONDS and done > first[1]:
+            left = timedelta(seconds=round((now - first[0]) * (total - done) / (done - first[1])))
+            line = f"{label}: {done:,} of {total:,}, {left} left. {status}"
+            print(line.rstrip(), file=sys.stderr, flush=True)
+            logged_at = now
+
+    return log
+
+
+@contextlib.contextmanager
+def showing_progress(label: str) -> Iterator[Progress]:
+    """A `Progress` that shows the work done, the time left and the status."""
+    if not sys.stderr.isatty():
+        yield _progress_log(label)
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(bar_width=16),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[status]}", markup=False),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None, status="starting (a first run compiles)")
+
+        def update(done: int, total: int, status: str) -> None:
+            if bar.tasks[0].total != total:
+                # Work that a resumed run had already done must not count towards the pace.
+                bar.reset(task, total=total, completed=done, status=status)
+            bar.update(task, completed=done, status=status)
+
+        yield update

@@ -1,0 +1,62 @@
+"""The look that all figures share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike
+
+from sparring.arena.statistics import mean_interval
+
+# Okabe & Ito's palette, which survives the common kinds of colour blindness.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+GREY = "#566070"
+
+
+def new_figure(
+    x_label: str, y_label: str, *, panels: Sequence[str] = ("",), percent: bool = True
+) -> tuple[Figure, list[Axes]]:
+    """A figure with a titled panel for each of `panels`; `percent` shows y from 0–1 as 0–100%."""
+    figure = Figure(figsize=(8.5, 3.8), dpi=130, layout="constrained")
+    all_axes = list(figure.subplots(1, len(panels), sharey=True, squeeze=False)[0])
+    for axes, title in zip(all_axes, panels, strict=True):
+        axes.set_title(literal(title), fontsize=11)
+        axes.set_xlabel(literal(x_label))
+        axes.set_prop_cycle(color=COLOURS)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", color="#e6e9ed")
+        axes.set_axisbelow(True)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
+        if percent:
+            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    all_axes[0].set_ylabel(literal(y_label))
+    return figure, all_axes
+
+
+def literal(text: str) -> str:
+    """A user's text, kept from being read as Matplotlib's mathematics."""
+    return text.replace("$", r"\$")
+
+
+def draw_band(
+    axes: Axes, x: ArrayLike, middle: ArrayLike, low: ArrayLike, high: ArrayLike, label: str = ""
+) -> None:
+    """A line in the next colour, within a band."""
+    marker = "o" if np.size(x) < 12 else ""
+    (line,) = axes.plot(x, middle, label=literal(label), linewidth=1.6, marker=marker, markersize=4)
+    axes.fill_between(x, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
+
+
+def draw_seeds(axes: Axes, x: ArrayLike, curves: ArrayLike, label: str) -> None:
+    """The mean of `curves`, shape (seeds, len(x)), within its 95% interval over the seeds."""
+    columns = np.asarray(curves).T
+    bands = [mean_interval(column) or (column[0], column[0]) for column in columns]
+    low, high = np.transpose(bands)
+    draw_band(axes, x, columns.mean(axis=1), low, high, label)
+
+
+def draw_level(axes: Axes, level: float, label: str = "") -> None:
+    """A dashed line to compare against."""
+    axes.axhline(level, color=GREY, linestyle="--", linewidth=1, label=literal(label))

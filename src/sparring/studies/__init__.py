@@ -1,0 +1,1 @@
+"""Experiments that run the product end to end, as the papers did."""

@@ -1,0 +1,1 @@
+"""One module or package a study, each with a `run(Request) -> Findings`."""

@@ -1,0 +1,94 @@
+"""`reproduce`: runs a study and writes its report."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sparring import plugins
+from sparring.arena.workers import worker_count
+from sparring.errors import InputError, check_count, unknown_name
+from sparring.files import write_whole
+from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.progress import Progress, silent
+from sparring.report.document import Report, Table, write_report
+
+_RECIPES = "sparring.studies.recipes"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Request:
+    """How a study was asked for."""
+
+    out: Path
+    quick: bool
+    seed: int
+    workers: int
+    records: Path | None
+    """Game records, for a recipe that sets `USES_RECORDS`."""
+    progress: Progress
+
+    def seed_for(self, purpose: str, *indices: int) -> int:
+        """A seed that no other purpose shares, short enough to type."""
+        return stream_key(self.seed, f"study/{purpose}", *indices) % 10**9
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a recipe returns."""
+
+    report: Report
+    table: list[dict[str, Any]]
+    """The main table, as JSON values."""
+    summary: Table
+    """The main table, as people read it."""
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    study: str
+    quick: bool
+    conclusion: str
+    table: list[dict[str, Any]]
+    summary: Table
+    report: Path
+    figures: tuple[Path, ...]
+
+
+def reproduce(
+    study: str,
+    *,
+    out: str | Path,
+    quick: bool = False,
+    records: str | Path | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> StudyResult:
+    """Run `study` in the folder `out`, which gets `report.html`, its figures and `table.json`.
+
+    `quick` runs a smaller form. The same call again reuses the training that was finished.
+    """
+    name = study.strip().lower()
+    if name not in plugins.names_in(_RECIPES):
+        raise unknown_name("study", study, plugins.names_in(_RECIPES))
+    recipe = plugins.module_named(_RECIPES, name)
+    if records is not None and not getattr(recipe, "USES_RECORDS", False):
+        raise InputError(f"the study {name} reads no game records")
+    request = Request(
+        out=Path(out),
+        quick=quick,
+        seed=check_count("seed", seed, least=0, most=MAX_SEED),
+        workers=worker_count(workers),
+        records=None if records is None else Path(records),
+        progress=progress,
+    )
+    request.out.mkdir(parents=True, exist_ok=True)
+    found: Findings = recipe.run(request)
+    files = write_report(found.report, request.out)
+    stored = {"format": "sparring-study", "version": FORMAT_VERSION, "study": name}
+    stored |= {"quick": quick, "seed": request.seed, "table": found.table}
+    write_whole(request.out / "table.json", json.dumps(stored, indent=2).encode())
+    conclusion = found.report.conclusion
+    return StudyResult(name, quick, conclusion, found.table, found.summary, **vars(files))

@@ -1,0 +1,59 @@
+import io
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import sparring
+from sparring.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside data beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the outside data in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def backgammon():
+    return sparring.load_game("backgammon")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        """The message of a command that refused its input."""
+        assert (self.status, self.out) == (2, "")
+        return self.err
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs a `sparring` command in this process."""
+
+    def run(*args, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stop:
+            main([str(arg) for arg in args])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,1 @@
+"""Slow, independent implementations and small games that several test files use."""
