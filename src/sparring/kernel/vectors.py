@@ -202,3 +202,45 @@ def convert(typingctx: Any, vector: Any, dtype: Any) -> Any:
         return to_float(args[0], context.get_value_type(kind))
 
     return kind(vector, dtype), generate
+
+
+@intrinsic
+def spread_bits(typingctx: Any, word: Any) -> Any:
+    """A vector of 64 bytes, in which byte i is bit i of a 64-bit word."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = builder.bitcast(args[0], ir.VectorType(ir.IntType(1), 64))
+        return builder.zext(flags, ir.VectorType(ir.IntType(8), 64))
+
+    return Vector(types.uint8, 64)(types.uint64), generate
+
+
+def _word_pointer(context: Any, builder: Any, array: Any, args: Any) -> Any:
+    first_byte = builder.mul(args[1], args[1].type(8))
+    pointer = _pointer(context, builder, array, (args[0], first_byte), Vector(array.dtype, 8))
+    return builder.bitcast(pointer, ir.IntType(64).as_pointer())
+
+
+@intrinsic
+def word_at(typingctx: Any, array: Any, index: Any) -> Any:
+    """64-bit word number `index` of a C-ordered array of bytes. It is cheaper than a view."""
+    if array.dtype.bitwidth != 8 or array.layout != "C":
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_word_pointer(context, builder, array, args), align=1)
+
+    return types.uint64(array, types.int64), generate
+
+
+@intrinsic
+def set_word(typingctx: Any, array: Any, index: Any, word: Any) -> Any:
+    """The reverse of `word_at`."""
+    if array.dtype.bitwidth != 8 or array.layout != "C":
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _word_pointer(context, builder, array, args), align=1)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.uint64), generate

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.domain import Domain
@@ -53,6 +54,13 @@ class Game(Domain, ABC):
     def roll_within(self, text: str) -> int | None:
         """The roll that a position's text includes, where the notation allows one."""
         return None
+
+    def symmetric_positions(self, positions: Positions) -> NDArray[np.int8]:
+        """Shape (symmetries, positions, width): the images of each, which have the same value.
+
+        The identity comes first, and by default it is the only one.
+        """
+        return np.array([positions], np.int8)
 
     def check_position(self, position: Position) -> None:
         """Raise an `InputError` for an array that the kernels must not be given."""

@@ -1,0 +1,73 @@
+"""Othello's moves and results."""
+
+import numpy as np
+
+from sparring.games.interface.rules import UNFINISHED, Rules, no_dice
+from sparring.games.othello.board import (
+    MOVER,
+    ONE,
+    SEAT,
+    WAITING,
+    Squares,
+    anchored_runs,
+    discs_of,
+    final_difference,
+    is_finished,
+    run_ends,
+    runs_from,
+    start_position,
+)
+from sparring.kernel.bits import lowest_bit, without_lowest
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.types import Floats, Position, Positions
+from sparring.kernel.vectors import set_word, word_at
+
+_OTHER_SEAT = np.uint64(1 << 56)
+
+
+@inline
+def _write(children: Positions, index: int, own: Squares, other: Squares, seat: Squares) -> None:
+    set_word(children, 3 * index + MOVER, own)
+    set_word(children, 3 * index + WAITING, other)
+    set_word(children, 3 * index + SEAT, seat)
+
+
+@kernel
+def moves(position: Position, roll: int, children: Positions) -> int:
+    own, other = word_at(position, MOVER), word_at(position, WAITING)
+    seat = word_at(position, SEAT) ^ _OTHER_SEAT
+    above, below = anchored_runs(own, other)
+    legal, count = run_ends(above, below) & ~(own | other), 0
+    if not legal:
+        _write(children, 0, other, own, seat)
+    while legal:
+        square = lowest_bit(legal)
+        turned = runs_from(above, below, square)
+        _write(children, count, other ^ turned, own | turned | ONE << np.uint64(square), seat)
+        legal, count = without_lowest(legal), count + 1
+    return count
+
+
+@kernel
+def outcomes(positions: Positions, points: Floats) -> int:
+    finished = 0
+    for index in range(len(positions)):
+        own, other = discs_of(positions, index)
+        points[index] = UNFINISHED
+        if is_finished(own, other):
+            points[index] = final_difference(own, other)
+            finished += 1
+    return finished
+
+
+def compile_rules() -> Rules:
+    # The limits hold for any board that can be typed, whether or not play can reach it.
+    return Rules(
+        start=start_position(),
+        max_moves=64,
+        max_rolls=1,
+        max_plies=128,
+        chances=no_dice,
+        moves=moves,
+        outcomes=outcomes,
+    )

@@ -1,0 +1,47 @@
+"""Othello's standard heuristic, a weighted count of discs: the Othello League's opponent."""
+
+import numpy as np
+
+from sparring.games.interface.encoding import Viewpoint
+from sparring.games.interface.game import Game
+from sparring.games.othello.board import discs_of
+from sparring.kernel.bits import popcount
+from sparring.kernel.compile import kernel
+from sparring.kernel.types import Floats, Position, Positions, Scratch
+from sparring.models.scorer import Scorer, fixed_weights
+from sparring.players.greedy import GreedyPlayer
+from sparring.players.player import Player
+
+GAMES = ("othello",)
+
+# The published weights of the a1 quadrant, in hundredths so that equal sums are exactly equal.
+_QUADRANT = (
+    (100, -25, 10, 5),
+    (-25, -25,  1, 1),
+    ( 10,   1,  5, 2),
+    (  5,   1,  2, 1),
+)  # fmt: skip
+_BY_SQUARE = np.pad(_QUADRANT, (0, 4), "symmetric").ravel()
+_WEIGHTS = np.unique(_BY_SQUARE)
+_SQUARES = np.packbits(_WEIGHTS[:, None] == _BY_SQUARE, bitorder="little").view(np.uint64)
+
+
+@kernel
+def _score(
+    scorer: Scorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
+) -> None:
+    for index in range(len(children)):
+        mover, waiting = discs_of(children, index)
+        total = 0
+        for group in range(len(_WEIGHTS)):
+            lead = popcount(waiting & _SQUARES[group]) - popcount(mover & _SQUARES[group])
+            total += _WEIGHTS[group] * lead
+        values[index] = total * 0.01
+
+
+def _new_scorer() -> Scorer:
+    return Scorer(viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights)
+
+
+def create(game: Game) -> Player:
+    return GreedyPlayer("heuristic", game, _new_scorer)
