@@ -33,12 +33,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 def _progress_log(label: str) -> Progress:
     """A line now and then, for a file or a pipe."""
     first: tuple[float, int] | None = None
-    logged_at = time.monotonic()
+    logged_at = 0.0
 
     def log(done: int, total: int, status: str) -> None:
         nonlocal first, logged_at
         now = time.monotonic()
-        first = first if first and first[1] <= done else (now, done)
+        if first is None or done < first[1]:
+            first, logged_at = (now, done), now
         if now - logged_at >= _LOG_SECONDS and done > first[1]:
             left = timedelta(seconds=round((now - first[0]) * (total - done) / (done - first[1])))
             line = f"{label}: {done:,} of {total:,}, {left} left. {status}"

@@ -64,6 +64,7 @@ class KernelCache(caching.NullCache):
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._options = options
+        self._is_plain = not options["_nrt"] and function.__closure__ is None
         source = Path(function.__code__.co_filename)
         # Read now: the file may be edited before the kernel is first called.
         self._digest = source_digest(source) if source.is_file() else None
@@ -75,7 +76,10 @@ class KernelCache(caching.NullCache):
         return cache_folder() / "kernels" / hashlib.sha256(key.encode()).hexdigest()[:32]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Loading all of Numba takes half a second. Only machine code that may call into its
+        # runtime needs that, such as a user's.
+        if not self._is_plain:
+            target_context.refresh()
         try:
             payload = pickle.loads(self._path(target_context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):

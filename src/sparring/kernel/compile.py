@@ -60,3 +60,9 @@ def kernel(function: Function, *, key: str = "", **options: Any) -> Function:
 def inline(function: Function) -> Function:
     """Let kernels call `function`, which is compiled into them. It stays plain Python too."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def compile_now(*kernels: Callable[..., Any]) -> None:
+    """Compile ahead of the first call, so that it is not timed as work."""
+    for function in kernels:
+        cast(Kernel, function).compiled()

@@ -78,7 +78,8 @@ class Struct:
 
     def __post_init__(self) -> None:
         fields = _fields(self.pointer_type.name).items()
-        words = np.array([word for name, (_, kind) in fields for word in self._pack(name, kind)])
+        packed = [word for name, (_, kind) in fields for word in self._pack(name, kind)]
+        words = np.array(packed, np.int64)
         vars(self).update(_words=words, address=words.ctypes.data, _numba_type_=self.pointer_type)
 
     def _pack(self, name: str, kind: Any) -> list[int]:

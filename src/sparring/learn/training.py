@@ -93,12 +93,14 @@ class _Training:
             self.sample(is_last=False)
             self.save()
         every, size, saved_at = self.settings.sample_every, 1, time.monotonic()
+        # A study trains one-worker runs side by side, and each must count its own thread alone.
+        cpu_clock = time.thread_time if self.task.workers == 1 else time.process_time
         while self.step < steps:
             progress(self.step, steps, self.strength)
             last = min(steps, self.step + size, (self.step // every + 1) * every)
-            started, cpu_started = time.monotonic(), time.process_time()
+            started, cpu_started = time.monotonic(), cpu_clock()
             self.games += int(self.learner.advance(self.state, range(self.step, last)))
-            self.cpu_seconds += time.process_time() - cpu_started
+            self.cpu_seconds += cpu_clock() - cpu_started
             pace = (last - self.step) / (time.monotonic() - started + 1e-9)
             self.step, size = last, max(1, min(8 * size, int(pace * _SLICE_SECONDS)))
             if self.step % every == 0 or self.step == steps:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from sparring.arena.ring import ANY_OPENING, Ring, Trace, new_trace
-from sparring.kernel.compile import inline, kernel
+from sparring.kernel.compile import compile_now, inline, kernel
 from sparring.kernel.memory import carve, thread_scratch
 from sparring.kernel.random import add_noise, draw
 from sparring.kernel.structs import Struct
@@ -129,6 +129,7 @@ class HillClimb(Learner):
             noise_key=task.key("mutation"),
             contest_key=task.key("contest"),
         )
+        compile_now(_climb)
 
     def start(self) -> State:
         return {
