@@ -20,6 +20,8 @@ _EXPORTS = {
     "catalog.models": ["load_model"],
     "catalog.players": ["load_player"],
     "errors": ["InputError", "SparringError"],
+    "learn.learner": ["Learner", "Task"],
+    "learn.settings": ["Settings"],
     "learn.training": ["TrainResult"],
     "models.file": ["save_model"],
     "models.model": ["Model"],

@@ -2,17 +2,21 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from sparring.arena.pairings import FIXED, MAX_PAIRINGS, Venue, all_against, repeated
 from sparring.arena.ring import Ring
+from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
-from sparring.kernel.random import stream_key
-from sparring.kernel.types import Floats
+from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.kernel.types import Doubles, Floats
 from sparring.learn.settings import Settings
 from sparring.models.architecture import Architecture
+from sparring.models.file import check_rules
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.player import Agent, Player
@@ -38,6 +42,10 @@ class Task:
         """The key of a random stream that belongs to this run."""
         return stream_key(self.seed, f"train/{purpose}", *indices)
 
+    def generator(self, purpose: str, *indices: int) -> np.random.Generator:
+        """A NumPy generator for that stream. Make one each step, so that none need be stored."""
+        return np.random.default_rng(self.key(purpose, *indices))
+
     def initial_weights(self) -> Floats:
         return np.zeros(self.architecture.n_weights, np.float32)
 
@@ -45,6 +53,37 @@ class Task:
         """An agent to play any weights: call `agent.load(agent, weights)`."""
         model = Model(self.game, self.architecture, self.initial_weights())
         return model_player(model).compile_agent()
+
+    @cached_property
+    def venue(self) -> Venue:
+        """Plays any list of pairings among weight vectors."""
+        return Venue(self.ring, self.new_agent, self.architecture.n_weights, self.workers)
+
+    def play(
+        self, players: ArrayLike, opponents: ArrayLike | Player, *, key: int, pairs: int = 1
+    ) -> Doubles:
+        """Each player's score against each opponent, from 0 to 1: shape (players, opponents).
+
+        Both are weight vectors, of shape (count, n_weights); `opponents` may be one `Player`.
+        Each entry is the mean of `pairs` pairs of games, with a draw as half. All players meet an
+        opponent with the same dice, which come from the stream `key`.
+        """
+        vectors, fixed = self.venue.checked(players), None
+        rows = np.arange(len(vectors))
+        if isinstance(opponents, Player):
+            check_rules(opponents.game.identity, self.game, "the opponent")
+            fixed, columns = opponents.agent, np.array([FIXED])
+        else:
+            vectors = np.concatenate([vectors, self.venue.checked(opponents)])
+            columns = np.arange(len(rows), len(vectors))
+        shape = len(rows), len(columns), 2 * check_count("pairs", pairs)
+        if len(rows) * len(columns) * pairs > MAX_PAIRINGS:
+            raise InputError(f"one call plays at most {MAX_PAIRINGS:,} pairs of games")
+        pairings = repeated(all_against(rows, columns), pairs)
+        key = check_count("key", key, least=0, most=MAX_SEED)
+        played = self.venue.play(vectors, pairings, key=key, fixed=fixed)
+        scores: Doubles = played.scores.reshape(shape).mean(axis=2, dtype=np.float64)
+        return scores
 
 
 class Learner(ABC):

@@ -1,0 +1,152 @@
+"""Plays a list of pairings among many weight vectors, in one compiled loop."""
+
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sparring.arena.match import Pairs
+from sparring.arena.ring import ANY_OPENING, FINGERPRINT, Ring, Trace, check_agents, new_trace
+from sparring.arena.workers import share_work
+from sparring.errors import InputError
+from sparring.kernel.compile import kernel
+from sparring.kernel.memory import thread_scratch
+from sparring.kernel.random import draw
+from sparring.kernel.structs import Struct
+from sparring.kernel.types import FloatRows, IntRows, Ints, Scratch
+from sparring.players.player import Agent
+
+FIXED = -1
+"""In place of the second vector of a pairing: the fixed opponent."""
+MAX_PAIRINGS = 5_000_000
+# Starting threads, and touching their fresh scratch memory, costs about a millisecond.
+_WORTH_THREADS_SECONDS = 0.004
+
+
+class _Table(Struct):
+    """Two agents that take on each pairing's weights in turn. One thread uses it at a time."""
+
+    ring: Ring
+    a: Agent
+    b: Agent
+    a_address: int
+    b_address: int
+    trace: Trace
+
+
+@kernel
+def _play(
+    table: _Table,
+    vectors: FloatRows,
+    fixed_address: int,
+    key: int,
+    pairings: IntRows,
+    points: FloatRows,
+    fingerprints: IntRows,
+    scratch: Scratch,
+) -> None:
+    ring, loaded_a, loaded_b = table.ring, FIXED, FIXED
+    for row in range(len(pairings)):
+        a, b, dice = pairings[row, 0], pairings[row, 1], draw(key, pairings[row, 2])
+        if a != loaded_a:
+            table.a.load(table.a, vectors[a])
+            loaded_a = a
+        if b != FIXED and b != loaded_b:
+            table.b.load(table.b, vectors[b])
+            loaded_b = b
+        rival = fixed_address if b == FIXED else table.b_address
+        for seat in range(2):
+            points[row, seat] = ring.play(
+                ring, table.a_address, rival, seat, dice, ANY_OPENING, table.trace, scratch
+            )
+            fingerprints[row, seat] = table.trace.summary[FINGERPRINT]
+
+
+def all_against(players: Ints, opponents: Ints, first_dice: int = 0) -> IntRows:
+    """Pairings, player by player. All meet an opponent with the same dice, to compare fairly."""
+    pairings = np.empty((len(players), len(opponents), 3), np.int64)
+    pairings[..., 0], pairings[..., 1] = players[:, None], opponents
+    pairings[..., 2] = first_dice + np.arange(len(opponents))
+    return pairings.reshape(-1, 3)
+
+
+def repeated(pairings: IntRows, times: int) -> IntRows:
+    """Each pairing so many times in a row, with other dice each time."""
+    rows = np.repeat(pairings, times, axis=0)
+    rows[:, 2] = rows[:, 2] * times + np.arange(len(rows)) % times
+    return rows
+
+
+class Venue:
+    """Where the weight vectors of one architecture meet. It keeps agents between calls."""
+
+    def __init__(
+        self, ring: Ring, new_agent: Callable[[], Agent], n_weights: int, workers: int
+    ) -> None:
+        self._ring, self._new_agent = ring, new_agent
+        self._n_weights, self._workers = n_weights, workers
+        self._idle: list[_Table] = []
+        self._seconds_a_pairing = math.inf
+
+    def checked(self, vectors: ArrayLike) -> FloatRows:
+        """`vectors` as the rows that the kernel takes. A single vector becomes one row."""
+        with np.errstate(over="ignore"):
+            rows = np.require(np.atleast_2d(np.asarray(vectors, np.float32)), requirements="CW")
+        if rows.ndim != 2 or rows.shape[1] != self._n_weights:
+            raise InputError(
+                f"weight vectors need shape (count, {self._n_weights}), not {np.shape(vectors)}"
+            )
+        if not np.isfinite(rows).all():
+            raise InputError("weights must be finite, but some are NaN or infinite")
+        return rows
+
+    def _take_table(self) -> _Table:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            a, b = self._new_agent(), self._new_agent()
+            return _Table(
+                ring=self._ring,
+                a=a,
+                b=b,
+                a_address=a.address,
+                b_address=b.address,
+                trace=new_trace(),
+            )
+
+    def play(
+        self, vectors: ArrayLike, pairings: IntRows, *, key: int, fixed: Agent | None = None
+    ) -> Pairs:
+        """A pair of games for each row (a, b, dice) of `pairings`, seen from `vectors[a]`.
+
+        `b` is another row of `vectors`, or `FIXED`. Pairings with the same number for `dice` get
+        the same rolls, opening and random moves from the stream `key`.
+        """
+        rows, pairings = self.checked(vectors), np.ascontiguousarray(pairings, np.int64)
+        least = (0, 0 if fixed is None else FIXED)
+        sides = pairings[:, :2]
+        if pairings.shape[1:] != (3,) or (sides < least).any() or (sides >= len(rows)).any():
+            raise InputError(f"a pairing is (a, b, dice), with a and b among {len(rows)} vectors")
+        if fixed is not None:
+            check_agents(self._ring, fixed)
+        count, address = len(pairings), 0 if fixed is None else fixed.address
+        points, fingerprints = np.empty((count, 2), np.float32), np.empty((count, 2), np.int64)
+
+        def work(first: int, last: int) -> None:
+            table, batch = self._take_table(), slice(first, last)
+            results = points[batch], fingerprints[batch]
+            _play(table, rows, address, key, pairings[batch], *results, thread_scratch())
+            self._idle.append(table)
+
+        if count * self._seconds_a_pairing < _WORTH_THREADS_SECONDS:
+            started = time.thread_time()
+            work(0, count)
+            seconds = time.thread_time() - started
+        else:
+            work(0, 0)  # so that compiling is not timed as play
+            seconds = share_work(work, count, self._workers)
+        if count:
+            self._seconds_a_pairing = seconds / count
+        return Pairs(points, fingerprints, seconds)
