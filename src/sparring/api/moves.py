@@ -8,7 +8,7 @@ import numpy as np
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
-from sparring.players.player import MAX_ESTIMATE, WIN
+from sparring.players.player import MAX_ESTIMATE, WIN, Judgement
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,12 @@ class Move:
     value: float | None
     """For the side that makes the move; None without a player that scores moves."""
     exact: bool
-    """Whether `value` is the game's final points. An exact win outranks every estimate."""
+    """Whether `value` is the game's final points under best play; with dice, their mean."""
+    proven: str | None = None
+    """Either "win" or "loss" where that is certain. `value` is then in points, and outranks estimates.
+
+    Unless it is also exact, a deeper search may find a wider margin.
+    """
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,14 @@ class MoveList:
     """In a finished game, the result for the side that would be next to move."""
 
 
-def _move(name: str, position: str, value: float | None, is_over: bool) -> Move:
-    if value is not None and abs(value) > MAX_ESTIMATE:
-        return Move(name, position, round(value - math.copysign(WIN, value), 6), exact=True)
-    # Adding 0 turns -0.0 into 0.0.
-    return Move(name, position, value if value is None else value + 0, is_over and value == 0)
+def _move(name: str, position: str, judgement: Judgement | None, index: int) -> Move:
+    if judgement is None:
+        return Move(name, position, None, exact=False)
+    value, exact = float(judgement.values[index]), bool(judgement.exact[index])
+    if abs(value) > MAX_ESTIMATE:
+        points = round(value - math.copysign(WIN, value), 6)
+        return Move(name, position, points, exact, "win" if value > 0 else "loss")
+    return Move(name, position, value + 0, exact)  # adding 0 turns -0.0 into 0.0
 
 
 def moves(
@@ -63,15 +71,7 @@ def moves(
     if roll is not None and roll >= len(game.chances(parent)):
         raise InputError(f"the roll {shown_dice} is impossible in this position")
     names, children = game.named_moves(parent, roll or 0)
-    values = judge.values(parent, children) if judge else None
-    order = range(len(names)) if values is None else np.argsort(-values, kind="stable")
-    ranked = (
-        _move(
-            names[index],
-            game.format_position(children[index]),
-            None if values is None else float(values[index]),
-            game.outcome(children[index]) is not None,
-        )
-        for index in order
-    )
+    judgement = judge.judge(parent, children) if judge else None
+    order = np.argsort(-judgement.values, kind="stable") if judgement else range(len(names))
+    ranked = (_move(names[n], game.format_position(children[n]), judgement, n) for n in order)
     return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
 from sparring.errors import check_count
+from sparring.kernel.interrupt import stopping_on
 
 MAX_WORKERS = 1024
 _BATCH_SECONDS = 0.05
@@ -54,9 +55,15 @@ def share_work(
 
     if threads == 1:
         return serve()
+    abandoned = threading.Event()
+
+    def serve_until_abandoned() -> float:
+        with stopping_on(abandoned):
+            return serve()
+
     with ThreadPoolExecutor(threads) as pool:
-        futures = [pool.submit(serve) for _ in range(threads)]
         try:
+            futures = [pool.submit(serve_until_abandoned) for _ in range(threads)]
             while True:
                 finished, running = wait(futures, 2 * _BATCH_SECONDS, FIRST_EXCEPTION)
                 seconds = sum(future.result() for future in finished)
@@ -64,5 +71,6 @@ def share_work(
                 if not running:
                     return seconds
         finally:
+            abandoned.set()
             with lock:
                 taken = jobs

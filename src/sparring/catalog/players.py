@@ -1,6 +1,7 @@
 """PLAYER: turns a name, a model file or a run folder into a player."""
 
 import os
+import re
 from pathlib import Path
 
 from sparring import plugins
@@ -12,6 +13,7 @@ from sparring.models.file import check_rules
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
+from sparring.players.search.player import MAX_DEPTH, searching
 
 PlayerLike = str | Path | Model | Player
 _BUILTIN = "sparring.players.builtin"
@@ -22,12 +24,23 @@ def _plays(name: str, game: Domain) -> bool:
     return not games or game.name in games
 
 
+def _exists(path: str | Path) -> bool:
+    return bool(path) and os.path.exists(path)  # noqa: PTH110 (Path's raises on an overlong name)
+
+
+def _has_depth(player: str) -> bool:
+    return bool(re.search(r"@\d+$", player)) and not _exists(player)
+
+
 def builtin_players(game: Domain) -> list[str]:
     return [name for name in plugins.names_in(_BUILTIN) if _plays(name, game)]
 
 
 def load_player(game: GameLike, player: PlayerLike) -> Player:
-    """The player for `game` that a built-in name, a model, a model file or a run folder gives."""
+    """The player for `game` that a built-in name, a model, a model file or a run folder gives.
+
+    `@N` after a name or a path searches N plies, unless a file has that whole name.
+    """
     game = load_game(game)
     if isinstance(player, Model | Player):
         check_rules(player.game.identity, game, "the player")
@@ -38,7 +51,14 @@ def load_player(game: GameLike, player: PlayerLike) -> Player:
         return builtin
     if not isinstance(player, str | Path):
         raise InputError(f"a player is a name, a path, a Model or a Player, not {player!r}")
-    if player and os.path.exists(player):  # noqa: PTH110 (Path.exists raises on an overlong name)
+    if _exists(player):
         return model_player(load_model(player, game), str(player))
+    base, _, depth = str(player).rpartition("@")
+    if re.fullmatch(r"\s*[-+]?\d{1,18}\s*", depth) and base and not _has_depth(base):
+        return searching(load_player(game, base), int(depth))
+    if base.strip().lower() in builtin_players(game) or _exists(base):
+        raise InputError(
+            f"@ takes a depth from 1 to {MAX_DEPTH}, as in {base}@2, and not {depth!r}"
+        )
     others = "or the path of a model file or a run folder"
     raise unknown_name(f"{game.name} player", str(player), builtin_players(game), others)

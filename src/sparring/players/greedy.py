@@ -27,6 +27,39 @@ def finished_value(points: float) -> float:
     return points + WIN * ((points > 0) - (points < 0))
 
 
+@inline
+def rate_outcomes(
+    scorer: Scorer,
+    rules: Rules,
+    position: Position,
+    children: Positions,
+    values: Doubles,
+    points: Floats,
+    scratch: Scratch,
+) -> int:
+    """As `rate_moves`, which also writes `points` and returns a count as `Rules.outcomes` does."""
+    count, mover, estimates = len(children), seat_to_move(position), points
+    if count <= MAX_BATCH:
+        scorer.score(scorer, position, children, estimates, scratch)
+    else:
+        for first in range(0, count, MAX_BATCH):
+            last = min(first + MAX_BATCH, count)
+            scorer.score(scorer, position, children[first:last], estimates[first:last], scratch)
+    for index in range(count):
+        waiting = 1 - seat_to_move(children[index])
+        favoured = waiting if scorer.viewpoint == _WAITING else scorer.viewpoint
+        estimate = np.float64(estimates[index] if favoured == mover else -estimates[index])
+        # Written so that NaN, which weights near overflow can give, becomes the lowest estimate.
+        values[index] = min(estimate, MAX_ESTIMATE) if estimate > -MAX_ESTIMATE else -MAX_ESTIMATE
+    finished = rules.outcomes(children, points)
+    if finished:
+        for index in range(count):
+            if points[index] != UNFINISHED:
+                value = finished_value(np.float64(points[index]))
+                values[index] = value if seat_to_move(children[index]) == mover else -value
+    return finished
+
+
 @kernel
 def rate_moves(
     scorer: Scorer,
@@ -37,31 +70,22 @@ def rate_moves(
     scratch: Scratch,
 ) -> None:
     """Write each child's value for the side to move in `position`, exact if the game is over."""
-    count, mover = len(children), seat_to_move(position)
-    estimates, scratch = carve(scratch, (count,), np.float32)
-    for first in range(0, count, MAX_BATCH):
-        last = min(first + MAX_BATCH, count)
-        scorer.score(scorer, position, children[first:last], estimates[first:last], scratch)
-    for index in range(count):
-        waiting = 1 - seat_to_move(children[index])
-        favoured = waiting if scorer.viewpoint == _WAITING else scorer.viewpoint
-        estimate = np.float64(estimates[index] if favoured == mover else -estimates[index])
-        # Written so that NaN, which weights near overflow can give, becomes the lowest estimate.
-        values[index] = min(estimate, MAX_ESTIMATE) if estimate > -MAX_ESTIMATE else -MAX_ESTIMATE
-    points = estimates
-    if rules.outcomes(children, points):
-        for index in range(count):
-            if points[index] != UNFINISHED:
-                value = finished_value(np.float64(points[index]))
-                values[index] = value if seat_to_move(children[index]) == mover else -value
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    rate_outcomes(scorer, rules, position, children, values, points, scratch)
+
+
+@inline
+def highest(values: Doubles) -> float:
+    best = values[0]
+    for value in values:
+        best = max(best, value)
+    return float(best)
 
 
 @inline
 def pick_best(values: Doubles, key: int) -> int:
     """The index of the highest value, drawn evenly from stream `key` among equals."""
-    best = values[0]
-    for value in values:
-        best = max(best, value)
+    best = highest(values)
     ties, index_sum = 0, 0
     for index in range(len(values)):
         ties += values[index] == best

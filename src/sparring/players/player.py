@@ -2,9 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
 from sparring.games.interface.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.structs import Holder, Struct
@@ -40,6 +45,15 @@ def nothing_to_learn(agent: Agent, weights: Floats) -> None:
     raise TypeError("this player has no weights")
 
 
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """What a player makes of each move, for the side that makes it."""
+
+    values: Doubles
+    exact: NDArray[np.bool_]
+    """Whether the value owes nothing to an estimate. A win can be proven before its margin is."""
+
+
 class Player(ABC):
     """Something that can play one game."""
 
@@ -60,6 +74,15 @@ class Player(ABC):
         A value beyond `MAX_ESTIMATE` is a proven result: the points, plus or minus `WIN`.
         """
         return None
+
+    def judge(self, position: Position, children: Positions) -> Judgement | None:
+        """`values`, and which of them are exact."""
+        values = self.values(position, children)
+        if values is None:
+            return None
+        assert isinstance(self.game, Game)
+        is_over = np.array([self.game.outcome(child) is not None for child in children], bool)
+        return Judgement(values, (is_over & (values == 0)) | (np.abs(values) > MAX_ESTIMATE))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name} for {self.game.name}>"

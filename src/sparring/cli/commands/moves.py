@@ -20,7 +20,9 @@ OPTIONS = {"context_settings": {"ignore_unknown_options": True}}
 def _value(move: "Move") -> str:
     if move.value is None:
         return ""
-    return f"{move.value:+g} (exact)" if move.exact else f"{move.value:+.4f}"
+    if move.exact:
+        return f"{move.value:+g} (exact)"
+    return f"{move.value:+g} (a proven {move.proven})" if move.proven else f"{move.value:+.4f}"
 
 
 def _show(game: "Game", position: str | None, result: "MoveList") -> None:

@@ -1,0 +1,1 @@
+"""Players that look several plies ahead, for any game and any scorer."""
