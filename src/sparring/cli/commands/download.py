@@ -1,0 +1,40 @@
+"""`sparring download`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparring.cli import options, record_options
+from sparring.cli.output import print_json, showing_progress
+
+
+def command(
+    database: Annotated[
+        str, typer.Argument(metavar="DATABASE", help="wthor: tournament Othello since 1977.")
+    ],
+    years: record_options.Years = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder. Default: in your cache.")
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(help="The folder on the server. Default: the federation's.")
+    ] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Fetch every file again: recent years get revised.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Fetch a public database of games. The same command again fetches what is still lacking."""
+    from sparring.api.download import download
+
+    with showing_progress("files") as progress:
+        result = download(
+            database, years=years, out=out, url=url, refresh=refresh, progress=progress
+        )
+    if as_json:
+        print_json(result)
+        return
+    print(f"{result.folder}: {len(result.fetched)} files fetched, {len(result.kept)} already there")
+    if result.missing:
+        print(f"Not on the server: {', '.join(result.missing)}")
