@@ -1,29 +1,113 @@
-"""GAME: turns a name into a game."""
+"""GAME: turns a name or a path, with any parameters, into a game."""
 
-from collections.abc import Mapping
+import inspect
+import json
+import os
+import re
+import typing
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from sparring import plugins
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
+from sparring.games.interface.parameters import check_parameters
 
-GameLike = str | Domain
+GameLike = str | Path | Domain
+ENTRY_POINT_GROUP = "sparring.games"
+
+_FILE = re.compile(r"(.*\.py)\s*(?::([^/\\]*=.*|[^/\\]*))?", re.IGNORECASE | re.DOTALL)
+_NEXT_PARAMETER = re.compile(r",(?=\s*[\w-]+\s*=)")
 
 
 def builtin_games() -> list[str]:
     return [name for name in plugins.names_in("sparring.games") if name != "interface"]
 
 
-def load_game(game: GameLike) -> Domain:
-    """The game called `game`. One that is already loaded is returned as it is."""
+def _read_parameters(text: str) -> dict[str, Any]:
+    """`key=value,key=value`, where a value is JSON if it parses, and otherwise text."""
+    parameters: dict[str, Any] = {}
+    for item in _NEXT_PARAMETER.split(text.strip(", ")) if text.strip(", ") else ():
+        key, equals, value = (part.strip() for part in item.partition("="))
+        key = key.lower().replace("-", "_")
+        if not (key and equals):
+            raise InputError(f"write a game's parameters as GAME:key=value,key=value, not {text!r}")
+        if key in parameters:
+            raise InputError(f"the parameter {key} is given twice")
+        try:
+            parameters[key] = json.loads(value)
+        except (ValueError, RecursionError):
+            parameters[key] = value
+    return parameters
+
+
+def _create(name: str, create: Callable[..., Any], parameters: Mapping[str, Any]) -> Domain:
+    """Call `create`, whose arguments with defaults are the game's parameters."""
+    hints = typing.get_type_hints(create.__init__ if inspect.isclass(create) else create)
+    offered = {
+        key: hints.get(key, Any if argument.default is None else type(argument.default))
+        for key, argument in inspect.signature(create).parameters.items()
+        if argument.default is not argument.empty
+    }
+    game = create(**check_parameters(name, parameters, offered))
+    if not isinstance(game, Domain):
+        raise InputError(f"the entry point {name} must give a Game or a Contest, not {game!r}")
+    return game
+
+
+def _load_file(path: Path, parameters: Mapping[str, Any], name: str | None = None) -> Domain:
+    from sparring.games.interface.authored.load import load_file
+
+    return load_file(path, parameters, name=name)
+
+
+def _load_registered(typed: str, name: str, parameters: Mapping[str, Any]) -> Domain:
+    """Another package's game: a module that is a game file, or a function that makes a game."""
+    from importlib import metadata, util
+
+    entries = metadata.entry_points(group=ENTRY_POINT_GROUP)
+    registered = {entry.name.lower().replace("_", "-"): entry for entry in entries}
+    if name not in registered:
+        if os.path.isfile(f"{typed}.py"):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+            raise InputError(f"unknown game {typed!r} (did you mean the file {typed}.py?)")
+        names = {*builtin_games(), *registered}
+        raise unknown_name("game", typed, names, "or the path of a .py file")
+    entry = registered[name]
+    try:
+        found = entry.load() if entry.attr else util.find_spec(entry.module)
+    except Exception as error:
+        raise InputError(f"cannot load the game {name} from {entry.value}: {error!r}") from error
+    if entry.attr and callable(found):
+        return _create(name, found, parameters)
+    if not getattr(found, "origin", None):
+        raise InputError(f"the game {name} is registered as {entry.value}: no module or function")
+    return _load_file(Path(found.origin), parameters, name)
+
+
+def load_game(game: GameLike, /, **parameters: Any) -> Domain:
+    """The game that a name or the path of a `.py` file gives; a loaded one is returned as it is.
+
+    Parameters are keywords, or follow a colon: `connect_four.py:columns=8,rows=7`.
+    Loading a file runs it.
+    """
     if isinstance(game, Domain):
+        if parameters:
+            raise InputError(f"{game.name} is already loaded, so its parameters cannot change")
         return game
-    name = str(game).strip().lower()
-    if name not in builtin_games():
-        raise unknown_name("game", str(game), builtin_games())
-    loaded: Domain = plugins.module_named("sparring.games", name).create()
-    return loaded
+    text = str(game).strip()
+    if file := _FILE.fullmatch(text):
+        path = Path(os.path.expanduser(file[1]))  # noqa: PTH111 (Path raises on an unknown user)
+        return _load_file(path, _read_parameters(file[2] or "") | parameters)
+    typed, _, listed = text.partition(":")
+    name, parameters = (
+        typed.strip().lower().replace("_", "-"),
+        _read_parameters(listed) | parameters,
+    )
+    if name in builtin_games():
+        return _create(name, plugins.module_named("sparring.games", name).create, parameters)
+    return _load_registered(typed, name, parameters)
 
 
 def load_board_game(game: GameLike) -> Game:
@@ -39,7 +123,11 @@ def stored_game(identity: Mapping[str, Any]) -> Domain | None:
 
     A stored file never leads to a user's game, since loading that would run code.
     """
-    if identity.get("name") not in builtin_games():
+    name, parameters = identity.get("name"), identity.get("parameters")
+    if name not in builtin_games() or not isinstance(parameters, dict):
         return None
-    game = load_game(identity["name"])
+    try:
+        game = load_game(str(name), **parameters)
+    except InputError:
+        return None
     return game if game.identity == identity else None

@@ -51,9 +51,18 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], Te
 
 def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
     """Refuse something that was made for another game, or under other rules."""
-    if stored != game.identity:
-        rules = describe_rules(game.identity)
-        raise InputError(f"{what} was made for {describe_rules(stored)}, not for {rules}")
+    if stored == game.identity:
+        return
+    message = (
+        f"{what} was made for {describe_rules(stored)}, not for {describe_rules(game.identity)}"
+    )
+    if game.name.endswith(".py") and stored["parameters"] == game.identity["parameters"]:
+        # A file's version is a digest of its rules, so a copy under another name is the same game.
+        if stored["version"] == game.version:
+            return
+        if stored["name"] == game.name:
+            message += ": the rules in that file have changed since"
+    raise InputError(message)
 
 
 def save_model(model: Model, path: str | Path, *, durable: bool = True) -> None:
