@@ -93,7 +93,7 @@ class Venue:
     def checked(self, vectors: ArrayLike) -> FloatRows:
         """`vectors` as the rows that the kernel takes. A single vector becomes one row."""
         with np.errstate(over="ignore"):
-            rows = np.require(np.atleast_2d(np.asarray(vectors, np.float32)), requirements="CW")
+            rows = np.require(np.atleast_2d(vectors), np.float32, ["C", "W"])
         if rows.ndim != 2 or rows.shape[1] != self._n_weights:
             raise InputError(
                 f"weight vectors need shape (count, {self._n_weights}), not {np.shape(vectors)}"

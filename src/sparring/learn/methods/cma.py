@@ -1,5 +1,8 @@
 """CMA-ES, from the `cmaes` library, with fitness from games among its own samples."""
 
+import contextlib
+import threading
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -15,6 +18,8 @@ from sparring.learn.population import PAIRING_HELP, Pairing, PopulationLearner, 
 # The library multiplies two n × n matrices for each sample, which soon costs more than the games.
 FULL_BY_DEFAULT, MOST_FULL = 100, 1000
 _DRIFT_LIMIT = 1e3
+# The limit on BLAS threads belongs to the process, and a study trains runs side by side.
+_BLAS_LOCK = threading.Lock()
 # All that the library's `tell` changes and its next generation reads. It offers only pickling.
 _ATTRIBUTES = {
     "mean": "_mean",
@@ -81,21 +86,25 @@ class Cma(PopulationLearner):
         fresh = {name: array.copy() for name, array in self._fresh.items()}
         return {**super().start(), **fresh, "restarts": np.zeros(1, np.int64)}
 
-    def advance(self, state: State, steps: range) -> int:
-        # BLAS rounds differently with each number of threads.
-        with self._libraries.limit(limits=1, user_api="blas"):
-            return super().advance(state, steps)
+    @contextlib.contextmanager
+    def _one_blas_thread(self) -> Iterator[None]:
+        """BLAS rounds differently with each number of threads."""
+        with _BLAS_LOCK, self._libraries.limit(limits=1, user_api="blas"):
+            yield
 
     def propose(self, state: State, side: int, generation: int) -> FloatRows:
         restore_optimiser(self._optimiser, state)
         self._optimiser.reseed_rng(divmod(self.task.key("samples", generation), 2**32))
-        self._samples = [self._optimiser.ask() for _ in range(self.settings.population_size)]
+        with self._one_blas_thread():
+            self._samples = [self._optimiser.ask() for _ in range(self.settings.population_size)]
         return np.array(self._samples, np.float32)
 
     def update(self, state: State, side: int, fitness: Doubles) -> None:
-        self._optimiser.tell(list(zip(self._samples, (-fitness).tolist(), strict=True)))
-        state |= save_optimiser(self._optimiser)
-        if self._has_drifted(state):
+        with self._one_blas_thread():
+            self._optimiser.tell(list(zip(self._samples, (-fitness).tolist(), strict=True)))
+            state |= save_optimiser(self._optimiser)
+            has_drifted = self._has_drifted(state)
+        if has_drifted:
             state |= {name: array.copy() for name, array in self._fresh.items() if name != "mean"}
             state["restarts"] += 1
 

@@ -1,0 +1,132 @@
+"""Every evolutionary method on every game, with its default settings, rated against random."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparring.api.match import match
+from sparring.api.train import train
+from sparring.arena.match import MatchResult
+from sparring.arena.statistics import mean_interval
+from sparring.catalog.games import builtin_games, load_game
+from sparring.games.interface.domain import Domain
+from sparring.progress import Progress
+from sparring.report.document import Report, Section, Table, percent
+from sparring.runs.folder import open_run
+from sparring.studies.jobs import run_jobs
+from sparring.studies.reproduce import Findings, Request
+
+# A source checkout has these beside `src`; an installed package does not.
+_EXAMPLES = [Path(__file__).parents[4] / "examples" / name for name in ("connect_four.py", "ur.py")]
+
+
+@dataclass(frozen=True)
+class Plan:
+    seeds: int
+    generations: Mapping[str, int]
+    """By method, chosen so that each plays about as many games."""
+    rating_games: int
+
+
+FULL = Plan(3, {"hill-climb": 12_000, "coevolve": 100, "cma": 50}, 2000)
+QUICK = Plan(2, {"hill-climb": 3000, "coevolve": 20, "cma": 10}, 1000)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    games: int
+    before: MatchResult
+    after: MatchResult
+
+
+def _learn(
+    request: Request, plan: Plan, game: Domain, method: str, index: int, progress: Progress
+) -> _Outcome:
+    steps = plan.generations[method]
+    trained = train(
+        game,
+        method,
+        out=request.out / "runs" / f"{game.name}-{method}-{steps}-{request.seed}-{index}",
+        generations=steps,
+        seed=request.seed_for(f"train/{game.name}/{method}", index),
+        workers=1,
+        progress=progress,
+        benchmark="random",
+        sample_every=steps,
+    )
+    run, seed = open_run(trained.run), request.seed_for(f"rate/{game.name}/{method}", index)
+    before, after = (
+        match(
+            game, run.champion(game, step), "random", games=plan.rating_games, seed=seed, workers=1
+        )
+        for step in (0, steps)
+    )
+    return _Outcome(trained.games, before, after)
+
+
+def _row(game: str, method: str, outcomes: list[_Outcome]) -> dict[str, Any]:
+    scores = [outcome.after.score for outcome in outcomes]
+    worst = outcomes[int(np.argmin(scores))].after
+    return {
+        "game": game,
+        "method": method,
+        "training_games": round(np.mean([outcome.games for outcome in outcomes])),
+        "untrained": float(np.mean([outcome.before.score for outcome in outcomes])),
+        "scores": scores,
+        "mean": float(np.mean(scores)),
+        "interval": np.clip(mean_interval(scores) or (0, 1), 0, 1).tolist(),
+        "worst": worst.score,
+        "worst_interval": list(worst.interval),
+        "beats_random": all(outcome.after.interval[0] > 0.5 for outcome in outcomes),
+        "beats_untrained": all(o.after.interval[0] > o.before.interval[1] for o in outcomes),
+    }
+
+
+def _verdict(table: list[dict[str, Any]], test: str, claim: str) -> str:
+    misses = [f"{row['method']} on {row['game']}" for row in table if not row[test]]
+    exceptions = f" The exceptions: {', '.join(misses)}." if misses else ""
+    return f"In {len(table) - len(misses)} of {len(table)} cases every seed {claim}.{exceptions}"
+
+
+def run(request: Request) -> Findings:
+    plan = QUICK if request.quick else FULL
+    names = [*builtin_games(), *(str(path) for path in _EXAMPLES if path.is_file())]
+    cases = list(itertools.product(map(load_game, names), plan.generations))
+    jobs = [partial(_learn, request, plan, *case, i) for case in cases for i in range(plan.seeds)]
+    outcomes = iter(run_jobs(jobs, request.workers, request.progress))
+    table = [
+        _row(game.name, method, list(itertools.islice(outcomes, plan.seeds)))
+        for game, method in cases
+    ]
+    summary = Table(
+        ("game", "method", "training games", "untrained", "mean of seeds", "worst seed"),
+        [
+            (
+                row["game"],
+                row["method"],
+                f"{row['training_games']:,}",
+                percent(row["untrained"]),
+                percent(row["mean"], row["interval"]),
+                percent(row["worst"], row["worst_interval"]),
+            )
+            for row in table
+        ],
+        f"Scores against random, in {plan.rating_games:,} fresh games for each of {plan.seeds} "
+        "seeds. The 95% interval of a mean is over the seeds, and that of the worst seed over its "
+        "games. Untrained weights are all zero.",
+    )
+    conclusion = " ".join(
+        [
+            _verdict(table, "beats_random", "beats random significantly"),
+            _verdict(
+                table, "beats_untrained", "does so by significantly more than before training"
+            ),
+        ]
+    )
+    report = Report("Each method on each game", conclusion, [Section("Scores", [summary])])
+    return Findings(report, table, summary)

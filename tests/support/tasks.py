@@ -1,0 +1,17 @@
+"""Tasks for testing learners without a run folder."""
+
+import sparring
+from sparring.arena.ring import make_ring
+from sparring.models.architecture import make_architecture
+
+
+def make_task(game, model="genome", *, seed=0, workers=1, opponent=None, variant=None):
+    game = sparring.load_game(game)
+    return sparring.Task(
+        game=game,
+        ring=make_ring(game, variant),
+        architecture=make_architecture(model, game, {}),
+        seed=seed,
+        workers=workers,
+        opponent=opponent and sparring.load_player(game, opponent),
+    )
