@@ -1,0 +1,100 @@
+"""Trains and measures the runs of the HC-Gammon study."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from sparring.api.match import match
+from sparring.api.train import train
+from sparring.catalog.games import load_board_game
+from sparring.games.interface.game import Game
+from sparring.learn.ancestors import Ancestry, landmark_steps, play_ancestors
+from sparring.progress import Progress
+from sparring.runs.folder import Run, open_run
+from sparring.studies.jobs import run_jobs
+from sparring.studies.recipes.hc_gammon.challengers import Challengers, challenge
+from sparring.studies.reproduce import Request
+
+
+@dataclass(frozen=True)
+class Plan:
+    seeds: int
+    generations: int
+    unannealed_steps: tuple[int, ...]
+    """Where the run without annealing is rated. It ends at the last."""
+    challenged_steps: tuple[int, ...]
+    """Where its champions meet challengers from nearby and at large."""
+    rating_games: int
+    landmark_games: int
+    challengers: int
+
+
+FULL = Plan(
+    seeds=5,
+    generations=100_000,
+    unannealed_steps=(20_000, 35_000, 100_000),
+    challenged_steps=(100, 300, 1000, 3000, 10_000, 20_000, 35_000, 100_000),
+    rating_games=10_000,
+    landmark_games=200,
+    challengers=1000,
+)
+QUICK = Plan(
+    seeds=3,
+    generations=100_000,
+    unannealed_steps=(20_000, 35_000),
+    challenged_steps=(100, 1000, 10_000, 35_000),
+    rating_games=4000,
+    landmark_games=100,
+    challengers=300,
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One seed of one schedule."""
+
+    run: Run
+    against_pubeval: dict[int, float]
+    """The champion's score, by generation."""
+    ancestry: Ancestry | None
+    challengers: dict[int, dict[str, Challengers]]
+
+
+def _trial(
+    request: Request, plan: Plan, game: Game, schedule: str, number: int, progress: Progress
+) -> Trial:
+    rated = plan.unannealed_steps if schedule == "none" else (plan.generations,)
+    seed = request.seed_for("train", number)
+    folder = request.out / "runs" / f"{schedule}-{rated[-1]}-seed{seed}"
+    train(
+        game,
+        "hill-climb",
+        out=folder,
+        generations=rated[-1],
+        schedule=schedule,
+        seed=seed,
+        workers=1,
+        progress=progress,
+    )
+    run = open_run(folder)
+    rate = partial(match, game, b="pubeval", games=plan.rating_games, workers=1)
+    key = request.seed_for(f"measure/{schedule}", number)
+    scores = {step: rate(run.champion(game, step), seed=key + step).score for step in rated}
+    if schedule != "none":
+        pairs = plan.landmark_games // 2
+        ancestry = play_ancestors(run, game, landmark_steps(run), pairs, key=key, workers=1)
+        return Trial(run, scores, ancestry, {})
+    meet = partial(challenge, game, sigma=run.settings["sigma"], count=plan.challengers)
+    met = {step: meet(run.champion(game, step), key=key + step) for step in plan.challenged_steps}
+    return Trial(run, scores, None, met)
+
+
+def run_experiment(request: Request, plan: Plan) -> dict[str, list[Trial]]:
+    """Each schedule's trials. Schedules share their training seeds."""
+    game, schedules = load_board_game("backgammon"), ("adaptive", "fixed", "none")
+    jobs = [
+        partial(_trial, request, plan, game, schedule, number)
+        for schedule in schedules
+        for number in range(plan.seeds)
+    ]
+    trials = iter(run_jobs(jobs, request.workers, request.progress))
+    return {schedule: [next(trials) for _ in range(plan.seeds)] for schedule in schedules}

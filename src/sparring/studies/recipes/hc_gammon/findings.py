@@ -1,0 +1,148 @@
+"""Sets the HC-Gammon study's measurements beside the paper's claims."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arena.statistics import Interval, mean_interval
+from sparring.report.document import Report, Section, Table, percent
+from sparring.studies.recipes.hc_gammon import figures
+from sparring.studies.recipes.hc_gammon.experiment import Plan, Trial
+from sparring.studies.recipes.hc_gammon.figures import NAMES, Trials
+from sparring.studies.reproduce import Findings
+
+
+@dataclass(frozen=True)
+class _Row:
+    measure: str
+    schedule: str
+    generations: int
+    games: int
+    """Behind each seed's figure."""
+    by_seed: list[float]
+    paper: float | None = None
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.by_seed))
+
+    @property
+    def interval(self) -> Interval:
+        low, high = mean_interval(self.by_seed) or (0.0, 1.0)
+        return max(low, 0.0), min(high, 1.0)
+
+    @property
+    def ours(self) -> str:
+        return percent(self.mean, self.interval)
+
+
+def _rows(plan: Plan, trials: Trials) -> Iterator[_Row]:
+    paper = {"fixed": dict([figures.PAPER_ANNEALED]), "none": dict([figures.PAPER_UNANNEALED])}
+    for schedule, seeds in trials.items():
+        for step in seeds[0].against_pubeval:
+            scores = [trial.against_pubeval[step] for trial in seeds]
+            published = paper.get(schedule, {}).get(step)
+            yield _Row("wins against PUBEVAL", schedule, step, plan.rating_games, scores, published)
+    for schedule in ("adaptive", "fixed"):
+        ancestries = [trial.ancestry for trial in trials[schedule] if trial.ancestry]
+        for landmark in list(ancestries[0].results)[:-1]:
+            scores = [ancestry.results[landmark][-1].score for ancestry in ancestries]
+            measure = f"wins against its champion at {landmark:,}"
+            yield _Row(measure, schedule, plan.generations, plan.landmark_games, scores)
+    for kind in ("nearby", "at large"):
+        for step in (plan.challenged_steps[0], plan.challenged_steps[-1]):
+            rates = [trial.challengers[step][kind].success_rate for trial in trials["none"]]
+            yield _Row(f"success of challengers {kind}", "none", step, 4 * plan.challengers, rates)
+
+
+def _change(before: Sequence[float], after: Sequence[float]) -> str:
+    """What the seeds' own differences say, in percentage points."""
+    differences = np.subtract(after, before)
+    low, high = mean_interval(differences.tolist()) or (-1.0, 1.0)
+    verdict = "rises" if low > 0 else "falls" if high < 0 else "shows no significant change"
+    change = f"{100 * differences.mean():+.1f} points, {100 * low:+.1f} to {100 * high:+.1f}"
+    return f"{verdict} ({change})"
+
+
+def _drift(plan: Plan, unannealed: list[Trial]) -> str:
+    first, last = plan.unannealed_steps[0], plan.unannealed_steps[-1]
+    scores = ([trial.against_pubeval[step] for trial in unannealed] for step in (first, last))
+    return (
+        "The paper's run reached about 33% by generation 20,000 and then faltered. Here, from "
+        f"generation {first:,} to {last:,}, the score against PUBEVAL {_change(*scores)}."
+    )
+
+
+def _explanation(plan: Plan, unannealed: list[Trial]) -> str:
+    first, last = plan.challenged_steps[0], plan.challenged_steps[-1]
+
+    def trend(kind: str, measure: str) -> str:
+        before, after = (
+            [getattr(trial.challengers[step][kind], measure) for trial in unannealed]
+            for step in (first, last)
+        )
+        return _change(before, after)
+
+    return (
+        "The paper explains that a better champion is harder to beat from weight space at large, "
+        "but easier from nearby, where a challenger makes mostly the same moves. Here, from the "
+        f"champion at {first:,} to the one at {last:,}, the success of nearby challengers "
+        f"{trend('nearby', 'success_rate')}, and the share of their moves that match the "
+        f"champion's {trend('nearby', 'same_move_rate')}. The success of challengers at large "
+        f"{trend('at large', 'success_rate')}."
+    )
+
+
+def describe(plan: Plan, trials: Trials) -> Findings:
+    rows = list(_rows(plan, trials))
+    summary = Table(
+        ("measure", "annealing", "generation", "paper", "ours", "games", "each seed (%)"),
+        [
+            (
+                row.measure,
+                row.schedule,
+                f"{row.generations:,}",
+                "–" if row.paper is None else f"{row.paper:.0%}",
+                row.ours,
+                f"{row.games:,}",
+                " ".join(f"{100 * value:.0f}" for value in row.by_seed),
+            )
+            for row in rows
+        ],
+        f"Ours is the mean over {plan.seeds} training seeds, with Student's 95% interval. Games are "
+        "for each seed, on dice that training never used. The paper's figures are from single runs.",
+    )
+    adaptive, fixed = rows[:2]
+    conclusion = (
+        f"After {plan.generations:,} generations of self-play, hill-climbing wins {adaptive.ours} "
+        f"against PUBEVAL with the {NAMES['adaptive']} and {fixed.ours} with the {NAMES['fixed']}, "
+        f"over {plan.seeds} seeds of {plan.rating_games:,} games each. Blair & Pollack report 40% "
+        "from one run of the fixed schedule."
+    )
+    sections = [
+        Section("The paper's figures beside ours", [summary]),
+        Section(
+            "Without annealing", [_drift(plan, trials["none"]), figures.without_annealing(trials)]
+        ),
+        Section(
+            "With annealing",
+            [
+                "The fixed schedule asks for 5 wins of 6 after generation 10,000, and 7 of 8 after "
+                "70,000. The adaptive one adds a pair of games whenever over 15% of 1,000 "
+                "challengers succeed.",
+                figures.with_annealing(trials),
+                figures.against_landmarks(plan, trials),
+            ],
+        ),
+        Section(
+            "Why more challengers succeed",
+            [
+                figures.success_rate(trials),
+                _explanation(plan, trials["none"]),
+                figures.challengers(plan, trials),
+            ],
+        ),
+    ]
+    table = [{**vars(row), "mean": row.mean, "interval": row.interval} for row in rows]
+    return Findings(Report("HC-Gammon, reproduced", conclusion, sections), table, summary)
