@@ -1,7 +1,6 @@
 """Backgammon as text: Position IDs, XGIDs, dice and moves."""
 
 import base64
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -122,17 +121,18 @@ def _point_name(point: int) -> str:
 
 def format_steps(steps: list[Step]) -> str:
     """Steps as players write them: `24/13`, `bar/22* 13/11(2)`, `4/2*/off`."""
-    paths: list[list[tuple[int, bool]]] = []
-    for start, end, hits in steps:
-        path = next((path for path in paths if path[-1][0] == start), None)
-        if path is None:
-            paths.append([(start, False), (end, hits)])
-        elif path[-1][1]:
-            path.append((end, hits))
+    paths: list[list[int]] = []
+    for start, end, _ in steps:
+        if path := next((path for path in paths if path[-1] == start), None):
+            path.append(end)
         else:
-            path[-1] = (end, hits)
-    hit = {point for point, hits in itertools.chain(*paths) if hits}
-    routes = Counter(tuple(point for point, _ in path) for path in paths)
+            paths.append([start, end])
+    hit = {end for _, end, hits in steps if hits}
+    # A point on the way is named only for a hit that no checker ending there accounts for.
+    unexplained, routes = hit - {path[-1] for path in paths}, Counter[tuple[int, ...]]()
+    for start, *middle, end in paths:
+        routes[start, *(point for point in middle if point in unexplained), end] += 1
+        unexplained -= set(middle)
     words = []
     for start, *stops in sorted(routes, reverse=True):
         names = [_point_name(stop) + "*" * (stop in hit) for stop in stops]
