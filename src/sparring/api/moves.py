@@ -21,7 +21,7 @@ class Move:
     exact: bool
     """Whether `value` is the game's final points under best play; with dice, their mean."""
     proven: str | None = None
-    """Either "win" or "loss" where that is certain. `value` is then in points, and outranks estimates.
+    """A certain "win" or "loss". `value` is then in points, and ranks beyond every estimate.
 
     Unless it is also exact, a deeper search may find a wider margin.
     """

@@ -9,6 +9,7 @@ from sparring.errors import InputError, check_count, check_probability
 from sparring.games.interface.contest import Contest
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
+from sparring.games.interface.one_move import OneMoveRules, no_one_move
 from sparring.games.interface.rules import (
     UNFINISHED,
     Rules,
@@ -21,6 +22,7 @@ from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw, normal, uniform
 from sparring.kernel.structs import Holder, Struct, struct_reader
 from sparring.kernel.types import Floats, Ints, Position, Positions, Scratch
+from sparring.kernel.vectors import word_at
 from sparring.players.contestant import Contestant
 from sparring.players.player import Agent, Mover
 
@@ -80,6 +82,9 @@ class BoardRing(Ring):
     random_plies: int
     frozen_dice: int
     """-1 if the dice are free."""
+    has_one_move: bool
+    one_move: Callable[[Position, int, float, Positions], None]
+    """As in `OneMoveRules`."""
 
 
 class ContestRing(Ring):
@@ -94,7 +99,8 @@ _contestant_at = struct_reader(Contestant)
 @inline
 def _hash_position(fingerprint: int, position: Position) -> int:
     mixed = np.uint64(fingerprint)
-    for word in position.view(np.uint64):
+    for index in range(len(position) >> 3):
+        word = word_at(position, index)
         mixed = (mixed ^ mixed >> np.uint64(29) ^ word) * np.uint64(0x9E3779B97F4A7C15)
     return int(np.int64(mixed))
 
@@ -112,7 +118,9 @@ def _play_board(
 ) -> float:
     rules = ring.rules
     current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
+    # Two lists of moves take turns, so that the chosen position need not be copied out.
     children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
+    spare, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
     points, scratch = carve(scratch, (1,), np.float32)
     position = current[0]
     if opening == ANY_OPENING:
@@ -130,15 +138,20 @@ def _play_board(
         roll = roll_dice(rules, position, dice, ply, scratch)
         if ply < len(trace.rolls):
             trace.rolls[ply] = roll
-        count, choice = rules.moves(position, roll, children), 0
-        if count > 1:
-            agent = _mover_at(a if seat_to_move(position) == a_seat else b)
-            luck = draw(fresh if agent.fresh_luck else choices, ply)
-            if ply < ring.random_plies or (ring.epsilon > 0 and uniform(slips, ply) < ring.epsilon):
+        agent, choice = _mover_at(a if seat_to_move(position) == a_seat else b), 0
+        luck = draw(fresh if agent.fresh_luck else choices, ply)
+        slip = ply < ring.random_plies or (ring.epsilon > 0 and uniform(slips, ply) < ring.epsilon)
+        if ring.has_one_move and (slip or agent.is_blind):
+            share = uniform(draw(choices, ply), 1) if slip else uniform(luck, 0)
+            ring.one_move(position, roll, share, children)
+        else:
+            count = rules.moves(position, roll, children)
+            if count > 1 and slip:
                 choice = below(draw(choices, ply), 1, count)
-            else:
+            elif count > 1:
                 choice = agent.choose(agent, rules, position, roll, children[:count], luck, scratch)
-        copy_position(children[choice], position)
+        current, position = children[choice : choice + 1], children[choice]
+        children, spare = spare, children
         ply += 1
     trace.summary[FINGERPRINT], trace.summary[PLIES] = fingerprint, ply
     if points[0] == UNFINISHED:
@@ -200,6 +213,8 @@ def make_ring(game: Domain, variant: Variant | None = None) -> Ring:
         epsilon=variant.epsilon,
         random_plies=variant.random_plies,
         frozen_dice=-1 if variant.frozen_dice is None else variant.frozen_dice,
+        has_one_move=isinstance(game.rules, OneMoveRules),
+        one_move=game.rules.one_move if isinstance(game.rules, OneMoveRules) else no_one_move,
     )
 
 

@@ -37,6 +37,8 @@ class Mover(Agent):
 
     It is asked only when there are several. All its chance comes from the stream `key`.
     """
+    is_blind: bool = False
+    """Whether it always picks `below(key, 0, count)`, so that it need not be shown the moves."""
 
 
 @kernel

@@ -93,6 +93,15 @@ def runs_from(above: Any, below: Any, square: int) -> Squares:
 
 
 @inline
+def after_move(
+    own: Squares, other: Squares, above: Any, below: Any, square: int
+) -> tuple[Squares, Squares]:
+    """`own` and `other` once `own`, whose `anchored_runs` are given, has played on `square`."""
+    turned = runs_from(above, below, square)
+    return own | turned | ONE << np.uint64(square), other ^ turned
+
+
+@inline
 def legal_moves(own: Squares, other: Squares) -> Squares:
     """Where the side with the discs `own` may play."""
     above, below = anchored_runs(own, other)

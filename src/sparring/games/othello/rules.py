@@ -2,22 +2,22 @@
 
 import numpy as np
 
+from sparring.games.interface.one_move import OneMoveRules
 from sparring.games.interface.rules import UNFINISHED, Rules, no_dice
 from sparring.games.othello.board import (
     MOVER,
-    ONE,
     SEAT,
     WAITING,
     Squares,
+    after_move,
     anchored_runs,
     discs_of,
     final_difference,
     is_finished,
     run_ends,
-    runs_from,
     start_position,
 )
-from sparring.kernel.bits import lowest_bit, without_lowest
+from sparring.kernel.bits import lowest_bit, popcount, without_lowest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Floats, Position, Positions
 from sparring.kernel.vectors import set_word, word_at
@@ -41,11 +41,22 @@ def moves(position: Position, roll: int, children: Positions) -> int:
     if not legal:
         _write(children, 0, other, own, seat)
     while legal:
-        square = lowest_bit(legal)
-        turned = runs_from(above, below, square)
-        _write(children, count, other ^ turned, own | turned | ONE << np.uint64(square), seat)
+        gained, left = after_move(own, other, above, below, lowest_bit(legal))
+        _write(children, count, left, gained, seat)
         legal, count = without_lowest(legal), count + 1
     return count
+
+
+@kernel
+def one_move(position: Position, roll: int, share: float, children: Positions) -> None:
+    own, other = word_at(position, MOVER), word_at(position, WAITING)
+    above, below = anchored_runs(own, other)
+    legal = run_ends(above, below) & ~(own | other)
+    if legal:
+        for _ in range(int(share * popcount(legal))):
+            legal = without_lowest(legal)
+        own, other = after_move(own, other, above, below, lowest_bit(legal))
+    _write(children, 0, other, own, word_at(position, SEAT) ^ _OTHER_SEAT)
 
 
 @kernel
@@ -62,7 +73,7 @@ def outcomes(positions: Positions, points: Floats) -> int:
 
 def compile_rules() -> Rules:
     # The limits hold for any board that can be typed, whether or not play can reach it.
-    return Rules(
+    return OneMoveRules(
         start=start_position(),
         max_moves=64,
         max_rolls=1,
@@ -70,4 +81,5 @@ def compile_rules() -> Rules:
         chances=no_dice,
         moves=moves,
         outcomes=outcomes,
+        one_move=one_move,
     )

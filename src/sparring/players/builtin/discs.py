@@ -1,29 +1,43 @@
 """Othello's disc count: the more discs ahead, the better."""
 
+import numpy as np
+
 from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
-from sparring.games.othello.board import discs_of
+from sparring.games.othello.board import Squares
 from sparring.kernel.bits import popcount
-from sparring.kernel.compile import kernel
+from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
+from sparring.players.bitboard_scores import best_score, score_each
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
+from sparring.players.search.shortcut import ShortcutScorer
 
 GAMES = ("othello",)
+
+
+@inline
+def _rating(own: Squares, other: Squares) -> np.float32:
+    return np.float32(popcount(own) - popcount(other))
 
 
 @kernel
 def _score(
     scorer: Scorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
 ) -> None:
-    for index in range(len(children)):
-        mover, waiting = discs_of(children, index)
-        values[index] = popcount(waiting) - popcount(mover)
+    score_each(_rating, children, values)
+
+
+@kernel
+def _last_ply(position: Position, enough: float) -> float:
+    return best_score(_rating, position, enough)
 
 
 def _new_scorer() -> Scorer:
-    return Scorer(viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights)
+    return ShortcutScorer(
+        viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights, last_ply=_last_ply
+    )
 
 
 def create(game: Game) -> Player:

@@ -4,13 +4,15 @@ import numpy as np
 
 from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
-from sparring.games.othello.board import discs_of
+from sparring.games.othello.board import Squares
 from sparring.kernel.bits import popcount
-from sparring.kernel.compile import kernel
+from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
+from sparring.players.bitboard_scores import best_score, score_each
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
+from sparring.players.search.shortcut import ShortcutScorer
 
 GAMES = ("othello",)
 
@@ -26,21 +28,31 @@ _WEIGHTS = np.unique(_BY_SQUARE)
 _SQUARES = np.packbits(_WEIGHTS[:, None] == _BY_SQUARE, bitorder="little").view(np.uint64)
 
 
+@inline
+def _rating(own: Squares, other: Squares) -> np.float32:
+    total = 0
+    for group in range(len(_WEIGHTS)):
+        lead = popcount(own & _SQUARES[group]) - popcount(other & _SQUARES[group])
+        total += _WEIGHTS[group] * lead
+    return np.float32(total * 0.01)
+
+
 @kernel
 def _score(
     scorer: Scorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
 ) -> None:
-    for index in range(len(children)):
-        mover, waiting = discs_of(children, index)
-        total = 0
-        for group in range(len(_WEIGHTS)):
-            lead = popcount(waiting & _SQUARES[group]) - popcount(mover & _SQUARES[group])
-            total += _WEIGHTS[group] * lead
-        values[index] = total * 0.01
+    score_each(_rating, children, values)
+
+
+@kernel
+def _last_ply(position: Position, enough: float) -> float:
+    return best_score(_rating, position, enough)
 
 
 def _new_scorer() -> Scorer:
-    return Scorer(viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights)
+    return ShortcutScorer(
+        viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights, last_ply=_last_ply
+    )
 
 
 def create(game: Game) -> Player:

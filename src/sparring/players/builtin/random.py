@@ -27,7 +27,7 @@ def _choose(
 
 class RandomPlayer(Player):
     def compile_agent(self) -> Mover:
-        return Mover(load=nothing_to_learn, fresh_luck=True, choose=_choose)
+        return Mover(load=nothing_to_learn, fresh_luck=True, choose=_choose, is_blind=True)
 
 
 def create(game: Domain) -> Player:

@@ -12,6 +12,7 @@ from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import finished_value, highest, load_scorer, rate_outcomes
+from sparring.players.search.shortcut import DECLINED, ShortcutScorer, no_shortcut
 from sparring.players.search.tree import (
     BEYOND,
     Searcher,
@@ -28,6 +29,8 @@ _NODES, _ESTIMATED = 0, 1
 class AlphaBeta(Searcher):
     search: Callable[[Holder, Rules, Position, int, bool, float, float, Ints, Scratch], float]
     """`_search`, which calls itself through this field."""
+    last_ply: Callable[[Position, float], float]
+    """As in `ShortcutScorer`."""
 
 
 @inline
@@ -61,6 +64,11 @@ def _move_value(
     if points != UNFINISHED:
         return sign * finished_value(points)
     low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
+    if depth == 1:
+        value = agent.last_ply(child, high)
+        if value != DECLINED:
+            tally[_ESTIMATED] = 1
+            return sign * value
     return sign * agent.search(agent, rules, child, depth, is_pass, low, high, tally, scratch)
 
 
@@ -138,7 +146,7 @@ def _choose(
     mover, depth, choice, best = seat_to_move(position), agent.depth - 1, -1, -BEYOND
     for _ in range(len(children)):
         index = take_best(order)
-        # Each move draws a lot that settles ties, so only a luckier one need be tested for equality.
+        # Each move draws a lot that settles ties, so only a luckier one is tested for equality.
         is_luckier = choice >= 0 and draw(key, index) > draw(key, choice)
         low = -_just_above(-best) if is_luckier else best
         high = BEYOND if choice < 0 else _just_above(best)
@@ -189,4 +197,5 @@ def alpha_beta_agent(scorer: Scorer, depth: int) -> AlphaBeta:
         depth=depth,
         judge=_judge,
         search=_search,
+        last_ply=scorer.last_ply if isinstance(scorer, ShortcutScorer) else no_shortcut,
     )

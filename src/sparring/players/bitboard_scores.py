@@ -1,0 +1,46 @@
+"""The loops of an Othello scorer that is a function of two bitboards."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sparring.games.othello.board import (
+    MOVER,
+    WAITING,
+    Squares,
+    after_move,
+    anchored_runs,
+    discs_of,
+    is_finished,
+    run_ends,
+)
+from sparring.kernel.bits import lowest_bit, without_lowest
+from sparring.kernel.compile import inline
+from sparring.kernel.types import Floats, Position, Positions
+from sparring.kernel.vectors import word_at
+from sparring.players.search.shortcut import DECLINED
+
+Rating = Callable[[Squares, Squares], np.float32]
+"""`(own, other)`: the value of a board for the side with the discs `own`."""
+
+
+@inline
+def score_each(rating: Rating, children: Positions, values: Floats) -> None:
+    """`Scorer.score`, from the waiting side's view."""
+    for index in range(len(children)):
+        mover, waiting = discs_of(children, index)
+        values[index] = rating(waiting, mover)
+
+
+@inline
+def best_score(rating: Rating, position: Position, enough: float) -> float:
+    """`ShortcutScorer.last_ply`, which writes no positions."""
+    own, other = word_at(position, MOVER), word_at(position, WAITING)
+    above, below = anchored_runs(own, other)
+    legal, best = run_ends(above, below) & ~(own | other), DECLINED
+    while legal and best < enough:
+        gained, left = after_move(own, other, above, below, lowest_bit(legal))
+        if is_finished(gained, left):
+            return DECLINED
+        best, legal = max(best, np.float64(rating(gained, left))), without_lowest(legal)
+    return best
