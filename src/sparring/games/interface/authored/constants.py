@@ -1,0 +1,120 @@
+"""A file's constants: in forms that Numba can compile in, and as text for a digest."""
+
+import ast
+import enum
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sparring.games.interface.authored.rewrite import expression
+
+_SMALL = 64
+"""A tuple of up to so many numbers stays a tuple; a longer one compiles slowly."""
+
+
+def _numbers(value: Any) -> Any:
+    """`value` as an array, if it is a regular block of numbers."""
+    try:
+        array = np.array(value)
+    except ValueError:
+        return None
+    return array if array.dtype.kind in "bif" else None
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
+
+
+def native_constant(value: Any) -> Any:
+    """Numba takes tuples and arrays as constants, but no lists, sets or ranges."""
+    if isinstance(value, enum.IntEnum):
+        return int(value)
+    if isinstance(value, np.ndarray):
+        # Only a board may be int8.
+        return np.array(value, np.int64 if value.dtype == np.int8 else None, order="C")
+    if hasattr(value, "_fields") or not isinstance(value, list | tuple | set | frozenset | range):
+        return value
+    items = list(value)
+    if not items:
+        return np.zeros(0, np.int64)
+    array = _numbers(items)
+    if array is None:
+        # Rows of unequal length, as in a table of neighbours, must share one type to be indexed.
+        rows = [_numbers(item) if np.iterable(item) else None for item in items]
+        if any(row is None for row in rows):
+            return tuple(map(native_constant, items))
+        full = max(rows, key=len)
+        return tuple(row if len(row) else full[:0].copy() for row in rows)
+    has_tuples = isinstance(value, tuple) or isinstance(items[0], tuple)
+    return _as_tuples(array.tolist()) if has_tuples and array.size <= _SMALL else array
+
+
+def place_of(keys: Any, key: Any) -> int:
+    """Where `key` is among the keys of a constant dict."""
+    for place in range(len(keys)):
+        if keys[place] == key:
+            return place
+    raise KeyError
+
+
+class ConstantLookups(ast.NodeTransformer):
+    """Rewrites `key in TABLE` and `DICT[key]`, and adds the constants that they need to `names`."""
+
+    def __init__(self, constants: Mapping[str, Any], names: dict[str, Any]) -> None:
+        self._constants, self._names = constants, names
+
+    def _keys(self, node: ast.Name) -> ast.expr:
+        # An array would look for each number of a pair by itself, so pairs stay tuples.
+        keys = list(self._constants[node.id])
+        is_nested = any(isinstance(key, tuple | list | str) for key in keys)
+        self._names[f"_sp_keys_{node.id}"] = (_as_tuples if is_nested else native_constant)(keys)
+        return expression(f"_sp_keys_{node.id}", node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        table = node.comparators[-1]
+        if isinstance(node.ops[-1], ast.In | ast.NotIn) and isinstance(table, ast.Name):
+            value = self._constants.get(table.id)
+            if isinstance(value, list | tuple | set | frozenset | dict):
+                node.comparators[-1] = self._keys(table)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        table = node.value
+        if not (isinstance(table, ast.Name) and isinstance(self._constants.get(table.id), dict)):
+            return node
+        values = f"_sp_values_{table.id}"
+        self._names[values] = native_constant(list(self._constants[table.id].values()))
+        return expression(f"{values}[_sp_place(K, I)]", node, K=self._keys(table), I=node.slice)
+
+
+def describe(value: Any, digits: int) -> str:
+    """Text that changes with a constant or a syntax tree, but not with layout or Python's version.
+
+    Floats keep `digits` digits, since the last ones of a computed table differ between machines.
+    """
+    if isinstance(value, ast.AST):
+        fields = [(name, field) for name, field in ast.iter_fields(value) if name != "kind"]
+        parts = [f"{n}={describe(f, digits)}" for n, f in sorted(fields) if f not in (None, [])]
+        return f"{type(value).__name__}({','.join(parts)})"
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind in "biu" and value.ndim:
+            digest = hashlib.sha256(value.astype("<i8").tobytes()).hexdigest()
+            return f"{value.dtype.name}{value.shape}{digest}"
+        return value.dtype.name + describe(value.tolist(), digits)
+    if isinstance(value, float):
+        return f"{value:.{digits - 1}e}"
+    if isinstance(value, enum.Enum):
+        return describe(value.value, digits)
+    if isinstance(value, dict):
+        return "dict" + describe(list(value.items()), digits)
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [describe(item, digits) for item in value]
+        items = sorted(items) if isinstance(value, set | frozenset) else items
+        return f"{type(value).__name__}{getattr(value, '_fields', '')}[{','.join(items)}]"
+    if isinstance(value, int | str | bytes | complex | range | None):
+        return ascii(value)
+    return str(getattr(value, "__name__", type(value).__name__))

@@ -1,0 +1,194 @@
+"""Compiles a game file's functions into the three kernels of `Rules`.
+
+These make the checks of `PlainRules` too, but say nothing: on any failure the plain rules repeat
+the call and word the fault.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from sparring.games.interface.authored.border import fixed_view, stack_words, watched
+from sparring.games.interface.authored.plain import MAX_POINTS, MAX_ROLLS, TOLERANCE, PlainRules
+from sparring.games.interface.rules import UNFINISHED, no_dice
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.types import Doubles, Floats, Position, Positions
+
+_FILTER_WORDS = 32
+_filter = stack_words(_FILTER_WORDS)
+
+
+def _or_else(result: Any, default: Any) -> Any:
+    if result is None:
+        return default
+    return result + 0  # the sum tells Numba that this is not None
+
+
+def _is_none(result: Any) -> bool:
+    return result is None
+
+
+@inline
+def _same(first: Any, second: Any) -> bool:
+    difference = 0
+    for word in range(len(first)):
+        difference |= first[word] ^ second[word]
+    return difference == 0
+
+
+@inline
+def _drop_repeats(rows: Any, count: int) -> int:
+    """Keep the first of each distinct row among the first `count`, and return how many remain."""
+    seen, kept = _filter(), 0
+    for index in range(count):
+        row, mixed = rows[index], 0
+        for word in range(len(row)):
+            mixed = (mixed ^ row[word]) * 0x2545F4914F6CDD1D
+            mixed ^= mixed >> 32
+        slot, bit = (mixed >> 58) & (_FILTER_WORDS - 1), 1 << ((mixed >> 52) & 63)
+        # Rows are compared only when a bit of their hashes collides, which is seldom.
+        is_new = True
+        if seen[slot] & bit:
+            for earlier in range(kept):
+                is_new &= not _same(rows[earlier], row)
+        seen[slot] |= bit
+        if is_new:
+            if kept < index:
+                for word in range(len(row)):
+                    rows[kept, word] = row[word]
+            kept += 1
+    return kept
+
+
+def _moves_kernel(plain: PlainRules) -> Any:
+    program, layout = plain.program, plain.layout
+    n_cells, low, span = layout.n_cells, layout.low, layout.high - layout.low
+    seat, max_moves, has_dice = layout.width - 1, plain.max_moves, plain.has_dice
+    as_row, as_rows = fixed_view((layout.width,)), fixed_view((max_moves, layout.width))
+    as_words = fixed_view((layout.width // 8,), dtype=np.int64)
+    as_word_rows = fixed_view((max_moves, layout.width // 8), dtype=np.int64)
+    to_read, to_change = fixed_view(layout.shape, writable=False), fixed_view(layout.shape)
+    play, or_else = program.native(program.entries["play"]), program.jit(_or_else)
+
+    @program.jit
+    def add_child(state: Any, count: int, move: Any) -> int:
+        position, roll, children = state
+        if count >= max_moves:
+            raise IndexError
+        child, player = children[count], 1 - 2 * position[seat]
+        source, target = as_words(position), as_words(child)
+        for word in range(len(source)):
+            target[word] = source[word]
+        if has_dice:
+            following = or_else(play(to_change(child), player, roll, move), -player)
+        else:
+            following = or_else(play(to_change(child), player, move), -player)
+        if following != 1 and following != -1:
+            raise ValueError
+        child[seat] = following < 0
+        return count + 1
+
+    each_move = program.native(program.entries["moves"], emit=add_child)
+
+    @program.jit
+    def expand(position: Position, roll: int, children: Positions) -> int:
+        parent, rows = as_row(position), as_rows(children)
+        board, player = to_read(position), 1 - 2 * parent[seat]
+        if has_dice:
+            count = each_move((parent, roll, rows), board, player, roll)
+        else:
+            count = each_move((parent, roll, rows), board, player)
+        if count == 0:
+            for byte in range(seat):
+                rows[0, byte] = parent[byte]
+            rows[0, seat] = 1 - parent[seat]
+        furthest = np.uint8(0)
+        for index in range(count):
+            for cell in range(n_cells):
+                furthest = max(furthest, np.uint8(rows[index, cell] - low))
+        if furthest > span:
+            raise ValueError
+        return _drop_repeats(as_word_rows(children), count)
+
+    attempt = watched(expand, program.key, "moves")
+
+    def moves(position: Position, roll: int, children: Positions) -> int:
+        return int(attempt(position, roll, children))
+
+    return kernel(moves, key=program.key)
+
+
+def _outcomes_kernel(plain: PlainRules) -> Any:
+    program, seat = plain.program, plain.layout.width - 1
+    to_read = fixed_view(plain.layout.shape, writable=False)
+    outcome = program.native(program.entries["outcome"])
+    or_else, is_none = program.jit(_or_else), program.jit(_is_none)
+
+    @program.jit
+    def judge(position: Position, index: int, points: Floats) -> int:
+        player = 1 - 2 * position[seat]
+        result = outcome(to_read(position), player)
+        if is_none(result):
+            points[index] = UNFINISHED
+            return 0
+        won = float(or_else(result, 0))
+        if not abs(won) <= MAX_POINTS:
+            raise ValueError
+        points[index] = won * player + 0.0
+        return 1
+
+    attempt = watched(judge, program.key, "outcome")
+
+    def outcomes(positions: Positions, points: Floats) -> int:
+        finished = 0
+        for index in range(len(positions)):
+            finished += attempt(positions[index], index, points)
+        return finished
+
+    return kernel(outcomes, key=program.key)
+
+
+def _chances_kernel(plain: PlainRules) -> Any:
+    program, seat = plain.program, plain.layout.width - 1
+    to_read, as_row = fixed_view(plain.layout.shape, writable=False), fixed_view((MAX_ROLLS,))
+
+    @program.jit
+    def add_roll(probabilities: Doubles, count: int, chance: float) -> int:
+        if count >= MAX_ROLLS or not chance >= 0:
+            raise ValueError
+        probabilities[count] = chance
+        return count + 1
+
+    each_roll = program.native(program.entries["dice"], emit=add_roll)
+
+    @program.jit
+    def weigh(position: Position, unused: int, probabilities: Doubles) -> int:
+        row = as_row(probabilities)
+        count, total = each_roll(row, to_read(position), 1 - 2 * position[seat]), 0.0
+        for roll in range(count):
+            total += row[roll]
+        if not abs(total - 1) <= TOLERANCE:
+            raise ValueError
+        # Rounding must never leave room for a last roll that cannot happen.
+        while row[count - 1] == 0:
+            count -= 1
+        if total != 1:
+            for roll in range(count):
+                row[roll] /= total
+        return int(count)
+
+    attempt = watched(weigh, program.key, "dice")
+
+    def chances(position: Position, probabilities: Doubles) -> int:
+        return int(attempt(position, 0, probabilities))
+
+    return kernel(chances, key=program.key)
+
+
+def rule_kernels(plain: PlainRules) -> dict[str, Any]:
+    """The kernels, still to be compiled, by their names in `Rules`."""
+    return {
+        "outcomes": _outcomes_kernel(plain),
+        "moves": _moves_kernel(plain),
+        "chances": _chances_kernel(plain) if plain.has_dice else no_dice,
+    }

@@ -1,0 +1,261 @@
+"""Rewrites an author's syntax tree: to guard it, and to let Numba compile everyday Python.
+
+New nodes take the line of the code that they stand for, and new names begin with `_sp_`.
+"""
+
+import ast
+import copy
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+MAX_ROUNDS = 100_000
+"""A loop that goes round more often than this counts as endless."""
+
+Comprehension = ast.ListComp | ast.GeneratorExp
+
+
+def fill(template: str, at: ast.AST, **parts: ast.AST) -> list[Any]:
+    """The statements of `template` on the line of `at`, with `parts` in place of those names."""
+
+    class Fill(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            return copy.deepcopy(parts.get(node.id, node))
+
+    tree = ast.parse(template)
+    for node in ast.walk(tree):
+        ast.copy_location(node, at)
+    return list(Fill().visit(tree).body)
+
+
+def expression(template: str, at: ast.AST, **parts: ast.AST) -> ast.expr:
+    value: ast.expr = fill(template, at, **parts)[0].value
+    return value
+
+
+def local_names(tree: ast.AST) -> set[str]:
+    """Every name that is bound anywhere within `tree`."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, ast.FunctionDef | ast.ExceptHandler) and node is not tree:
+            names.add(node.name or "")
+    return names
+
+
+def own_nodes(tree: ast.AST) -> Iterator[ast.AST]:
+    """The nodes of a function, without those of functions inside it."""
+    for child in ast.iter_child_nodes(tree):
+        if not isinstance(child, ast.FunctionDef | ast.Lambda):
+            yield child
+            yield from own_nodes(child)
+
+
+def is_generator(tree: ast.FunctionDef) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(tree))
+
+
+def _has_call(node: ast.AST) -> bool:
+    calls = (inner.func for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    return any(getattr(called, "id", "") != "_sp_index" for called in calls)
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+
+
+class LoopGuard(ast.NodeTransformer):
+    """Makes each loop count its rounds, and fail after `limit`."""
+
+    def __init__(self, limit: int = MAX_ROUNDS) -> None:
+        self._limit, self._numbers = limit, itertools.count()
+
+    def visit_While(self, node: ast.While | ast.For) -> list[ast.stmt]:
+        self.generic_visit(node)
+        rounds = f"_sp_rounds{next(self._numbers)}"
+        message = f"this loop never ends: it has gone round {self._limit:,} times"
+        guard = f"{rounds} += 1\nif {rounds} > {self._limit}: raise _sp_fault({message!r})"
+        node.body[:0] = fill(guard, node)
+        return [*fill(f"{rounds} = 0", node), node]
+
+    visit_For = visit_While
+
+
+class AccessGuard(ast.NodeTransformer):
+    """Passes each computed index through `checked_index`, and each store `checked_value`."""
+
+    def __init__(self) -> None:
+        self._numbers = itertools.count()
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.Subscript:
+        self.generic_visit(node)
+        if not _has_call(node.value):  # the container is evaluated twice
+            indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            for axis, index in enumerate(indices):
+                if isinstance(index, ast.Starred) or getattr(index, "value", 0) in (None, ...):
+                    break
+                if not (_is_literal(index) or isinstance(index, ast.Slice)):
+                    check = f"_sp_index(A, I, {axis})"
+                    indices[axis] = expression(check, node, A=node.value, I=index)
+            if not isinstance(node.slice, ast.Tuple):
+                node.slice = indices[0]
+        return node
+
+    def _held(self, value: ast.expr, before: list[ast.stmt]) -> ast.expr:
+        """`value`, or a name that holds it if evaluating it twice could have an effect."""
+        if isinstance(value, ast.Tuple):
+            value.elts = [self._held(part, before) for part in value.elts]
+        elif _has_call(value) and not isinstance(value, ast.Slice | ast.Starred):
+            name = f"_sp_held{next(self._numbers)}"
+            before += fill(f"{name} = V", value, V=value)
+            return expression(name, value)
+        return value
+
+    def _store(self, target: ast.Subscript, value: ast.expr) -> list[ast.stmt]:
+        before: list[ast.stmt] = []
+        target.value = self._held(target.value, before)
+        store = fill("T = _sp_value(A, V)", target, T=target, A=target.value, V=value)
+        return [self.generic_visit(statement) for statement in before + store]  # type: ignore[misc]
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        target = node.target
+        if not isinstance(target, ast.Subscript):
+            return self.generic_visit(node)
+        before: list[ast.stmt] = []
+        target.value = self._held(target.value, before)
+        target.slice = self._held(target.slice, before)
+        old = ast.copy_location(ast.Subscript(target.value, target.slice, ast.Load()), node)
+        new = ast.copy_location(ast.BinOp(old, node.op, node.value), node)
+        return [*map(self.generic_visit, before), *self._store(target, new)]
+
+    def visit_Assign(self, node: ast.Assign) -> Any:
+        stores: list[ast.stmt] = []
+
+        def divert(target: ast.expr) -> ast.expr:
+            if isinstance(target, ast.Tuple | ast.List):
+                target.elts = [divert(part) for part in target.elts]
+            elif isinstance(target, ast.Subscript):
+                name = f"_sp_stored{next(self._numbers)}"
+                stores.extend(self._store(target, expression(name, target)))
+                return ast.copy_location(ast.Name(name, ast.Store()), target)
+            return target
+
+        node.targets = [divert(target) for target in node.targets]
+        return [self.generic_visit(node), *stores]
+
+
+def guarded(tree: ast.FunctionDef) -> ast.FunctionDef:
+    """A copy of the function with every guard."""
+    result: ast.FunctionDef = LoopGuard().visit(AccessGuard().visit(copy.deepcopy(tree)))
+    return result
+
+
+def _as_loops(source: Comprehension, body: list[ast.stmt]) -> list[ast.stmt]:
+    for clause in reversed(source.generators):
+        for condition in reversed(clause.ifs):
+            body = [ast.copy_location(ast.If(condition, body, []), condition)]
+        body = [ast.copy_location(ast.For(clause.target, clause.iter, body, []), clause.iter)]
+    return body
+
+
+_FOLDS = {
+    "any": ("pass", "if E: return True", "return False"),
+    "all": ("pass", "if not E: return False", "return True"),
+    "sum": ("_sp_total = 0", "_sp_total += E", "return _sp_total"),
+}
+
+
+class GeneratorLifter(ast.NodeTransformer):
+    """Numba has no generator expressions. `any`, `all` and `sum` of one become a function with a
+    loop, which stops as early as Python does and allocates nothing; any other becomes a list.
+    """
+
+    def __init__(self, function: ast.FunctionDef, shadowed: Callable[[str], bool]) -> None:
+        self._locals, self._shadowed = local_names(function), shadowed
+        self.lifted: list[ast.FunctionDef] = []
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name, source = getattr(node.func, "id", ""), node.args[0] if len(node.args) == 1 else None
+        if name not in _FOLDS or self._shadowed(name) or node.keywords:
+            return self.generic_visit(node)
+        if not isinstance(source, Comprehension):
+            return self.generic_visit(node)
+        self.generic_visit(source)
+        used = {inner.id for inner in ast.walk(source) if isinstance(inner, ast.Name)}
+        arguments = ", ".join(sorted(used & self._locals - local_names(source)))
+        call = f"_sp_{name}{len(self.lifted)}({arguments})"
+        first, each, last = (fill(part, node, E=source.elt) for part in _FOLDS[name])
+        function = fill(f"def {call}: pass", node)[0]
+        function.body = first + _as_loops(source, each) + last
+        self.lifted.append(function)
+        return expression(call, node)
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
+        self.generic_visit(node)
+        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        self.generic_visit(node)
+        if isinstance(node.value, ast.YieldFrom):
+            return fill("for _sp_item in V: yield _sp_item", node, V=node.value.value)
+        return node
+
+
+class _Streamer(ast.NodeTransformer):
+    def __init__(self, function: ast.FunctionDef) -> None:
+        self._function, self._yields = function, is_generator(function)
+
+    def _emit(self, item: ast.expr) -> list[ast.stmt]:
+        return fill("_sp_count = _sp_emit(_sp_state, _sp_count, V)", item, V=item)
+
+    def _emit_all(self, items: ast.expr) -> list[ast.stmt]:
+        if isinstance(items, Comprehension):
+            return _as_loops(items, self._emit(items.elt))
+        if isinstance(items, ast.List | ast.Tuple):
+            emitted = [
+                self._emit_all(item.value) if isinstance(item, ast.Starred) else self._emit(item)
+                for item in items.elts
+            ]
+            return list(itertools.chain(*emitted)) or fill("pass", items)
+        if isinstance(items, ast.IfExp):
+            branches = self._emit_all(items.body), self._emit_all(items.orelse)
+            return [ast.copy_location(ast.If(items.test, *branches), items)]
+        loop = fill("for _sp_item in V: pass", items, V=items)
+        loop[0].body = self._emit(expression("_sp_item", items))
+        return loop
+
+    def end(self, at: ast.AST) -> list[ast.stmt]:
+        return fill("return _sp_count" if self._yields else "raise _sp_fault('no result')", at)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        return self.generic_visit(node) if node is self._function else node
+
+    def visit_Return(self, node: ast.Return) -> list[ast.stmt]:
+        if self._yields or node.value is None or _is_literal(node.value):
+            return self.end(node)
+        return self._emit_all(node.value) + fill("return _sp_count", node)
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        if isinstance(node.value, ast.YieldFrom):
+            return self._emit_all(node.value.value)
+        if isinstance(node.value, ast.Yield) and node.value.value:
+            return self._emit(node.value.value)
+        return node
+
+
+def streamed(tree: ast.FunctionDef) -> ast.FunctionDef:
+    """A function that returns or yields items, as one that builds no list.
+
+    It takes `state` first, calls `count = _sp_emit(state, count, item)` for each item, and returns
+    the count.
+    """
+    tree = copy.deepcopy(tree)
+    streamer = _Streamer(tree)
+    streamer.visit(tree)
+    tree.body = [*fill("_sp_count = 0", tree), *tree.body, *streamer.end(tree)]
+    tree.args.posonlyargs.insert(0, ast.copy_location(ast.arg("_sp_state"), tree))
+    tree.name = f"_sp_each_{tree.name}"
+    return tree
