@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 Z_95 = 1.959963984540054
 Interval = tuple[float, float]
+PAIR_SCORES = np.linspace(0, 1, 5)
+"""The mean scores that a pair of games can have."""
 
 
 def score_interval(scores: ArrayLike, evidence: float | None = None) -> Interval:

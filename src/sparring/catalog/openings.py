@@ -1,5 +1,6 @@
 """`--openings`: turns a number of plies or a file into positions."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,25 +9,53 @@ from sparring.arena.openings import MAX_OPENINGS, every_opening
 from sparring.catalog.games import load_board_game
 from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import PASS, Game
 from sparring.kernel.types import Positions
 
 OpeningsLike = int | str | Path | None
 
 
+def _is_title(line: str) -> bool:
+    """Whether a line is mostly words, and so no mistyped position."""
+    words = re.findall(r"\b[^\W\d_]{3,}\b", line.lower())
+    letters = sum(len(word) for word in words if word != PASS and len(set(word)) > 2)
+    return 2 * letters > len("".join(line.split()))
+
+
+def _read_openings(game: Game, path: Path) -> Positions:
+    positions, may_be_title = [], True
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            if not (text := line.partition("#")[0].strip()):
+                continue
+            try:
+                position = game.parse_position(text)
+            except InputError as error:
+                if not (may_be_title and _is_title(text)):
+                    raise InputError(f"{path}, line {number}: {error}") from None
+            else:
+                if game.outcome(position) is not None:
+                    raise InputError(f"{path}, line {number}: this game is already over")
+                positions.append(position)
+            may_be_title = False
+            if len(positions) > MAX_OPENINGS:
+                raise InputError(f"{path} has over {MAX_OPENINGS:,} openings")
+    if not positions:
+        raise InputError(f"{path} has no openings: it should hold one {game.name} position a line")
+    return np.array(positions)
+
+
 def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:
-    """Every sequence of so many plies, or the positions in a file that has one a line."""
+    """Every sequence of so many plies, or the positions in a file that has one a line.
+
+    A file may have a title line, blank lines, and comments after `#`.
+    """
     if openings is None:
         return None
     game = load_board_game(game)
-    if not isinstance(openings, Path) and str(openings).lstrip("-").isdecimal():
-        return every_opening(game, int(openings))
-    positions = []
-    with Path(str(openings)).open(encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                positions += [game.parse_position(line)] if line.strip() else []
-            except InputError as error:
-                raise InputError(f"{openings}, line {number}: {error}") from None
-            if len(positions) > MAX_OPENINGS:
-                raise InputError(f"{openings} has over {MAX_OPENINGS:,} openings")
-    return np.array(positions)
+    if isinstance(openings, Path) or not re.fullmatch(r"\s*[-+]?\d{1,18}\s*", str(openings)):
+        return _read_openings(game, Path(str(openings)))
+    positions = every_opening(game, int(openings))
+    if not len(positions):
+        raise InputError(f"every game of {game.name} is over after {openings} plies: use fewer")
+    return positions

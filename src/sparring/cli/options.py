@@ -4,9 +4,41 @@ from typing import Annotated
 
 import typer
 
-PLAYER_HELP = "A built-in player, a model file or a run folder."
+PLAYER_HELP = "A built-in player, a model file or a run folder; @N after it searches N plies."
 
-Game = Annotated[str, typer.Argument(metavar="GAME", help="A game's name, such as backgammon.")]
+Game = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME", help="A game's name, such as othello, or the path of a Python file."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(help="Threads to play on. Default: every core.")]
+
+Games = Annotated[
+    int | None,
+    typer.Option(
+        help="Games in a match, rounded up to whole pairs. Default: 1,000, or a pair an opening."
+    ),
+]
+Openings = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PLIES|FILE",
+        help="Start from every sequence of so many plies, or from a file with a position a line.",
+    ),
+]
+Epsilon = Annotated[float, typer.Option(help="How often both sides move at random.")]
+RandomPlies = Annotated[int, typer.Option(help="So many first moves of each game are random.")]
+FrozenDice = Annotated[
+    int | None, typer.Option(help="Play every game with the dice sequence of this number.")
+]
+
+
+def note_repeats(distinct: int, games: int) -> None:
+    """Say so if games repeated, and if many did, name the options that vary them."""
+    if distinct < games:
+        print(f"Only {distinct:,} are distinct, and the interval counts only those.")
+    if distinct < games / 2:
+        print("For more variety, use --openings, --random-plies or --epsilon.")

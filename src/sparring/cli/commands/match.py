@@ -1,30 +1,65 @@
 """`sparring match`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparring.cli import options
 from sparring.cli.output import print_json, showing_progress
 
+if TYPE_CHECKING:
+    from sparring.arena.sprt import Sprt
+
+
+def _conclusion(test: "Sprt", a: str) -> str:
+    if test.verdict:
+        near, far = (test.elo1, test.elo0) if test.verdict == "H1" else (test.elo0, test.elo1)
+        return f"{test.verdict} accepted: the lead of {a} is nearer {near:+g} than {far:+g} Elo"
+    if test.stopped_by == "repeats":
+        return "no verdict, because the games only repeat"
+    return "no verdict within the limit on games"
+
 
 def command(
     game: options.Game,
     a: Annotated[str, typer.Argument(metavar="A", help=options.PLAYER_HELP)],
     b: Annotated[str, typer.Argument(metavar="B", help="Its opponent, likewise.")],
-    games: Annotated[int, typer.Option(help="Games to play; rounded up to whole pairs.")] = 1000,
-    epsilon: Annotated[float, typer.Option(help="How often both sides move at random.")] = 0.0,
+    games: options.Games = None,
+    openings: options.Openings = None,
+    epsilon: options.Epsilon = 0.0,
+    random_plies: options.RandomPlies = 0,
+    frozen_dice: options.FrozenDice = None,
+    sprt: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="ELO0 ELO1",
+            help="Stop once A's lead is shown to be one or the other, with 5% errors. "
+            "--games is then a cap, a million by default.",
+        ),
+    ] = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
     """Play A against B, in pairs with the same dice and the seats swapped."""
     from sparring.api.match import match
+    from sparring.arena.sprt import SprtResult
     from sparring.report.document import percent
 
     with showing_progress("games") as progress:
         result = match(
-            game, a, b, games=games, epsilon=epsilon, seed=seed, workers=workers, progress=progress
+            game,
+            a,
+            b,
+            games=games,
+            openings=openings,
+            epsilon=epsilon,
+            random_plies=random_plies,
+            frozen_dice=frozen_dice,
+            sprt=sprt,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     if as_json:
         print_json(result)
@@ -34,5 +69,7 @@ def command(
         f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, "
         f"{result.losses:,} lost, {result.points_per_game:+.3f} points a game"
     )
-    if result.distinct_games < result.games:
-        print(f"Only {result.distinct_games:,} are distinct, and the interval counts only those.")
+    options.note_repeats(result.distinct_games, result.games)
+    if isinstance(result, SprtResult):
+        test = result.sprt
+        print(f"SPRT: {_conclusion(test, a)} (LLR {test.llr:+.2f}, bounds ±{test.bounds[1]:.2f})")

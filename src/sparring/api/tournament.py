@@ -1,0 +1,102 @@
+"""`tournament`: every player meets every other."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.api.match import plan_match
+from sparring.arena.match import MatchResult, play_pairs
+from sparring.arena.ratings import evidence, rate_players
+from sparring.arena.statistics import Interval
+from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.openings import OpeningsLike
+from sparring.catalog.players import PlayerLike, load_player
+from sparring.errors import InputError, check_count
+from sparring.kernel.random import stream_key
+from sparring.progress import Progress, silent
+
+MAX_PLAYERS = 64
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """One match of a tournament. `a` and `b` are places in its list of players."""
+
+    a: int
+    b: int
+    result: MatchResult
+
+
+@dataclass(frozen=True)
+class TournamentResult:
+    """Every list is in the order in which the players were given."""
+
+    players: tuple[str, ...]
+    scores: tuple[tuple[float, ...], ...]
+    """The row's score against the column, from 0 to 1, with ½ on the diagonal."""
+    mean_scores: tuple[float, ...]
+    """Each player's score against all the others."""
+    ratings: tuple[float, ...]
+    """Bradley–Terry, on the Elo scale, with mean 0."""
+    intervals: tuple[Interval, ...]
+    """95%, for `ratings`. They are computed over pairs, and discount repeated games."""
+    games: int
+    distinct_games: int
+    matches: tuple[Pairing, ...]
+
+
+def tournament(
+    game: GameLike,
+    players: Sequence[PlayerLike],
+    *,
+    games: int | None = None,
+    openings: OpeningsLike = None,
+    epsilon: float = 0.0,
+    random_plies: int = 0,
+    frozen_dice: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> TournamentResult:
+    """Play a `match` of `games` between every two `players`, with these options, and rate them."""
+    if isinstance(players, str):
+        raise InputError(f"a tournament takes a list of players, not the one name {players!r}")
+    size = check_count("the number of players", len(players), least=2, most=MAX_PLAYERS)
+    game = load_game(game)
+    field = [load_player(game, player) for player in players]
+    ring, pairs = plan_match(
+        game,
+        games,
+        openings,
+        seed,
+        epsilon=epsilon,
+        random_plies=random_plies,
+        frozen_dice=frozen_dice,
+    )
+    meetings = list(itertools.combinations(range(size), 2))
+    matches: list[Pairing] = []
+    scores, counts = np.full((size, size), 0.5), {}
+
+    def report(done: int, total: int, status: str) -> None:
+        names = (field[place].name for place in meetings[len(matches)])
+        progress(len(matches) * total + done, len(meetings) * total, " against ".join(names))
+
+    for a, b in meetings:
+        agents, key = (field[a].agent, field[b].agent), stream_key(seed, "tournament", a, b)
+        played = play_pairs(ring, *agents, range(pairs), key=key, workers=workers, progress=report)
+        result, counts[a, b] = played.result(), evidence(played)
+        scores[a, b], scores[b, a] = result.score, 1 - result.score
+        matches.append(Pairing(a, b, result))
+    ratings, intervals = rate_players(counts, size, stream_key(seed, "ratings"))
+    return TournamentResult(
+        players=tuple(player.name for player in field),
+        scores=tuple(map(tuple, scores.tolist())),
+        mean_scores=tuple(((scores.sum(axis=1) - 0.5) / (size - 1)).tolist()),
+        ratings=tuple(ratings.tolist()),
+        intervals=tuple(map(tuple, intervals.tolist())),
+        games=sum(pairing.result.games for pairing in matches),
+        distinct_games=sum(pairing.result.distinct_games for pairing in matches),
+        matches=tuple(matches),
+    )

@@ -1,0 +1,135 @@
+"""The sequential probability ratio test, on pairs of games counted by their five possible scores."""
+
+import dataclasses
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sparring.arena.match import MatchResult, Pairs, join_pairs
+from sparring.arena.statistics import PAIR_SCORES
+from sparring.errors import InputError
+from sparring.kernel.types import Doubles
+from sparring.progress import Progress, silent
+
+ERROR_RATE = 0.05
+BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+MAX_ELO = 2000
+PATIENCE = 100
+"""The test gives up after so many pairs in a row without a new game."""
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """H0 says that A leads by `elo0`, and H1 that it leads by `elo1`."""
+
+    elo0: float
+    elo1: float
+    verdict: str | None
+    """The hypothesis accepted, "H0" or "H1", if either was."""
+    stopped_by: str
+    """One of "verdict", "games" (the cap) and "repeats"."""
+    llr: float
+    """The log-likelihood ratio of H1 to H0, times the share of games that were distinct."""
+    bounds: tuple[float, float]
+    pentanomial: tuple[int, ...]
+    """The pairs in which A scored 0, ¼, ½, ¾ and 1."""
+
+
+@dataclass(frozen=True)
+class SprtResult(MatchResult):
+    """A match up to the pair at which its test stopped."""
+
+    sprt: Sprt
+
+
+def check_hypotheses(elos: Sequence[float]) -> tuple[float, float]:
+    if np.shape(elos) != (2,) or not all(isinstance(elo, numbers.Real) for elo in elos):
+        raise InputError(f"sprt takes two Elo differences, not {elos!r}")
+    if not -MAX_ELO <= elos[0] < elos[1] <= MAX_ELO:
+        raise InputError(
+            f"sprt needs ELO0 below ELO1, both within ±{MAX_ELO}, not {elos[0]:g} and {elos[1]:g}"
+        )
+    return float(elos[0]), float(elos[1])
+
+
+def _misfit(counts: Doubles, elo: float) -> Doubles:
+    """The log-likelihood that `counts` lose when their mean must be the score that `elo` implies.
+
+    The best such distribution divides each frequency by 1 + λ(score − mean), where λ maximises the
+    loss, which is concave. At an end of λ's range, a score that was never seen takes up the slack.
+    """
+    mean = 1 / (1 + 10 ** (-elo / 400))
+    excess = np.where(counts > 0, PAIR_SCORES - mean, 0)
+    low, high = (np.full((*counts.shape[:-1], 1), end) for end in (-1 / (1 - mean), 1 / mean))
+    for _ in range(44):
+        middle = (low + high) / 2
+        rising = (counts * excess / (1 + middle * excess)).sum(axis=-1, keepdims=True) > 0
+        low, high = np.where(rising, middle, low), np.where(rising, high, middle)
+    loss: Doubles = (counts * np.log1p((low + high) / 2 * excess)).sum(axis=-1)
+    return loss
+
+
+def log_likelihood_ratio(pentanomial: ArrayLike, elo0: float, elo1: float) -> Doubles:
+    """Of H1 to H0, for counts of shape (..., 5)."""
+    counts = np.asarray(pentanomial, np.float64)
+    return _misfit(counts, elo0) - _misfit(counts, elo1)
+
+
+def _distinct_after_each(pairs: Pairs, seen: set[int]) -> NDArray[np.int64]:
+    totals = []
+    for fingerprints in pairs.fingerprints.tolist():
+        seen.update(fingerprints)
+        totals.append(len(seen))
+    return np.array(totals)
+
+
+def run_sprt(
+    play: Callable[[range], Pairs],
+    elos: tuple[float, float],
+    max_pairs: int,
+    *,
+    least_batch: int = 1,
+    progress: Progress = silent,
+) -> SprtResult:
+    """Have `play` play consecutive pairs until the test stops.
+
+    It is applied after every pair, and the rest of that batch is dropped, so the size of the
+    batches changes nothing.
+    """
+    parts: list[Pairs] = []
+    seen: set[int] = set()
+    counts, played, last_new = np.zeros((1, len(PAIR_SCORES)), np.int64), 0, 0
+    while True:
+        size = min(max(least_batch, min(played // 8, 20_000)), max_pairs - played)
+        batch, known = play(range(played, played + size)), len(seen)
+        numbers_played = np.arange(played + 1, played + size + 1)
+        distinct = _distinct_after_each(batch, seen)
+        is_new = np.diff(distinct, prepend=known) > 0
+        newest = np.maximum.accumulate(np.where(is_new, numbers_played, last_new))
+        counts = counts[-1] + np.cumsum(batch.scores.mean(axis=1)[:, None] == PAIR_SCORES, axis=0)
+        llr = log_likelihood_ratio(counts, *elos) * distinct / (2 * numbers_played)
+        reasons = {
+            "verdict": np.abs(llr) >= BOUND,
+            "repeats": numbers_played - newest >= PATIENCE,
+            "games": numbers_played == max_pairs,
+        }
+        if len(stops := np.flatnonzero(np.any(list(reasons.values()), axis=0))):
+            break
+        parts.append(batch)
+        played, last_new = played + size, newest[-1]
+        progress(2 * played, 2 * max_pairs, f"LLR {llr[-1]:+.2f}, stops at ±{BOUND:.2f}")
+    last = int(stops[0])
+    parts.append(Pairs(batch.points[: last + 1], batch.fingerprints[: last + 1], batch.cpu_seconds))
+    test = Sprt(
+        *elos,
+        verdict=("H1" if llr[last] > 0 else "H0") if reasons["verdict"][last] else None,
+        stopped_by=next(reason for reason, holds in reasons.items() if holds[last]),
+        llr=float(llr[last]),
+        bounds=(-BOUND, BOUND),
+        pentanomial=tuple(counts[last].tolist()),
+    )
+    return SprtResult(**dataclasses.asdict(join_pairs(parts).result()), sprt=test)

@@ -1,0 +1,65 @@
+"""`sparring tournament`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json, print_table, showing_progress
+
+if TYPE_CHECKING:
+    from sparring.api.tournament import TournamentResult
+
+
+def _show(result: "TournamentResult") -> None:
+    ranking = sorted(range(len(result.players)), key=lambda place: -result.ratings[place])
+    rows = [
+        (
+            str(rank),
+            result.players[place],
+            f"{round(result.ratings[place]):+}",
+            " to ".join(f"{round(end):+}" for end in result.intervals[place]),
+            f"{result.mean_scores[place]:.1%}",
+            *("-" if other == place else f"{result.scores[place][other]:.1%}" for other in ranking),
+        )
+        for rank, place in enumerate(ranking, 1)
+    ]
+    print_table(("", "player", "Elo", "95% interval", "score", *(f"v {r[0]}" for r in rows)), rows)
+    print(f"{result.games:,} games, {result.matches[0].result.games:,} a match")
+    options.note_repeats(result.distinct_games, result.games)
+
+
+def command(
+    game: options.Game,
+    players: Annotated[
+        list[str], typer.Argument(metavar="PLAYER...", help=f"Two or more. {options.PLAYER_HELP}")
+    ],
+    games: options.Games = None,
+    openings: options.Openings = None,
+    epsilon: options.Epsilon = 0.0,
+    random_plies: options.RandomPlies = 0,
+    frozen_dice: options.FrozenDice = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play a match between every two players, and rate them on the Elo scale."""
+    from sparring.api.tournament import tournament
+
+    with showing_progress("games") as progress:
+        result = tournament(
+            game,
+            players,
+            games=games,
+            openings=openings,
+            epsilon=epsilon,
+            random_plies=random_plies,
+            frozen_dice=frozen_dice,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        _show(result)
