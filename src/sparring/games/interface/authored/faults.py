@@ -10,7 +10,7 @@ from sparring.errors import InputError
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|\bat (\S[^\n]*?) \((\d+)\)')
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|Internal error at|^\s*$")
 _REASONS = {
-    r"Cannot unify (.+) and (.+) for '(\w+)": "`{2}` holds both {0} and {1}, but must keep one type",
+    r"Cannot unify (.+) and (.+) for '(\w+)": "`{2}` must keep one type, not {0} and {1}",
     r"Can't unify return type": "this function returns values of different types",
     r"Untyped global name '(\w+)'": "compiled rules cannot use `{0}`",
     r"Unknown attribute '(\w+)' of type Module": "compiled rules cannot use `{0}`",

@@ -9,7 +9,7 @@ from sparring.errors import InputError
 from sparring.games.interface.authored.border import EXPLAINERS, compiling
 from sparring.games.interface.authored.encodings import default_encodings
 from sparring.games.interface.authored.faults import GameFault
-from sparring.games.interface.authored.layout import Layout
+from sparring.games.interface.authored.layout import MAX_CELLS, Layout
 from sparring.games.interface.authored.native import rule_kernels
 from sparring.games.interface.authored.plain import MAX_ROLLS, PlainRules, shown
 from sparring.games.interface.authored.program import Program
@@ -19,7 +19,6 @@ from sparring.games.interface.game import Game
 from sparring.games.interface.rules import Rules
 from sparring.kernel.types import Position, Positions
 
-MAX_CELLS = 1024
 _OPTIONAL = ("dice", "draw", "move_name", "VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS")
 _REHEARSED_PLIES = 40
 _KERNELS: dict[str, dict[str, Any]] = {}
@@ -34,8 +33,8 @@ def _read_start(file: GameFile) -> tuple[Layout, Position]:
     except ValueError:
         raise file.fault("start", "the rows of the board must be equally long") from None
     if board.dtype.kind not in "biuf" or not board.ndim or (board % 1).any():
-        cause = f"start must return the board, a list of whole numbers or of rows, not {shown(returned)}"
-        raise file.fault("start", cause)
+        cause = "start must return the board, as a list of whole numbers or of rows of them"
+        raise file.fault("start", f"{cause}, not {shown(returned)}")
     if not 1 <= board.size <= MAX_CELLS:
         raise file.fault("start", f"a board has 1 to {MAX_CELLS:,} cells, not {board.size:,}")
     values = file.names.get("VALUES", range(-1, 2))
@@ -107,21 +106,31 @@ class FileGame(Game):
             "If games may last so long, set MAX_PLIES in the file, and a longer one is a draw"
         )
 
-    def _rehearse(self) -> None:
-        """Play some plain turns, which explain common faults sooner and better than Numba can."""
-        random, position = np.random.default_rng(0), self._start
+    def differs(
+        self, name: str, position: Position, roll: int | None, plain: str, compiled: str
+    ) -> GameFault:
+        return self.plain.call(name, position, roll).fault(
+            f"{name} differs once compiled: Python gives {plain}, but compiled code {compiled}. "
+            "Compiled whole numbers have 64 bits, and a variable must be set before it is read"
+        )
+
+    def rehearse(self, random: np.random.Generator, plies: int) -> Position:
+        """Play up to `plies` random turns by the plain rules, and return the last position."""
+        position = self._start
         if self.plain.outcome(position) is not None:
             cause = "the game is over before it starts: outcome must return None until it ends"
             raise self.plain.call("outcome", position).fault(cause)
-        for _ in range(_REHEARSED_PLIES):
+        for _ in range(plies):
             chances = self.plain.chances(position)
             children = self.plain.children(position, int(random.choice(len(chances), p=chances)))
             position = children[random.integers(len(children))]
             if self.plain.outcome(position) is not None:
-                return
+                break
+        return position
 
     def compile_rules(self) -> Rules:
-        self._rehearse()
+        # A few plain turns explain the common faults sooner and better than Numba can.
+        self.rehearse(np.random.default_rng(0), min(_REHEARSED_PLIES, self.max_plies))
         program = self.plain.program
         EXPLAINERS[program.key] = self._explain
         if program.key not in _KERNELS:

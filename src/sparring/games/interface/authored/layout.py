@@ -15,6 +15,7 @@ from sparring.errors import InputError
 from sparring.games.interface.authored.guards import Board
 from sparring.kernel.types import Position
 
+MAX_CELLS = 1024
 SIDES = "XO"
 _MARKS = {0: ".", 1: "X", -1: "O"}
 

@@ -8,13 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from sparring.games.interface.authored.border import fixed_view, stack_words, watched
+from sparring.games.interface.authored.border import fixed_view, stack_words, stray_finder, watched
+from sparring.games.interface.authored.layout import MAX_CELLS
 from sparring.games.interface.authored.plain import MAX_POINTS, MAX_ROLLS, TOLERANCE, PlainRules
 from sparring.games.interface.rules import UNFINISHED, no_dice
 from sparring.kernel.compile import inline, kernel
+from sparring.kernel.random import stream_key
 from sparring.kernel.types import Doubles, Floats, Position, Positions
 
 _FILTER_WORDS = 32
+_MULTIPLIERS = np.array(
+    [stream_key(0, "word", n) | 1 for n in range(MAX_CELLS // 8 + 1)], np.uint64
+)
 _filter = stack_words(_FILTER_WORDS)
 
 
@@ -41,11 +46,11 @@ def _drop_repeats(rows: Any, count: int) -> int:
     """Keep the first of each distinct row among the first `count`, and return how many remain."""
     seen, kept = _filter(), 0
     for index in range(count):
-        row, mixed = rows[index], 0
+        row, mixed = rows[index], np.uint64(0)
         for word in range(len(row)):
-            mixed = (mixed ^ row[word]) * 0x2545F4914F6CDD1D
-            mixed ^= mixed >> 32
-        slot, bit = (mixed >> 58) & (_FILTER_WORDS - 1), 1 << ((mixed >> 52) & 63)
+            mixed += np.uint64(row[word]) * _MULTIPLIERS[word]
+        top = np.int64(mixed >> np.uint64(53))
+        slot, bit = top & (_FILTER_WORDS - 1), 1 << (top >> 5)
         # Rows are compared only when a bit of their hashes collides, which is seldom.
         is_new = True
         if seen[slot] & bit:
@@ -62,7 +67,7 @@ def _drop_repeats(rows: Any, count: int) -> int:
 
 def _moves_kernel(plain: PlainRules) -> Any:
     program, layout = plain.program, plain.layout
-    n_cells, low, span = layout.n_cells, layout.low, layout.high - layout.low
+    has_stray = stray_finder(layout.n_cells, layout.low, layout.high)
     seat, max_moves, has_dice = layout.width - 1, plain.max_moves, plain.has_dice
     as_row, as_rows = fixed_view((layout.width,)), fixed_view((max_moves, layout.width))
     as_words = fixed_view((layout.width // 8,), dtype=np.int64)
@@ -102,12 +107,9 @@ def _moves_kernel(plain: PlainRules) -> Any:
             for byte in range(seat):
                 rows[0, byte] = parent[byte]
             rows[0, seat] = 1 - parent[seat]
-        furthest = np.uint8(0)
         for index in range(count):
-            for cell in range(n_cells):
-                furthest = max(furthest, np.uint8(rows[index, cell] - low))
-        if furthest > span:
-            raise ValueError
+            if has_stray(rows[index]):
+                raise ValueError
         return _drop_repeats(as_word_rows(children), count)
 
     attempt = watched(expand, program.key, "moves")

@@ -1,0 +1,87 @@
+"""`check`: look for faults in a game by playing it at random."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arena.match import pairs_for, play_pairs
+from sparring.arena.ring import make_ring
+from sparring.arena.workers import worker_count
+from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.players import load_player
+from sparring.errors import check_count
+from sparring.games.interface.checker import check_contest, check_game
+from sparring.games.interface.contest import Contest
+from sparring.games.interface.game import Game
+from sparring.kernel.random import stream_key
+from sparring.progress import Progress, silent
+
+FAST_GAMES_EACH = 400
+"""For each game that is checked step by step, so many more are played at full speed."""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """A check that found no fault."""
+
+    game: str
+    version: str
+    games: int
+    """Checked step by step. The lengths and `most_moves` come from these; a contest has none."""
+    mean_plies: float | None
+    longest_plies: int | None
+    most_moves: int | None
+    fast_games: int
+    """Played at full speed. The results and the speed come from these."""
+    first_seat_wins: int
+    draws: int
+    second_seat_wins: int
+    games_per_second: float
+    """On one core."""
+    notes: tuple[str, ...]
+    """What is allowed but may not be meant."""
+
+
+def check(
+    game: GameLike,
+    *,
+    games: int = 50,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> CheckResult:
+    """Play random games, and raise an `InputError` that names the first fault in the rules.
+
+    A game file is run both as Python and compiled, and the two must agree.
+    """
+    games, workers = check_count("games", games, most=100_000), worker_count(workers)
+    key, game = stream_key(seed, "fast check"), load_game(game)
+    if isinstance(game, Contest):
+        survey = check_contest(game, games, seed, progress)
+    else:
+        assert isinstance(game, Game)
+        survey = check_game(game, games, seed, progress)
+    agent, pairs = load_player(game, "random").agent, range(pairs_for(games * FAST_GAMES_EACH))
+    played = play_pairs(
+        make_ring(game), agent, agent, pairs, key=key, workers=workers, progress=progress
+    )
+    points = played.points * np.array([1, -1])  # for the first seat
+    wins, losses = int((points > 0).sum()), int((points < 0).sum())
+    notes = list(survey.notes)
+    if not (wins and losses):
+        who = "The second seat never" if wins else "The first seat never" if losses else "Nobody"
+        notes.append(f"{who} won in {points.size:,} random games: check the outcome.")
+    return CheckResult(
+        game=game.name,
+        version=game.version,
+        games=games,
+        mean_plies=float(np.mean(survey.lengths)) if survey.lengths else None,
+        longest_plies=max(survey.lengths, default=None),
+        most_moves=survey.most_moves or None,
+        fast_games=points.size,
+        first_seat_wins=wins,
+        draws=points.size - wins - losses,
+        second_seat_wins=losses,
+        games_per_second=points.size / max(played.cpu_seconds, 1e-6),
+        notes=tuple(notes),
+    )

@@ -1,0 +1,14 @@
+"""`exact`: a player's strength in a small game, with no sampling error."""
+
+from sparring.arena.exact import ExactResult, exact_result
+from sparring.catalog.games import GameLike, load_board_game
+from sparring.catalog.players import PlayerLike, load_player
+
+
+def exact(game: GameLike, a: PlayerLike, b: PlayerLike = "random") -> ExactResult:
+    """The chances of `a` against `b`, and its score against the opponent that exploits it best.
+
+    The game must be small, and its positions must not repeat: tic-tac-toe is one such.
+    """
+    game = load_board_game(game)
+    return exact_result(game, load_player(game, a), load_player(game, b))
