@@ -61,9 +61,7 @@ def summarise_records(
         strict=strict,
         progress=progress,
     )
-    players = _count_names(
-        name for seats in found.players.tolist() for name in dict.fromkeys(seats)
-    )
+    players = _count_names(name for pair in found.players.tolist() for name in dict.fromkeys(pair))
     tournaments = _count_names(found.tournaments)
     return RecordsSummary(
         games=len(found),

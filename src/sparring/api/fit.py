@@ -1,0 +1,139 @@
+"""`fit`: learn a model from recorded games."""
+
+import errno
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sparring.arena.ring import Variant, make_ring
+from sparring.arena.workers import worker_count
+from sparring.catalog.games import GameLike, load_board_game
+from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.records import RecordsLike, load_records
+from sparring.errors import InputError, check_count
+from sparring.games.interface.game import Game
+from sparring.kernel.random import stream_key
+from sparring.learn.fitting.fitting import FitMeasures, plan_fit, run_fit
+from sparring.models.file import FORMAT_VERSION, read_tensors, save_model
+from sparring.progress import Progress, silent
+from sparring.records.filters import Years
+from sparring.records.played import play_records
+from sparring.records.records import Records, Rejection
+
+GENERATED_GAMES, MAX_GENERATED_GAMES = 20_000, 2_000_000
+GENERATED_EPSILON = 0.1
+
+
+@dataclass(frozen=True)
+class FitResult(FitMeasures):
+    out: Path
+    model: str
+    encoding: str
+    label: str
+    symmetry: bool
+    generated_by: str | None
+    """The player whose games stood in for records, if none were given."""
+    games: int
+    unfinished: int
+    rejected: int
+    rejections: tuple[Rejection, ...]
+    weights_sha256: str
+
+
+def generate_records(
+    game: Game,
+    player: PlayerLike,
+    games: int,
+    *,
+    seed: int,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Records:
+    """Games of `player` against itself, made varied by a random move one time in ten."""
+    games = check_count("games", games, most=MAX_GENERATED_GAMES)
+    ring, both = make_ring(game, Variant(epsilon=GENERATED_EPSILON)), load_player(game, player)
+    key = stream_key(seed, "records")
+    return play_records(ring, both, both, games, key=key, workers=workers, progress=progress)
+
+
+def _check_out(out: Path, overwrite: bool) -> None:
+    """Refuse now what could not be saved later, and anything that saving would destroy."""
+    if out.is_dir():
+        raise InputError(f"{out} is a folder: the model needs the name of a file")
+    if out.exists():
+        try:
+            read_tensors(out, "model", FORMAT_VERSION)
+        except InputError:
+            raise InputError(f"{out} exists and is not a model file: choose another name") from None
+        if not overwrite:
+            raise InputError(f"{out} holds a model: choose another name, or pass --overwrite")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.NamedTemporaryFile(dir=out.parent, prefix=f".{out.name}.draft.").close()
+    except OSError as error:
+        reason = os.strerror(errno.ENOTDIR) if error.errno == errno.EEXIST else error.strerror
+        raise InputError(f"cannot write {out}: {reason}") from None
+
+
+def fit(
+    game: GameLike,
+    records: RecordsLike | None = None,
+    *,
+    out: str | Path,
+    model: str = "mlp",
+    overwrite: bool = False,
+    years: Years | None = None,
+    player: str | None = None,
+    tournament: str | None = None,
+    strict: bool = False,
+    games: int | None = None,
+    generate_with: PlayerLike | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> FitResult:
+    """Fit `model` to predict final points from the positions in `records`, and save it as `out`.
+
+    `years`, `player`, `tournament` and `strict` are as in `load_records`. Without records it
+    generates `games` games of `generate_with`, by default the game's benchmark, on `workers`.
+    `settings` are `encoding`, `symmetry`, `label`, `positions`, `test_share`, `assessed_games` and
+    the model's own options, as `sparring fit --help` lists them.
+    """
+    game, out, workers = load_board_game(game), Path(out), worker_count(workers)
+    plan = plan_fit(game, model, seed=seed, progress=progress, **settings)
+    filters: dict[str, Any] = {"years": years, "player": player, "tournament": tournament}
+    if records is None and any(value is not None for value in filters.values()):
+        raise InputError("years, player and tournament pick among records, but none were given")
+    if records is not None and (games, generate_with) != (None, None):
+        raise InputError("games are generated only when no records are given")
+    _check_out(out, overwrite)
+    generated_by = None
+    if records is None:
+        teacher = load_player(game, game.benchmark if generate_with is None else generate_with)
+        count, generated_by = GENERATED_GAMES if games is None else games, teacher.name
+        records = generate_records(
+            game, teacher, count, seed=seed, workers=workers, progress=progress
+        )
+    found = load_records(game, records, strict=strict, progress=progress, **filters)
+    if not len(found) and found.rejections:
+        raise InputError(f"every game was rejected. The first: {found.rejections[0]}")
+    source = {"games": len(found), "generated_by": generated_by, **filters}
+    fitted, measures = run_fit(plan, found, source)
+    save_model(fitted, out)
+    return FitResult(
+        **vars(measures),
+        out=out,
+        model=plan.model,
+        encoding=plan.job.encoding.name,
+        label=plan.label,
+        symmetry=plan.job.symmetry,
+        generated_by=generated_by,
+        games=len(found),
+        unfinished=int((~found.finished).sum()),
+        rejected=found.rejected,
+        rejections=found.rejections,
+        weights_sha256=fitted.weights_sha256,
+    )

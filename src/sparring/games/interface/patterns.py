@@ -1,0 +1,18 @@
+"""Groups of cells that matter together in a game, for n-tuple models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """A cell is named by its place in `Encoding.cells`. The board's cells come first in each."""
+
+    board_cells: int
+    sets: Mapping[str, Sequence[Sequence[int]]]
+    """Named lists of patterns, from the fewest weights to the most.
+
+    Self-play starts with the first, and fitting to records with the last.
+    """
+    symmetries: Sequence[Sequence[int]] = ()
+    """Permutations of the board's cells that leave a position's value as it is."""

@@ -1,0 +1,214 @@
+"""An n-tuple model: a sum of weights, one looked up for each placement of each pattern."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from sparring.errors import InputError, check_count, unknown_name
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.encoding import Encoding
+from sparring.games.interface.game import Game
+from sparring.games.interface.patterns import Patterns
+from sparring.kernel.compile import kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.types import Floats, Position, Positions, Scratch
+from sparring.models.architecture import Evaluator
+from sparring.models.scorer import Scorer
+from sparring.models.tuple_indices import (
+    TupleIndexer,
+    index_positions,
+    phase_offset,
+    tuple_indexer,
+)
+
+MAX_PLACEMENTS = 8192
+MAX_PATTERN_CELLS = 32
+MAX_SYMMETRIES = 256
+Placement = tuple[int, ...]
+
+
+class TupleScorer(Scorer):
+    indexer: TupleIndexer
+    weights: Floats
+
+
+@kernel
+def _load(scorer: TupleScorer, weights: Floats) -> None:
+    own = scorer.weights
+    for index in range(len(own)):
+        own[index] = weights[index]
+
+
+def _sum_weights(
+    scorer: TupleScorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
+) -> None:
+    indexer = scorer.indexer
+    indices, scratch = carve(scratch, (len(children), len(indexer.origin)), np.int32)
+    index_positions(indexer, children, indices, scratch)
+    for child in range(len(children)):
+        selected = indices[child]
+        # In double precision, so that symmetric moves tie whatever the order of their terms.
+        weights, total = scorer.weights[phase_offset(indexer, selected) :], 0.0
+        for unit in range(indexer.placements):
+            total += weights[np.uint32(selected[unit])]
+        values[child] = total
+
+
+_score = kernel(_sum_weights, fastmath=True)
+
+
+def game_patterns(game: Game, encoding: Encoding) -> Patterns:
+    """The game's own patterns or, if it has none, each cell paired with the next."""
+    own: Patterns | None = getattr(game, "patterns", None)
+    count = len(encoding.cells)
+    return own or Patterns(count, {"pairs": list(itertools.pairwise(range(count))) or [(0,)]})
+
+
+def _as_list(name: str, value: Any, *, least: int = 1, most: int) -> Sequence[Any]:
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{name} must be a list, not {value!r}")
+    check_count(f"the length of {name}", len(value), least=least, most=most)
+    return value
+
+
+@dataclass(frozen=True, eq=False)
+class NTuple(Evaluator):
+    """The one tensor has a row a phase, which holds the patterns' tables end to end.
+
+    A table's index has a digit for each cell of a placement, the first the most significant, in the
+    base of that cell's number of values.
+    """
+
+    kind = "ntuple"
+    patterns: tuple[tuple[Placement, ...], ...] = ()
+    """For each table, the placements that share it. A cell is its place in `Encoding.cells`."""
+    symmetries: tuple[tuple[int, ...], ...] = ()
+    """Permutations of the board. The distinct images of a placement share its table too."""
+    board_cells: int = 0
+    """The first so many cells are the board."""
+    phases: tuple[int, ...] = (0,)
+    """How many cells of the board are occupied, that is not 0, when each phase begins."""
+
+    @classmethod
+    def for_domain(cls, domain: Domain, options: Mapping[str, Any]) -> Self:
+        """`patterns` may also name one of the game's sets, and `phases` be a number of them."""
+        given = super().for_domain(domain, options)
+        assert isinstance(domain, Game)
+        known, cells = game_patterns(domain, given.encoding), len(given.encoding.cells)
+        board = check_count(
+            "board_cells", options.get("board_cells", known.board_cells), most=cells
+        )
+        patterns, phases = options.get("patterns", next(iter(known.sets))), given.phases
+        if isinstance(patterns, str):
+            if patterns not in known.sets:
+                raise unknown_name(f"set of {domain.name} patterns", patterns, known.sets)
+            patterns = [*known.sets[patterns], *((cell,) for cell in range(board, cells))]
+        if isinstance(options.get("phases"), int):
+            count = check_count("phases", options["phases"], most=board)
+            phases = tuple(math.ceil(phase * (board + 1) / count) for phase in range(count))
+        patterns = _as_list("patterns", patterns, most=MAX_PLACEMENTS)
+        chosen = dataclasses.replace(
+            given,
+            patterns=tuple(_checked_pattern(pattern, cells) for pattern in patterns),
+            symmetries=_checked_symmetries(options.get("symmetries", known.symmetries), board),
+            board_cells=board,
+            phases=_checked_phases(phases, board),
+        )
+        chosen._check_placements()
+        return chosen
+
+    def _digits(self, placement: Placement) -> list[int]:
+        return [len(self.encoding.cells[cell].inputs) for cell in placement]
+
+    def _images(self, placement: Placement) -> list[Placement]:
+        images = (
+            tuple(moved[cell] if cell < len(moved) else cell for cell in placement)
+            for moved in self.symmetries
+        )
+        return list(dict.fromkeys([placement, *images]))
+
+    @cached_property
+    def placements(self) -> list[list[Placement]]:
+        """For each table, every placement that reads it, images included."""
+        return [
+            [image for placement in pattern for image in self._images(placement)]
+            for pattern in self.patterns
+        ]
+
+    def _check_placements(self) -> None:
+        check_count("the number of placements", sum(map(len, self.patterns)), most=MAX_PLACEMENTS)
+        check_count("the number of placements", sum(map(len, self.placements)), most=MAX_PLACEMENTS)
+        for first, *others in self.placements:
+            if any(self._digits(other) != self._digits(first) for other in others):
+                raise InputError(f"the placements of pattern {list(first)} differ in their cells")
+
+    @cached_property
+    def table_sizes(self) -> list[int]:
+        return [math.prod(self._digits(pattern[0])) for pattern in self.patterns]
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"weight": (len(self.phases), sum(self.table_sizes))}
+
+    @cached_property
+    def indexer(self) -> TupleIndexer:
+        starts = itertools.accumulate(self.table_sizes, initial=0)
+        tables = zip(starts, self.placements, strict=False)
+        phase_of = np.searchsorted(self.phases, range(self.board_cells + 1), side="right") - 1
+        return tuple_indexer(
+            self.encoding,
+            [(start, placement) for start, placements in tables for placement in placements],
+            (phase_of * sum(self.table_sizes)).tolist(),
+        )
+
+    def new_scorer(self) -> TupleScorer:
+        return TupleScorer(
+            viewpoint=self.encoding.viewpoint,
+            score=_score,
+            load=_load,
+            indexer=self.indexer,
+            weights=np.zeros(self.n_weights, np.float32),
+        )
+
+
+def _checked_pattern(pattern: Any, cells: int) -> tuple[Placement, ...]:
+    """A list of placements, or one placement by itself."""
+    pattern = _as_list("a pattern", pattern, most=MAX_PLACEMENTS)
+    return tuple(
+        tuple(
+            check_count("a pattern's cell", cell, least=0, most=cells - 1)
+            for cell in _as_list("a placement", placement, most=MAX_PATTERN_CELLS)
+        )
+        for placement in (pattern if isinstance(pattern[0], list | tuple) else [pattern])
+    )
+
+
+def _checked_symmetries(symmetries: Any, board: int) -> tuple[tuple[int, ...], ...]:
+    checked = tuple(
+        tuple(
+            check_count("a symmetry's cell", cell, least=0)
+            for cell in _as_list("a symmetry", moved, most=board)
+        )
+        for moved in _as_list("symmetries", symmetries, least=0, most=MAX_SYMMETRIES)
+    )
+    if any(sorted(moved) != list(range(board)) for moved in checked):
+        raise InputError(f"a symmetry must list each of the board's {board} cells once")
+    return checked
+
+
+def _checked_phases(phases: Any, board: int) -> tuple[int, ...]:
+    starts = tuple(
+        check_count("the start of a phase", start, least=0, most=board)
+        for start in _as_list("phases", phases, most=board + 1)
+    )
+    if starts[0] != 0 or list(starts) != sorted(set(starts)):
+        raise InputError(f"the phases must start at 0 and rise, not {list(starts)}")
+    return starts
+
+
+ARCHITECTURE = NTuple
