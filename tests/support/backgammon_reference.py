@@ -84,7 +84,7 @@ def played_turns(game, rng):
 
 
 def scattered_turns(rng):
-    """Endless (position, roll) pairs rich in primes, checkers on the bar and contested bear-offs."""
+    """Endless (position, roll) pairs rich in primes, checkers on the bar and bear-offs."""
     while True:
         mover, waiting = {}, {}
         for own, other in ((waiting, mover), (mover, waiting)):

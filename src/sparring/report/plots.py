@@ -29,6 +29,7 @@ def new_figure(
         axes.grid(axis="y", color="#e6e9ed")
         axes.set_axisbelow(True)
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
+        axes.locator_params(axis="x", nbins=8 // len(panels) + 1)
         if percent:
             axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     all_axes[0].set_ylabel(literal(y_label))

@@ -25,7 +25,7 @@ def _draw_strength(axes: Axes, trials: list[Trial], paper: tuple[int, float] | N
     if paper:
         axes.plot(*paper, "D", color=COLOURS[1], label="Blair & Pollack")
     axes.set_ylim(0, 0.55)
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="upper left", ncols=3, columnspacing=1, handlelength=1.2)
 
 
 def without_annealing(trials: Trials) -> Plot:
@@ -68,7 +68,7 @@ def success_rate(trials: Trials) -> Plot:
         curves = [averaged(trial.run, "success_rate", thousands) for trial in trials[schedule]]
         draw_seeds(axes, curves[0][0], [rates for _, rates in curves], name)
     draw_level(axes, 0.15, "the adaptive schedule's limit")
-    axes.set_ylim(0, 0.3)
+    axes.set_ylim(0, 0.36)
     axes.legend(frameon=False, loc="upper center", ncols=4)
     caption = "The success rate over each 1,000 generations: the seeds' mean and its 95% interval."
     return Plot("success-rate", figure, caption)
@@ -78,7 +78,7 @@ def challengers(plan: Plan, trials: Trials) -> Plot:
     measures = {
         "win_rate": "games won",
         "success_rate": "contests won (3 of 4)",
-        "same_move_rate": "moves that match the champion's",
+        "same_move_rate": "moves like the champion's",
     }
     figure, all_axes = new_figure("champion's generation", "share", panels=list(measures.values()))
     for axes, measure in zip(all_axes, measures, strict=True):
@@ -89,11 +89,11 @@ def challengers(plan: Plan, trials: Trials) -> Plot:
             ]
             draw_seeds(axes, plan.challenged_steps, curves, kind)
         axes.set_xscale("log")
-        axes.set_ylim(0, 0.7)
+        axes.set_ylim(0, 1)
     all_axes[1].legend(frameon=False)
     caption = (
-        f"Each champion without annealing meets {plan.challengers:,} challengers of each kind for 4 "
-        "games. Nearby: the champion plus the run's noise. At large: normal weights around zero, "
-        "on the champion's scale. Lines are means over the seeds, with 95% intervals."
+        f"Each champion without annealing meets {plan.challengers:,} challengers of each kind "
+        "for 4 games. Nearby: the champion plus the run's noise. At large: normal weights around "
+        "zero, on the champion's scale. Lines are means over the seeds, with 95% intervals."
     )
     return Plot("challengers", figure, caption)

@@ -110,8 +110,9 @@ def describe(plan: Plan, trials: Trials) -> Findings:
             )
             for row in rows
         ],
-        f"Ours is the mean over {plan.seeds} training seeds, with Student's 95% interval. Games are "
-        "for each seed, on dice that training never used. The paper's figures are from single runs.",
+        f"Ours is the mean over {plan.seeds} training seeds, with Student's 95% interval. "
+        "Games are for each seed, on dice that training never used. The paper's figures are from "
+        "single runs.",
     )
     adaptive, fixed = rows[:2]
     conclusion = (
