@@ -1,0 +1,38 @@
+"""`disengagement`: one population always wins, so fitness is flat (Watson & Pollack 2001)."""
+
+import numpy as np
+
+from sparring.arena.statistics import score_interval
+from sparring.diagnose.finding import CannotTell, Reading, above, share
+from sparring.diagnose.replay import Metrics, late_rows
+
+THRESHOLD = 1 / 3
+"""The share of the time for which one side wins nearly everything."""
+ONE_SIDED = 0.95
+_STRETCHES = 24
+
+
+def detect(metrics: Metrics) -> Reading:
+    """Only champions are kept, and none of the other population, so this reads the run's log."""
+    absent = np.full(len(metrics["step"]), np.nan)
+    scores, late = metrics.get("host_score", absent), late_rows(metrics)
+    if not np.isfinite(scores[1:]).all():
+        raise CannotTell("This does not apply: the run logs no games between populations.")
+    one_sided = np.maximum(scores, 1 - scores) >= ONE_SIDED
+    # Neighbouring rows are much alike, so the unit is a longer stretch.
+    stretches = np.array_split(one_sided[late], min(_STRETCHES, len(late)))
+    value = float(one_sided[late].mean())
+    interval = score_interval([stretch.mean() for stretch in stretches])
+    detected = above(interval, THRESHOLD)
+    if detected is False and "parasite_spread" not in metrics:
+        raise CannotTell("This does not apply: the run has one population.")
+    baseline = float(one_sided[1 : late.start].mean()) if late.start > 1 else 0.0
+    evidence = (
+        f"One side scores {ONE_SIDED:.0%} or more for {share(value, interval)} of the second half "
+        f"of the run, against {baseline:.0%} of the first; the limit is {THRESHOLD:.0%}. The hosts "
+        f"average {scores[late].mean():.0%}, where an even contest gives 50%."
+    )
+    if np.isfinite(flat := metrics.get("flat_rate", absent)[late].mean()):
+        evidence += f" In {flat:.0%} of generations they all score the same."
+    details = {"steps": metrics["step"][1:].tolist(), "host_score": scores[1:].tolist()}
+    return Reading(detected, evidence, value, interval, baseline, THRESHOLD, details)

@@ -1,0 +1,58 @@
+"""What a detector hands back, and the one rule by which an interval becomes a verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sparring.arena.statistics import Interval
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the games say about one fault."""
+
+    detected: bool | None
+    """None is "cannot tell"."""
+    evidence: str
+    """In plain words; or the reason why nothing was measured."""
+    value: float | None = None
+    interval: Interval | None = None
+    """95%, for `value`."""
+    baseline: float | None = None
+    threshold: float | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Further numbers, and those behind the figure, as JSON values."""
+
+
+class CannotTell(Exception):
+    """A detector has nothing to measure; `advice` says what would help."""
+
+    def __init__(self, reason: str, advice: str = "Nothing to change.") -> None:
+        super().__init__(reason)
+        self.reason, self.advice = reason, advice
+
+
+def above(interval: Interval, threshold: float) -> bool | None:
+    """Whether a quantity is above `threshold`; None if its interval allows either."""
+    low, high = interval
+    return True if low > threshold else False if high < threshold else None
+
+
+def below(interval: Interval, threshold: float) -> bool | None:
+    verdict = above(interval, threshold)
+    return None if verdict is None else not verdict
+
+
+def both(first: bool | None, second: bool | None) -> bool | None:
+    """One definite no is enough for a no, and it takes two for a yes."""
+    return False if False in (first, second) else first and second
+
+
+def share(value: float, interval: Interval) -> str:
+    """`39% (35–43)`."""
+    return f"{value:.0%} ({100 * interval[0]:.0f}–{100 * interval[1]:.0f})"
+
+
+def points(value: float, interval: Interval) -> str:
+    """A difference between scores: `4.2 points (-1.0 to 9.4)`."""
+    return f"{100 * value:.1f} points ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"

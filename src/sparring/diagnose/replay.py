@@ -1,0 +1,175 @@
+"""A run's champions, brought back to play each other. Detectors see a run only through these."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+
+import numpy as np
+
+from sparring.arena.match import Pairs, play_pairs
+from sparring.arena.pairings import Venue, repeated
+from sparring.arena.ring import ANY_OPENING, FINGERPRINT, PLIES, Variant, make_ring, new_trace
+from sparring.diagnose.finding import CannotTell
+from sparring.diagnose.tournament import Tournament, pick_field, play_tournament
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.kernel.memory import thread_scratch
+from sparring.kernel.random import stream_key
+from sparring.kernel.types import Doubles, Positions
+from sparring.players.builtin import random as random_player
+from sparring.players.from_model import model_player
+from sparring.players.player import Player
+from sparring.runs.folder import Run
+
+Metrics = Mapping[str, Doubles]
+Meeting = tuple[int, int]
+"""The steps of two champions. Results are seen from the first."""
+
+LATE_BOUTS, EARLY_BOUTS = 24, 12
+NOISE = 0.1
+"""How often both sides move at random where repeated games would hide the answer."""
+_MOST_WEIGHTS_AT_ONCE = 20_000_000
+
+
+def late_rows(metrics: Metrics) -> range:
+    """The rows of the metrics table that belong to the second half of the run."""
+    steps = metrics["step"]
+    return range(int(np.searchsorted(steps, steps[-1] / 2, side="right")), len(steps))
+
+
+def spread(rows: range, most: int) -> list[int]:
+    """At most `most` of `rows`, evenly spaced and ending with the last."""
+    places = np.linspace(len(rows) - 1, 0, min(most, len(rows))).round().astype(int)
+    return [rows[place] for place in places[::-1]]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Course:
+    """One game, move by move."""
+
+    positions: Positions
+    rolls: list[int]
+    fingerprint: int
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Bout:
+    """A champion against the one before it: the nearest thing to its training games."""
+
+    meeting: Meeting
+    played: Pairs
+
+    @property
+    def step(self) -> int:
+        return self.meeting[0]
+
+
+class Replay:
+    def __init__(
+        self, run: Run, game: Domain, variant: Variant, *, pairs: int, seed: int, workers: int
+    ) -> None:
+        """`variant` is the one that the run trained in, and `pairs` the length of a match."""
+        self.game, self.variant, self.pairs = game, variant, pairs
+        self.metrics, self.steps = run.metrics, run.champion_steps
+        self._seed, self._workers = seed, workers
+        self._champion = cache(lambda step: run.champion(game, step))
+        self._latest = self._champion(self.steps[-1])
+        self._tournaments: dict[float, Tournament] = {}
+
+    @property
+    def board_game(self) -> Game:
+        if not isinstance(self.game, Game):
+            raise CannotTell("This does not apply: a direct contest has no moves or positions.")
+        return self.game
+
+    @cached_property
+    def random(self) -> Player:
+        return random_player.create(self.game)
+
+    def key(self, purpose: str, *indices: int) -> int:
+        return stream_key(self._seed, f"diagnose/{purpose}", *indices)
+
+    def player(self, step: int) -> Player:
+        return model_player(self._champion(step))
+
+    def meet(
+        self, meetings: Sequence[Meeting], pairs: int, purpose: str, variant: Variant | None = None
+    ) -> list[Pairs]:
+        """A match for each meeting, by default as in training. Each purpose has its own dice."""
+        ring, size = make_ring(self.game, variant or self.variant), len(self._latest.weights)
+        venue = Venue(ring, model_player(self._latest).compile_agent, size, self._workers)
+        at_once, matches = max(1, _MOST_WEIGHTS_AT_ONCE // (2 * size)), []
+        for first in range(0, len(meetings), at_once):
+            steps, sides = np.unique(meetings[first : first + at_once], return_inverse=True)
+            vectors = [self._champion(int(step)).weights for step in steps]
+            pairings = np.column_stack([sides, first + np.arange(len(sides))])
+            played = venue.play(vectors, repeated(pairings, pairs), key=self.key(purpose))
+            parts = (np.split(rows, len(sides)) for rows in (played.points, played.fingerprints))
+            matches += [Pairs(*part, 0.0) for part in zip(*parts, strict=True)]
+        return matches
+
+    def match(self, a: Player, b: Player, pairs: int, key: int, variant: Variant) -> Pairs:
+        """Pair i starts from the variant's opening i."""
+        ring = make_ring(self.game, variant)
+        return play_pairs(ring, a.agent, b.agent, range(pairs), key=key, workers=self._workers)
+
+    def watch(self, a: Player, b: Player, games: int, key: int, variant: Variant) -> list[Course]:
+        """Games with fresh dice each, in which the seats alternate."""
+        ring, trace, courses = make_ring(self.game, variant), new_trace(self.game), []
+        sides = a.agent.address, b.agent.address
+        for index in range(games):
+            dice = stream_key(key, "game", index)
+            ring.play(ring, *sides, index % 2, dice, ANY_OPENING, trace, thread_scratch())
+            plies, fingerprint = trace.summary[PLIES], int(trace.summary[FINGERPRINT])
+            positions, rolls = trace.positions[: plies + 1].copy(), trace.rolls[:plies].tolist()
+            courses.append(Course(positions, rolls, fingerprint))
+        return courses
+
+    def tournament(self, *, measuring: bool = False) -> Tournament:
+        """The master tournament of the trained champions, as in training or under `measuring`."""
+        variant = self.measuring if measuring else self.variant
+        if variant.epsilon not in self._tournaments:
+            self._tournaments[variant.epsilon] = play_tournament(
+                pick_field(self.steps[1:], self.key("field")),
+                lambda meetings: self.meet(meetings, self.pairs, "tournament", variant),
+            )
+        return self._tournaments[variant.epsilon]
+
+    def _bouts(self, rows: list[int], purpose: str) -> list[Bout]:
+        meetings = [(self.steps[row], self.steps[row - 1]) for row in rows]
+        return list(map(Bout, meetings, self.meet(meetings, self.pairs, purpose)))
+
+    @cached_property
+    def late_bouts(self) -> list[Bout]:
+        """From the second half of the run, which is the part that is judged."""
+        return self._bouts(spread(late_rows(self.metrics), LATE_BOUTS), "late bouts")
+
+    @cached_property
+    def bouts(self) -> list[Bout]:
+        """From the whole run, for figures."""
+        early = spread(range(1, late_rows(self.metrics).start), EARLY_BOUTS)
+        return self._bouts(early, "early bouts") + self.late_bouts
+
+    @cached_property
+    def random_play(self) -> Pairs:
+        """Random against random, as in training."""
+        key = self.key("random play")
+        return self.match(self.random, self.random, 5 * self.pairs, key, self.variant)
+
+    @cached_property
+    def noisy(self) -> Variant:
+        """The run's variant, with at least `NOISE` random moves."""
+        return dataclasses.replace(self.variant, epsilon=max(NOISE, self.variant.epsilon))
+
+    @cached_property
+    def measuring(self) -> Variant:
+        """Where strength is compared: as in training, or with noise if most games would repeat."""
+        distinct = [bout.played.result().distinct_games for bout in self.late_bouts]
+        is_varied = np.median(distinct) > max(2, self.pairs)
+        return self.variant if is_varied or not isinstance(self.game, Game) else self.noisy
+
+    @property
+    def measuring_note(self) -> str:
+        if self.measuring.epsilon == self.variant.epsilon:
+            return ""
+        return f" Games would repeat, so {NOISE:.0%} of the moves in these were random."

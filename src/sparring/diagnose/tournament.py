@@ -1,0 +1,51 @@
+"""The master tournament: champions from the whole run, each against every other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arena.match import Pairs
+from sparring.kernel.types import Doubles, IntRows
+
+FIELD = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Tournament:
+    steps: list[int]
+    """Of the champions, oldest first."""
+    scores: Doubles
+    """Shape (champions, champions): the row's mean score against the column."""
+    distinct: IntRows
+    """The distinct games behind each score. Repeats add no evidence."""
+
+    @property
+    def field_scores(self) -> Doubles:
+        """Each champion's mean score against the whole field, itself included."""
+        means: Doubles = self.scores.mean(axis=1)
+        return means
+
+
+def pick_field(steps: Sequence[int], key: int) -> list[int]:
+    """One of `steps` from each of `FIELD` stretches, ending with the last.
+
+    Each is drawn at random, since evenly spaced ones could all catch a cycle at the same point.
+    """
+    stretches, rng = np.array_split(steps, min(FIELD, len(steps))), np.random.default_rng(key)
+    return [*(int(rng.choice(stretch)) for stretch in stretches[:-1]), steps[-1]]
+
+
+def play_tournament(
+    steps: list[int], meet: Callable[[list[tuple[int, int]]], list[Pairs]]
+) -> Tournament:
+    """`meet` plays a match for each pair of steps, and sees it from the first."""
+    later, earlier = np.tril_indices(len(steps), -1)
+    meetings = [(steps[a], steps[b]) for a, b in zip(later, earlier, strict=True)]
+    results = [played.result() for played in meet(meetings)]
+    scores = np.full((len(steps), len(steps)), 0.5)
+    scores[later, earlier] = [result.score for result in results]
+    scores[earlier, later] = 1 - scores[later, earlier]
+    distinct = np.zeros(scores.shape, np.int64)
+    distinct[later, earlier] = [result.distinct_games for result in results]
+    return Tournament(steps, scores, distinct + distinct.T)

@@ -1,0 +1,132 @@
+"""`turn-taking`: the seat decides the result, through early moves that throw the game.
+
+With the seats swapped in every pair, the players then take turns to win (Blair & Pollack, section
+4.2, after Angeline 1994). A seat that the rules favour is not this fault, so the losing seat must
+also have had a better early move.
+"""
+
+import dataclasses
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from sparring.arena.match import Pairs
+from sparring.arena.statistics import Interval, mean_interval, score_interval
+from sparring.diagnose.finding import Reading, above, both, points, share
+from sparring.diagnose.replay import Replay, spread
+from sparring.games.interface.game import Game
+from sparring.kernel.types import Doubles, Position, Positions
+from sparring.players.player import Player
+
+THRESHOLD = 0.7
+"""The share of all games that one seat wins."""
+THROWN = 0.15
+"""The score that a better early move would have saved."""
+EARLY_PLIES = 6
+_CHAMPIONS, _WATCHED_GAMES, _POSITIONS, _MOVES, _PLAYOUTS = 8, 16, 6, 16, 48
+
+
+def _seat_wins(played: Pairs) -> Doubles:
+    """The share of games that each seat wins."""
+    first_seat = played.points * (1, -1)
+    return np.array([np.mean(first_seat > 0), np.mean(first_seat < 0)])
+
+
+def _play_out(replay: Replay, champion: Player, starts: Positions, seat: int, key: int) -> Doubles:
+    """The score of `seat` from each start, in self-play with noise.
+
+    Without noise, any other move in a game like Othello would merely give another arbitrary result.
+    """
+    variant = dataclasses.replace(replay.noisy, openings=starts, random_plies=0, frozen_dice=None)
+    played = replay.match(champion, champion, _PLAYOUTS * len(starts), key, variant)
+    scores: Doubles = played.scores[:, seat].reshape(-1, len(starts)).mean(axis=0, dtype=np.float64)
+    return scores
+
+
+def _early_moves(
+    replay: Replay, champion: Player, seat: int, step: int
+) -> list[tuple[Position, int, Position]]:
+    """The commonest early (position, roll, result) in which `champion` chooses for `seat`."""
+    key, counts, moves = replay.key("early moves", step), Counter[bytes](), {}
+    for course in replay.watch(champion, champion, _WATCHED_GAMES, key, replay.variant):
+        for ply, roll in enumerate(course.rolls[:EARLY_PLIES]):
+            position, result = course.positions[ply : ply + 2]
+            children = replay.board_game.children(position, roll)
+            if position[-1] != seat or len(children) < 2:
+                continue
+            # A random move that the variant forced is not the champion's doing.
+            values = champion.values(position, np.vstack([result, children]))
+            if values is not None and np.isclose(values[0], values.max(), atol=1e-6):
+                name = position.tobytes() + result.tobytes()
+                counts[name] += 1
+                moves[name] = position, roll, result
+    return [moves[name] for name, _ in counts.most_common(_POSITIONS)]
+
+
+def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
+    """The early move that costs a champion most, with its cost measured again on fresh games."""
+    game, champion, suspects = replay.board_game, replay.player(step), []
+    rng = np.random.default_rng(replay.key("other moves", step))
+    for index, (position, roll, result) in enumerate(_early_moves(replay, champion, seat, step)):
+        starts = np.vstack([result, rng.permutation(game.children(position, roll))[:_MOVES]])
+        scores = _play_out(replay, champion, starts, seat, replay.key("playouts", step, index))
+        suspects.append((scores.max() - scores[0], position, roll, starts[[0, scores.argmax()]]))
+    if not suspects:
+        return None
+    _, position, roll, starts = max(suspects, key=lambda suspect: suspect[0])
+    again = np.repeat(starts, 4, axis=0)
+    scores = _play_out(replay, champion, again, seat, replay.key("playouts again", step))
+    played, better = scores.reshape(2, -1).mean(axis=1).tolist()
+    names, children = game.named_moves(position, roll)
+    move, other = (names[(children == start).all(axis=1).argmax()] for start in starts)
+    found = {"step": step, "position": game.format_position(position), "move": move}
+    return found | {"score": played, "better_move": other, "better_score": better}
+
+
+def _thrown(replay: Replay, seat: int) -> tuple[Interval, str, dict[str, Any]]:
+    bouts = replay.late_bouts
+    steps = [bouts[index].step for index in spread(range(len(bouts)), _CHAMPIONS)]
+    found = [_worst_move(replay, step, seat) for step in steps]
+    costs = [move["better_score"] - move["score"] if move else 0.0 for move in found]
+    cost, interval = float(np.mean(costs)), mean_interval(costs) or (-1.0, 1.0)
+    words = (
+        f" One better move in the first {EARLY_PLIES} plies would gain the losing seat "
+        f"{points(cost, interval)}; the limit is {100 * THROWN:.0f}."
+    )
+    example = found[int(np.argmax(costs))]
+    if example and above(interval, THROWN):
+        words += (
+            f" At step {example['step']:,} it plays {example['move']} and scores "
+            f"{example['score']:.0%}, where {example['better_move']} scores "
+            f"{example['better_score']:.0%}."
+        )
+    elif above(interval, THROWN) is False:
+        words += " So no single early move throws the game: the rules may favour that seat."
+    return interval, words, {"thrown": cost, "thrown_interval": interval, "example": example}
+
+
+def detect(replay: Replay) -> Reading:
+    late = np.array([_seat_wins(bout.played) for bout in replay.late_bouts])
+    seat = int(late.mean(axis=0).argmax())
+    value, interval = float(late[:, seat].mean()), score_interval(late[:, seat])
+    baseline = float(_seat_wins(replay.random_play)[seat])
+    evidence = (
+        f"The {('first', 'second')[seat]} seat wins {share(value, interval)} of the games between "
+        f"successive late champions, against {baseline:.0%} between random players; the limit is "
+        f"{THRESHOLD:.0%}."
+    )
+    details = {
+        "seat": seat,
+        "steps": [bout.step for bout in replay.bouts],
+        "wins": [float(_seat_wins(bout.played)[seat]) for bout in replay.bouts],
+    }
+    detected = above(interval, THRESHOLD)
+    if detected is not False and not isinstance(replay.game, Game):
+        detected = None
+        evidence += " A direct contest has no moves to examine."
+    elif detected is not False:
+        thrown, words, more = _thrown(replay, 1 - seat)
+        detected, evidence = both(detected, above(thrown, THROWN)), evidence + words
+        details |= more
+    return Reading(detected, evidence, value, interval, baseline, THRESHOLD, details)
