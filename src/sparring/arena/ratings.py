@@ -11,7 +11,7 @@ from sparring.kernel.types import Doubles
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _IMAGINED = np.array([0.5, 0, 0, 0, 0.5])
-"""Each match gains one pair, half lost and half won, so that a perfect score has a finite rating."""
+"""Each match gains one pair, half lost and half won, so a perfect score has a finite rating."""
 _RESAMPLES, _AT_ONCE = 2000, 250
 _MARGIN = 1e-9
 

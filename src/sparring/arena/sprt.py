@@ -1,4 +1,4 @@
-"""The sequential probability ratio test, on pairs of games counted by their five possible scores."""
+"""The sequential probability ratio test, on pairs of games counted by their five scores."""
 
 import dataclasses
 import math

@@ -57,7 +57,7 @@ def name_moves(position: Position, roll: int, children: Positions) -> list[str]:
 def _parse_board(symbols: str, side: str | None) -> Position:
     if side is None:
         if len(symbols) == 64:
-            raise InputError("an Othello board needs 64 squares and then the side to move, X or O")
+            raise InputError("this Othello board has 63 squares, or lacks the side to move, X or O")
         symbols, side = symbols[:-1], symbols[-1]
     if len(symbols) != 64 or side not in _SEATS:
         found = len(symbols) + (side not in _SEATS)
