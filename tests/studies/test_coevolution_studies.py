@@ -7,7 +7,7 @@ def test_the_learners_study_rates_each_method_on_each_game(cli, tmp_path, monkey
     generations = {"hill-climb": 20, "coevolve": 1, "cma": 8}
     monkeypatch.setattr(learners, "QUICK", learners.Plan(2, generations, 200))
     monkeypatch.setattr(learners, "builtin_games", lambda: ["cube", "numbers"])
-    monkeypatch.setattr(learners, "_EXAMPLES", [tmp_path / "absent.py"])
+    monkeypatch.setattr(learners, "EXAMPLES", ())
     result = cli("reproduce", "learners", "--quick", "--out", tmp_path, "--json").json
 
     rows = {(row["game"], row["method"]): row for row in result["table"]}

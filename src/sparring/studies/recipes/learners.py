@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +12,16 @@ from sparring.api.match import match
 from sparring.api.train import train
 from sparring.arena.match import MatchResult
 from sparring.arena.statistics import mean_interval
-from sparring.catalog.games import builtin_games, load_game
+from sparring.catalog.games import GameLike, builtin_games, load_game
 from sparring.games.interface.domain import Domain
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
 from sparring.runs.folder import open_run
+from sparring.studies.examples import example_game
 from sparring.studies.jobs import run_jobs
 from sparring.studies.reproduce import Findings, Request
 
-# A source checkout has these beside `src`; an installed package does not.
-_EXAMPLES = [Path(__file__).parents[4] / "examples" / name for name in ("connect_four.py", "ur.py")]
+EXAMPLES = ("connect_four", "ur")
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def _verdict(table: list[dict[str, Any]], test: str, claim: str) -> str:
 
 def run(request: Request) -> Findings:
     plan = QUICK if request.quick else FULL
-    names = [*builtin_games(), *(str(path) for path in _EXAMPLES if path.is_file())]
+    names: list[GameLike] = [*builtin_games(), *map(example_game, EXAMPLES)]
     cases = list(itertools.product(map(load_game, names), plan.generations))
     jobs = [partial(_learn, request, plan, *case, i) for case in cases for i in range(plan.seeds)]
     outcomes = iter(run_jobs(jobs, request.workers, request.progress))
