@@ -39,8 +39,8 @@ class PopulationSettings(EvolutionSettings):
         False, description="Sample opponents who beat different players, and not at random."
     )
     hall_of_fame: bool = Field(False, description="Meet champions of earlier generations too.")
-    hall_sample: Count = Field(4, description="The champions that each generation meets.")
-    hall_size: Count = Field(100, description="The most champions that the hall of fame holds.")
+    hall_sample: Count = Field(4, description="Hall of fame: the champions that a member meets.")
+    hall_size: Count = Field(100, description="Hall of fame: the most champions that it holds.")
 
     @model_validator(mode="after")
     def _check_opponents(self) -> Self:
