@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from support.othello_play import PERFT, perft, random_game
 
 import sparring
 from sparring.arena.openings import every_opening
@@ -11,7 +12,6 @@ from sparring.games.othello.board import SYMMETRIES, flips, legal_moves, make_po
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Position
 from sparring.kernel.vectors import word_at
-from support.othello_play import PERFT, perft, random_game
 
 BLACK_PASSES = "F5D6C5F4D3E3F2C6G5B5A5B4B3C4C3A6A7A3F3E6C7B6D7D8B8E7F7E8C8A8A4F8A2B7"
 WHITE_PASSES = (

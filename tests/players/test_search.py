@@ -6,6 +6,8 @@ import threading
 import numpy as np
 import pytest
 from scipy import stats
+from support.othello_play import random_game
+from support.search_reference import LAST_AGE, Reference, Thicket
 
 import sparring
 from sparring.arena.match import play_pairs
@@ -15,11 +17,9 @@ from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.rules import Rules
 from sparring.kernel.memory import thread_scratch
 from sparring.models.architecture import make_architecture
-from sparring.players.player import MAX_ESTIMATE, WIN
+from sparring.players.player import MAX_ESTIMATE
 from sparring.players.search.expectimax import CANDIDATES, ROOT_CANDIDATES
 from sparring.players.search.player import searching
-from support.othello_play import random_game
-from support.search_reference import LAST_AGE, Reference, Thicket
 
 
 @pytest.fixture(scope="module")
