@@ -2,6 +2,7 @@
 
 from sparring.games.interface.game import Game
 from sparring.games.othello import board, encodings, notation, rules
+from sparring.games.othello.patterns import PATTERNS
 from sparring.kernel.types import Position
 
 
@@ -12,6 +13,8 @@ class Othello(Game):
     benchmark = "heuristic"
     benchmark_epsilon = 0.1
     encodings = (encodings.RAW, encodings.ABSOLUTE, encodings.FEATURES)
+    fitting_encoding = "features"
+    patterns = PATTERNS
 
     compile_rules = staticmethod(rules.compile_rules)
     parse_position = staticmethod(notation.parse_position)
