@@ -5,6 +5,7 @@ from pathlib import Path
 from sparring.catalog.games import GameLike, load_game, stored_game
 from sparring.errors import InputError
 from sparring.models.file import FORMAT_VERSION, read_model, read_tensors
+from sparring.models.league import league_request, read_league
 from sparring.models.model import Model
 from sparring.runs.folder import LATEST_MODEL, read_description
 
@@ -12,8 +13,11 @@ from sparring.runs.folder import LATEST_MODEL, read_description
 def load_model(path: str | Path, game: GameLike | None = None) -> Model:
     """The model in a file, or a run folder's latest champion.
 
-    It must have been made for `game`, which may be left out if it is a built-in one.
+    It must have been made for `game`, which may be left out if it is a built-in one. An Othello
+    League file is `FILE.player`, or `FILE.player:negation` if White should minimise its value.
     """
+    if league := league_request(path):
+        return read_league(league[0], load_game("othello" if game is None else game), league[1])
     path = Path(path)
     if path.is_dir():
         read_description(path)

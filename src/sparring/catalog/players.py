@@ -10,6 +10,7 @@ from sparring.catalog.models import load_model
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.models.file import check_rules
+from sparring.models.league import league_request
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
@@ -51,7 +52,7 @@ def load_player(game: GameLike, player: PlayerLike) -> Player:
         return builtin
     if not isinstance(player, str | Path):
         raise InputError(f"a player is a name, a path, a Model or a Player, not {player!r}")
-    if _exists(player):
+    if _exists(player) or league_request(player):
         return model_player(load_model(player, game), str(player))
     base, _, depth = str(player).rpartition("@")
     if re.fullmatch(r"\s*[-+]?\d{1,18}\s*", depth) and base and not _has_depth(base):
