@@ -1,14 +1,18 @@
 """`moves`: the legal moves of a position, ranked by a player."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import InitVar, dataclass
+from functools import partial
 
 import numpy as np
 
+from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
 from sparring.players.player import MAX_ESTIMATE, WIN, Judgement
+from sparring.tabular import Tabular
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,9 @@ class Move:
 
 
 @dataclass(frozen=True)
-class MoveList:
+class MoveList(Tabular):
+    ROWS = "moves"
+
     position: str
     dice: str | None
     moves: tuple[Move, ...]
@@ -36,6 +42,14 @@ class MoveList:
     finished: bool
     points: float | None
     """In a finished game, the result for the side that would be next to move."""
+    board: InitVar[Callable[[], str]] = str
+    """Draws the position for a notebook. It is no field, so it stays out of JSON and pickles."""
+
+    def __post_init__(self, board: Callable[[], str]) -> None:
+        object.__setattr__(self, "_heading", board)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_heading"}
 
 
 def _move(name: str, position: str, judgement: Judgement | None, index: int) -> Move:
@@ -64,8 +78,9 @@ def moves(
         game.format_position(parent),
         None if roll is None else game.format_roll(roll),
     )
+    board = partial(board_html, game, parent)
     if (points := game.outcome(parent)) is not None:
-        return MoveList(text, shown_dice, (), finished=True, points=points + 0)
+        return MoveList(text, shown_dice, (), finished=True, points=points + 0, board=board)
     if roll is None and len(game.chances(parent)) > 1:
         raise InputError(f"{game.name} needs the dice, as in --dice {game.format_roll(1)}")
     if roll is not None and roll >= len(game.chances(parent)):
@@ -74,4 +89,4 @@ def moves(
     judgement = judge.judge(parent, children) if judge else None
     order = np.argsort(-judgement.values, kind="stable") if judgement else range(len(names))
     ranked = (_move(names[n], game.format_position(children[n]), judgement, n) for n in order)
-    return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None)
+    return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None, board=board)

@@ -16,6 +16,7 @@ from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import stream_key
 from sparring.progress import Progress, silent
+from sparring.tabular import Row, Tabular
 
 MAX_PLAYERS = 64
 
@@ -30,7 +31,7 @@ class Pairing:
 
 
 @dataclass(frozen=True)
-class TournamentResult:
+class TournamentResult(Tabular):
     """Every list is in the order in which the players were given."""
 
     players: tuple[str, ...]
@@ -45,6 +46,17 @@ class TournamentResult:
     games: int
     distinct_games: int
     matches: tuple[Pairing, ...]
+
+    def _entries(self) -> list[Row]:
+        names = self.players
+        if len(set(names)) < len(names):
+            names = tuple(f"{name} ({place})" for place, name in enumerate(names, 1))
+        columns = (names, self.ratings, self.intervals, self.mean_scores, self.scores)
+        return [
+            {"player": name, "rating": rating, "interval": interval, "mean_score": mean}
+            | {"against": dict(zip(names, scores, strict=True))}
+            for name, rating, interval, mean, scores in zip(*columns, strict=True)
+        ]
 
 
 def tournament(

@@ -15,12 +15,13 @@ from sparring.kernel.random import draw
 from sparring.kernel.types import FloatRows, IntRows, Scratch
 from sparring.players.player import Agent
 from sparring.progress import Progress, silent
+from sparring.tabular import Tabular
 
 MAX_GAMES = 100_000_000
 
 
 @dataclass(frozen=True)
-class MatchResult:
+class MatchResult(Tabular):
     """A match, seen from player A. Counts include repeated games; `interval` discounts them."""
 
     games: int

@@ -21,6 +21,7 @@ from sparring.diagnose.replay import Replay
 from sparring.games.interface.game import Game
 from sparring.progress import Progress, silent
 from sparring.runs.folder import Run
+from sparring.tabular import Row, Tabular
 
 MIN_CHAMPIONS, MIN_STEPS, MIN_GAMES = 10, 30, 1000
 
@@ -65,10 +66,14 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Tabular):
     run: Path
     conclusion: str
     findings: tuple[Finding, ...]
+
+    def _entries(self) -> list[Row]:
+        nested = ("remedies", "details")
+        return [{k: v for k, v in vars(one).items() if k not in nested} for one in self.findings]
 
 
 def _shortage(run: Run) -> CannotTell | None:

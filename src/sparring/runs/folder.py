@@ -14,6 +14,7 @@ from sparring.games.interface.domain import Domain
 from sparring.kernel.types import Doubles
 from sparring.models.file import Tensors, check_format, read_model, read_tensors
 from sparring.models.model import Model
+from sparring.tabular import Row, Tabular
 
 FORMAT_VERSION = 1
 DESCRIPTION = "run.json"
@@ -59,7 +60,7 @@ def read_metric_rows(folder: Path, count: int) -> list[dict[str, str]]:
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Tabular):
     """A run folder, as it was when opened."""
 
     path: Path
@@ -73,6 +74,11 @@ class Run:
     versions: dict[str, str]
     metrics: dict[str, Doubles]
     """The columns of the metrics table, a row for each sampled champion. An empty cell is NaN."""
+
+    def _entries(self) -> list[Row]:
+        columns = {name: values.tolist() for name, values in self.metrics.items()}
+        columns["step"] = self.champion_steps
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     @property
     def champion_steps(self) -> list[int]:

@@ -12,6 +12,7 @@ from sparring.files import write_whole
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.progress import Progress, silent
 from sparring.report.document import Report, Table, write_report
+from sparring.tabular import Tabular
 
 _RECIPES = "sparring.studies.recipes"
 FORMAT_VERSION = 1
@@ -46,7 +47,9 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class StudyResult:
+class StudyResult(Tabular):
+    ROWS = "table"
+
     study: str
     quick: bool
     conclusion: str

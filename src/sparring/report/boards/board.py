@@ -1,0 +1,102 @@
+"""A board is a backdrop, with places on which pieces stack."""
+
+import base64
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from sparring.kernel.types import Position
+
+Stacks = dict[str, tuple[int, int]]
+"""For each occupied place, the seat that owns it and the number of pieces."""
+Colours = tuple[str, str, str]
+"""A piece's highlight, body and rim."""
+
+WHITE: Colours = ("#ffffff", "#e6e0d2", "#a9a08c")
+BLACK: Colours = ("#565c66", "#15171b", "#000000")
+_NOTEBOOK_WIDTH = 380
+
+
+@dataclass(frozen=True)
+class Place:
+    box: tuple[float, float, float, float]
+    """Left, top, width and height."""
+    y: float
+    """The centre of the first piece. Pieces are centred across the box."""
+    rise: float = 0
+    """From one piece to the next."""
+    room: int = 1
+    """A taller stack shows its size."""
+    shape: str = "piece"
+    """With the seat after it, the id of a piece's drawing in the backdrop."""
+
+
+def round_pieces(radius: float, colours: tuple[Colours, Colours], *, grooved: bool = False) -> str:
+    """The SVG definitions of `piece0` and `piece1`, centred on the origin."""
+    drawings = []
+    for seat, (highlight, body, rim) in enumerate(colours):
+        groove = f'<circle r="{0.66 * radius:g}" fill="none" stroke="{rim}" opacity=".45"/>'
+        drawings.append(
+            f'<radialGradient id="sheen{seat}" cx=".36" cy=".3" r=".8">'
+            f'<stop stop-color="{highlight}"/><stop offset="1" stop-color="{body}"/>'
+            f'</radialGradient><g id="piece{seat}" stroke-width="1.5">'
+            f'<circle r="{radius + 0.5:g}" cx="1" cy="2.5" opacity=".3"/>'
+            f'<circle r="{radius:g}" fill="url(#sheen{seat})" stroke="{rim}"/>'
+            f"{groove if grooved else ''}</g>"
+        )
+    return "".join(drawings)
+
+
+def label(text: object, x: float, y: float, colour: str, size: int = 17) -> str:
+    """SVG text of our own, centred on a point."""
+    return (
+        f'<text x="{x:g}" y="{y:g}" dy=".35em" fill="{colour}" font-size="{size}" '
+        f'font-family="system-ui, sans-serif" text-anchor="middle">{text}</text>'
+    )
+
+
+class Board(ABC):
+    """Drawn with the first seat at the bottom."""
+
+    kind: str
+    """How the browser lets a person move on it: "squares" or "checkers"."""
+    sides: tuple[str, str]
+    """What each seat is called."""
+    colours: tuple[Colours, Colours]
+    size: tuple[int, int]
+    places: dict[str, Place]
+    backdrop: str
+    """SVG elements: the empty board, and the definitions of the pieces."""
+
+    @abstractmethod
+    def stacks(self, position: Position) -> Stacks: ...
+
+    @abstractmethod
+    def gesture(self, position: Position, roll: int, child: Position) -> Any:
+        """What a hand does to make the legal move to `child`, as JSON values."""
+
+    def tallies(self, position: Position) -> tuple[str, str]:
+        """A running count for each seat, such as its discs."""
+        return "", ""
+
+    def step_graph(self, position: Position, roll: int, children: Any) -> list[dict[str, Any]]:
+        """The ways to make a move in several steps, on a board that has any."""
+        return []
+
+    def svg(self, position: Position) -> str:
+        parts = [self.backdrop]
+        for name, (seat, count) in self.stacks(position).items():
+            place = self.places[name]
+            x, shape = place.box[0] + place.box[2] / 2, f"#{place.shape}{seat}"
+            heights = [place.y + level * place.rise for level in range(min(count, place.room))]
+            parts += [f'<use href="{shape}" x="{x:g}" y="{y:g}"/>' for y in heights]
+            if count > place.room:
+                parts.append(label(count, x, heights[-1], self.colours[1 - seat][1], 26))
+        box = "0 0 {} {}".format(*self.size)
+        return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{"".join(parts)}</svg>'
+
+    def html(self, position: Position) -> str:
+        """An image, which keeps its ids apart from those of other boards on the page."""
+        data = base64.b64encode(self.svg(position).encode()).decode()
+        source = f"data:image/svg+xml;base64,{data}"
+        return f'<img src="{source}" width="{_NOTEBOOK_WIDTH}" alt="The board">'
