@@ -1,5 +1,6 @@
 """`train`: learn a player in a run folder."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,12 @@ from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.learn.training import TrainResult, run_training
 from sparring.models.architecture import Architecture, make_architecture
+from sparring.players.player import Player
 from sparring.progress import Progress, silent
 
 _MODEL_OPTIONS = ("hidden", "encoding")
+Locate = Callable[[str], str]
+"""Turns a setting that may name a file into one that is valid from the working folder."""
 
 
 def _resolve_defaults(game: Domain, settings: Settings) -> tuple[Settings, Architecture]:
@@ -61,21 +65,34 @@ def train(
     """
     game, learner = load_game(game), find_learner(method)
     steps = _steps(learner, generations=generations, games=games)
+    task, chosen, benchmark = plan_task(game, learner, settings, seed, workers)
+    return run_training(learner(task, chosen), benchmark, Path(out), steps, progress)
+
+
+def plan_task(
+    game: Domain,
+    learner: type[Learner],
+    settings: Mapping[str, Any],
+    seed: int,
+    workers: int | None,
+    locate: Locate = str,
+) -> tuple[Task, Settings, Player]:
+    """The task, the settings and the benchmark, all checked and with every name resolved."""
     chosen, architecture = _resolve_defaults(game, learner.settings_class.checked(settings))
     variant = Variant(
         epsilon=chosen.epsilon,
-        openings=load_openings(game, chosen.openings),
+        openings=load_openings(game, chosen.openings and locate(chosen.openings)),
         random_plies=chosen.random_plies,
         frozen_dice=chosen.frozen_dice,
     )
     opponent = getattr(chosen, "opponent", None)
-    benchmark = load_player(game, str(chosen.benchmark))
+    benchmark = load_player(game, locate(str(chosen.benchmark)))
     task = Task(
         game=game,
         architecture=architecture,
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         workers=worker_count(workers),
-        opponent=None if opponent is None else load_player(game, opponent),
+        opponent=None if opponent is None else load_player(game, locate(opponent)),
         ring=make_ring(game, variant),
     )
-    return run_training(learner(task, chosen), benchmark, Path(out), steps, progress)
+    return task, chosen, benchmark
