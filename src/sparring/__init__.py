@@ -27,6 +27,8 @@ _EXPORTS = {
     "models.model": ["Model"],
     "runs.folder": ["open_run", "Run"],
     "studies.reproduce": ["reproduce", "StudyResult"],
+    "studies.sweep.results": ["open_sweep", "SweepResult"],
+    "studies.sweep.sweep": ["sweep"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULE_OF)

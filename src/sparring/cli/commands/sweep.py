@@ -1,0 +1,60 @@
+"""`sparring sweep`."""
+
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.errors import SparringError
+
+_SHOWN_FAILURES = 10
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="What to run.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for its runs and report.")],
+    scheduler: options.Scheduler = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the file and list its runs.")
+    ] = False,
+    seed: Annotated[int, typer.Option(help="For the rating games; the file seeds the runs.")] = 0,
+    workers: Annotated[
+        int | None, typer.Option(help="Runs at a time. Default: one a core, or 256 on a cluster.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train games × learners × settings × seeds, and compare the results."""
+    from sparring.studies.sweep.report import conclude, strength_table
+    from sparring.studies.sweep.sweep import sweep
+
+    with showing_progress("sweep") as progress:
+        result = sweep(
+            file,
+            out=out,
+            scheduler=scheduler,
+            dry_run=dry_run,
+            seed=seed,
+            workers=workers,
+            say=lambda text: print(text, file=sys.stderr),
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+    elif dry_run:
+        rows = [(run.game, run.label, str(run.seed)) for run in result.runs]
+        print_table(("game", "setting", "seed"), rows)
+    else:
+        table = strength_table(result.strengths)
+        print(textwrap.fill(conclude(result), 100), end="\n\n")
+        print_table(table.columns, table.rows)
+        print(f"\nTable: {out / 'results.csv'}\nReport: {out / 'report.html'}")
+    if failed := result.failures:
+        causes = (f"\n{r.game}, {r.label}, seed {r.seed}: {r.error}" for r in failed)
+        shown = "".join(list(causes)[:_SHOWN_FAILURES])
+        raise SparringError(
+            f"{len(failed):,} runs failed; the same command tries them again{shown}"
+        )

@@ -1,0 +1,137 @@
+"""Does a sweep's or a study's work on Dask's workers."""
+
+import contextlib
+import dataclasses
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sparring.arena.match import MatchResult
+from sparring.arena.workers import worker_count
+from sparring.errors import InputError, SparringError
+from sparring.games.interface.domain import Domain
+from sparring.progress import Progress, silent
+from sparring.runs.folder import read_checkpoint
+from sparring.studies.parcels import Parcel, pack_run, unpack_run
+from sparring.studies.trials import Rating, Runner, Training
+from sparring.version import VERSION
+
+CONNECT_SECONDS = 4
+DEFAULT_SLOTS = 256
+Result = TypeVar("Result")
+
+
+class SchedulerLost(Exception):
+    """Unlike the failure of one run, this ends them all."""
+
+
+@contextlib.contextmanager
+def _unpacked(version: str, parcel: Parcel) -> Iterator[tuple[Domain, Any, Path]]:
+    if version != VERSION:
+        raise SparringError(f"a worker has Sparring {VERSION}, but this sweep needs {version}")
+    with tempfile.TemporaryDirectory(prefix="sparring-") as folder:
+        try:
+            yield *parcel.unpack(Path(folder)), Path(folder)
+        except SparringError as error:
+            # Only the message comes back, since a subclass may not survive pickling.
+            raise SparringError(str(error).replace(f"{Path(folder, 'game')}/", "")) from None
+
+
+def _train(version: str, parcel: Parcel, training: Training) -> bytes:
+    with _unpacked(version, parcel) as (game, files, folder):
+        dataclasses.replace(training, files=files).run(game, folder / "run", silent)
+        return pack_run(folder / "run")
+
+
+def _rate(version: str, parcel: Parcel, rating: Rating) -> MatchResult:
+    with _unpacked(version, parcel) as (game, files, _):
+        return dataclasses.replace(rating, files=files).run(game, silent)
+
+
+class ClusterRunner(Runner):
+    """Dask itself gives a lost worker's task to another, and gives up after three more losses."""
+
+    def __init__(self, client: Any, slots: int) -> None:
+        super().__init__(slots)
+        self._client = client
+
+    def _call(
+        self,
+        task: Callable[..., Result],
+        game: Domain,
+        work: Training | Rating,
+        progress: Progress,
+        priority: int,
+    ) -> Result:
+        from distributed import KilledWorker
+
+        parcel, work = Parcel.of(game, work.files), dataclasses.replace(work, files={})
+        done = threading.Event()
+        try:
+            future = self._client.submit(task, VERSION, parcel, work, pure=False, priority=priority)
+            future.add_done_callback(lambda _: done.set())
+            while not done.wait(0.5) and self._client.status == "running":
+                progress(0, 1, "")
+            if self._client.status == "running" and not future.cancelled():
+                result: Result = future.result()
+                return result
+        except KilledWorker:
+            raise SparringError("each worker that took this run died") from None
+        except Exception:
+            if self._client.status == "running":
+                raise
+        raise SchedulerLost
+
+    def train(self, game: Domain, training: Training, folder: Path, progress: Progress) -> None:
+        checkpoint = read_checkpoint(folder)
+        if checkpoint and checkpoint.step >= training.steps:
+            # This only checks that the folder holds the run that is asked for.
+            return super().train(game, training, folder, progress)
+        data = self._call(_train, game, training, progress, priority=0)
+        draft = folder.with_name(f".{folder.name}.part")
+        shutil.rmtree(draft, ignore_errors=True)
+        unpack_run(data, draft)
+        if folder.exists():
+            shutil.rmtree(folder)
+        draft.rename(folder)
+
+    def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:
+        return self._call(_rate, game, rating, progress, priority=1)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a scheduler needs Dask: install Sparring's extra `cluster`") from None
+    try:
+        return Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot reach a Dask scheduler at {address!r}, as in tcp://127.0.0.1:8786: {error}"
+        ) from None
+
+
+@contextlib.contextmanager
+def open_runner(
+    scheduler: str | None, workers: int | None, say: Callable[[str], object] = len
+) -> Iterator[Runner]:
+    """This machine's cores, or the workers of the Dask scheduler at that address."""
+    if scheduler is None:
+        yield Runner(worker_count(workers))
+        return
+    if not scheduler.strip():
+        raise InputError("the scheduler's address is empty")
+    slots = worker_count(DEFAULT_SLOTS if workers is None else workers)
+    with _connect(scheduler) as client:
+        threads = sum(client.nthreads().values())
+        say(f"The cluster has {threads:,} threads." if threads else "Waiting for a Dask worker.")
+        try:
+            yield ClusterRunner(client, slots)
+        except SchedulerLost:
+            raise SparringError(
+                f"lost the scheduler at {scheduler}. The same command keeps the finished runs"
+            ) from None

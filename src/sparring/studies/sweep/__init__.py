@@ -1,0 +1,1 @@
+"""Sweeps: games × learners × settings × seeds, from one TOML file."""

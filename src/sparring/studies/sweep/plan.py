@@ -1,0 +1,155 @@
+"""Turns a sweep file into its runs, and refuses whatever can be refused before any work starts."""
+
+import hashlib
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sparring.api.match import plan_match
+from sparring.catalog.games import load_game
+from sparring.catalog.learners import find_learner
+from sparring.catalog.players import load_player
+from sparring.errors import InputError, check_count, unknown_name
+from sparring.games.interface.domain import Domain
+from sparring.learn.settings import MAX_STEPS
+from sparring.studies.parcels import contents_of
+from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
+from sparring.studies.trials import Files, Training, files_of, find_files, locate
+
+
+def digest_of(facts: Any, files: Files) -> str:
+    """Changes with the JSON values `facts`, and with what the files hold."""
+    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+    for name in sorted(files):
+        for data in contents_of(files[name]).values():
+            digest.update(data)
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A game, and how its final players are rated."""
+
+    name: str
+    """As the file gives it."""
+    game: Domain
+    opponents: list[str]
+    rating: dict[str, Any]
+    """Keywords of `match`."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One combination of game, method and settings, which each seed runs once."""
+
+    stage: Stage
+    method: str
+    steps: int
+    settings: dict[str, Any]
+    """As the file gives them."""
+    options: dict[str, Any]
+    """The settings that are not their method's defaults, without the steps."""
+    files: Files
+    label: str
+    """What sets it apart from the other cells of its game."""
+    stem: str
+    """Its run folders' names start with this, which depends on all that decides a run."""
+
+    def training(self, seed: int) -> Training:
+        return Training(self.method, self.steps, seed, self.options, self.files)
+
+
+def _axes_of(file: SweepFile) -> dict[str, Axes]:
+    """Each method's axes. A shared setting goes to the methods that have it."""
+    learners = {method: find_learner(method) for method in file.methods}
+    known = {name: {*own.settings_class.model_fields, own.unit} for name, own in learners.items()}
+    everyone = set().union(*known.values())
+    for axes, valid in [
+        (file.settings, everyone),
+        *((axes, known[method]) for method, axes in file.settings_by_method.items()),
+    ]:
+        for key in axes:
+            if key not in valid:
+                raise unknown_name("setting", key, valid)
+    return {
+        method: {key: values for key, values in file.settings.items() if key in known[method]}
+        | file.settings_by_method.get(method, {})
+        for method in file.methods
+    }
+
+
+def _stages(file: SweepFile) -> list[Stage]:
+    """Each game is rated against those of the opponents that play it."""
+    stages, refusals = [], {}
+    for name in file.games:
+        is_file = re.match(r".*\.py\s*(:|$)", name, re.IGNORECASE) and not name.startswith("~")
+        game, opponents = load_game(file.folder / name if is_file else name), []
+        for opponent in file.opponents or [game.benchmark]:
+            try:
+                load_player(game, locate(opponent, find_files([opponent], file.folder)))
+                opponents.append(opponent)
+            except InputError as error:
+                refusals[opponent] = error
+        stages.append(Stage(name, game, opponents, _rating(file, game)))
+    for opponent, error in refusals.items():
+        if not any(opponent in stage.opponents for stage in stages):
+            raise error
+    for stage in stages:
+        if not stage.opponents:
+            raise InputError(f"none of the opponents plays {stage.name}")
+    return stages
+
+
+def _rating(file: SweepFile, game: Domain) -> dict[str, Any]:
+    openings = None if "openings" not in file.rating else str(file.rating["openings"])
+    noise = {"epsilon": game.benchmark_epsilon if openings is None else 0.0, "random_plies": 0}
+    noise |= {key: file.rating[key] for key in noise if key in file.rating}
+    located = openings and locate(openings, find_files([openings], file.folder))
+    _, pairs = plan_match(game, file.rating.get("games"), located, 0, frozen_dice=None, **noise)  # type: ignore[arg-type]
+    return {"games": 2 * pairs, "openings": openings, **noise}
+
+
+def shown(value: Any) -> str:
+    """A setting's value, as the command line takes it."""
+    if isinstance(value, list):
+        return ",".join(map(shown, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _cell(
+    file: SweepFile, stage: Stage, method: str, axes: Axes, values: Mapping[str, Any]
+) -> Cell:
+    learner, given = find_learner(method), dict(values)
+    steps = check_count(
+        learner.unit, given.pop(learner.unit, learner.default_steps), most=MAX_STEPS
+    )
+    options = learner.settings_class.checked(given).model_dump(mode="json", exclude_defaults=True)
+    files = files_of(options, file.folder)
+    Training(method, steps, 0, options, files).plan(stage.game)
+    varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]
+    label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
+    digest = digest_of([stage.game.identity, method, steps, options], files)[:12]
+    stem = re.sub(r"[^\w-]+", "-", f"{stage.game.name[:40]}-{method}-{digest}", flags=re.ASCII)
+    return Cell(stage, method, steps, dict(values), options, files, label, stem)
+
+
+def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Cell]:
+    for stage, (method, axes) in itertools.product(_stages(file), axes_of.items()):
+        for values in itertools.product(*axes.values()):
+            yield _cell(file, stage, method, axes, dict(zip(axes, values, strict=True)))
+
+
+def plan_sweep(file: SweepFile) -> list[Cell]:
+    axes_of = _axes_of(file)
+    settings = sum(math.prod(map(len, axes.values())) for axes in axes_of.values())
+    if (runs := len(file.games) * settings * len(file.seeds)) > MAX_RUNS:
+        raise InputError(f"this sweep would make {runs:,} runs, and the limit is {MAX_RUNS:,}")
+    cells: dict[str, Cell] = {}
+    for cell in _cells(file, axes_of):
+        if cells.setdefault(cell.stem, cell) is not cell:
+            raise InputError(f"{cell.label} on {cell.stage.name} is listed twice")
+    return list(cells.values())

@@ -1,0 +1,129 @@
+"""A sweep's report."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sparring.report.document import Plot, Report, Section, Table, percent
+from sparring.report.plots import COLOURS, draw_seeds, literal, new_figure
+from sparring.runs.folder import open_run
+from sparring.studies.sweep.results import Strength, SweepResult, SweepRun
+
+_MOST_CURVES, _MOST_BARS, _MOST_ROWS = 4 * len(COLOURS), 40, 200
+
+
+def strength_table(strengths: Sequence[Strength]) -> Table:
+    return Table(
+        ("game", "opponent", "setting", "score", "seeds", "games"),
+        [
+            (
+                s.game,
+                s.opponent,
+                s.label,
+                percent(s.score, s.interval),
+                str(s.seeds),
+                f"{s.games:,}",
+            )
+            for s in strengths
+        ],
+        "Each score is the mean over seeds, with a 95% bootstrap interval that is widened for few "
+        "seeds. One seed gives no interval. Rating games are fresh.",
+    )
+
+
+def conclude(result: SweepResult) -> str:
+    failed = len(result.failures)
+    text = f"{len(result.runs) - failed:,} of {len(result.runs):,} runs finished."
+    if not result.comparisons:
+        return f"{text} A comparison needs two settings of one game, and two seeds."
+    survivors = [row for row in result.comparisons if row.significant]
+    text += (
+        f" Differences that survive Holm's correction: {len(survivors):,} of "
+        f"{len(result.comparisons):,}."
+    )
+    if not survivors:
+        return f"{text} That does not show the settings to be equal: more seeds may part them."
+    top = max(survivors, key=lambda row: row.lead)
+    return (
+        f"{text} The widest is on {top.game} against {top.opponent}, where {top.better} leads "
+        f"{top.worse} by {100 * top.lead:.1f} points."
+    )
+
+
+def _curves(result: SweepResult, runs: Sequence[SweepRun], name: str) -> Iterator[Plot]:
+    labels = list(dict.fromkeys(run.label for run in runs))
+    shown = labels[:_MOST_CURVES]
+    for first in range(0, len(shown), len(COLOURS)):
+        figure, (axes,) = new_figure("training games", "score against the benchmark")
+        benchmarks = set()
+        for label in shown[first : first + len(COLOURS)]:
+            games, scores = [], []
+            for run in (open_run(result.path / run.run) for run in runs if run.label == label):
+                rated = ~np.isnan(run.metrics["score"])
+                games.append(run.metrics["games"][rated])
+                scores.append(run.metrics["score"][rated])
+                benchmarks.add(run.settings["benchmark"])
+            draw_seeds(axes, np.mean(games, axis=0), scores, label)
+        low, high = axes.get_ylim()
+        axes.set_ylim(max(low, 0), min(high, 1))
+        figure.legend(frameon=False, loc="outside lower center", ncols=2, fontsize=9)
+        figure.set_figheight(4.4)
+        caption = (
+            f"Each run's own short matches against {' or '.join(sorted(benchmarks))}, averaged "
+            "over seeds, within Student's 95% interval."
+        )
+        if len(labels) > len(shown):
+            caption += f" Only the first {len(shown)} of {len(labels):,} settings are drawn."
+        yield Plot(f"{name}-curves-{first // len(COLOURS) + 1}", figure, caption)
+
+
+def _bars(strengths: Sequence[Strength], name: str) -> Plot:
+    best = sorted(strengths, key=lambda row: row.score)[-_MOST_BARS:]
+    figure, (axes,) = new_figure(f"score against {best[0].opponent}", "", percent=False)
+    figure.set_figheight(1.2 + 0.28 * len(best))
+    for height, row in enumerate(best):
+        axes.plot(row.interval or [], [height] * len(row.interval or ()), color=COLOURS[0])
+        axes.plot(row.score, height, "o", color=COLOURS[0])
+    axes.set_yticks(range(len(best)), [literal(row.label[:60]) for row in best])
+    axes.set_ylim(-0.6, len(best) - 0.4)
+    axes.xaxis.set_major_formatter(lambda score, _: f"{100 * score:.3g}%")
+    best_only = f" The best {len(best)} settings." if len(best) < len(strengths) else ""
+    return Plot(name, figure, f"Final strength, with its 95% bootstrap interval.{best_only}")
+
+
+def _comparisons(result: SweepResult) -> Table:
+    rows = [
+        (
+            *(row.game, row.opponent, row.better, row.worse),
+            *(f"{100 * row.lead:.1f}", f"{row.p:.2g}", f"{row.p_corrected:.2g}"),
+            "yes" if row.significant else "no",
+        )
+        for row in result.comparisons[:_MOST_ROWS]
+    ]
+    return Table(
+        ("game", "opponent", "higher", "lower", "points", "p", "corrected p", "survives"),
+        rows,
+        f"Student's test, paired by seed, with Holm's correction for all "
+        f"{len(result.comparisons):,} comparisons at 5%. The surest come first, and sweep.json "
+        "has them all.",
+    )
+
+
+def sweep_report(result: SweepResult) -> Report:
+    sections = []
+    if result.failures:
+        rows = [(run.game, run.label, str(run.seed), str(run.error)) for run in result.failures]
+        sections.append(Section("Failed runs", [Table(("game", "setting", "seed", "error"), rows)]))
+    if result.strengths:
+        sections.append(Section("Final strength", [strength_table(result.strengths)]))
+    if result.comparisons:
+        sections.append(Section("Which differences are real", [_comparisons(result)]))
+    for number, game in enumerate(dict.fromkeys(row.game for row in result.strengths), 1):
+        own = [row for row in result.strengths if row.game == game]
+        bars = [
+            _bars([row for row in own if row.opponent == opponent], f"game-{number}-strength-{n}")
+            for n, opponent in enumerate(dict.fromkeys(row.opponent for row in own), 1)
+        ]
+        runs = [run for run in result.runs if run.game == game and run.weights_sha256]
+        sections.append(Section(game, [*bars, *_curves(result, runs, f"game-{number}")]))
+    return Report(f"Sweep: {result.title}", conclude(result), sections)

@@ -1,0 +1,191 @@
+"""What a sweep found, and its stored forms."""
+
+import csv
+import dataclasses
+import io
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sparring.arena.match import MatchResult
+from sparring.arena.statistics import Interval
+from sparring.errors import InputError
+from sparring.files import write_whole
+from sparring.models.file import check_format
+from sparring.studies.sweep.plan import shown
+from sparring.studies.sweep.statistics import holm, paired_test, strength_interval
+
+FORMAT_VERSION = 1
+DESCRIPTION, TABLE = "sweep.json", "results.csv"
+ALL_PAIRS_UP_TO = 50
+"""Beyond so many settings of one game, each is compared only with the first."""
+
+
+@dataclass(frozen=True)
+class SweepRun:
+    game: str
+    method: str
+    settings: dict[str, Any]
+    label: str
+    seed: int
+    run: str
+    """Its folder, within the sweep's."""
+    weights_sha256: str | None = None
+    games: int | None = None
+    """Played for learning."""
+    cpu_seconds: float | None = None
+    ratings: dict[str, MatchResult] = dataclasses.field(default_factory=dict)
+    """The final player's matches, by opponent."""
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Strength:
+    """One setting's final players against one opponent."""
+
+    game: str
+    opponent: str
+    label: str
+    seeds: int
+    games: int
+    """In all its matches."""
+    score: float
+    interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    game: str
+    opponent: str
+    better: str
+    worse: str
+    lead: float
+    p: float
+    p_corrected: float
+    significant: bool
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    title: str
+    path: Path
+    runs: tuple[SweepRun, ...]
+    strengths: tuple[Strength, ...]
+    comparisons: tuple[Comparison, ...]
+    """Surest first."""
+
+    @property
+    def failures(self) -> list[SweepRun]:
+        return [run for run in self.runs if run.error is not None]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The tidy table: a row for each run and opponent, and a column for each setting."""
+        names = dict.fromkeys(name for run in self.runs for name in run.settings)
+        return [row for run in self.runs for row in _rows(run, list(names))]
+
+
+def _rows(run: SweepRun, settings: Sequence[str]) -> Iterator[dict[str, Any]]:
+    start: dict[str, Any] = {"game": run.game, "method": run.method}
+    for name in settings:
+        value = run.settings.get(name)
+        start[name] = shown(value) if isinstance(value, list) else value
+    ratings: list[tuple[str | None, MatchResult | None]] = [*run.ratings.items()]
+    for opponent, match in ratings or [(None, None)]:
+        yield start | {
+            "seed": run.seed,
+            "rated_against": opponent,
+            "score": match and match.score,
+            "score_low": match and match.interval[0],
+            "score_high": match and match.interval[1],
+            "score_games": match and match.games,
+            "points_per_game": match and match.points_per_game,
+            "training_games": run.games,
+            "cpu_seconds": run.cpu_seconds,
+            "weights_sha256": run.weights_sha256,
+            "run": run.run,
+            "error": run.error,
+        }
+
+
+BySeed = dict[int, MatchResult]
+
+
+def _compare(game: str, opponent: str, cells: dict[str, BySeed]) -> Iterator[Comparison]:
+    """Comparisons that are not yet corrected."""
+    pairs = itertools.combinations(cells, 2)
+    for a, b in itertools.islice(pairs, len(cells) - 1 if len(cells) > ALL_PAIRS_UP_TO else None):
+        if len(seeds := [seed for seed in cells[a] if seed in cells[b]]) > 1:
+            lead, p = paired_test([cells[a][n] for n in seeds], [cells[b][n] for n in seeds])
+            better, worse = (a, b) if lead >= 0 else (b, a)
+            yield Comparison(game, opponent, better, worse, abs(lead), p, p, significant=False)
+
+
+def summarise(title: str, path: Path, runs: Sequence[SweepRun], key: int) -> SweepResult:
+    groups: dict[tuple[str, str], dict[str, BySeed]] = {}
+    for run in runs:
+        for opponent, match in run.ratings.items():
+            groups.setdefault((run.game, opponent), {}).setdefault(run.label, {})[run.seed] = match
+    strengths = []
+    for group, cells in groups.items():
+        for label, by_seed in cells.items():
+            matches = list(by_seed.values())
+            score, games = np.mean([m.score for m in matches]), sum(m.games for m in matches)
+            interval = strength_interval(matches, np.random.default_rng(key))
+            strengths.append(Strength(*group, label, len(matches), games, float(score), interval))
+    raw = [row for group, cells in groups.items() for row in _compare(*group, cells)]
+    raw.sort(key=lambda row: row.p)
+    comparisons = [
+        dataclasses.replace(row, p_corrected=p, significant=p < 0.05)
+        for row, p in zip(raw, holm([row.p for row in raw]).tolist(), strict=True)
+    ]
+    return SweepResult(title, path, tuple(runs), tuple(strengths), tuple(comparisons))
+
+
+def _as_text(value: Any) -> Any:
+    """Keeps a spreadsheet from taking a user's text for a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def save_sweep(result: SweepResult) -> None:
+    stored = {"format": "sparring-sweep", "version": FORMAT_VERSION, **dataclasses.asdict(result)}
+    del stored["path"]
+    write_whole(result.path / DESCRIPTION, json.dumps(stored, indent=1).encode())
+    text, rows = io.StringIO(), result.rows()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(rows[0])
+    table.writerows(map(_as_text, row.values()) for row in rows)
+    write_whole(result.path / TABLE, text.getvalue().encode(errors="replace"))
+
+
+def read_match(stored: dict[str, Any]) -> MatchResult:
+    return MatchResult(**stored | {"interval": tuple(stored["interval"])})
+
+
+def open_sweep(path: str | Path) -> SweepResult:
+    """The results that `sweep` last left in the folder `path`."""
+    file = Path(path) / DESCRIPTION
+    if not file.is_file():
+        raise InputError(f"{path} is not a sweep folder: it has no {DESCRIPTION}")
+    try:
+        stored = json.loads(file.read_bytes())
+        check_format(stored, file, "sweep", FORMAT_VERSION)
+        runs = (
+            SweepRun(**run | {"ratings": {n: read_match(m) for n, m in run["ratings"].items()}})
+            for run in stored["runs"]
+        )
+        strengths = (
+            Strength(**row | {"interval": row["interval"] and tuple(row["interval"])})
+            for row in stored["strengths"]
+        )
+        comparisons = tuple(Comparison(**row) for row in stored["comparisons"])
+        return SweepResult(stored["title"], Path(path), tuple(runs), tuple(strengths), comparisons)
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{file} is damaged: {error!r}") from None

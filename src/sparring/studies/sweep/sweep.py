@@ -1,0 +1,146 @@
+"""`sweep`: trains and rates every run of a sweep file."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from functools import partial
+from pathlib import Path
+
+import filelock
+
+from sparring.arena.match import MatchResult
+from sparring.catalog.models import load_model
+from sparring.errors import InputError, SparringError, check_count
+from sparring.files import write_whole
+from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.progress import Progress, silent
+from sparring.report.document import REPORT, write_report
+from sparring.runs.folder import LATEST_MODEL, read_checkpoint
+from sparring.studies.cluster import SchedulerLost, open_runner
+from sparring.studies.jobs import run_jobs
+from sparring.studies.sweep.file import SweepFile, read_sweep_file
+from sparring.studies.sweep.plan import Cell, digest_of, plan_sweep
+from sparring.studies.sweep.results import (
+    DESCRIPTION,
+    TABLE,
+    SweepResult,
+    SweepRun,
+    read_match,
+    save_sweep,
+    summarise,
+)
+from sparring.studies.trials import Rating, Runner, find_files
+
+RUNS, RATINGS = "runs", "ratings"
+_PLAYER = "<player>"
+
+
+def _planned(cell: Cell, seed: int) -> SweepRun:
+    folder = f"{RUNS}/{cell.stem}-seed{seed}"
+    return SweepRun(cell.stage.name, cell.method, cell.settings, cell.label, seed, folder)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Work:
+    file: SweepFile
+    out: Path
+    seed: int
+    runner: Runner
+
+    def _rate(self, cell: Cell, run: SweepRun, opponent: str, progress: Progress) -> MatchResult:
+        """A match is kept under a digest of all that decides it, and so is played once."""
+        game, options = cell.stage.game, cell.stage.rating
+        files = find_files([opponent, options["openings"]], self.file.folder)
+        seed = stream_key(self.seed, "sweep/rating", run.seed) % MAX_SEED
+        digest = digest_of([run.run, run.weights_sha256, opponent, options, seed], files)
+        kept = self.out / RATINGS / f"{digest[:24]}.json"
+        with contextlib.suppress(FileNotFoundError, KeyError, TypeError, ValueError):
+            return read_match(json.loads(kept.read_bytes()))
+        files[_PLAYER] = self.out / run.run / LATEST_MODEL
+        match = self.runner.rate(game, Rating(_PLAYER, opponent, seed, options, files), progress)
+        write_whole(kept, json.dumps(dataclasses.asdict(match)).encode(), durable=False)
+        return match
+
+    def finish(self, cell: Cell, seed: int, progress: Progress) -> SweepRun:
+        """Train and rate one run. Its failure is a result like any other."""
+        run = _planned(cell, seed)
+        folder, game = self.out / run.run, cell.stage.game
+
+        def report(done: int, total: int, status: str) -> None:
+            progress(done, total, "")
+
+        try:
+            self.runner.train(game, cell.training(seed), folder, report)
+            checkpoint = read_checkpoint(folder)
+            assert checkpoint
+            run = dataclasses.replace(
+                run,
+                weights_sha256=load_model(folder, game).weights_sha256,
+                games=checkpoint.games,
+                cpu_seconds=round(checkpoint.cpu_seconds, 3),
+            )
+            for opponent in cell.stage.opponents:
+                run.ratings[opponent] = self._rate(cell, run, opponent, report)
+        except (CancelledError, SchedulerLost):
+            raise
+        except Exception as error:
+            cause = str(error) if isinstance(error, SparringError) else repr(error)
+            return dataclasses.replace(run, error=cause)
+        return run
+
+
+@contextlib.contextmanager
+def _holding(out: Path) -> Iterator[None]:
+    if not (out / DESCRIPTION).exists():
+        for name in (TABLE, REPORT):
+            if (out / name).exists():
+                raise InputError(f"{out} has a {name} that no sweep wrote: choose another folder")
+    for name in (RUNS, RATINGS):
+        (out / name).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(out / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"{out} is in use: another process is working in it") from None
+    with lock:
+        yield
+
+
+def sweep(
+    file: str | Path,
+    *,
+    out: str | Path,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    seed: int = 0,
+    workers: int | None = None,
+    say: Callable[[str], object] = len,
+    progress: Progress = silent,
+) -> SweepResult:
+    """Make the runs that the TOML `file` lists, and write `results.csv` and a report in `out`.
+
+    They run `workers` at a time on this machine, or on the Dask cluster at `scheduler`. The same
+    call again repeats no finished run. A run that fails has an `error`, and the others go on.
+    `seed` is for rating and resampling. `dry_run` only checks and lists the runs. `say` is told
+    in words how much work there is.
+    """
+    out, seed = Path(out), check_count("seed", seed, least=0, most=MAX_SEED)
+    try:
+        read = read_sweep_file(Path(file))
+        cases = [(cell, run_seed) for cell in plan_sweep(read) for run_seed in read.seeds]
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    settings, seeds = len(cases) // len(read.seeds), len(read.seeds)
+    say(f"This sweep has {len(cases):,} runs: {settings:,} settings × {seeds:,} seeds.")
+    if dry_run:
+        return SweepResult(read.title, out, tuple(_planned(*case) for case in cases), (), ())
+    with open_runner(scheduler, workers, say) as runner, _holding(out):
+        jobs = [partial(_Work(read, out, seed, runner).finish, *case) for case in cases]
+        runs = run_jobs(jobs, runner.slots, progress)
+        result = summarise(read.title, out, runs, stream_key(seed, "sweep/bootstrap"))
+        save_sweep(result)
+        from sparring.studies.sweep.report import sweep_report
+
+        write_report(sweep_report(result), out)
+    return result
