@@ -11,10 +11,13 @@ from sparring.version import VERSION
 __version__ = VERSION
 
 _EXPORTS = {
+    "api.check": ["check", "CheckResult"],
+    "api.exact": ["exact"],
     "api.match": ["match"],
     "api.moves": ["moves", "Move", "MoveList"],
     "api.report": ["write_run_report"],
     "api.train": ["train"],
+    "arena.exact": ["ExactResult"],
     "arena.match": ["MatchResult"],
     "catalog.games": ["load_game"],
     "catalog.models": ["load_model"],
