@@ -1,8 +1,11 @@
 """Backgammon's rules, encodings and notation, gathered as a `Game`."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sparring.games.backgammon import board, drawing, encodings, notation, rules
 from sparring.games.interface.game import Game
-from sparring.kernel.types import Position
+from sparring.kernel.types import Position, Positions
 
 
 class Backgammon(Game):
@@ -19,6 +22,10 @@ class Backgammon(Game):
     format_roll = staticmethod(notation.format_roll)
     roll_within = staticmethod(notation.roll_in_xgid)
     draw = staticmethod(drawing.draw)
+
+    def phases(self, positions: Positions) -> NDArray[np.str_]:
+        is_race = encodings.RAW.cell_values(positions)[:, encodings.RAW.cells[-1].byte]
+        return np.where(is_race, "race", "contact")
 
     def check_position(self, position: Position) -> None:
         super().check_position(position)

@@ -62,6 +62,10 @@ class Game(Domain, ABC):
         """
         return np.array([positions], np.int8)
 
+    def phases(self, positions: Positions) -> NDArray[np.str_]:
+        """The name of the phase that each unfinished position is in, such as "race"."""
+        return np.full(len(positions), "play")
+
     def check_position(self, position: Position) -> None:
         """Raise an `InputError` for an array that the kernels must not be given."""
         start = self.rules.start

@@ -1,9 +1,12 @@
 """Othello's rules, encodings and notation, gathered as a `Game`."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sparring.games.interface.game import Game
 from sparring.games.othello import board, encodings, notation, rules
 from sparring.games.othello.patterns import PATTERNS
-from sparring.kernel.types import Position
+from sparring.kernel.types import Position, Positions
 
 
 class Othello(Game):
@@ -22,6 +25,12 @@ class Othello(Game):
     name_moves = staticmethod(notation.name_moves)
     draw = staticmethod(notation.draw)
     symmetric_positions = staticmethod(board.symmetric_positions)
+
+    def phases(self, positions: Positions) -> NDArray[np.str_]:
+        """A corner is never lost again, so taking the first one divides the game."""
+        words = positions.view(np.uint64)
+        taken = (words[:, board.MOVER] | words[:, board.WAITING]) & board.CORNERS
+        return np.where(taken, "corner taken", "corners free")
 
     def check_position(self, position: Position) -> None:
         super().check_position(position)

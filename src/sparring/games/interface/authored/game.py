@@ -4,6 +4,7 @@ import ast
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.errors import InputError
 from sparring.games.interface.authored.border import EXPLAINERS, compiling
@@ -19,7 +20,8 @@ from sparring.games.interface.game import Game
 from sparring.games.interface.rules import Rules
 from sparring.kernel.types import Position, Positions
 
-_OPTIONAL = ("dice", "draw", "move_name", "VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS")
+_OPTIONAL = ["dice", "draw", "move_name", "phase"]
+_OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS"]
 _REHEARSED_PLIES = 40
 _KERNELS: dict[str, dict[str, Any]] = {}
 
@@ -68,6 +70,7 @@ class FileGame(Game):
         entries["moves"] = file.function("moves", turn, why)
         entries["play"] = file.function("play", f"{turn}, move", why)
         self._draw = file.function("draw", "board, player") if "draw" in file.names else None
+        self._phase = file.function("phase", "board, player") if "phase" in file.names else None
         self._move_name = None
         if "move_name" in file.names:
             self._move_name = file.function("move_name", f"{turn}, move", why)
@@ -183,6 +186,11 @@ class FileGame(Game):
             else:
                 names.append(",".join(map(str, move)) if isinstance(move, tuple) else str(move))
         return names
+
+    def phases(self, positions: Positions) -> NDArray[np.str_]:
+        if self._phase is None:
+            return super().phases(positions)
+        return np.array([self._text(self._phase, *self.plain.arguments(p)) for p in positions], str)
 
     def draw(self, position: Position) -> str:
         if self._draw is None:
