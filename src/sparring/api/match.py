@@ -13,6 +13,7 @@ from sparring.catalog.openings import OpeningsLike, load_openings
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import stream_key
+from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
 from sparring.progress import Progress, silent
 
 DEFAULT_GAMES = 1000
@@ -55,6 +56,7 @@ def match(
     random_plies: int = 0,
     frozen_dice: int | None = None,
     sprt: Sequence[float] | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
@@ -68,11 +70,13 @@ def match(
     `sprt=(elo0, elo1)` stops once one of those leads for `a` is accepted, and gives an
     `SprtResult`; `games` is then a cap, a million by default.
 
+    If an engine or a function fails, the `PlayerError` has the finished pairs as its `result`.
+
     The result depends on `seed` but not on `workers`, which is every core by default.
     """
     elos, key = None if sprt is None else check_hypotheses(sprt), stream_key(seed, "match")
     game = load_game(game)
-    players = load_player(game, a), load_player(game, b)
+    players = [load_player(game, side, engine_timeout=engine_timeout) for side in (a, b)]
     ring, pairs = plan_match(
         game,
         DEFAULT_SPRT_CAP if elos and games is None else games,
@@ -84,15 +88,16 @@ def match(
         may_stop_early=elos is not None,
     )
     agents = players[0].agent, players[1].agent
-    if elos is None:
-        played = play_pairs(
-            ring, *agents, range(pairs), key=key, workers=workers, progress=progress
+    with engines_running(*players):
+        if elos is None:
+            played = play_pairs(
+                ring, *agents, range(pairs), key=key, workers=workers, progress=progress
+            )
+            return played.result()
+        return run_sprt(
+            lambda batch: play_pairs(ring, *agents, batch, key=key, workers=workers),
+            elos,
+            pairs,
+            least_batch=worker_count(workers),
+            progress=progress,
         )
-        return played.result()
-    return run_sprt(
-        lambda batch: play_pairs(ring, *agents, batch, key=key, workers=workers),
-        elos,
-        pairs,
-        least_batch=worker_count(workers),
-        progress=progress,
-    )

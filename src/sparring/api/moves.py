@@ -11,6 +11,7 @@ from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
+from sparring.players.engines.player import EnginePlayer, engines_running
 from sparring.players.player import MAX_ESTIMATE, WIN, Judgement
 from sparring.tabular import Tabular
 
@@ -86,7 +87,12 @@ def moves(
     if roll is not None and roll >= len(game.chances(parent)):
         raise InputError(f"the roll {shown_dice} is impossible in this position")
     names, children = game.named_moves(parent, roll or 0)
-    judgement = judge.judge(parent, children) if judge else None
-    order = np.argsort(-judgement.values, kind="stable") if judgement else range(len(names))
+    with engines_running(judge):
+        judgement = judge.judge(parent, children) if judge else None
+        merit = judgement.values if judgement else np.zeros(len(names))
+        if isinstance(judge, EnginePlayer) and not judgement and len(names) > 1:
+            judge.follow(position or "")
+            merit[judge.choose(parent, roll or 0, children, 0)] = 1
+    order = np.argsort(-merit, kind="stable")
     ranked = (_move(names[n], game.format_position(children[n]), judgement, n) for n in order)
     return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None, board=board)

@@ -15,6 +15,8 @@ from sparring.catalog.openings import OpeningsLike
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import stream_key
+from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
+from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
 from sparring.tabular import Row, Tabular
 
@@ -59,6 +61,17 @@ class TournamentResult(Tabular):
         ]
 
 
+@dataclass(frozen=True)
+class PartialTournament(Tabular):
+    """What was played before a player failed. The last match may be cut short."""
+
+    ROWS = "matches"
+
+    players: tuple[str, ...]
+    games: int
+    matches: tuple[Pairing, ...]
+
+
 def tournament(
     game: GameLike,
     players: Sequence[PlayerLike],
@@ -68,16 +81,20 @@ def tournament(
     epsilon: float = 0.0,
     random_plies: int = 0,
     frozen_dice: int | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> TournamentResult:
-    """Play a `match` of `games` between every two `players`, with these options, and rate them."""
+    """Play a `match` of `games` between every two `players`, with these options, and rate them.
+
+    If an engine or a function fails, the `PlayerError` has a `PartialTournament` as its `result`.
+    """
     if isinstance(players, str):
         raise InputError(f"a tournament takes a list of players, not the one name {players!r}")
     size = check_count("the number of players", len(players), least=2, most=MAX_PLAYERS)
     game = load_game(game)
-    field = [load_player(game, player) for player in players]
+    field = [load_player(game, player, engine_timeout=engine_timeout) for player in players]
     ring, pairs = plan_match(
         game,
         games,
@@ -87,23 +104,33 @@ def tournament(
         random_plies=random_plies,
         frozen_dice=frozen_dice,
     )
+    names = tuple(player.name for player in field)
     meetings = list(itertools.combinations(range(size), 2))
     matches: list[Pairing] = []
     scores, counts = np.full((size, size), 0.5), {}
 
     def report(done: int, total: int, status: str) -> None:
-        names = (field[place].name for place in meetings[len(matches)])
-        progress(len(matches) * total + done, len(meetings) * total, " against ".join(names))
+        sides = (names[place] for place in meetings[len(matches)])
+        progress(len(matches) * total + done, len(meetings) * total, " against ".join(sides))
 
     for a, b in meetings:
         agents, key = (field[a].agent, field[b].agent), stream_key(seed, "tournament", a, b)
-        played = play_pairs(ring, *agents, range(pairs), key=key, workers=workers, progress=report)
+        try:
+            with engines_running(field[a], field[b]):
+                played = play_pairs(
+                    ring, *agents, range(pairs), key=key, workers=workers, progress=report
+                )
+        except PlayerError as error:
+            matches += [Pairing(a, b, error.result)] if error.result else []
+            total = sum(pairing.result.games for pairing in matches)
+            error.result = PartialTournament(names, total, tuple(matches)) if matches else None
+            raise
         result, counts[a, b] = played.result(), evidence(played)
         scores[a, b], scores[b, a] = result.score, 1 - result.score
         matches.append(Pairing(a, b, result))
     ratings, intervals = rate_players(counts, size, stream_key(seed, "ratings"))
     return TournamentResult(
-        players=tuple(player.name for player in field),
+        players=names,
         scores=tuple(map(tuple, scores.tolist())),
         mean_scores=tuple(((scores.sum(axis=1) - 0.5) / (size - 1)).tolist()),
         ratings=tuple(ratings.tolist()),

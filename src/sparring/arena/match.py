@@ -1,5 +1,6 @@
 """Matches: pairs of games with the same dice and the seats swapped."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from sparring.kernel.compile import kernel
 from sparring.kernel.memory import thread_scratch
 from sparring.kernel.random import draw
 from sparring.kernel.types import FloatRows, IntRows, Scratch
+from sparring.players.failure import PlayerError
 from sparring.players.player import Agent
 from sparring.progress import Progress, silent
 from sparring.tabular import Tabular
@@ -78,6 +80,12 @@ def join_pairs(parts: Sequence[Pairs]) -> Pairs:
     )
 
 
+def keep_pairs(error: PlayerError, *earlier: Pairs) -> None:
+    """Let `error` report these pairs too, as played before those that it already holds."""
+    pairs = join_pairs([*earlier, *error.played])
+    error.played, error.result = (pairs,), pairs.result() if len(pairs.points) else None
+
+
 def pairs_for(games: int) -> int:
     """The pairs in a match of `games`, which is rounded up to be even."""
     return (check_count("games", games, most=MAX_GAMES) + 1) // 2
@@ -114,7 +122,7 @@ def play_pairs(
 ) -> Pairs:
     """Play the consecutive `pairs` of the match with stream `key`. Pair i starts from opening i."""
     check_agents(ring, a, b)
-    points = np.empty((len(pairs), 2), np.float32)
+    points = np.full((len(pairs), 2), np.nan, np.float32)
     fingerprints = np.empty((len(pairs), 2), np.int64)
 
     def work(first: int, last: int) -> None:
@@ -123,7 +131,13 @@ def play_pairs(
         _play_pairs(ring, *sides, key, pairs.start + first, *rows, new_trace(), thread_scratch())
 
     work(0, 0)  # so that compiling is not timed as play
-    seconds = share_work(
-        work, len(pairs), workers, lambda done: progress(2 * done, points.size, "")
-    )
+    started = time.process_time()
+    try:
+        seconds = share_work(
+            work, len(pairs), workers, lambda done: progress(2 * done, points.size, "")
+        )
+    except PlayerError as error:
+        whole = ~np.isnan(points).any(axis=1)  # half a pair would favour one seat
+        keep_pairs(error, Pairs(points[whole], fingerprints[whole], time.process_time() - started))
+        raise
     return Pairs(points, fingerprints, seconds)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sparring.arena.match import MatchResult, Pairs, join_pairs
+from sparring.arena.match import MatchResult, Pairs, join_pairs, keep_pairs
 from sparring.arena.statistics import PAIR_SCORES
 from sparring.errors import InputError
 from sparring.kernel.types import Doubles
+from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
 
 ERROR_RATE = 0.05
@@ -105,7 +106,11 @@ def run_sprt(
     counts, played, last_new = np.zeros((1, len(PAIR_SCORES)), np.int64), 0, 0
     while True:
         size = min(max(least_batch, min(played // 8, 20_000)), max_pairs - played)
-        batch, known = play(range(played, played + size)), len(seen)
+        try:
+            batch, known = play(range(played, played + size)), len(seen)
+        except PlayerError as error:
+            keep_pairs(error, *parts)
+            raise
         numbers_played = np.arange(played + 1, played + size + 1)
         distinct = _distinct_after_each(batch, seen)
         is_new = np.diff(distinct, prepend=known) > 0

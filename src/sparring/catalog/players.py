@@ -1,22 +1,25 @@
-"""PLAYER: turns a name, a model file or a run folder into a player."""
+"""PLAYER: turns a name, a model file, a run folder or a function into a player."""
 
 import os
 import re
 from pathlib import Path
 
 from sparring import plugins
-from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.engines import ENGINE_OF, load_engine, names_engine
+from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.models import load_model
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.models.file import check_rules
 from sparring.models.league import league_request
 from sparring.models.model import Model
+from sparring.players.engines.player import DEFAULT_TIMEOUT, EnginePlayer, check_timeout
+from sparring.players.from_function import ScoreFunction, function_player
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.players.search.player import MAX_DEPTH, searching
 
-PlayerLike = str | Path | Model | Player
+PlayerLike = str | Path | Model | Player | ScoreFunction
 _BUILTIN = "sparring.players.builtin"
 
 
@@ -37,12 +40,38 @@ def builtin_players(game: Domain) -> list[str]:
     return [name for name in plugins.names_in(_BUILTIN) if _plays(name, game)]
 
 
-def load_player(game: GameLike, player: PlayerLike) -> Player:
-    """The player for `game` that a built-in name, a model, a model file or a run folder gives.
+def load_player(
+    game: GameLike,
+    player: PlayerLike,
+    *,
+    depth: int | None = None,
+    encoding: str | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
+) -> Player:
+    """The player that a built-in name, an engine, a model, a file, a run or a function gives.
 
-    `@N` after a name or a path searches N plies, unless a file has that whole name.
+    `@N` after a name or a path searches N plies, unless a file has that whole name; so does
+    `depth`. A function takes float32 inputs of shape (positions, n_inputs) in `encoding`, and
+    returns a score for each, as a model would. An engine has `engine_timeout` seconds to answer.
     """
-    game = load_game(game)
+    game, timeout = load_game(game), check_timeout(engine_timeout)
+    if callable(player):
+        game = load_board_game(game)
+        owner = getattr(player, "__self__", player)  # a method goes by its model's class
+        name = getattr(owner, "__name__", type(owner).__name__)
+        loaded: Player = function_player(game, player, game.encoding(encoding), name)
+    elif encoding is None:
+        loaded = _load(game, player, timeout)
+    else:
+        raise InputError("only a function takes an encoding: other players have their own")
+    return loaded if depth is None else _at_depth(loaded, depth)
+
+
+def _at_depth(player: Player, depth: int) -> Player:
+    return player.at_depth(depth) if isinstance(player, EnginePlayer) else searching(player, depth)
+
+
+def _load(game: Domain, player: str | Path | Model | Player, timeout: float) -> Player:
     if isinstance(player, Model | Player):
         check_rules(player.game.identity, game, "the player")
         return player if isinstance(player, Player) else model_player(player)
@@ -50,16 +79,22 @@ def load_player(game: GameLike, player: PlayerLike) -> Player:
     if name in plugins.names_in(_BUILTIN) and _plays(name, game):
         builtin: Player = plugins.module_named(_BUILTIN, name).create(game)
         return builtin
+    if isinstance(player, str) and names_engine(player):
+        return load_engine(game, player, timeout)
     if not isinstance(player, str | Path):
-        raise InputError(f"a player is a name, a path, a Model or a Player, not {player!r}")
+        raise InputError(
+            "a player is a name, a path, a Model, a Player, or a function such as a fitted "
+            f"estimator's `predict`, not {player!r}"
+        )
     if _exists(player) or league_request(player):
         return model_player(load_model(player, game), str(player))
     base, _, depth = str(player).rpartition("@")
     if re.fullmatch(r"\s*[-+]?\d{1,18}\s*", depth) and base and not _has_depth(base):
-        return searching(load_player(game, base), int(depth))
-    if base.strip().lower() in builtin_players(game) or _exists(base):
+        return _at_depth(_load(game, base, timeout), int(depth))
+    if base.strip().lower() in builtin_players(game) or names_engine(base) or _exists(base):
         raise InputError(
             f"@ takes a depth from 1 to {MAX_DEPTH}, as in {base}@2, and not {depth!r}"
         )
     others = "or the path of a model file or a run folder"
-    raise unknown_name(f"{game.name} player", str(player), builtin_players(game), others)
+    engine = [ENGINE_OF[game.name]] if game.name in ENGINE_OF else []
+    raise unknown_name(f"{game.name} player", str(player), builtin_players(game) + engine, others)

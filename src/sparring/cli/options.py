@@ -4,7 +4,10 @@ from typing import Annotated
 
 import typer
 
-PLAYER_HELP = "A built-in player, a model file or a run folder; @N after it searches N plies."
+PLAYER_HELP = (
+    "A built-in player, a model file, a run folder, gnubg or gtp:COMMAND; "
+    "@N after it searches N plies."
+)
 
 Game = Annotated[
     str,
@@ -38,6 +41,10 @@ RandomPlies = Annotated[int, typer.Option(help="So many first moves of each game
 FrozenDice = Annotated[
     int | None, typer.Option(help="Play every game with the dice sequence of this number.")
 ]
+EngineTimeout = Annotated[
+    float, typer.Option(metavar="SECONDS", help="How long an outside engine may take to answer.")
+]
+ENGINE_TIMEOUT = 60.0
 
 
 def note_repeats(distinct: int, games: int) -> None:

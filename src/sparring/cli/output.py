@@ -5,7 +5,7 @@ import dataclasses
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -18,6 +18,23 @@ def print_json(result: Any) -> None:
     """Print a record or a dict on one line."""
     values = result if isinstance(result, dict) else dataclasses.asdict(result)
     print(json.dumps(values, default=str, allow_nan=False), flush=True)
+
+
+@contextlib.contextmanager
+def showing_finished(show: Callable[[Any], None], as_json: bool) -> Iterator[None]:
+    """If a player fails, print what was finished before the error. JSON gains the key `error`."""
+    from sparring.players.failure import PlayerError
+
+    try:
+        yield
+    except PlayerError as error:
+        if error.result and as_json:
+            print_json(dataclasses.asdict(error.result) | {"error": str(error)})
+        elif error.result:
+            print("A player failed. These are the pairs of games that were finished:")
+            show(error.result)
+            sys.stdout.flush()
+        raise
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -26,7 +26,8 @@ def stopping_on(event: threading.Event) -> Iterator[None]:
         _per_thread.event = outer
 
 
-def _check() -> None:
+def check_interrupt() -> None:
+    """`allow_interrupt`, for Python that waits."""
     # Entering any Python function also runs the handlers of pending signals.
     event = getattr(_per_thread, "event", None)
     if event is not None and event.is_set():
@@ -43,7 +44,7 @@ def allow_interrupt(typingctx: Any) -> Any:
         module = python.import_module(context.insert_const_string(builder.module, __name__))
         answer = cgutils.alloca_once_value(builder, python.get_null_object())
         with builder.if_then(cgutils.is_not_null(builder, module)):
-            builder.store(python.call_method(module, _check.__name__), answer)
+            builder.store(python.call_method(module, check_interrupt.__name__), answer)
         result = builder.load(answer)
         python.decref(module)
         python.decref(result)

@@ -1,13 +1,15 @@
 """`sparring match`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparring.cli import options
-from sparring.cli.output import print_json, showing_progress
+from sparring.cli.output import print_json, showing_finished, showing_progress
 
 if TYPE_CHECKING:
+    from sparring.arena.match import MatchResult
     from sparring.arena.sprt import Sprt
 
 
@@ -18,6 +20,21 @@ def _conclusion(test: "Sprt", a: str) -> str:
     if test.stopped_by == "repeats":
         return "no verdict, because the games only repeat"
     return "no verdict within the limit on games"
+
+
+def _show(a: str, b: str, result: "MatchResult") -> None:
+    from sparring.arena.sprt import SprtResult
+    from sparring.report.document import percent
+
+    print(f"{a} scores {percent(result.score, result.interval)} against {b}, with a 95% interval")
+    print(
+        f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, "
+        f"{result.losses:,} lost, {result.points_per_game:+.3f} points a game"
+    )
+    options.note_repeats(result.distinct_games, result.games)
+    if isinstance(result, SprtResult):
+        test = result.sprt
+        print(f"SPRT: {_conclusion(test, a)} (LLR {test.llr:+.2f}, bounds ±{test.bounds[1]:.2f})")
 
 
 def command(
@@ -37,16 +54,15 @@ def command(
             "--games is then a cap, a million by default.",
         ),
     ] = None,
+    engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
     """Play A against B, in pairs with the same dice and the seats swapped."""
     from sparring.api.match import match
-    from sparring.arena.sprt import SprtResult
-    from sparring.report.document import percent
 
-    with showing_progress("games") as progress:
+    with showing_finished(partial(_show, a, b), as_json), showing_progress("games") as progress:
         result = match(
             game,
             a,
@@ -57,19 +73,12 @@ def command(
             random_plies=random_plies,
             frozen_dice=frozen_dice,
             sprt=sprt,
+            engine_timeout=engine_timeout,
             seed=seed,
             workers=workers,
             progress=progress,
         )
     if as_json:
         print_json(result)
-        return
-    print(f"{a} scores {percent(result.score, result.interval)} against {b}, with a 95% interval")
-    print(
-        f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, "
-        f"{result.losses:,} lost, {result.points_per_game:+.3f} points a game"
-    )
-    options.note_repeats(result.distinct_games, result.games)
-    if isinstance(result, SprtResult):
-        test = result.sprt
-        print(f"SPRT: {_conclusion(test, a)} (LLR {test.llr:+.2f}, bounds ±{test.bounds[1]:.2f})")
+    else:
+        _show(a, b, result)

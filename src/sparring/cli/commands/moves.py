@@ -67,15 +67,17 @@ def command(
     player: Annotated[
         str | None, typer.Option(help=f"Ranks the moves. {options.PLAYER_HELP}")
     ] = None,
+    engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     as_json: options.Json = False,
 ) -> None:
     """List the legal moves of a position, best first if a player is given."""
     from sparring.api.moves import moves
     from sparring.catalog.games import load_board_game
     from sparring.catalog.players import load_player
+    from sparring.players.engines.player import engines_running
 
     loaded = load_board_game(game)
-    judge = None if player is None else load_player(loaded, player)
+    judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)
 
     def answer(text: str | None, roll: str | None) -> None:
         result = moves(loaded, text, dice=roll, player=judge)
@@ -87,9 +89,10 @@ def command(
     if position != ["-"]:
         answer(" ".join(position) if position else None, dice)
         return
-    for number, raw in enumerate(sys.stdin.buffer, 1):
-        if (line := raw.decode("utf-8-sig", errors="replace")).strip():
-            try:
-                answer(*_split_line(loaded, line, dice))
-            except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
+    with engines_running(judge):
+        for number, raw in enumerate(sys.stdin.buffer, 1):
+            if (line := raw.decode("utf-8-sig", errors="replace")).strip():
+                try:
+                    answer(*_split_line(loaded, line, dice))
+                except InputError as error:
+                    raise InputError(f"line {number}: {error}") from None

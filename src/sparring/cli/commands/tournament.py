@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
-from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.cli.output import print_json, print_table, showing_finished, showing_progress
 
 if TYPE_CHECKING:
-    from sparring.api.tournament import TournamentResult
+    from sparring.api.tournament import PartialTournament, TournamentResult
 
 
 def _show(result: "TournamentResult") -> None:
@@ -29,6 +29,21 @@ def _show(result: "TournamentResult") -> None:
     options.note_repeats(result.distinct_games, result.games)
 
 
+def _show_matches(partial: "PartialTournament") -> None:
+    from sparring.report.document import percent
+
+    rows = [
+        (
+            partial.players[pairing.a],
+            partial.players[pairing.b],
+            f"{pairing.result.games:,}",
+            percent(pairing.result.score, pairing.result.interval),
+        )
+        for pairing in partial.matches
+    ]
+    print_table(("player", "against", "games", "score"), rows)
+
+
 def command(
     game: options.Game,
     players: Annotated[
@@ -39,6 +54,7 @@ def command(
     epsilon: options.Epsilon = 0.0,
     random_plies: options.RandomPlies = 0,
     frozen_dice: options.FrozenDice = None,
+    engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
@@ -46,7 +62,7 @@ def command(
     """Play a match between every two players, and rate them on the Elo scale."""
     from sparring.api.tournament import tournament
 
-    with showing_progress("games") as progress:
+    with showing_finished(_show_matches, as_json), showing_progress("games") as progress:
         result = tournament(
             game,
             players,
@@ -55,6 +71,7 @@ def command(
             epsilon=epsilon,
             random_plies=random_plies,
             frozen_dice=frozen_dice,
+            engine_timeout=engine_timeout,
             seed=seed,
             workers=workers,
             progress=progress,

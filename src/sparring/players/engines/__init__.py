@@ -1,0 +1,1 @@
+"""Other programs as players. Sparring starts and stops their processes."""

@@ -1,0 +1,121 @@
+"""GNU Backgammon, through its `external` command: a FIBS board goes in, and a move comes out."""
+
+import re
+import socket
+
+import numpy as np
+
+from sparring.errors import check_count
+from sparring.games.backgammon.board import BAR, MOVER, OFF, ROLLS, WAITING
+from sparring.games.interface.game import Game
+from sparring.kernel.types import Doubles, Position, Positions
+from sparring.players.engines.player import EnginePlayer, Session
+from sparring.players.engines.process import EngineProcess, find_program
+from sparring.players.greedy import finished_value
+
+MAX_DEPTH = 5
+_LISTENING, _ANY_LINE = re.compile(r".*Waiting for a connection"), re.compile(r".*")
+_EVALUATION = re.compile(r"(?:\S+ ){5}(-?\d+\.\d+)")
+_STEP = re.compile(r"(bar|\d+)/(off|\d+)\*?")
+
+
+def _sides(position: Position) -> tuple[list[int], list[int]]:
+    """The counts of the side to move and of the other, each from off to its own bar."""
+    counts = position.tolist()
+    return counts[MOVER : MOVER + BAR + 1], counts[WAITING : WAITING + BAR + 1]
+
+
+def fibs_board(position: Position, dice: tuple[int, int]) -> str:
+    """For money, with the mover's checkers positive and running from 24 to 1."""
+    own, other = _sides(position)
+    points = [-other[BAR], *(own[n] - other[BAR - n] for n in range(1, BAR)), own[BAR]]
+    # Both sides may double, or GNU Backgammon takes the cube to be on offer.
+    cube, colour_and_direction = (1, 1, 1, 0), (1, -1, OFF, BAR)
+    tallies = (own[OFF], other[OFF], own[BAR], other[BAR], 0, 0, 0, 0)
+    fields = (0, 0, 0, *points, 1, *dice, *dice, *cube, *colour_and_direction, *tallies)
+    return "board:gnubg:sparring:" + ":".join(map(str, fields))
+
+
+def _result_of(position: Position, move: str) -> tuple[list[int], list[int]] | None:
+    """`_sides` of the position after `move`, which has one step for each die."""
+    own, other = _sides(position)
+    for word in move.split():
+        if not (step := _STEP.fullmatch(word)):
+            return None
+        start, end = (int({"bar": BAR, "off": OFF}.get(name, name)) for name in step.groups())
+        if not end < start <= BAR:
+            return None
+        own[start], own[end] = own[start] - 1, own[end] + 1
+        if end != OFF and other[BAR - end] == 1:
+            other[BAR - end], other[BAR] = 0, other[BAR] + 1
+    return other, own
+
+
+class _GnubgSession(Session):
+    farewell = "exit"
+
+    def __init__(self, process: EngineProcess, plies: int) -> None:
+        super().__init__(process)
+        self._plies = plies
+
+    def greet(self) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        commands = (
+            "set evaluation chequerplay type evaluation",
+            f"set evaluation chequerplay evaluation plies {self._plies}",
+            "set evaluation chequerplay evaluation cubeful off",
+            "set jacoby off",  # or gammons would not count
+            f"external 127.0.0.1:{port}",  # without a host it would listen on every interface
+        )
+        self.process.send("\n".join(commands), f"the request to listen on port {port}")
+        self.process.expect(_LISTENING)
+        self.process.talk_over(port)
+
+    def _ask(self, text: str, request: str) -> str:
+        self.process.send(text, request)
+        return self.process.expect(_ANY_LINE).string
+
+    def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
+        move = self._ask(fibs_board(position, ROLLS[roll]), "the request for a move")
+        if (result := _result_of(position, move)) is not None:
+            for index, child in enumerate(children):
+                if _sides(child) == result:
+                    return index
+        raise self.process.fault(f"played the illegal move {move[:80]!r}")
+
+    def equity(self, position: Position) -> float:
+        """The points that the side to roll expects."""
+        text = f"evaluation fibsboard {fibs_board(position, (0, 0))} plies {self._plies} cubeless"
+        answer = self._ask(text, "the request for an evaluation")
+        if not (found := _EVALUATION.fullmatch(answer)):
+            raise self.process.fault(f"gave {answer[:80]!r} for an evaluation")
+        return float(found[1])
+
+
+class GnubgPlayer(EnginePlayer[_GnubgSession]):
+    """Cubeless and noiseless. Our depth 1 is what GNU Backgammon calls 0-ply."""
+
+    def __init__(self, game: Game, depth: int | None, timeout: float) -> None:
+        super().__init__("gnubg" if depth is None else f"gnubg@{depth}", game, timeout)
+        depth = 1 if depth is None else depth
+        self._plies = check_count("the depth after gnubg@", depth, most=MAX_DEPTH) - 1
+        self._program = find_program("gnubg", ": install GNU Backgammon (apt install gnubg)")
+
+    def at_depth(self, depth: int) -> "GnubgPlayer":
+        return GnubgPlayer(self.game, depth, self.timeout)
+
+    def new_session(self) -> _GnubgSession:
+        # The C locale keeps its messages in English, and its decimal points as points.
+        command = (self._program, "--tty", "--quiet", "--no-rc")
+        return _GnubgSession(EngineProcess(command, self.timeout, {"LC_ALL": "C"}), self._plies)
+
+    def values(self, position: Position, children: Positions) -> Doubles:
+        with self.session(position, None) as session:
+            outcomes = [self.game.outcome(child) for child in children]
+            return -np.array(
+                [
+                    session.equity(child) if points is None else finished_value(points)
+                    for child, points in zip(children, outcomes, strict=True)
+                ]
+            )

@@ -1,0 +1,159 @@
+"""A player whose moves come from another process."""
+
+import contextlib
+import numbers
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from sparring.errors import InputError
+from sparring.games.interface.game import Game
+from sparring.games.interface.rules import Rules
+from sparring.kernel.callback import Callback, call_python, callback
+from sparring.kernel.compile import kernel
+from sparring.kernel.interrupt import check_interrupt
+from sparring.kernel.memory import carve
+from sparring.kernel.types import Position, Positions, Scratch
+from sparring.players.engines.process import EngineFault, EngineProcess
+from sparring.players.failure import failure_at
+from sparring.players.player import Mover, Player, nothing_to_learn
+
+DEFAULT_TIMEOUT = 60.0
+MAX_TIMEOUT = 1_000_000
+
+
+class PythonMover(Mover):
+    function: Callback
+
+
+@kernel
+def _choose(
+    agent: PythonMover,
+    rules: Rules,
+    position: Position,
+    roll: int,
+    children: Positions,
+    key: int,
+    scratch: Scratch,
+) -> int:
+    choice, _ = carve(scratch, (1,), np.int64)
+    call_python(agent.function.identity, (position, roll, children, key), choice)
+    return int(choice[0])
+
+
+def check_timeout(seconds: float) -> float:
+    if not isinstance(seconds, numbers.Real) or not 0 < seconds <= MAX_TIMEOUT:
+        raise InputError(
+            f"the engine timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds, "
+            f"not {seconds!r}"
+        )
+    return float(seconds)
+
+
+class Session(ABC):
+    """A conversation with one process. Its methods raise `EngineFault`."""
+
+    farewell: str
+
+    def __init__(self, process: EngineProcess) -> None:
+        self.process = process
+
+    @abstractmethod
+    def greet(self) -> None: ...
+
+    @abstractmethod
+    def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
+        """As `Mover.choose`."""
+
+
+AnySession = TypeVar("AnySession", bound=Session)
+
+
+class EnginePlayer(Player, Generic[AnySession]):
+    """Each thread that plays it gets a process, which starts when it is first needed."""
+
+    game: Game
+
+    def __init__(self, name: str, game: Game, timeout: float) -> None:
+        super().__init__(name, game)
+        self.timeout = check_timeout(timeout)
+        self._sessions: dict[threading.Thread, AnySession] = {}
+        self._users, self._lock = 0, threading.Lock()
+
+    @abstractmethod
+    def new_session(self) -> AnySession: ...
+
+    def at_depth(self, depth: int) -> "EnginePlayer[AnySession]":
+        raise InputError(f"{self.name} takes its depth from its own command, not from @{depth}")
+
+    def follow(self, text: str) -> None:
+        """Take note of a position as it was written, which may tell the moves that led to it."""
+
+    def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
+        """The index of its move among `children`, of which there are several."""
+        with self.session(position, roll) as session:
+            return session.choose(position, roll, children, key)
+
+    def compile_agent(self) -> Mover:
+        def choose(parent: bytes, roll: int, children: bytes, key: int) -> bytes:
+            rows = np.frombuffer(parent + children, np.int8).reshape(-1, len(parent)).copy()
+            return np.int64(self.choose(rows[0], roll, rows[1:], key)).tobytes()
+
+        return PythonMover(
+            load=nothing_to_learn, fresh_luck=False, choose=_choose, function=callback(choose)
+        )
+
+    @contextlib.contextmanager
+    def session(self, position: Position, roll: int | None) -> Iterator[AnySession]:
+        """This thread's session, for a question about `position`."""
+        check_interrupt()
+        thread = threading.current_thread()
+        with self._lock:
+            if thread not in self._sessions:
+                ended = next((other for other in self._sessions if not other.is_alive()), None)
+                if ended is not None:
+                    self._sessions[thread] = self._sessions.pop(ended)
+            session = self._sessions.get(thread)
+        try:
+            if session is None:
+                session = self.new_session()
+                with self._lock:
+                    self._sessions[thread] = session
+                session.greet()
+            yield session
+        except BaseException as error:
+            # Its next answer could be to the question that was broken off.
+            with self._lock:
+                self._sessions.pop(thread, None)
+            if session is not None:
+                session.process.kill()
+            if isinstance(error, EngineFault):
+                raise failure_at(self.game, position, f"{self.name} {error}", roll) from None
+            raise
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Its processes stop on leaving the outermost such block; outside any, when Python does."""
+        with self._lock:
+            self._users += 1
+        try:
+            yield
+        finally:
+            with contextlib.ExitStack() as stops, self._lock:
+                self._users -= 1
+                while self._sessions and not self._users:
+                    session = self._sessions.popitem()[1]
+                    stops.callback(session.process.stop, session.farewell)
+
+
+@contextlib.contextmanager
+def engines_running(*players: Player | None) -> Iterator[None]:
+    """`EnginePlayer.running`, for those of `players` that are engines."""
+    with contextlib.ExitStack() as blocks:
+        for player in players:
+            if isinstance(player, EnginePlayer):
+                blocks.enter_context(player.running())
+        yield

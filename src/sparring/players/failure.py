@@ -1,0 +1,23 @@
+"""How a player that runs outside the kernels fails."""
+
+from typing import Any
+
+from sparring.errors import SparringError
+from sparring.games.interface.game import Game
+from sparring.kernel.types import Position
+
+
+class PlayerError(SparringError):
+    """An outside engine or a Python function failed in play. The message shows the position."""
+
+    result: Any = None
+    """What the match or tournament had finished by then, if anything."""
+    played: tuple[Any, ...] = ()
+    """The arena's own record of the games in the match that was cut short."""
+
+
+def failure_at(game: Game, position: Position, cause: str, roll: int | None = None) -> PlayerError:
+    has_dice = roll is not None and game.rules.max_rolls > 1
+    dice = f", dice {game.format_roll(roll or 0)}" if has_dice else ""
+    place = f"Position: {game.format_position(position)}{dice}"
+    return PlayerError(f"{cause}\n{place}\n{game.draw(position)}")
