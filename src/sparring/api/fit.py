@@ -11,7 +11,7 @@ from sparring.arena.ring import Variant, make_ring
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
-from sparring.catalog.records import RecordsLike, load_records
+from sparring.catalog.records import RecordsLike, load_records, require_games
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
@@ -117,9 +117,7 @@ def fit(
         records = generate_records(
             game, teacher, count, seed=seed, workers=workers, progress=progress
         )
-    found = load_records(game, records, strict=strict, progress=progress, **filters)
-    if not len(found) and found.rejections:
-        raise InputError(f"every game was rejected. The first: {found.rejections[0]}")
+    found = require_games(load_records(game, records, strict=strict, progress=progress, **filters))
     source = {"games": len(found), "generated_by": generated_by, **filters}
     fitted, measures = run_fit(plan, found, source)
     save_model(fitted, out)

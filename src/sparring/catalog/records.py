@@ -83,6 +83,15 @@ def _read(game: Game, files: Sequence[Path], strict: bool, progress: Progress) -
     return records
 
 
+def require_games(records: Records) -> Records:
+    """`records`, unless they are empty."""
+    if len(records):
+        return records
+    if records.rejections:
+        raise InputError(f"every game was rejected. The first: {records.rejections[0]}")
+    raise InputError("these records hold no games")
+
+
 def load_records(
     game: GameLike,
     records: RecordsLike,

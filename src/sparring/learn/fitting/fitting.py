@@ -131,7 +131,8 @@ def plan_fit(
     )
 
 
-def _some_games(records: Records, count: int, generator: np.random.Generator) -> Records:
+def some_games(records: Records, count: int, generator: np.random.Generator) -> Records:
+    """`count` of them at random, or all if there are no more."""
     return records.where(generator.permutation(len(records)) < count)
 
 
@@ -175,7 +176,7 @@ def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Mo
     job.progress(0, 1, "testing")
     model = Model(job.game, fitted.architecture, fitted.architecture.weights(fitted.tensors))
     generator = job.generator("assessment")
-    tested = _test(plan, model, _some_games(test, plan.assessed_games, generator))
+    tested = _test(plan, model, some_games(test, plan.assessed_games, generator))
     seen = fitted.used.sample(plan.assessed_games * round(train.lengths.mean()), generator)
     measures = FitMeasures(
         method=fitted.method,

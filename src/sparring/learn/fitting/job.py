@@ -99,6 +99,10 @@ class Job:
                 )
 
 
+def in_epochs(epochs: int) -> str:
+    return f"{epochs:,} epoch{'s' * (epochs != 1)}"
+
+
 def label_scale(examples: Examples) -> float:
     """The size of a typical label. Dividing by it lets one set of settings serve every game."""
     return float(np.sqrt(np.mean(np.square(examples.labels), dtype=np.float64))) or 1.0

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparring.kernel.types import FloatRows, Floats
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, label_scale
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, in_epochs, label_scale
 from sparring.models.architecture import Architecture
 
 DEFAULTS: dict[str, Any] = {"hidden": (50,), "activation": "tanh", "epochs": None}
@@ -57,6 +57,6 @@ def fit(job: Job, examples: Examples) -> Fitted:
         architecture=_architecture(job),
         tensors=tensors,
         predict=lambda positions: scale * estimator.predict(job.encoding.inputs(positions)),
-        method=f"{units} {job.options['activation']} units trained by Adam, {epochs} epochs",
+        method=f"{units} {job.options['activation']} units trained by Adam, {in_epochs(epochs)}",
         used=examples,
     )

@@ -1,7 +1,7 @@
 """An n-tuple model, by stochastic gradient descent on squared error.
 
-Each weight is learnt as a part that all phases share plus a part of its own phase, so a pattern that
-is rare in one phase still has the value that the others taught it.
+Each weight is learnt as a part that all phases share plus a part of its own phase, so a pattern
+that is rare in one phase still has the value that the others taught it.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from sparring.kernel.memory import thread_scratch
 from sparring.kernel.types import Positions
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, in_epochs
 from sparring.models.kinds.ntuple import NTuple, game_patterns
 from sparring.models.tuple_indices import select_weights
 
@@ -75,7 +75,7 @@ def fit(job: Job, examples: Examples) -> Fitted:
         predict=lambda positions: estimator.predict(_design(architecture, positions)),
         method=(
             f"{len(architecture.patterns)} patterns in {len(architecture.phases)} phases, "
-            f"by stochastic gradient descent, {epochs} epochs"
+            f"by stochastic gradient descent, {in_epochs(epochs)}"
         ),
         used=examples,
     )

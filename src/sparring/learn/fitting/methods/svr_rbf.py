@@ -26,7 +26,7 @@ DEFAULTS: dict[str, Any] = {
 EXACT_SAMPLE, LANDMARKS, MAX_LANDMARKS = 10_000, 1000, 5000
 _RATE = 0.3
 _LEAST_VARIANCE = 1e-6
-"""Directions that vary less, relative to the greatest, are mostly rounding, so are scaled up no further."""
+"""As a share of the greatest. Below it lies mostly rounding, which whitening must not magnify."""
 
 
 def prepare(job: Job) -> None:
