@@ -8,32 +8,45 @@ from sparring.arena.ring import Variant, make_ring
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
+from sparring.catalog.models import load_model
 from sparring.catalog.openings import load_openings
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
 from sparring.kernel.random import MAX_SEED
 from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.learn.training import TrainResult, run_training
 from sparring.models.architecture import Architecture, make_architecture
+from sparring.models.model import Model
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
 
-_MODEL_OPTIONS = ("hidden", "encoding")
+_MODEL_OPTIONS = ("hidden", "encoding", "activation", "patterns", "phases")
 Locate = Callable[[str], str]
 """Turns a setting that may name a file into one that is valid from the working folder."""
 
 
-def _resolve_defaults(game: Domain, settings: Settings) -> tuple[Settings, Architecture]:
-    """Spell out the defaults that depend on the game, so that the run records what it used."""
-    kind = settings.model or ("mlp" if isinstance(game, Game) else "genome")
+def _architecture(game: Domain, settings: Settings, start: Model | None) -> Architecture:
     given = {name: getattr(settings, name) for name in _MODEL_OPTIONS}
-    architecture = make_architecture(kind, game, {n: v for n, v in given.items() if v is not None})
-    used = {name: architecture.options().get(name) for name in _MODEL_OPTIONS}
-    used |= {"model": kind, "benchmark": settings.benchmark or game.benchmark}
-    return settings.model_copy(update=used), architecture
+    given = {name: value for name, value in given.items() if value is not None}
+    if start is None:
+        kind = settings.model or settings.default_model(game)
+        return make_architecture(kind, game, settings.model_defaults(game, kind) | given)
+    kind, options = start.architecture.kind, start.architecture.options()
+    if settings.model not in (None, kind):
+        raise InputError(f"{settings.start} is a {kind} model, not {settings.model}")
+    for name, value in given.items():
+        if make_architecture(kind, game, {**options, name: value}).options() != options:
+            raise InputError(f"{settings.start} was made with other {name}: leave {name} out")
+    return start.architecture
+
+
+def _with_defaults(game: Domain, settings: Settings, architecture: Architecture) -> Settings:
+    """Spell out the defaults that depend on the game, so that the run records what it used."""
+    used = {name: architecture.options().get(name) for name in ("hidden", "encoding")}
+    used |= {"model": architecture.kind, "benchmark": settings.benchmark or game.benchmark}
+    return settings.completed(game, architecture).model_copy(update=used)
 
 
 def _steps(learner: type[Learner], **asked: int | None) -> int:
@@ -78,7 +91,10 @@ def plan_task(
     locate: Locate = str,
 ) -> tuple[Task, Settings, Player]:
     """The task, the settings and the benchmark, all checked and with every name resolved."""
-    chosen, architecture = _resolve_defaults(game, learner.settings_class.checked(settings))
+    given = learner.settings_class.checked(settings)
+    start = None if given.start is None else load_model(locate(given.start), game)
+    architecture = _architecture(game, given, start)
+    chosen = _with_defaults(game, given, architecture)
     variant = Variant(
         epsilon=chosen.epsilon,
         openings=load_openings(game, chosen.openings and locate(chosen.openings)),
@@ -94,5 +110,6 @@ def plan_task(
         workers=worker_count(workers),
         opponent=None if opponent is None else load_player(game, locate(opponent)),
         ring=make_ring(game, variant),
+        start=start,
     )
     return task, chosen, benchmark

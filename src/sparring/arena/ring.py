@@ -105,6 +105,12 @@ def _hash_position(fingerprint: int, position: Position) -> int:
     return int(np.int64(mixed))
 
 
+@inline
+def dice_key(ring: BoardRing, free: int) -> int:
+    """The stream of a game's dice: `free`, unless they are frozen."""
+    return free if ring.frozen_dice < 0 else draw(_FROZEN_DICE, ring.frozen_dice)
+
+
 @kernel
 def _play_board(
     ring: BoardRing,
@@ -126,7 +132,7 @@ def _play_board(
     if opening == ANY_OPENING:
         opening = below(key, _OPENING, len(ring.starts))
     copy_position(ring.starts[opening % len(ring.starts)], position)
-    dice = draw(key, _DICE) if ring.frozen_dice < 0 else draw(_FROZEN_DICE, ring.frozen_dice)
+    dice = dice_key(ring, draw(key, _DICE))
     choices, slips, fresh = draw(key, _CHOICES), draw(key, _SLIPS), draw(key, _FRESH + a_seat)
     fingerprint, ply = a_seat, 0
     while True:

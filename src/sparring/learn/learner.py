@@ -37,6 +37,8 @@ class Task:
     workers: int
     opponent: Player | None
     """The fixed player to learn against, in place of self-play."""
+    start: Model | None = None
+    """The model to start from, which has this architecture."""
 
     def key(self, purpose: str, *indices: int) -> int:
         """The key of a random stream that belongs to this run."""
@@ -47,6 +49,9 @@ class Task:
         return np.random.default_rng(self.key(purpose, *indices))
 
     def initial_weights(self) -> Floats:
+        """Those of the model to start from, or zeros."""
+        if self.start is not None:
+            return self.start.weights.copy()
         return np.zeros(self.architecture.n_weights, np.float32)
 
     def new_agent(self) -> Agent:

@@ -9,6 +9,9 @@ from pydantic import BeforeValidator, Field
 
 from sparring.arena.match import MAX_GAMES
 from sparring.errors import InputError, unknown_name
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.models.architecture import Architecture
 
 MAX_STEPS = 10**12
 
@@ -42,6 +45,18 @@ class Settings(pydantic.BaseModel):
         None, description="The width of each hidden layer of an mlp, as in 50,10. Default: 20."
     )
     encoding: str | None = Field(None, description="The inputs. Default: the game's first set.")
+    activation: str | None = Field(
+        None, description="Of an mlp: logistic, tanh or relu. Default: logistic."
+    )
+    patterns: str | None = Field(
+        None, description="Of an ntuple: one of the game's sets. Default: the smallest."
+    )
+    phases: Count | None = Field(
+        None, description="Of an ntuple: stages of the game with weights of their own. Default: 1."
+    )
+    start: Name | None = Field(
+        None, description="Start from this model file or run, which also sets the kind of model."
+    )
     epsilon: float = Field(0.0, ge=0, le=1, description="How often both sides move at random.")
     openings: Name | None = Field(
         None,
@@ -57,6 +72,17 @@ class Settings(pydantic.BaseModel):
     sample_every: Count = Field(100, description="Steps between the champions that are kept.")
     rate_every: Count = Field(1000, description="Steps between matches against the benchmark.")
     rate_games: int = Field(200, gt=0, le=MAX_GAMES, description="Games in each of those matches.")
+
+    def default_model(self, game: Domain) -> str:
+        return "mlp" if isinstance(game, Game) else "genome"
+
+    def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
+        """Options of a new model, where this method prefers others to the model's own."""
+        return {}
+
+    def completed(self, game: Domain, architecture: Architecture) -> Self:
+        """These settings, with the method's defaults that depend on the game or the model."""
+        return self
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:

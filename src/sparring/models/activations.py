@@ -28,3 +28,14 @@ def activate(sums: Any, activation: int) -> Any:
     if activation == TANH:
         return _tanh(sums)
     return maximum(sums, 0.0)
+
+
+@inline
+def exponential(x: Any) -> Any:
+    """Within 3e-6 for x ≤ 0: the series of exp(x/32), squared five times."""
+    x = maximum(x, -32.0) * (1 / 32)
+    series = ((x * (1 / 720) + 1 / 120) * x + 1 / 24) * x + 1 / 6
+    power = ((series * x + 0.5) * x + 1.0) * x + 1.0
+    for _ in range(5):
+        power = power * power
+    return power

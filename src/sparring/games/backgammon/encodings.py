@@ -18,6 +18,8 @@ from sparring.kernel.types import Cells, Positions
 from sparring.kernel.vectors import lanes_above, load, store
 
 COUNTS = np.arange(CHECKERS + 1)
+STACK = np.column_stack([COUNTS >= 1, COUNTS >= 2, COUNTS >= 3, np.maximum(COUNTS - 3, 0) / 2])
+"""The inputs for each number of checkers on a point."""
 _RACE = WIDTH - 1
 _RACE_CELL = np.zeros((2, WIDTH), np.int8)
 _RACE_CELL[1, _RACE] = 1
@@ -32,9 +34,8 @@ def _counts_and_race(positions: Positions, cells: Cells) -> None:
 
 
 def _side(first_byte: int) -> list[Cell]:
-    stack = np.column_stack([COUNTS >= 1, COUNTS >= 2, COUNTS >= 3, np.maximum(COUNTS - 3, 0) / 2])
     return [
-        *(Cell(first_byte + point, stack) for point in range(1, BAR)),
+        *(Cell(first_byte + point, STACK) for point in range(1, BAR)),
         Cell(first_byte + BAR, COUNTS[:, None] / 2),
         Cell(first_byte + OFF, COUNTS[:, None] / CHECKERS),
     ]

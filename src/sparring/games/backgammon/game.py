@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.games.backgammon import board, drawing, encodings, notation, rules
+from sparring.games.backgammon import board, drawing, encodings, features, notation, rules
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Position, Positions
 
@@ -12,7 +12,9 @@ class Backgammon(Game):
     name = "backgammon"
     version = "1"
     benchmark = "pubeval"
-    encodings = (encodings.RAW,)
+    encodings = (encodings.RAW, features.EXPERT)
+    results = (-3, -2, -1, 1, 2, 3)
+    """The points that a game can end with, for a network that predicts the chance of each."""
 
     compile_rules = staticmethod(rules.compile_rules)
     parse_position = staticmethod(notation.parse_position)

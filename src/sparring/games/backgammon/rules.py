@@ -41,7 +41,7 @@ Board = Any
 
 MAX_MOVES = 3060  # C(18, 4): four equal steps shared among 15 checkers
 MAX_PLIES = 10_000  # a guard only: random play needs under 1,000
-_POINTS = IN_PLAY >> 1 & IN_PLAY
+POINTS = IN_PLAY >> 1 & IN_PLAY
 _OUTSIDE_HOME = IN_PLAY >> HOME_POINTS + 1 << HOME_POINTS + 1
 _DICE = np.array(ROLLS)
 
@@ -55,9 +55,9 @@ _NEXT_SEAT[0, SEAT] = 1
 
 
 @inline
-def _facing(mask: int) -> int:
+def facing(mask: int) -> int:
     """The other side's points 1 to 24, renumbered from the moving side's end."""
-    return int(reverse_bits(mask & _POINTS) >> 63 - BAR)
+    return int(reverse_bits(mask & POINTS) >> 63 - BAR)
 
 
 @inline
@@ -210,8 +210,8 @@ def _two_dice(
 def moves(position: Position, roll: int, children: Positions) -> int:
     board = swap_halves(load(position, 0, WIDTH) & load(COUNTS_ONLY, 0, WIDTH))
     board += load(_NEXT_SEAT, position[SEAT] * WIDTH, WIDTH)
-    open_points = _POINTS & ~_facing(lanes_above(board, 1))
-    blots = _facing(lanes_equal(board, 1))
+    open_points = POINTS & ~facing(lanes_above(board, 1))
+    blots = facing(lanes_equal(board, 1))
     high, low = _DICE[roll, 0], _DICE[roll, 1]
     if high == low:
         count = _double(board, open_points, blots, high, children)

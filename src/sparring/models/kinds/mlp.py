@@ -1,6 +1,7 @@
-"""A fully connected network with one linear output."""
+"""A fully connected network with one linear output, or a softmax over a game's results."""
 
 import itertools
+import numbers
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,8 @@ from sparring.errors import InputError, check_count, unknown_name
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.types import FloatRows, Floats, Ints, Position, Positions, Scratch
-from sparring.kernel.vectors import lane_sum, load, store
-from sparring.models.activations import ACTIVATIONS, activate
+from sparring.kernel.vectors import lane_sum, load, maximum, store
+from sparring.models.activations import ACTIVATIONS, activate, exponential
 from sparring.models.architecture import Evaluator
 from sparring.models.cell_rows import cell_rows
 from sparring.models.first_layer import (
@@ -21,10 +22,12 @@ from sparring.models.first_layer import (
     load_first_layer,
     padded,
 )
-from sparring.models.scorer import Scorer
+from sparring.models.scorer import MAX_BATCH, Scorer
 
 MAX_LAYERS = 16
 MAX_UNITS = 65_536
+MAX_OUTCOMES = 256
+_ZEROS = np.zeros(LANES, np.float32)
 
 
 class NetworkScorer(Scorer):
@@ -35,7 +38,9 @@ class NetworkScorer(Scorer):
     layers: Floats
     """Each hidden layer as a padded row for each of its inputs, then one for its biases."""
     output: Floats
-    """The padded output weights, then the output bias."""
+    """A padded row of weights for each output, then the outputs' biases."""
+    outcomes: Floats
+    """The points that each output stands for, or nothing if the one output is the value."""
 
 
 @kernel
@@ -48,21 +53,67 @@ def _load(scorer: NetworkScorer, weights: Floats) -> None:
                 padded_row[unit] = row[unit]
             source += sizes[layer]
             target += padded(sizes[layer])
-    for unit in range(sizes[-1]):
-        scorer.output[unit] = weights[source + unit]
-    scorer.output[-1] = weights[-1] if len(weights) > source + sizes[-1] else 0
+    outputs, width = max(1, len(scorer.outcomes)), padded(sizes[-1])
+    biases = weights[source + sizes[-1] * outputs :]
+    for output in range(outputs):
+        for unit in range(sizes[-1]):
+            scorer.output[output * width + unit] = weights[source + unit * outputs + output]
+        scorer.output[outputs * width + output] = biases[output] if len(biases) else 0
     load_first_layer(scorer.first, scorer.layers, scorer.layers[sizes[0] * padded(sizes[1]) :])
 
 
 @inline
 def _dense(rows: Floats, n_inputs: int, inputs: FloatRows, sums: FloatRows) -> None:
-    width = sums.shape[1]
-    for index in range(len(inputs)):
+    width, last = sums.shape[1], len(inputs) - 1
+    # Four positions at a time, because each sum has to wait for its own last addition.
+    for a in range(0, len(inputs), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        from_a, from_b, from_c, from_d = inputs[a], inputs[b], inputs[c], inputs[d]
         for lane in range(0, width, LANES):
-            running = load(rows, n_inputs * width + lane, LANES)
+            sum_a = sum_b = sum_c = sum_d = load(rows, n_inputs * width + lane, LANES)
             for unit in range(n_inputs):
-                running += inputs[index, unit] * load(rows, unit * width + lane, LANES)
-            store(sums, index * width + lane, running)
+                row = load(rows, unit * width + lane, LANES)
+                sum_a, sum_b = sum_a + from_a[unit] * row, sum_b + from_b[unit] * row
+                sum_c, sum_d = sum_c + from_c[unit] * row, sum_d + from_d[unit] * row
+            store(sums, a * width + lane, sum_a)
+            store(sums, b * width + lane, sum_b)
+            store(sums, c * width + lane, sum_c)
+            store(sums, d * width + lane, sum_d)
+
+
+@inline
+def _activate_all(sums: FloatRows, activation: int) -> None:
+    for lane in range(0, sums.size, LANES):
+        store(sums, lane, activate(load(sums, lane, LANES), activation))
+
+
+@inline
+def _expected_points(
+    scorer: NetworkScorer, units: FloatRows, values: Floats, scratch: Scratch
+) -> None:
+    (count, width), outputs = units.shape, len(scorer.outcomes)
+    logits, scratch = carve(scratch, (outputs + 1, MAX_BATCH), np.float32)
+    for output in range(outputs):
+        weights, bias = scorer.output[output * width :], scorer.output[outputs * width + output]
+        for lane in range(0, count, LANES):
+            store(logits[output], lane, load(_ZEROS, 0, LANES))
+        for index in range(count):
+            products = load(weights, 0, LANES) * load(units, index * width, LANES)
+            for lane in range(LANES, width, LANES):
+                products += load(weights, lane, LANES) * load(units, index * width + lane, LANES)
+            logits[output, index] = bias + lane_sum(products)
+    # From here on, a lane is a position.
+    for lane in range(0, count, LANES):
+        highest, total = load(logits[0], lane, LANES), load(_ZEROS, 0, LANES)
+        points = total
+        for output in range(1, outputs):
+            highest = maximum(highest, load(logits[output], lane, LANES))
+        for output in range(outputs):
+            odds = exponential(load(logits[output], lane, LANES) - highest)
+            total, points = total + odds, points + scorer.outcomes[output] * odds
+        store(logits[outputs], lane, points / total)
+    for index in range(count):
+        values[index] = logits[outputs, index]
 
 
 @kernel
@@ -74,12 +125,15 @@ def _score(
     first_sums(scorer.first, children, sums, scratch)
     offset = 0
     for layer in range(2, len(sizes)):
-        for lane in range(0, sums.size, LANES):
-            store(sums, lane, activate(load(sums, lane, LANES), scorer.activation))
+        _activate_all(sums, scorer.activation)
         offset += (sizes[layer - 2] + 1) * sums.shape[1]
         next_sums, scratch = carve(scratch, (count, padded(sizes[layer])), np.float32)
         _dense(scorer.layers[offset:], sizes[layer - 1], sums, next_sums)
         sums = next_sums
+    if len(scorer.outcomes):
+        _activate_all(sums, scorer.activation)
+        _expected_points(scorer, sums, values, scratch)
+        return
     width = sums.shape[1]
     values[:] = scorer.output[width]
     for lane in range(0, width, LANES):
@@ -97,6 +151,8 @@ class Network(Evaluator):
     hidden: tuple[int, ...] = (20,)
     activation: str = "logistic"
     output_bias: bool = False
+    outcomes: tuple[float, ...] = ()
+    """If given, a softmax has an output for each of these points, and the value is their mean."""
 
     def __post_init__(self) -> None:
         check_count("the number of hidden layers", len(self.hidden), most=MAX_LAYERS)
@@ -106,6 +162,11 @@ class Network(Evaluator):
             raise unknown_name("activation", self.activation, ACTIVATIONS)
         if not isinstance(self.output_bias, bool):
             raise InputError(f"output_bias must be true or false, not {self.output_bias!r}")
+        object.__setattr__(self, "outcomes", _checked_outcomes(self.outcomes))
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.outcomes) or 1
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -115,8 +176,9 @@ class Network(Evaluator):
         shapes: dict[str, tuple[int, ...]] = {}
         for layer, (inputs, units) in enumerate(itertools.pairwise(self.sizes)):
             shapes |= {f"hidden{layer}.weight": (inputs, units), f"hidden{layer}.bias": (units,)}
-        shapes["output.weight"] = (self.hidden[-1],)
-        return shapes | ({"output.bias": (1,)} if self.output_bias else {})
+        top = self.hidden[-1]
+        shapes["output.weight"] = (top, self.n_outputs) if self.outcomes else (top,)
+        return shapes | ({"output.bias": (self.n_outputs,)} if self.output_bias else {})
 
     def new_scorer(self) -> NetworkScorer:
         size = sum((inputs + 1) * padded(units) for inputs, units in itertools.pairwise(self.sizes))
@@ -128,8 +190,18 @@ class Network(Evaluator):
             activation=ACTIVATIONS.index(self.activation),
             sizes=np.array(self.sizes, np.int64),
             layers=aligned_zeros((size,), np.float32),
-            output=aligned_zeros((padded(self.hidden[-1]) + 1,), np.float32),
+            output=aligned_zeros(((padded(self.hidden[-1]) + 1) * self.n_outputs,), np.float32),
+            outcomes=np.array(self.outcomes, np.float32),
         )
+
+
+def _checked_outcomes(outcomes: object) -> tuple[float, ...]:
+    """Reversing the outputs must give the other side's view."""
+    if isinstance(outcomes, list | tuple) and len(outcomes) in (0, *range(2, MAX_OUTCOMES + 1)):
+        points = [p for p in outcomes if isinstance(p, numbers.Real) and abs(p) < 1e9]
+        if list(outcomes) == sorted({-p for p in points}):
+            return tuple(outcomes)
+    raise InputError(f"outcomes must be rising points, alike for both sides, not {outcomes!r}")
 
 
 ARCHITECTURE = Network

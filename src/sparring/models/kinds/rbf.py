@@ -2,7 +2,6 @@
 
 import numbers
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from sparring.errors import InputError, check_count, unknown_name
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
-from sparring.kernel.vectors import lane_sum, load, maximum
+from sparring.kernel.vectors import lane_sum, load
+from sparring.models.activations import exponential
 from sparring.models.architecture import Evaluator
 from sparring.models.cell_rows import cell_rows
 from sparring.models.first_layer import (
@@ -70,22 +70,11 @@ def _lower(sums: Floats, amount: float) -> None:
 
 
 @inline
-def _exp(x: Any) -> Any:
-    """Within 3e-6 for x ≤ 0: the series of exp(x/32), squared five times."""
-    x = maximum(x, -32.0) * (1 / 32)
-    series = ((x * (1 / 720) + 1 / 120) * x + 1 / 24) * x + 1 / 6
-    power = ((series * x + 0.5) * x + 1.0) * x + 1.0
-    for _ in range(5):
-        power = power * power
-    return power
-
-
-@inline
 def _weighted_bumps(sums: FloatRows, index: int, output: Floats) -> float:
     width = sums.shape[1]
-    total = _exp(load(sums, index * width, LANES)) * load(output, 0, LANES)
+    total = exponential(load(sums, index * width, LANES)) * load(output, 0, LANES)
     for lane in range(LANES, width, LANES):
-        total += _exp(load(sums, index * width + lane, LANES)) * load(output, lane, LANES)
+        total += exponential(load(sums, index * width + lane, LANES)) * load(output, lane, LANES)
     return float(lane_sum(total) + output[width])
 
 

@@ -1,0 +1,48 @@
+"""A setting that changes as a run goes on."""
+
+import math
+import re
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from sparring.learn.settings import MAX_STEPS
+
+_FORM = "should be a number from 0 to 1, or rising GAMES:VALUE points such as 0:0.1,50000:0.01"
+
+
+def _points(text: str) -> list[tuple[int, float]]:
+    parts = re.sub(r"\s*:\s*", ":", text).replace(",", " ").split()
+    if len(parts) == 1 and ":" not in parts[0]:
+        return [(0, float(parts[0]))]
+    return [(int(games), float(value)) for games, value in (part.split(":") for part in parts)]
+
+
+def _canonical(given: Any) -> str:
+    """One spelling for each schedule, so that a run resumes however it is typed."""
+    try:
+        points = _points(str(given))
+    except ValueError:
+        raise ValueError(_FORM) from None
+    games = [mark for mark, _ in points]
+    in_order = games and games == sorted(set(games)) and games[0] >= 0 and games[-1] <= MAX_STEPS
+    if not in_order or not all(math.isfinite(value) and 0 <= value <= 1 for _, value in points):
+        raise ValueError(_FORM)
+    if len(points) == 1:
+        return repr(points[0][1])
+    return ",".join(f"{mark}:{value!r}" for mark, value in points)
+
+
+Schedule = Annotated[str, BeforeValidator(_canonical)]
+"""A number, or `GAMES:VALUE` points that straight lines join. It is level beyond both ends."""
+
+
+class Curve:
+    """The values of a `Schedule`."""
+
+    def __init__(self, schedule: str) -> None:
+        self._games, self._values = np.array(_points(schedule), float).T.copy()
+
+    def at(self, games: int) -> float:
+        return float(np.interp(games, self._games, self._values))
