@@ -12,6 +12,7 @@ __version__ = VERSION
 
 _EXPORTS = {
     "api.check": ["check", "CheckResult"],
+    "api.diagnose": ["diagnose_run"],
     "api.exact": ["exact"],
     "api.match": ["match"],
     "api.moves": ["moves", "Move", "MoveList"],
@@ -24,6 +25,7 @@ _EXPORTS = {
     "catalog.games": ["load_game"],
     "catalog.models": ["load_model"],
     "catalog.players": ["load_player"],
+    "diagnose.diagnosis": ["Diagnosis", "Finding"],
     "errors": ["InputError", "SparringError"],
     "learn.learner": ["Learner", "Task"],
     "learn.settings": ["Settings"],

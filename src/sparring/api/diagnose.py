@@ -7,7 +7,7 @@ from sparring.arena.ring import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game, stored_game
 from sparring.catalog.openings import load_openings
-from sparring.diagnose.diagnosis import Diagnosis, diagnose_run
+from sparring.diagnose.diagnosis import Diagnosis, examine
 from sparring.diagnose.finding import CannotTell
 from sparring.diagnose.replay import Replay
 from sparring.errors import InputError, check_count
@@ -48,13 +48,18 @@ def _replay(
             f"The run's openings cannot be read: {error}.",
             "Put the file back, or diagnose from the folder in which the run was trained.",
         )
+    # TD's random opening has any length up to its setting, so the middle one stands for it.
+    random_plies = max(settings.get("random_plies", 0), -(-settings.get("random_opening", 0) // 2))
     variant = Variant(
         epsilon=settings.get("epsilon", 0.0),
         openings=openings,
-        random_plies=settings.get("random_plies", 0),
+        random_plies=random_plies,
         frozen_dice=settings.get("frozen_dice"),
     )
-    return Replay(run, game, variant, pairs=pairs, seed=seed, workers=workers)
+    is_self_play = settings.get("opponent") is None
+    return Replay(
+        run, game, variant, is_self_play=is_self_play, pairs=pairs, seed=seed, workers=workers
+    )
 
 
 def diagnose_opened(
@@ -63,7 +68,7 @@ def diagnose_opened(
     """`diagnose`, for what `open_with_game` gives."""
     pairs = pairs_for(check_count("games", games, most=MAX_GAMES))
     seed = check_count("seed", seed, least=0, most=MAX_SEED)
-    return diagnose_run(run, _replay(run, game, pairs, seed, worker_count(workers)), progress)
+    return examine(run, _replay(run, game, pairs, seed, worker_count(workers)), progress)
 
 
 def diagnose(
@@ -84,3 +89,7 @@ def diagnose(
     return diagnose_opened(
         opened, rules, games=games, seed=seed, workers=workers, progress=progress
     )
+
+
+# Its name in `sparring`, where `diagnose` is taken by the layer.
+diagnose_run = diagnose

@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
+from sparring.api.diagnose import diagnose_opened, open_with_game
 from sparring.arena.match import pairs_for
-from sparring.catalog.games import GameLike, load_game, stored_game
-from sparring.errors import InputError
+from sparring.catalog.games import GameLike
 from sparring.kernel.random import stream_key
 from sparring.learn.ancestors import landmark_steps, play_ancestors
-from sparring.models.file import check_rules
 from sparring.progress import Progress, silent
 from sparring.report.document import ReportFiles, write_report
 from sparring.report.run import run_report
-from sparring.runs.folder import open_run
 
 
 def write_run_report(
@@ -26,23 +24,22 @@ def write_run_report(
 ) -> ReportFiles:
     """Write `report.html` and its figures into the folder `out`, by default the run's own.
 
-    Champions play `games` against each of three landmark champions. That needs the game, so give
-    `game` unless it is built in: a run folder never makes Sparring run code.
+    It opens with the run's diagnosis. Champions play matches of `games` against each other. That
+    needs `game`, unless it is built in: a run folder never makes Sparring run code.
     """
-    opened, pairs, key = open_run(run), pairs_for(games), stream_key(seed, "report")
-    if not opened.champion_steps:
-        raise InputError(f"{run} has not reached its first checkpoint")
-    rules = stored_game(opened.game) if game is None else load_game(game)
+    opened, rules = open_with_game(run, game)
+    diagnosis = diagnose_opened(
+        opened, rules, games=games, seed=seed, workers=workers, progress=progress
+    )
     ancestry = None
     if rules is not None:
-        check_rules(opened.game, rules, f"the run {run}")
         ancestry = play_ancestors(
             opened,
             rules,
             landmark_steps(opened),
-            pairs,
-            key=key,
+            pairs_for(games),
+            key=stream_key(seed, "report"),
             workers=workers,
             progress=progress,
         )
-    return write_report(run_report(opened, ancestry), Path(run if out is None else out))
+    return write_report(run_report(opened, ancestry, diagnosis), Path(run if out is None else out))

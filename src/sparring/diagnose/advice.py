@@ -3,12 +3,16 @@
 A remedy is offered if the run has the settings that it names, so it fits any learner.
 """
 
+import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sparring.diagnose.finding import Reading
+
 Settings = Mapping[str, Any]
+_SCHEDULE_VALUE = re.compile(r"\d*\.?\d+(?:e[-+]?\d+)?(?=\s*(?:,|$))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -17,17 +21,17 @@ class Remedy:
     """Keywords of `train`, to use in place of the run's own."""
     effect: str
 
-    @property
-    def typed(self) -> str:
-        """The same, as options of `sparring train`."""
-        words = []
-        for name, value in self.settings.items():
-            flag = name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                words += [f"--{flag}", str(value)]
-        return shlex.join(words)
+
+def typed(settings: Settings) -> str:
+    """Keywords of `train`, as options of `sparring train`."""
+    words = []
+    for name, value in settings.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            words += [f"--{flag}", str(value)]
+    return shlex.join(words)
 
 
 class _Run:
@@ -40,7 +44,13 @@ class _Run:
         return value if isinstance(value, int | float) else 0
 
     def scaled(self, name: str, factor: float) -> Settings:
-        value = self.number(name) * factor
+        """A number times `factor`, or each value of a schedule; nothing for any other setting."""
+        value = self.settings.get(name)
+        if isinstance(value, str):
+            return {name: _SCHEDULE_VALUE.sub(lambda v: f"{float(v[0]) * factor:.2g}", value)}
+        if not isinstance(value, int | float):
+            return {}
+        value *= factor
         return {name: value if isinstance(value, int) else float(f"{value:.2g}")}
 
 
@@ -85,8 +95,7 @@ def _cycling(run: _Run) -> Iterator[Remedy]:
     if run.settings.get("pairing") == "champion":
         yield Remedy({"pairing": "round-robin"}, "tests each member against more than one style")
     yield from _more_variety(run)
-    if "hall_of_fame" not in run.settings and run.is_self_play:
-        yield Remedy({"opponent": run.settings.get("benchmark")}, "gives a target that stays still")
+    yield Remedy(run.scaled("pairs", 2), "keeps luck from picking the next style")
 
 
 def _drift(run: _Run) -> Iterator[Remedy]:
@@ -99,7 +108,8 @@ def _drift(run: _Run) -> Iterator[Remedy]:
         yield Remedy({"pairing": "round-robin"}, "judges each member against more opponents")
     yield Remedy(run.scaled("population_size", 2), "averages over more members")
     yield Remedy(run.scaled("sigma", 0.5), "takes smaller steps")
-    yield Remedy(run.scaled("alpha", 0.3), "lets each game move the weights less")
+    yield Remedy(run.scaled("learning_rate", 0.3), "lets each game move the weights less")
+    yield Remedy(run.scaled("batch", 4), "averages over more games")
 
 
 def _stall(run: _Run) -> Iterator[Remedy]:
@@ -119,6 +129,15 @@ def _disengagement(run: _Run) -> Iterator[Remedy]:
     yield Remedy(run.scaled("population_size", 2), "makes it likelier that some member wins")
 
 
+def _plateau(run: _Run) -> Iterator[Remedy]:
+    yield Remedy(run.scaled("pairs", 2), "tells smaller differences in skill apart")
+    yield Remedy(run.scaled("learning_rate", 0.3), "lets the weights settle")
+    if run.settings.get("model") == "linear":
+        yield Remedy({"model": "mlp"}, "can express more")
+
+
+PLATEAU = "plateau"
+"""Not a finding: a run that has none, and yet no longer improves."""
 _REMEDIES: dict[str, Callable[[_Run], Iterator[Remedy]]] = {
     "draws": _draws,
     "narrowing": _narrowing,
@@ -127,11 +146,12 @@ _REMEDIES: dict[str, Callable[[_Run], Iterator[Remedy]]] = {
     "drift": _drift,
     "stall": _stall,
     "disengagement": _disengagement,
+    PLATEAU: _plateau,
 }
 _NOTES = {
-    "draws": "Draws are no fault if the play is perfect: see whether random ever beats it.",
+    "draws": "Draws are no fault if the play is perfect.",
     "cycling": "If the game has no best strategy, use the champions of the Nash mixture in turn.",
-    "drift": "The best champion so far is still in the run's folder 'champions'.",
+    "drift": "The champion from step {best_step:,} is still in the run's folder 'champions'.",
 }
 
 
@@ -145,9 +165,9 @@ def remedies(finding: str, settings: Settings, *, has_moves: bool) -> list[Remed
     return offered[:3]
 
 
-def describe(finding: str, offered: list[Remedy]) -> str:
-    tries = [f"{remedy.typed}, which {remedy.effect}" for remedy in offered]
+def describe(finding: str, offered: list[Remedy], reading: Reading) -> str:
+    tries = [f"{typed(remedy.settings)}, which {remedy.effect}" for remedy in offered]
     advice = f"Train a new run with {'; or with '.join(tries)}."
     if not offered:
-        advice = "This method has no further option against it: try coevolve with --hall-of-fame."
-    return f"{advice} {_NOTES.get(finding, '')}".strip()
+        advice = "This method has no further option against it: try another, such as cma."
+    return f"{advice} {_NOTES.get(finding, '').format_map(reading.details)}".strip()

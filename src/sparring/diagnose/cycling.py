@@ -1,5 +1,7 @@
 """`cycling`: later champions lose to earlier ones, in a way that no order of strength explains."""
 
+import dataclasses
+
 import numpy as np
 
 from sparring.diagnose.finding import Reading, above
@@ -44,15 +46,16 @@ def judge(tournament: Tournament, key: int) -> Reading:
 
     observed, expected = float(cyclic_share(payoffs)), cyclic_share(simulated)
     mixture, skill = nash_average(payoffs)
-    distinct = int(np.median(tournament.distinct[np.tril_indices(len(steps), -1)]))
     evidence = (
         f"Among {len(steps)} champions, the later one scores under {LOST:.0%} in {upsets} of "
-        f"{len(against_earlier)} matches, which typically have {distinct:,} distinct games. The "
+        f"{len(against_earlier)} matches. The "
         f"cyclic share is {observed:.0%}, against {expected.mean():.0%} in a simulated field with "
         f"the same ratings and no cycles. Beyond that field, cycles move a result by {value:.2f} "
         f"logits ({low:.2f}–{high:.2f}); the limit is {THRESHOLD}. The best mixture of champions "
         f"(Nash averaging) takes {mixture[: len(steps) // 2].sum():.0%} from the older half."
     )
+    if is_rare and high >= THRESHOLD:
+        evidence += " So few losses to earlier champions rule the fault out."
     details = {
         "steps": steps,
         "scores": scores.tolist(),
@@ -67,4 +70,5 @@ def judge(tournament: Tournament, key: int) -> Reading:
 
 
 def detect(replay: Replay) -> Reading:
-    return judge(replay.tournament(), replay.key("transitive fields"))
+    reading = judge(replay.tournament, replay.key("transitive fields"))
+    return dataclasses.replace(reading, evidence=reading.evidence + replay.measuring_note)

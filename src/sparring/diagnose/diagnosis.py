@@ -16,7 +16,7 @@ from sparring.diagnose import (
     stall,
     turn_taking,
 )
-from sparring.diagnose.finding import CannotTell, Reading
+from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading, above, share
 from sparring.diagnose.replay import Replay
 from sparring.games.interface.game import Game
 from sparring.progress import Progress, silent
@@ -27,7 +27,7 @@ MIN_CHAMPIONS, MIN_STEPS, MIN_GAMES = 10, 30, 1000
 
 MEANINGS = {
     "draws": "the players have settled into drawing each other",
-    "narrowing": "self-play keeps to a few games, and the player is weaker outside them",
+    "narrowing": "self-play keeps to a few games, and neglects all others",
     "turn-taking": "the seat decides the result, because early moves throw the game",
     "cycling": "the champions beat each other in circles",
     "drift": "better champions were replaced by luckier ones",
@@ -42,7 +42,8 @@ _ON_REPLAYS: dict[str, Callable[[Replay], Reading]] = {
     "drift": drift.detect,
     "stall": stall.detect,
 }
-VERDICTS = {True: "yes", False: "no", None: "cannot tell"}
+_CAUSES_FIRST = ("disengagement", "stall", "narrowing", "turn-taking", "draws", "cycling", "drift")
+"""Each can bring about those after it, so its remedy is the one to try first."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Finding:
     name: str
     detected: bool | None
     """None is "cannot tell"."""
+    applies: bool
+    """False if the run cannot have this fault, such as `stall` without a gate."""
     evidence: str
     advice: str
     remedies: tuple[Mapping[str, Any], ...]
@@ -63,6 +66,11 @@ class Finding:
     threshold: float | None
     details: Mapping[str, Any]
     """Further numbers, and those behind the figure."""
+
+    @property
+    def verdict(self) -> str:
+        words = {True: "yes", False: "no", None: "cannot tell"}
+        return words[self.detected] if self.applies else "does not apply"
 
 
 @dataclass(frozen=True)
@@ -104,47 +112,78 @@ def _read(name: str, run: Run, replay: Replay | CannotTell) -> Reading:
     return _ON_REPLAYS[name](replay)
 
 
+def _remedies(name: str, run: Run, replay: Replay | CannotTell) -> list[advice.Remedy]:
+    has_moves = isinstance(replay, Replay) and isinstance(replay.game, Game)
+    return advice.remedies(name, run.settings, has_moves=has_moves)
+
+
 def _finding(name: str, run: Run, replay: Replay | CannotTell) -> Finding:
     try:
         reading = _read(name, run, replay)
     except CannotTell as obstacle:
         reading = Reading(None, obstacle.reason)
-        return Finding(name=name, advice=obstacle.advice, remedies=(), **vars(reading))
-    has_moves = isinstance(replay, Replay) and isinstance(replay.game, Game)
-    offered = advice.remedies(name, run.settings, has_moves=has_moves)
+        applies = not isinstance(obstacle, DoesNotApply)
+        return Finding(name, applies=applies, advice=obstacle.advice, remedies=(), **vars(reading))
+    offered = _remedies(name, run, replay)
     words = {
-        True: advice.describe(name, offered),
+        True: advice.describe(name, offered, reading),
         False: "Nothing to change.",
-        None: "A longer run, more champions or more --games in the diagnosis may settle it.",
+        None: "A longer run, or more --games in the diagnosis, may settle it.",
     }[reading.detected]
     remedies = tuple(remedy.settings for remedy in offered if reading.detected)
-    return Finding(name=name, advice=words, remedies=remedies, **vars(reading))
+    return Finding(name, applies=True, advice=words, remedies=remedies, **vars(reading))
 
 
-def _listed(findings: Sequence[Finding]) -> str:
-    return ", ".join(finding.name for finding in findings)
+def describe_learning(replay: Replay) -> str:
+    """Whether the run learned, and still does. A run can be flat with none of the seven faults."""
+    whole, late = replay.gains
+    has_learned, is_learning = (above(result.interval, stall.FLAT) for result in (whole, late))
+    if is_learning and has_learned:
+        state = "The run is still improving"
+    elif late.interval[1] < 1 - stall.FLAT:
+        state = "The run has lost ground"
+    elif has_learned:
+        state = "The run has learned" + (", and has levelled off" if is_learning is False else "")
+    else:
+        state = "The run has learned little" if has_learned is False else "Progress is unclear"
+    return (
+        f"{state}: its latest champion scores {share(whole.score, whole.interval)} against its "
+        f"first and {share(late.score, late.interval)} against the one from halfway, in "
+        f"{whole.games:,} games each."
+    )
 
 
-def conclude(findings: Sequence[Finding]) -> str:
+def conclude(findings: Sequence[Finding], learning: str = "") -> str:
     """What was found, what to try first, and what was or was not ruled out."""
-    found, absent, open_ = ([f for f in findings if f.detected is v] for v in (True, False, None))
+    judged = [finding for finding in findings if finding.applies]
+    found, absent, open_ = ([f for f in judged if f.detected is v] for v in (True, False, None))
     if not found and not absent:
         return f"Cannot tell whether self-play is healthy. {open_[0].evidence} {open_[0].advice}"
+    found.sort(key=lambda finding: _CAUSES_FIRST.index(finding.name))
     sentences = [f"Found {finding.name}: {MEANINGS[finding.name]}." for finding in found]
-    sentences = sentences or ["No fault of self-play was found."]
+    if not found:
+        sentences = [f"No fault was found{', but not all are ruled out' if open_ else ''}."]
     if first := next((finding.remedies[0] for finding in found if finding.remedies), None):
-        sentences.append(f"Try {advice.Remedy(first, '').typed} first.")
-    if absent:
-        sentences.append(f"Ruled out: {_listed(absent)}.")
-    if open_:
-        sentences.append(f"Cannot tell: {_listed(open_)}.")
-    return " ".join(sentences)
+        sentences.append(f"Try {advice.typed(first)} first.")
+    sentences.append(learning)
+    for label, group in (("Ruled out", absent), ("Cannot tell", open_)):
+        if group:
+            sentences.append(f"{label}: {', '.join(finding.name for finding in group)}.")
+    return " ".join(filter(None, sentences))
 
 
-def diagnose_run(run: Run, replay: Replay | CannotTell, progress: Progress = silent) -> Diagnosis:
+def examine(run: Run, replay: Replay | CannotTell, progress: Progress = silent) -> Diagnosis:
     """Every finding. If the champions cannot be replayed, `replay` says why."""
     findings = []
     for done, name in enumerate(MEANINGS):
         progress(done, len(MEANINGS), name)
         findings.append(_finding(name, run, replay))
-    return Diagnosis(run.path, conclude(findings), tuple(findings))
+    learning = ""
+    if isinstance(replay, Replay) and not _shortage(run):
+        learning = describe_learning(replay)
+        is_flat = above(replay.gains[1].interval, stall.FLAT) is False
+        offered = _remedies(advice.PLATEAU, run, replay)
+        if is_flat and offered and not any(finding.detected for finding in findings):
+            tries = " or ".join(advice.typed(remedy.settings) for remedy in offered)
+            learning += f" The limit may be noise or the model, so {tries} may go further."
+    return Diagnosis(run.path, conclude(findings, learning), tuple(findings))

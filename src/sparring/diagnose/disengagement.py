@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.arena.statistics import score_interval
-from sparring.diagnose.finding import CannotTell, Reading, above, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above, share
 from sparring.diagnose.replay import Metrics, late_rows
 
 THRESHOLD = 1 / 3
@@ -17,15 +17,13 @@ def detect(metrics: Metrics) -> Reading:
     absent = np.full(len(metrics["step"]), np.nan)
     scores, late = metrics.get("host_score", absent), late_rows(metrics)
     if not np.isfinite(scores[1:]).all():
-        raise CannotTell("This does not apply: the run logs no games between populations.")
+        raise DoesNotApply("the run logs no games of a population")
     one_sided = np.maximum(scores, 1 - scores) >= ONE_SIDED
     # Neighbouring rows are much alike, so the unit is a longer stretch.
     stretches = np.array_split(one_sided[late], min(_STRETCHES, len(late)))
     value = float(one_sided[late].mean())
     interval = score_interval([stretch.mean() for stretch in stretches])
     detected = above(interval, THRESHOLD)
-    if detected is False and "parasite_spread" not in metrics:
-        raise CannotTell("This does not apply: the run has one population.")
     baseline = float(one_sided[1 : late.start].mean()) if late.start > 1 else 0.0
     evidence = (
         f"One side scores {ONE_SIDED:.0%} or more for {share(value, interval)} of the second half "

@@ -10,46 +10,48 @@ from sparring.diagnose.replay import Replay
 from sparring.kernel.types import Doubles
 
 THRESHOLD = 0.05
-"""The fall in score against the field."""
+"""How far late champions fall short of the best before them, in score against the field."""
 MOSTLY_CYCLIC = 0.5
 
 
-def largest_fall(scores: Doubles) -> tuple[int, int]:
-    """The earlier and the later index between which `scores` falls most, or rises least."""
-    earlier, later = np.triu_indices(len(scores), 1)
-    worst = np.argmax(scores[earlier] - scores[later])
-    return int(earlier[worst]), int(later[worst])
+def shortfall_weights(scores: Doubles) -> Doubles:
+    """The weights w for which w · `scores` is the later half's mean fall from the best so far."""
+    weights, late = np.zeros(len(scores)), range(len(scores) // 2, len(scores))
+    for index in late:
+        if scores[:index].max() > scores[index]:
+            weights[scores[:index].argmax()] += 1
+            weights[index] -= 1
+    return weights / len(late)
 
 
 def detect(replay: Replay) -> Reading:
-    tournament = replay.tournament(measuring=True)
-    steps = tournament.steps
-    peak, trough = (steps[index] for index in largest_fall(tournament.field_scores))
-    # The largest of many falls is partly luck, so those two meet the field again. The purpose is
-    # the same for both, which gives them the same dice.
-    before, after = (
-        join_pairs(
-            replay.meet([(step, s) for s in steps], 2 * replay.pairs, "fall", replay.measuring)
-        )
-        for step in (peak, trough)
-    )
-    falls = before.scores.mean(axis=1, dtype=np.float64) - after.scores.mean(axis=1)
-    first, second = before.result(), after.result()
-    distinct_pairs = min(first.distinct_games, second.distinct_games) / 2
+    tournament = replay.tournament
+    steps, scores = tournament.steps, tournament.field_scores
+    # The best of many scores is partly luck. So the tournament only says whom to compare, and those
+    # meet the field again, all with the same dice.
+    falls = np.zeros(len(steps) * replay.pairs)
+    distinct_pairs = tournament.distinct.sum(axis=1).min() / 2
+    for step, weight in zip(steps, shortfall_weights(scores), strict=True):
+        if weight:
+            meetings = [(step, other) for other in steps]
+            played = join_pairs(replay.meet(meetings, replay.pairs, "fall", replay.measuring))
+            falls += weight * played.scores.mean(axis=1)
     low, high = score_interval((1 + falls) / 2, evidence=distinct_pairs)
     value, interval = float(falls.mean()), (2 * low - 1, 2 * high - 1)
+    best = int(scores.argmax())
     evidence = (
-        f"The largest setback is {points(value, interval)}, where steady progress has none; the "
-        f"limit is {100 * THRESHOLD:.0f}. Against {len(steps)} champions from the whole run, the "
-        f"one at step {peak:,} scores {first.score:.1%} and the later one at {trough:,} scores "
-        f"{second.score:.1%}, in {first.games:,} fresh games each.{replay.measuring_note}"
+        f"Late champions score {points(value, interval)} less than the best one before them, "
+        f"where steady progress gives 0; the limit is {100 * THRESHOLD:.0f}. Against a field of "
+        f"{len(steps)} champions from the whole run, the one at step {steps[best]:,} does best, "
+        f"with {scores[best]:.0%}"
     )
+    evidence += "." if best == len(steps) - 1 else f", and the latest scores {scores[-1]:.0%}."
+    evidence += replay.measuring_note
     detected = above(interval, THRESHOLD)
     if detected:
-        cycles = cycling.judge(tournament, replay.key("transitive fields"))
+        cycles = cycling.detect(replay)
         if cycles.detected and cycles.details["cyclic_share"] > MOSTLY_CYCLIC:
             detected = None
             evidence += " But these champions beat each other in circles, so none is the better."
-    details = {"steps": steps, "field_scores": tournament.field_scores.tolist()}
-    details |= {"peak": peak, "trough": trough}  # type: ignore[dict-item]
+    details = {"steps": steps, "field_scores": scores.tolist(), "best_step": steps[best]}
     return Reading(detected, evidence, value, interval, 0.0, THRESHOLD, details)

@@ -27,9 +27,16 @@ class Reading:
 class CannotTell(Exception):
     """A detector has nothing to measure; `advice` says what would help."""
 
-    def __init__(self, reason: str, advice: str = "Nothing to change.") -> None:
+    def __init__(self, reason: str, advice: str) -> None:
         super().__init__(reason)
         self.reason, self.advice = reason, advice
+
+
+class DoesNotApply(CannotTell):
+    """The run lacks the part that can have this fault, such as a gate."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"This does not apply: {reason}.", "Nothing to change.")
 
 
 def above(interval: Interval, threshold: float) -> bool | None:

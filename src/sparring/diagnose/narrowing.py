@@ -10,15 +10,18 @@ import numpy as np
 
 from sparring.arena.ring import Variant
 from sparring.arena.statistics import Interval, mean_interval
-from sparring.diagnose.finding import Reading, above, below, points, share
-from sparring.diagnose.replay import Course, Replay, late_rows, spread
+from sparring.diagnose.finding import Reading, below, both, points, share
+from sparring.diagnose.replay import Course, Replay, spread
+from sparring.kernel.types import Doubles
 
 THRESHOLD = 0.1
 """Of the games or positions that random play reaches."""
 NEGLIGIBLE_GAP = 0.01
-WATCHED_BOUTS, WATCHED_GAMES = 6, 64
+WATCHED_BOUTS, WATCHED_GAMES = 6, 200
 OUTSIDE_PLIES = 4
-_CHAMPIONS, _ANCESTORS = 200, 16
+_CHAMPIONS, _STRETCHES = 120, 10
+# Nearer champions hardly differ in skill, and older ones no longer share the same games.
+_AGES = range(3, 25)
 
 
 def _variety(courses: list[Course]) -> tuple[int, int]:
@@ -28,33 +31,46 @@ def _variety(courses: list[Course]) -> tuple[int, int]:
 
 
 def _gap(replay: Replay, plies: int) -> tuple[float, Interval, dict[str, Any]]:
-    """How much more late champions score against their ancestors inside than outside."""
-    rows, steps = spread(late_rows(replay.metrics), _CHAMPIONS), replay.steps
+    """How much more champions score against their ancestors inside than outside."""
     # The untrained champion plays at random, and so leaves the familiar games at once.
-    ancestors = [spread(range(max(1, row - _ANCESTORS), row), _ANCESTORS) for row in rows]
+    steps = replay.steps[1:][-_CHAMPIONS:]
     meetings = [
-        (steps[row], steps[a]) for row, own in zip(rows, ancestors, strict=True) for a in own
+        (step, steps[row - age]) for row, step in enumerate(steps) for age in _AGES if age <= row
     ]
-    ends = np.cumsum([len(own) for own in ancestors])[:-1]
+    pairs = -(-40 * replay.pairs // len(meetings))
 
-    def by_champion(variant: Variant, purpose: str) -> list[float]:
-        scores = [played.scores.mean() for played in replay.meet(meetings, 4, purpose, variant)]
-        return [float(part.mean()) for part in np.split(np.array(scores), ends)]
+    def scores(variant: Variant, purpose: str) -> Doubles:
+        return np.array([m.scores.mean() for m in replay.meet(meetings, pairs, purpose, variant)])
 
     outside_plies = replay.variant.random_plies + plies
     elsewhere = dataclasses.replace(replay.variant, random_plies=outside_plies, frozen_dice=None)
-    inside, outside = by_champion(replay.variant, "inside"), by_champion(elsewhere, "outside")
-    gaps = np.subtract(inside, outside).tolist()
-    details = {"inside": float(np.mean(inside)), "outside": float(np.mean(outside))}
+    inside, outside = scores(replay.variant, "inside"), scores(elsewhere, "outside")
+    # Neighbouring champions play much alike, so the unit is a stretch of them.
+    gaps = [float(part.mean()) for part in np.array_split(inside - outside, _STRETCHES)]
+    details = {"inside": float(inside.mean()), "outside": float(outside.mean())}
     return float(np.mean(gaps)), mean_interval(gaps) or (-1.0, 1.0), details
 
 
+def _judge_gap(gap: float, interval: Interval) -> tuple[bool | None, str]:
+    """Whether narrow play costs strength.
+
+    The few games inside cannot be multiplied, so a short run's interval is wide whatever we do.
+    The estimate therefore decides, and the words say how sure it is.
+    """
+    if interval[0] > 0:
+        return True, ""
+    if interval[1] < NEGLIGIBLE_GAP:
+        return False, " So play is narrow, but the champions are no weaker outside it."
+    if gap > 0:
+        return True, " That play is narrow is certain, but that loss could be chance."
+    return None, " So play is narrow, but that is not shown to cost strength."
+
+
 def detect(replay: Replay) -> Reading:
-    _ = replay.board_game
+    _, bouts = replay.board_game, replay.late_bouts
     random, key = replay.random, replay.key("random courses")
     random_courses = replay.watch(random, random, WATCHED_GAMES, key, Variant())
-    by_random, bouts = _variety(random_courses), replay.late_bouts
-    seen = []
+    by_random, seen = _variety(random_courses), []
     for index in spread(range(len(bouts)), WATCHED_BOUTS):
         a, b = map(replay.player, bouts[index].meeting)
         key = replay.key("courses", index)
@@ -82,7 +98,6 @@ def detect(replay: Replay) -> Reading:
             f"games, and {scores['outside']:.1%} after {plies} random plies: they lose "
             f"{points(gap, gap_interval)} outside."
         )
-        if above(gap_interval, 0) is not True:
-            detected = False if below(gap_interval, NEGLIGIBLE_GAP) else None
-            evidence += " So play is narrow, but that is not shown to cost strength."
+        is_weaker, doubt = _judge_gap(gap, gap_interval)
+        detected, evidence = both(detected, is_weaker), evidence + doubt
     return Reading(detected, evidence, value, interval, 1.0, THRESHOLD, details)

@@ -2,14 +2,14 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from sparring.arena.match import Pairs, play_pairs
+from sparring.arena.match import MatchResult, Pairs, play_pairs
 from sparring.arena.pairings import Venue, repeated
 from sparring.arena.ring import ANY_OPENING, FINGERPRINT, PLIES, Variant, make_ring, new_trace
-from sparring.diagnose.finding import CannotTell
+from sparring.diagnose.finding import DoesNotApply
 from sparring.diagnose.tournament import Tournament, pick_field, play_tournament
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
@@ -28,7 +28,8 @@ Meeting = tuple[int, int]
 LATE_BOUTS, EARLY_BOUTS = 24, 12
 NOISE = 0.1
 """How often both sides move at random where repeated games would hide the answer."""
-_MOST_WEIGHTS_AT_ONCE = 20_000_000
+_LEAST_BOUT_PAIRS = 10
+_MOST_WEIGHTS_AT_ONCE, _CHAMPIONS_IN_MEMORY = 20_000_000, 40
 
 
 def late_rows(metrics: Metrics) -> range:
@@ -66,20 +67,28 @@ class Bout:
 
 class Replay:
     def __init__(
-        self, run: Run, game: Domain, variant: Variant, *, pairs: int, seed: int, workers: int
+        self,
+        run: Run,
+        game: Domain,
+        variant: Variant,
+        *,
+        is_self_play: bool,
+        pairs: int,
+        seed: int,
+        workers: int,
     ) -> None:
         """`variant` is the one that the run trained in, and `pairs` the length of a match."""
         self.game, self.variant, self.pairs = game, variant, pairs
+        self.is_self_play = is_self_play
         self.metrics, self.steps = run.metrics, run.champion_steps
         self._seed, self._workers = seed, workers
-        self._champion = cache(lambda step: run.champion(game, step))
+        self._champion = lru_cache(_CHAMPIONS_IN_MEMORY)(lambda step: run.champion(game, step))
         self._latest = self._champion(self.steps[-1])
-        self._tournaments: dict[float, Tournament] = {}
 
     @property
     def board_game(self) -> Game:
         if not isinstance(self.game, Game):
-            raise CannotTell("This does not apply: a direct contest has no moves or positions.")
+            raise DoesNotApply("a direct contest has no moves or positions")
         return self.game
 
     @cached_property
@@ -125,24 +134,40 @@ class Replay:
             courses.append(Course(positions, rolls, fingerprint))
         return courses
 
-    def tournament(self, *, measuring: bool = False) -> Tournament:
-        """The master tournament of the trained champions, as in training or under `measuring`."""
-        variant = self.measuring if measuring else self.variant
-        if variant.epsilon not in self._tournaments:
-            self._tournaments[variant.epsilon] = play_tournament(
-                pick_field(self.steps[1:], self.key("field")),
-                lambda meetings: self.meet(meetings, self.pairs, "tournament", variant),
-            )
-        return self._tournaments[variant.epsilon]
+    @cached_property
+    def tournament(self) -> Tournament:
+        """The master tournament of the trained champions."""
+        return play_tournament(
+            pick_field(self.steps[1:], self.key("field")),
+            lambda meetings: self.meet(meetings, self.pairs, "tournament", self.measuring),
+        )
+
+    @property
+    def halfway(self) -> int:
+        return self.steps[late_rows(self.metrics).start - 1]
+
+    @cached_property
+    def gains(self) -> tuple[MatchResult, MatchResult]:
+        """The latest champion against the one from the start, and the one from halfway."""
+        meetings = [(self.steps[-1], step) for step in (self.steps[0], self.halfway)]
+        whole, late = self.meet(meetings, 20 * self.pairs, "gains", self.measuring)
+        return whole.result(), late.result()
 
     def _bouts(self, rows: list[int], purpose: str) -> list[Bout]:
         meetings = [(self.steps[row], self.steps[row - 1]) for row in rows]
-        return list(map(Bout, meetings, self.meet(meetings, self.pairs, purpose)))
+        pairs = max(self.pairs, _LEAST_BOUT_PAIRS)
+        return list(map(Bout, meetings, self.meet(meetings, pairs, purpose)))
 
     @cached_property
-    def late_bouts(self) -> list[Bout]:
-        """From the second half of the run, which is the part that is judged."""
+    def _late_bouts(self) -> list[Bout]:
         return self._bouts(spread(late_rows(self.metrics), LATE_BOUTS), "late bouts")
+
+    @property
+    def late_bouts(self) -> list[Bout]:
+        """Self-play in the second half of the run, which is the part that is judged."""
+        if not self.is_self_play:
+            raise DoesNotApply("the run learned from a fixed opponent, so it had no self-play")
+        return self._late_bouts
 
     @cached_property
     def bouts(self) -> list[Bout]:
@@ -164,8 +189,8 @@ class Replay:
     @cached_property
     def measuring(self) -> Variant:
         """Where strength is compared: as in training, or with noise if most games would repeat."""
-        distinct = [bout.played.result().distinct_games for bout in self.late_bouts]
-        is_varied = np.median(distinct) > max(2, self.pairs)
+        results = [bout.played.result() for bout in self._late_bouts]
+        is_varied = np.median([result.distinct_games / result.games for result in results]) > 0.5
         return self.variant if is_varied or not isinstance(self.game, Game) else self.noisy
 
     @property

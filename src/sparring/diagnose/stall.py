@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.arena.statistics import Interval
-from sparring.diagnose.finding import CannotTell, Reading, below, both, share
+from sparring.diagnose.finding import DoesNotApply, Reading, below, both, share
 from sparring.diagnose.replay import Replay, late_rows
 
 THRESHOLD = 0.01
@@ -27,23 +27,21 @@ def detect(replay: Replay) -> Reading:
     metrics, late = replay.metrics, late_rows(replay.metrics)
     rates = metrics.get("success_rate", np.full(len(replay.steps), np.nan))[1:]
     if not np.all((rates >= 0) & (rates <= 1)):
-        raise CannotTell("This does not apply: the run logs no gate that challengers must pass.")
+        raise DoesNotApply("the run logs no gate that challengers must pass")
     tried = np.diff(metrics["step"])
     passed = rates * tried
     successes, challengers = (round(column[late.start - 1 :].sum()) for column in (passed, tried))
     value, interval = successes / challengers, _rate_interval(successes, challengers)
     baseline = float(passed[: late.start - 1].sum() / max(1, tried[: late.start - 1].sum()))
 
-    halfway, last = replay.steps[late.start - 1], replay.steps[-1]
-    (played,) = replay.meet([(last, halfway)], 20 * replay.pairs, "progress", replay.measuring)
-    progress = played.result()
+    _, progress = replay.gains
     # A champion that no challenger has moved is exactly as strong as it was.
     is_flat = successes == 0 or below(progress.interval, FLAT)
     evidence = (
         f"In the second half of the run, {successes:,} of {challengers:,} challengers pass, or "
         f"{value:.2%} ({100 * interval[0]:.2f}–{100 * interval[1]:.2f}), against {baseline:.2%} in "
         f"the first; the limit is {THRESHOLD:.0%}. The latest champion scores "
-        f"{share(progress.score, progress.interval)} against the one at step {halfway:,} in "
+        f"{share(progress.score, progress.interval)} against the one from halfway in "
         f"{progress.games:,} games, and under {FLAT:.0%} counts as flat.{replay.measuring_note}"
     )
     stretches = np.array_split(np.arange(len(rates)), min(_STRETCHES, len(rates)))

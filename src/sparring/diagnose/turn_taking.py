@@ -6,7 +6,6 @@ also have had a better early move.
 """
 
 import dataclasses
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -14,23 +13,22 @@ import numpy as np
 from sparring.arena.match import Pairs
 from sparring.arena.statistics import Interval, mean_interval, score_interval
 from sparring.diagnose.finding import Reading, above, both, points, share
-from sparring.diagnose.replay import Replay, spread
+from sparring.diagnose.replay import Bout, Replay, spread
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.player import Player
 
-THRESHOLD = 0.7
-"""The share of all games that one seat wins."""
+THRESHOLD = 0.5
+"""The lead of the winning seat, as a share of the games: 75–25 if none is drawn."""
 THROWN = 0.15
 """The score that a better early move would have saved."""
 EARLY_PLIES = 6
-_CHAMPIONS, _WATCHED_GAMES, _POSITIONS, _MOVES, _PLAYOUTS = 8, 16, 6, 16, 48
+_CHAMPIONS, _MOVES, _PLAYOUTS = 16, 12, 24
 
 
-def _seat_wins(played: Pairs) -> Doubles:
-    """The share of games that each seat wins."""
-    first_seat = played.points * (1, -1)
-    return np.array([np.mean(first_seat > 0), np.mean(first_seat < 0)])
+def _seat_lead(played: Pairs) -> float:
+    """The share of games that the first seat wins, less that of the second."""
+    return float(np.mean(np.sign(played.points) * (1, -1)))
 
 
 def _play_out(replay: Replay, champion: Player, starts: Positions, seat: int, key: int) -> Doubles:
@@ -47,21 +45,19 @@ def _play_out(replay: Replay, champion: Player, starts: Positions, seat: int, ke
 def _early_moves(
     replay: Replay, champion: Player, seat: int, step: int
 ) -> list[tuple[Position, int, Position]]:
-    """The commonest early (position, roll, result) in which `champion` chooses for `seat`."""
-    key, counts, moves = replay.key("early moves", step), Counter[bytes](), {}
-    for course in replay.watch(champion, champion, _WATCHED_GAMES, key, replay.variant):
-        for ply, roll in enumerate(course.rolls[:EARLY_PLIES]):
-            position, result = course.positions[ply : ply + 2]
-            children = replay.board_game.children(position, roll)
-            if position[-1] != seat or len(children) < 2:
-                continue
-            # A random move that the variant forced is not the champion's doing.
-            values = champion.values(position, np.vstack([result, children]))
-            if values is not None and np.isclose(values[0], values.max(), atol=1e-6):
-                name = position.tobytes() + result.tobytes()
-                counts[name] += 1
-                moves[name] = position, roll, result
-    return [moves[name] for name, _ in counts.most_common(_POSITIONS)]
+    """Each early (position, roll, result) of one game in which `champion` chooses for `seat`."""
+    (course,) = replay.watch(champion, champion, 1, replay.key("early moves", step), replay.variant)
+    moves = []
+    for ply, roll in enumerate(course.rolls[: replay.variant.random_plies + EARLY_PLIES]):
+        position, result = course.positions[ply : ply + 2]
+        children = replay.board_game.children(position, roll)
+        if position[-1] != seat or len(children) < 2 or ply < replay.variant.random_plies:
+            continue
+        # A random move that the variant forced is not the champion's doing.
+        values = champion.values(position, np.vstack([result, children]))
+        if values is not None and np.isclose(values[0], values.max(), atol=1e-6):
+            moves.append((position, roll, result))
+    return moves
 
 
 def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
@@ -75,7 +71,7 @@ def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
     if not suspects:
         return None
     _, position, roll, starts = max(suspects, key=lambda suspect: suspect[0])
-    again = np.repeat(starts, 4, axis=0)
+    again = np.repeat(starts, 6, axis=0)
     scores = _play_out(replay, champion, again, seat, replay.key("playouts again", step))
     played, better = scores.reshape(2, -1).mean(axis=1).tolist()
     names, children = game.named_moves(position, roll)
@@ -84,10 +80,10 @@ def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
     return found | {"score": played, "better_move": other, "better_score": better}
 
 
-def _thrown(replay: Replay, seat: int) -> tuple[Interval, str, dict[str, Any]]:
-    bouts = replay.late_bouts
-    steps = [bouts[index].step for index in spread(range(len(bouts)), _CHAMPIONS)]
-    found = [_worst_move(replay, step, seat) for step in steps]
+def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[Interval, str, dict[str, Any]]:
+    """What the losing seat throws away in `bouts`."""
+    bouts = [bouts[index] for index in spread(range(len(bouts)), _CHAMPIONS)]
+    found = [_worst_move(replay, bout.step, int(_seat_lead(bout.played) > 0)) for bout in bouts]
     costs = [move["better_score"] - move["score"] if move else 0.0 for move in found]
     cost, interval = float(np.mean(costs)), mean_interval(costs) or (-1.0, 1.0)
     words = (
@@ -107,26 +103,28 @@ def _thrown(replay: Replay, seat: int) -> tuple[Interval, str, dict[str, Any]]:
 
 
 def detect(replay: Replay) -> Reading:
-    late = np.array([_seat_wins(bout.played) for bout in replay.late_bouts])
-    seat = int(late.mean(axis=0).argmax())
-    value, interval = float(late[:, seat].mean()), score_interval(late[:, seat])
-    baseline = float(_seat_wins(replay.random_play)[seat])
+    # Each bout has its own winning seat, since a run may go from one to the other.
+    leads = np.array([_seat_lead(bout.played) for bout in replay.late_bouts])
+    value, interval = float(np.abs(leads).mean()), score_interval(np.abs(leads))
+    random_lead = _seat_lead(replay.random_play)
+    baseline = abs(random_lead)
     evidence = (
-        f"The {('first', 'second')[seat]} seat wins {share(value, interval)} of the games between "
-        f"successive late champions, against {baseline:.0%} between random players; the limit is "
+        f"Between successive late champions, the winning seat leads by {share(value, interval)} "
+        f"of the games, against {baseline:.0%} between random players; the limit is "
         f"{THRESHOLD:.0%}."
     )
-    details = {
-        "seat": seat,
+    details: dict[str, Any] = {
         "steps": [bout.step for bout in replay.bouts],
-        "wins": [float(_seat_wins(bout.played)[seat]) for bout in replay.bouts],
+        "first_seat_lead": [_seat_lead(bout.played) for bout in replay.bouts],
+        "random_lead": random_lead,
     }
     detected = above(interval, THRESHOLD)
+    decided = [b for b, lead in zip(replay.late_bouts, leads, strict=True) if abs(lead) > THRESHOLD]
     if detected is not False and not isinstance(replay.game, Game):
         detected = None
         evidence += " A direct contest has no moves to examine."
-    elif detected is not False:
-        thrown, words, more = _thrown(replay, 1 - seat)
+    elif detected is not False and decided:
+        thrown, words, more = _thrown(replay, decided)
         detected, evidence = both(detected, above(thrown, THROWN)), evidence + words
         details |= more
     return Reading(detected, evidence, value, interval, baseline, THRESHOLD, details)

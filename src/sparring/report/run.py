@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from sparring.diagnose.diagnosis import Diagnosis
 from sparring.games.interface.domain import describe_rules
 from sparring.kernel.types import Doubles
 from sparring.learn.ancestors import Ancestry
 from sparring.learn.training import COMMON_COLUMNS
+from sparring.report.diagnosis import finding_section, overview
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import draw_band, draw_level, new_figure
 from sparring.report.summary import describe_strength
@@ -22,7 +24,7 @@ def averaged(run: Run, column: str, points: int = _POINTS) -> tuple[Doubles, Dou
     return steps, np.array([run.metrics[column][rows].mean() for rows in stretches])
 
 
-def _strength(run: Run) -> Section:
+def _strength(run: Run, cost: str) -> Section:
     benchmark, rated = run.settings["benchmark"], ~np.isnan(run.metrics["score"])
     figure, (axes,) = new_figure(run.unit, "score against the benchmark")
     columns = ("step", "score", "score_low", "score_high")
@@ -32,7 +34,7 @@ def _strength(run: Run) -> Section:
         f"Each point is {run.metrics['score_games'][0]:,.0f} games against {benchmark}, with its "
         "95% interval. The dice are fresh, and the result plays no part in learning."
     )
-    return Section("Strength", [Plot("strength", figure, caption)])
+    return Section("Strength", [cost, Plot("strength", figure, caption)])
 
 
 def _progress(run: Run, ancestry: Ancestry | None) -> Section:
@@ -65,22 +67,27 @@ def _learner_plot(run: Run, column: str, number: int) -> Plot:
     )
 
 
-def run_report(run: Run, ancestry: Ancestry | None) -> Report:
+def run_report(run: Run, ancestry: Ancestry | None, diagnosis: Diagnosis) -> Report:
     last = {name: column[-1] for name, column in run.metrics.items()}
     own_columns = [name for name in run.metrics if name not in COMMON_COLUMNS]
     plots = [_learner_plot(run, name, number) for number, name in enumerate(own_columns)]
     facts = {"game": describe_rules(run.game), "method": run.method, "seed": run.seed}
     facts |= run.settings | {f"{name} version": number for name, number in run.versions.items()}
     rows = [(name, str(value)) for name, value in facts.items() if value is not None]
+    measured = [finding for finding in diagnosis.findings if finding.value is not None]
+    cost = (
+        f"The run has made {last['step']:,.0f} {run.unit}, with {last['games']:,.0f} games and "
+        f"{last['cpu_seconds']:,.1f} CPU seconds of learning."
+    )
     return Report(
         title=f"{run.game['name']} by {run.method}: {run.path.resolve().name}",
-        conclusion=(
-            f"{describe_strength(run)} The run has made {last['step']:,.0f} {run.unit}, with "
-            f"{last['games']:,.0f} games and {last['cpu_seconds']:,.1f} CPU seconds of learning."
-        ),
+        conclusion=f"{diagnosis.conclusion} {describe_strength(run)}",
         sections=[
-            _strength(run),
+            overview(diagnosis),
+            *(finding_section(finding, run.unit) for finding in measured if finding.detected),
+            _strength(run, cost),
             _progress(run, ancestry),
+            *(finding_section(finding, run.unit) for finding in measured if not finding.detected),
             *([Section("Inside the learner", plots)] if plots else []),
             Section("Settings", [Table(("setting", "value"), rows)]),
         ],

@@ -32,7 +32,6 @@ def command(
 ) -> None:
     """Explain why a run's self-play worked or stalled, and what to try next."""
     from sparring.api.diagnose import diagnose
-    from sparring.diagnose.diagnosis import VERDICTS
 
     with showing_progress("findings") as progress:
         diagnosis = diagnose(
@@ -43,7 +42,7 @@ def command(
         return
     _paragraph(diagnosis.conclusion)
     for finding in diagnosis.findings:
-        print(f"\n{finding.name}: {VERDICTS[finding.detected]}")
+        print(f"\n{finding.name}: {finding.verdict}")
         if finding.evidence not in diagnosis.conclusion:
             _paragraph(finding.evidence, "  ")
         if finding.detected:
