@@ -1,0 +1,172 @@
+"""`knowledge`: how much search a player's evaluation is worth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.api.fit import generate_records
+from sparring.api.match import plan_match
+from sparring.catalog.games import GameLike, load_board_game
+from sparring.catalog.openings import OpeningsLike
+from sparring.catalog.players import PlayerLike, builtin_players, load_player
+from sparring.diagnose.knowledge import (
+    Bench,
+    Equivalence,
+    SearchStep,
+    equivalent_depth,
+    search_curve,
+)
+from sparring.errors import InputError, check_count
+from sparring.games.interface.game import Game
+from sparring.kernel.random import stream_key
+from sparring.players.greedy import GreedyPlayer
+from sparring.players.player import Player
+from sparring.players.search.player import MAX_DEPTH, SearchPlayer, searching
+from sparring.progress import Progress, silent
+
+MAX_PLAYERS = 28
+OPENING_PLIES = 4
+_TIMED_GAMES = 256
+# The depths of the players, of the yardstick at most, and of the common opponent.
+_DEPTHS_WITHOUT_DICE, _DEPTHS_WITH_DICE = (4, 8, 6), (2, 2, 1)
+
+
+@dataclass(frozen=True)
+class PlayerKnowledge:
+    player: str
+    equivalent: Equivalence
+    search: tuple[SearchStep, ...]
+
+
+@dataclass(frozen=True)
+class KnowledgeResult:
+    players: tuple[PlayerKnowledge, ...]
+    yardstick: str
+    opponent: str
+    yardstick_search: tuple[SearchStep, ...]
+    """What the yardstick itself gets for its depth and time."""
+    report: Path | None
+
+
+def make_bench(
+    game: Game,
+    games: int | None,
+    openings: OpeningsLike,
+    *,
+    epsilon: float = 0.0,
+    seed: int,
+    workers: int | None,
+    progress: Progress = silent,
+) -> Bench:
+    ring, pairs = plan_match(
+        game, games, openings, seed, epsilon=epsilon, random_plies=0, frozen_dice=None
+    )
+    timed = generate_records(game, game.benchmark, _TIMED_GAMES, seed=seed, workers=workers)
+    return Bench(ring, pairs, timed, workers, progress)
+
+
+def _one_ply(game: Game, given: PlayerLike, role: str) -> Player:
+    player = load_player(game, given)
+    if isinstance(player, SearchPlayer):
+        raise InputError(f"give {role} without a depth, not as {player.name}: the depth is varied")
+    if not isinstance(player, GreedyPlayer):
+        raise InputError(f"{role} must score positions, and {player.name} does not")
+    return player
+
+
+def _yardstick(game: Game, given: PlayerLike | None) -> Player:
+    if given is None:
+        given = "discs" if "discs" in builtin_players(game) else game.benchmark
+        if not isinstance(load_player(game, given), GreedyPlayer):
+            raise InputError(f"{game.name} has no built-in yardstick: name a model as --yardstick")
+    return _one_ply(game, given, "the yardstick")
+
+
+def _write_report(
+    players: Sequence[PlayerKnowledge],
+    yardstick: str,
+    opponent: str,
+    yardstick_search: Sequence[SearchStep],
+    out: Path,
+) -> Path:
+    from sparring.report.document import Report, Section, write_report
+    from sparring.report.knowledge import ladder_plot, search_plot, search_table
+
+    names = [each.player for each in players]
+    names = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
+    ladders = {name: each.equivalent for name, each in zip(names, players, strict=True)}
+    curves: dict[str, Sequence[SearchStep]]
+    curves = {name: each.search for name, each in zip(names, players, strict=True)}
+    curves[yardstick] = yardstick_search
+    worth = "; ".join(f"{name}: {ladder}" for name, ladder in ladders.items())
+    sections = [
+        Section("Equivalent depth", [ladder_plot(ladders)]),
+        Section("Depth and time", [search_plot(curves, opponent), search_table(curves, opponent)]),
+    ]
+    conclusion = f"The depth of {yardstick} that one ply equals. {worth}."
+    return write_report(Report("Knowledge against search", conclusion, sections), out).report
+
+
+def knowledge(
+    game: GameLike,
+    players: Sequence[PlayerLike],
+    *,
+    yardstick: PlayerLike | None = None,
+    yardstick_depth: int | None = None,
+    depth: int | None = None,
+    opponent: PlayerLike | None = None,
+    games: int | None = None,
+    openings: OpeningsLike = None,
+    epsilon: float = 0.0,
+    out: str | Path | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> KnowledgeResult:
+    """The depth of `yardstick` that each of `players` equals at one ply, up to `yardstick_depth`.
+
+    Each also meets `opponent` at every depth up to `depth`, and is timed. `out` is a folder for a
+    report with the figures. `games`, `openings` and `epsilon` apply to every match.
+
+    The yardstick is Othello's disc count, or another game's benchmark. Without dice the depths are
+    8 and 4, the opponent is the yardstick at 6, and the openings are those of 4 plies. With dice
+    the depths are 2 and the opponent is the yardstick at 1.
+    """
+    if isinstance(players, str):
+        raise InputError(f"knowledge takes a list of players, not the one name {players!r}")
+    check_count("the number of players", len(players), most=MAX_PLAYERS)
+    game = load_board_game(game)
+    has_dice = game.rules.max_rolls > 1
+    usual_depth, usual_deepest, rival_depth = (
+        _DEPTHS_WITH_DICE if has_dice else _DEPTHS_WITHOUT_DICE
+    )
+    depth = check_count("depth", usual_depth if depth is None else depth, most=MAX_DEPTH)
+    deepest = usual_deepest if yardstick_depth is None else yardstick_depth
+    check_count("yardstick_depth", deepest, most=MAX_DEPTH)
+    field, ruler = (
+        [_one_ply(game, each, "a player") for each in players],
+        _yardstick(game, yardstick),
+    )
+    rival_depth = min(rival_depth, deepest)
+    rival = searching(ruler, rival_depth) if opponent is None else load_player(game, opponent)
+    if openings is None and not has_dice:
+        openings = OPENING_PLIES
+    bench = make_bench(
+        game, games, openings, epsilon=epsilon, seed=seed, workers=workers, progress=progress
+    )
+    if out is not None:
+        Path(out).mkdir(parents=True, exist_ok=True)
+    key = stream_key(seed, "knowledge")
+    measured = tuple(
+        PlayerKnowledge(
+            player.name,
+            equivalent_depth(bench, [player], ruler, deepest, key),
+            search_curve(bench, [player], rival, range(1, depth + 1), key),
+        )
+        for player in field
+    )
+    own = search_curve(bench, [ruler], rival, range(1, max(depth, rival_depth) + 1), key)
+    report = (
+        None if out is None else _write_report(measured, ruler.name, rival.name, own, Path(out))
+    )
+    return KnowledgeResult(measured, ruler.name, rival.name, own, report)

@@ -1,0 +1,73 @@
+"""`sparring knowledge`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json, print_table, showing_progress
+
+if TYPE_CHECKING:
+    from sparring.api.knowledge import KnowledgeResult
+
+
+def _show(result: "KnowledgeResult") -> None:
+    from sparring.report.knowledge import search_table
+
+    rows = [(each.player, str(each.equivalent)) for each in result.players]
+    print_table(("player", f"depth of {result.yardstick} that one ply equals (95%)"), rows)
+    curves = {each.player: each.search for each in result.players}
+    table = search_table(curves | {result.yardstick: result.yardstick_search}, result.opponent)
+    print()
+    print_table(table.columns, table.rows)
+    if result.report:
+        print(f"\nReport: {result.report}")
+
+
+def command(
+    game: options.Game,
+    players: Annotated[
+        list[str],
+        typer.Argument(metavar="PLAYER...", help="Built-in players, model files or run folders."),
+    ],
+    yardstick: Annotated[
+        str | None,
+        typer.Option(metavar="PLAYER", help="Default: discs, or another game's benchmark."),
+    ] = None,
+    yardstick_depth: Annotated[
+        int | None, typer.Option(help="Its deepest search. Default: 8, or 2 with dice.")
+    ] = None,
+    depth: Annotated[
+        int | None, typer.Option(help="The players' deepest search. Default: 4, or 2 with dice.")
+    ] = None,
+    opponent: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PLAYER",
+            help="Whom they meet at each depth. Default: the yardstick at 6, or 1 with dice.",
+        ),
+    ] = None,
+    games: options.Games = None,
+    openings: Annotated[
+        str | None,
+        typer.Option(metavar="PLIES|FILE", help="As in match. Default: 4, or none with dice."),
+    ] = None,
+    epsilon: options.Epsilon = 0.0,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder for a report with figures.")
+    ] = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find how deep a search each player's evaluation is worth, and what it costs in time."""
+    given = {name: value for name, value in locals().items() if name != "as_json"}
+    from sparring.api.knowledge import knowledge
+
+    with showing_progress("games") as progress:
+        result = knowledge(**given, progress=progress)
+    if as_json:
+        print_json(result)
+    else:
+        _show(result)
