@@ -13,8 +13,8 @@ from sparring.arena.match import MatchResult
 from sparring.arena.workers import worker_count
 from sparring.errors import InputError, SparringError
 from sparring.games.interface.domain import Domain
+from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
-from sparring.runs.folder import read_checkpoint
 from sparring.studies.parcels import Parcel, pack_run, unpack_run
 from sparring.studies.trials import Rating, Runner, Training
 from sparring.version import VERSION
@@ -40,10 +40,10 @@ def _unpacked(version: str, parcel: Parcel) -> Iterator[tuple[Domain, Any, Path]
             raise SparringError(str(error).replace(f"{Path(folder, 'game')}/", "")) from None
 
 
-def _train(version: str, parcel: Parcel, training: Training) -> bytes:
+def _train(version: str, parcel: Parcel, training: Training) -> tuple[TrainResult, bytes]:
     with _unpacked(version, parcel) as (game, files, folder):
-        dataclasses.replace(training, files=files).run(game, folder / "run", silent)
-        return pack_run(folder / "run")
+        result = dataclasses.replace(training, files=files).run(game, folder / "run", silent)
+        return result, pack_run(folder / "run")
 
 
 def _rate(version: str, parcel: Parcel, rating: Rating) -> MatchResult:
@@ -85,18 +85,19 @@ class ClusterRunner(Runner):
                 raise
         raise SchedulerLost
 
-    def train(self, game: Domain, training: Training, folder: Path, progress: Progress) -> None:
-        checkpoint = read_checkpoint(folder)
-        if checkpoint and checkpoint.step >= training.steps:
-            # This only checks that the folder holds the run that is asked for.
+    def train(
+        self, game: Domain, training: Training, folder: Path, progress: Progress
+    ) -> TrainResult:
+        if any(folder.glob("[!.]*")):
+            # What was begun here is finished here, and a finished run is only checked.
             return super().train(game, training, folder, progress)
-        data = self._call(_train, game, training, progress, priority=0)
+        result, data = self._call(_train, game, training, progress, priority=0)
         draft = folder.with_name(f".{folder.name}.part")
         shutil.rmtree(draft, ignore_errors=True)
         unpack_run(data, draft)
-        if folder.exists():
-            shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
+        return dataclasses.replace(result, run=folder)
 
     def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:
         return self._call(_rate, game, rating, progress, priority=1)

@@ -1,17 +1,24 @@
 """`reproduce`: runs a study and writes its report."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sparring import plugins
 from sparring.arena.workers import worker_count
+from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.learners import find_learner
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.files import write_whole
 from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
 from sparring.report.document import Report, Table, write_report
+from sparring.studies.cluster import open_runner
+from sparring.studies.jobs import Result, run_jobs
+from sparring.studies.trials import Runner, Training, files_of
 from sparring.tabular import Tabular
 
 _RECIPES = "sparring.studies.recipes"
@@ -29,6 +36,26 @@ class Request:
     records: Path | None
     """Game records, for a recipe that sets `USES_RECORDS`."""
     progress: Progress
+    runner: Runner = field(default_factory=lambda: Runner(1))
+
+    def train(
+        self,
+        game: GameLike,
+        method: str,
+        *,
+        out: Path,
+        seed: int,
+        progress: Progress = silent,
+        **settings: Any,
+    ) -> TrainResult:
+        """As `sparring.train` on one core, but as a sweep's runs are made: here or on a cluster."""
+        game, steps = load_game(game), settings.pop(find_learner(method).unit)
+        training = Training(method, steps, seed, settings, files_of(settings, Path()))
+        return self.runner.train(game, training, out, progress)
+
+    def run_all(self, jobs: Sequence[Callable[[Progress], Result]]) -> list[Result]:
+        """The result of each job, as many at a time as there are cores to `train` on."""
+        return run_jobs(jobs, max(self.workers, self.runner.slots), self.progress)
 
     def seed_for(self, purpose: str, *indices: int) -> int:
         """A seed that no other purpose shares, short enough to type."""
@@ -65,6 +92,7 @@ def reproduce(
     out: str | Path,
     quick: bool = False,
     records: str | Path | None = None,
+    scheduler: str | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
@@ -72,6 +100,7 @@ def reproduce(
     """Run `study` in the folder `out`, which gets `report.html`, its figures and `table.json`.
 
     `quick` runs a smaller form. The same call again reuses the training that was finished.
+    Self-play training goes to the Dask cluster at `scheduler`, if one is given.
     """
     name = study.strip().lower()
     if name not in plugins.names_in(_RECIPES):
@@ -87,8 +116,9 @@ def reproduce(
         records=None if records is None else Path(records),
         progress=progress,
     )
-    request.out.mkdir(parents=True, exist_ok=True)
-    found: Findings = recipe.run(request)
+    with open_runner(scheduler, workers) as runner:
+        request.out.mkdir(parents=True, exist_ok=True)
+        found: Findings = recipe.run(replace(request, runner=runner))
     files = write_report(found.report, request.out)
     stored = {"format": "sparring-study", "version": FORMAT_VERSION, "study": name}
     stored |= {"quick": quick, "seed": request.seed, "table": found.table}

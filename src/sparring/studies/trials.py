@@ -16,7 +16,7 @@ from sparring.catalog.learners import find_learner
 from sparring.games.interface.domain import Domain
 from sparring.learn.learner import Task
 from sparring.learn.settings import Settings
-from sparring.learn.training import run_training
+from sparring.learn.training import TrainResult, run_training
 from sparring.players.player import Player
 from sparring.progress import Progress
 
@@ -67,10 +67,10 @@ class Training:
         learner, located = find_learner(self.method), partial(locate, files=self.files)
         return plan_task(game, learner, self.settings, self.seed, 1, located)
 
-    def run(self, game: Domain, folder: Path, progress: Progress) -> None:
+    def run(self, game: Domain, folder: Path, progress: Progress) -> TrainResult:
         task, settings, benchmark = self.plan(game)
         learner = find_learner(self.method)(task, settings)
-        run_training(learner, benchmark, folder, self.steps, progress)
+        return run_training(learner, benchmark, folder, self.steps, progress)
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,11 @@ class Runner:
         self.slots = slots
         """How many pieces of work it should be given at once."""
 
-    def train(self, game: Domain, training: Training, folder: Path, progress: Progress) -> None:
+    def train(
+        self, game: Domain, training: Training, folder: Path, progress: Progress
+    ) -> TrainResult:
         """Bring the run in `folder` to its last step. A finished run is left as it is."""
-        training.run(game, folder, progress)
+        return training.run(game, folder, progress)
 
     def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:
         return rating.run(game, progress)

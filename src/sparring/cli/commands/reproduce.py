@@ -22,6 +22,7 @@ def command(
     records: Annotated[
         Path | None, typer.Option(help="Game records, for a study that learns from them.")
     ] = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
@@ -35,6 +36,7 @@ def command(
             out=out,
             quick=quick,
             records=records,
+            scheduler=scheduler,
             seed=seed,
             workers=workers,
             progress=progress,

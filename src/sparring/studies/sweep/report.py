@@ -103,9 +103,8 @@ def _comparisons(result: SweepResult) -> Table:
     return Table(
         ("game", "opponent", "higher", "lower", "points", "p", "corrected p", "survives"),
         rows,
-        f"Student's test, paired by seed, with Holm's correction for all "
-        f"{len(result.comparisons):,} comparisons at 5%. The surest come first, and sweep.json "
-        "has them all.",
+        "Student's test, paired by seed, with Holm's correction at 5% across the sweep. The "
+        f"surest {len(rows):,} of {len(result.comparisons):,} are shown, and sweep.json has all.",
     )
 
 

@@ -19,6 +19,7 @@ from sparring.files import write_whole
 from sparring.models.file import check_format
 from sparring.studies.sweep.plan import shown
 from sparring.studies.sweep.statistics import holm, paired_test, strength_interval
+from sparring.tabular import Tabular
 
 FORMAT_VERSION = 1
 DESCRIPTION, TABLE = "sweep.json", "results.csv"
@@ -71,7 +72,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class SweepResult:
+class SweepResult(Tabular):
     title: str
     path: Path
     runs: tuple[SweepRun, ...]
@@ -83,7 +84,7 @@ class SweepResult:
     def failures(self) -> list[SweepRun]:
         return [run for run in self.runs if run.error is not None]
 
-    def rows(self) -> list[dict[str, Any]]:
+    def to_rows(self) -> list[dict[str, Any]]:
         """The tidy table: a row for each run and opponent, and a column for each setting."""
         names = dict.fromkeys(name for run in self.runs for name in run.settings)
         return [row for run in self.runs for row in _rows(run, list(names))]
@@ -156,7 +157,7 @@ def save_sweep(result: SweepResult) -> None:
     stored = {"format": "sparring-sweep", "version": FORMAT_VERSION, **dataclasses.asdict(result)}
     del stored["path"]
     write_whole(result.path / DESCRIPTION, json.dumps(stored, indent=1).encode())
-    text, rows = io.StringIO(), result.rows()
+    text, rows = io.StringIO(), result.to_rows()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(rows[0])
     table.writerows(map(_as_text, row.values()) for row in rows)

@@ -11,13 +11,12 @@ from pathlib import Path
 import filelock
 
 from sparring.arena.match import MatchResult
-from sparring.catalog.models import load_model
 from sparring.errors import InputError, SparringError, check_count
 from sparring.files import write_whole
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.progress import Progress, silent
 from sparring.report.document import REPORT, write_report
-from sparring.runs.folder import LATEST_MODEL, read_checkpoint
+from sparring.runs.folder import LATEST_MODEL
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
@@ -57,10 +56,11 @@ class _Work:
         digest = digest_of([run.run, run.weights_sha256, opponent, options, seed], files)
         kept = self.out / RATINGS / f"{digest[:24]}.json"
         with contextlib.suppress(FileNotFoundError, KeyError, TypeError, ValueError):
-            return read_match(json.loads(kept.read_bytes()))
+            return read_match(json.loads(kept.read_bytes())["match"])
         files[_PLAYER] = self.out / run.run / LATEST_MODEL
         match = self.runner.rate(game, Rating(_PLAYER, opponent, seed, options, files), progress)
-        write_whole(kept, json.dumps(dataclasses.asdict(match)).encode(), durable=False)
+        stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
+        write_whole(kept, json.dumps(stored).encode(), durable=False)
         return match
 
     def finish(self, cell: Cell, seed: int, progress: Progress) -> SweepRun:
@@ -72,14 +72,12 @@ class _Work:
             progress(done, total, "")
 
         try:
-            self.runner.train(game, cell.training(seed), folder, report)
-            checkpoint = read_checkpoint(folder)
-            assert checkpoint
+            trained = self.runner.train(game, cell.training(seed), folder, report)
             run = dataclasses.replace(
                 run,
-                weights_sha256=load_model(folder, game).weights_sha256,
-                games=checkpoint.games,
-                cpu_seconds=round(checkpoint.cpu_seconds, 3),
+                weights_sha256=trained.weights_sha256,
+                games=trained.games,
+                cpu_seconds=round(trained.cpu_seconds, 3),
             )
             for opponent in cell.stage.opponents:
                 run.ratings[opponent] = self._rate(cell, run, opponent, report)
@@ -131,8 +129,7 @@ def sweep(
         cases = [(cell, run_seed) for cell in plan_sweep(read) for run_seed in read.seeds]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    settings, seeds = len(cases) // len(read.seeds), len(read.seeds)
-    say(f"This sweep has {len(cases):,} runs: {settings:,} settings × {seeds:,} seeds.")
+    say(f"This sweep has {len(cases):,} runs, over {len(read.seeds):,} seeds.")
     if dry_run:
         return SweepResult(read.title, out, tuple(_planned(*case) for case in cases), (), ())
     with open_runner(scheduler, workers, say) as runner, _holding(out):

@@ -61,7 +61,7 @@ def _play_kernel(program: Program, n_weights: int, n_luck: int) -> Any:
 
 class FileContest(Contest):
     def __init__(self, file: GameFile, name: str) -> None:
-        self.name, self.parameters = name, file.parameters
+        self.file, self.name, self.parameters = file, name, file.parameters
         if "WEIGHTS" not in file.names:
             raise file.fault("contest", "a contest must set WEIGHTS, how many numbers a player is")
         self.n_weights = file.count("WEIGHTS", 1, most=_MAX_NUMBERS)

@@ -16,6 +16,7 @@ from typing import Any
 from sparring.errors import InputError, check_count
 from sparring.games.interface.authored.faults import GameFault, fault_at, fault_from
 from sparring.games.interface.authored.guards import GUARDS
+from sparring.games.interface.authored.prints import prints_to_stderr
 from sparring.games.interface.authored.rewrite import LoopGuard, fill
 from sparring.games.interface.parameters import check_parameters
 
@@ -83,7 +84,7 @@ class GameFile:
     def running(self) -> Iterator[None]:
         """Turn the errors of the author's code into faults, and keep its prints out of results."""
         try:
-            with contextlib.redirect_stdout(sys.stderr):
+            with prints_to_stderr():
                 yield
         except (Exception, SystemExit) as error:
             raise fault_from(error, [self.path]) from error

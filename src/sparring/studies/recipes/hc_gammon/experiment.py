@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from sparring.api.match import match
-from sparring.api.train import train
 from sparring.catalog.games import load_board_game
 from sparring.games.interface.game import Game
 from sparring.learn.ancestors import Ancestry, landmark_steps, play_ancestors
 from sparring.progress import Progress
 from sparring.runs.folder import Run, open_run
-from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes.hc_gammon.challengers import Challengers, challenge
 from sparring.studies.reproduce import Request
 
@@ -65,14 +63,13 @@ def _trial(
     rated = plan.unannealed_steps if schedule == "none" else (plan.generations,)
     seed = request.seed_for("train", number)
     folder = request.out / "runs" / f"{schedule}-{rated[-1]}-seed{seed}"
-    train(
+    request.train(
         game,
         "hill-climb",
         out=folder,
         generations=rated[-1],
         schedule=schedule,
         seed=seed,
-        workers=1,
         progress=progress,
     )
     run = open_run(folder)
@@ -96,5 +93,5 @@ def run_experiment(request: Request, plan: Plan) -> dict[str, list[Trial]]:
         for schedule in schedules
         for number in range(plan.seeds)
     ]
-    trials = iter(run_jobs(jobs, request.workers, request.progress))
+    trials = iter(request.run_all(jobs))
     return {schedule: [next(trials) for _ in range(plan.seeds)] for schedule in schedules}
