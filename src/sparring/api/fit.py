@@ -21,13 +21,14 @@ from sparring.progress import Progress, silent
 from sparring.records.filters import Years
 from sparring.records.played import play_records
 from sparring.records.records import Records, Rejection
+from sparring.tabular import Tabular
 
 GENERATED_GAMES, MAX_GENERATED_GAMES = 20_000, 2_000_000
 GENERATED_EPSILON = 0.1
 
 
 @dataclass(frozen=True)
-class FitResult(FitMeasures):
+class FitResult(FitMeasures, Tabular):
     out: Path
     model: str
     encoding: str

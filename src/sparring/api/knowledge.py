@@ -1,8 +1,9 @@
 """`knowledge`: how much search a player's evaluation is worth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sparring.api.fit import generate_records
 from sparring.api.match import plan_match
@@ -23,6 +24,7 @@ from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.players.search.player import MAX_DEPTH, SearchPlayer, searching
 from sparring.progress import Progress, silent
+from sparring.tabular import Tabular
 
 MAX_PLAYERS = 28
 OPENING_PLIES = 4
@@ -39,13 +41,20 @@ class PlayerKnowledge:
 
 
 @dataclass(frozen=True)
-class KnowledgeResult:
+class KnowledgeResult(Tabular):
     players: tuple[PlayerKnowledge, ...]
     yardstick: str
     opponent: str
     yardstick_search: tuple[SearchStep, ...]
     """What the yardstick itself gets for its depth and time."""
     report: Path | None
+
+    def _entries(self) -> Iterator[dict[str, Any]]:
+        for each in self.players:
+            worth = {"depth": each.equivalent.depth, "interval": each.equivalent.interval}
+            for step in each.search:
+                timed = {"depth": step.depth, "seconds_per_move": step.seconds_per_move}
+                yield {"player": each.player, "equivalent": worth, **timed, **vars(step.result)}
 
 
 def make_bench(

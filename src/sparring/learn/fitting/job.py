@@ -99,8 +99,8 @@ class Job:
                 )
 
 
-def in_epochs(epochs: int) -> str:
-    return f"{epochs:,} epoch{'s' * (epochs != 1)}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def label_scale(examples: Examples) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, in_epochs, linear_fit
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted, linear_fit
 
 DEFAULTS: dict[str, Any] = {"solver": "exact", "epochs": None}
 _RATE = 0.05
@@ -39,7 +39,7 @@ def _gradient(job: Job, examples: Examples) -> Fitted:
     for done, inputs, labels in job.stream(examples, epochs):
         length = float(np.square(inputs).sum(axis=1).mean()) + 1
         estimator.set_params(eta0=_RATE * (1 - done) ** 2 / length).partial_fit(inputs, labels)
-    method = f"least squares by stochastic gradient descent, {in_epochs(epochs)}"
+    method = f"least squares by stochastic gradient descent, {counted(epochs, 'epoch')}"
     weight, bias = estimator.coef_, estimator.intercept_
     return linear_fit(job, weight, bias, estimator.predict, method, examples)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparring.kernel.types import FloatRows, Floats
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, in_epochs, label_scale
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted, label_scale
 from sparring.models.architecture import Architecture
 
 DEFAULTS: dict[str, Any] = {"hidden": (50,), "activation": "tanh", "epochs": None}
@@ -53,10 +53,11 @@ def fit(job: Job, examples: Examples) -> Fitted:
     for layer, (weight, bias) in enumerate(hidden):
         tensors |= {f"hidden{layer}.weight": weight, f"hidden{layer}.bias": bias}
     units = "-".join(map(str, job.options["hidden"]))
+    layers = f"{units} {job.options['activation']} units"
     return Fitted(
         architecture=_architecture(job),
         tensors=tensors,
         predict=lambda positions: scale * estimator.predict(job.encoding.inputs(positions)),
-        method=f"{units} {job.options['activation']} units trained by Adam, {in_epochs(epochs)}",
+        method=f"{layers} trained by Adam, {counted(epochs, 'epoch')}",
         used=examples,
     )

@@ -11,7 +11,7 @@ import numpy as np
 from sparring.kernel.memory import thread_scratch
 from sparring.kernel.types import Positions
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, in_epochs
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted
 from sparring.models.kinds.ntuple import NTuple, game_patterns
 from sparring.models.tuple_indices import select_weights
 
@@ -69,13 +69,14 @@ def fit(job: Job, examples: Examples) -> Fitted:
         design = _design(architecture, (batch.turned(generator) if turn else batch).positions)
         estimator.set_params(eta0=rate * (1 - done)).partial_fit(design, batch.labels)
     parts = estimator.coef_.reshape(len(architecture.phases) + 1, -1)
+    phases = counted(len(architecture.phases), "phase")
     return Fitted(
         architecture=architecture,
         tensors={"weight": _OWN_PART * parts[:-1] + parts[-1]},
         predict=lambda positions: estimator.predict(_design(architecture, positions)),
         method=(
-            f"{len(architecture.patterns)} patterns in {len(architecture.phases)} phases, "
-            f"by stochastic gradient descent, {in_epochs(epochs)}"
+            f"{len(architecture.patterns)} patterns in {phases}, "
+            f"by stochastic gradient descent, {counted(epochs, 'epoch')}"
         ),
         used=examples,
     )

@@ -32,7 +32,7 @@ from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.records.records import Records
 from sparring.studies.jobs import run_jobs
-from sparring.studies.recipes.othello_linearity.entrants import DEFAULTS, ENTRANTS, Entrant
+from sparring.studies.recipes.othello_linearity.entrants import DEFAULTS, ENTRANTS, PAPER, Entrant
 from sparring.studies.reproduce import Request
 from sparring.version import VERSION
 
@@ -49,7 +49,7 @@ class Plan:
     """If there are no records."""
     examples: int
     epochs: int | None
-    """Of the networks; None leaves them to `fit`."""
+    """Of the networks on features, which learn soonest; None leaves them to `fit`."""
     exact_sample: int
     landmarks: int
     assessed_games: int
@@ -79,7 +79,7 @@ QUICK = Plan(
     recorded_games=4000,
     generated_games=4000,
     examples=100_000,
-    epochs=5,
+    epochs=3,
     exact_sample=2000,
     landmarks=200,
     assessed_games=100,
@@ -145,7 +145,7 @@ def _settings(plan: Plan, entrant: Entrant) -> dict[str, Any]:
     settings: dict[str, Any] = {"assessed_games": plan.assessed_games}
     if entrant.group != DEFAULTS:
         settings |= {"encoding": "absolute", "symmetry": False, "positions": plan.examples}
-    if entrant.model == "mlp":
+    if entrant.model == "mlp" and entrant.group != PAPER:
         settings["epochs"] = plan.epochs
     if entrant.model == "svr-rbf":
         is_exact = entrant.settings.get("solver") == "exact"
