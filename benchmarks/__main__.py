@@ -15,5 +15,5 @@ for name in sys.argv[1:] or suites:
     for row in plugins.module_named("benchmarks.suites", name).measure():
         line = f"  {row.name:<44}{row.ours:>12,.{0 if row.ours >= 100 else 2}f} {row.unit:<9}"
         if row.theirs:
-            line += f"{row.ours / row.theirs:>7.2f}× {row.peer} ({row.theirs:,.0f})"
+            line += f"{row.ours / row.theirs:>7.2f}× {row.peer} ({row.theirs:,.{0 if row.theirs >= 100 else 2}f})"
         print(line.rstrip(), flush=True)

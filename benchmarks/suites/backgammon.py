@@ -1,10 +1,7 @@
 """Backgammon play beside OpenSpiel and bgsage, and the cost of a run and of starting up."""
 
-import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,6 +11,7 @@ import bgsage  # noqa: F401 (it puts bgbot_cpp on the path)
 import pyspiel
 
 import sparring
+from benchmarks.commands import run_command
 from benchmarks.timing import Row, Work, compare, rates
 
 
@@ -40,27 +38,21 @@ def _self_play(player: str | Path, games: int, workers: int = 1) -> Work:
     return lambda: sparring.match(game, a, b, games=games, workers=workers).games
 
 
-def _command(*args: str) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a `sparring` command in a process of its own."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "sparring", *args]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    scale = 1e6 if sys.platform == "darwin" else 1e3
-    return time.perf_counter() - started, usage.ru_maxrss / scale
-
-
 def measure() -> Iterator[Row]:
-    starts = [_command("match", "backgammon", "pubeval", "random", "--games=2") for _ in range(6)]
-    yield Row("warm `sparring match` of 2 games", statistics.median(s for s, _ in starts[1:]), "s")
+    starts = [
+        run_command("match", "backgammon", "pubeval", "random", "--games=2") for _ in range(6)
+    ]
+    yield Row(
+        "warm `sparring match` of 2 games",
+        statistics.median(cost.seconds for cost in starts[1:]),
+        "s",
+    )
     with tempfile.TemporaryDirectory() as folder:
         run, train = Path(folder, "run"), ("train", "backgammon", "hill-climb", "--workers=1")
-        _command(*train, "--generations=1", f"--out={folder}/warm-up")
-        seconds, megabytes = _command(*train, f"--out={run}")
-        yield Row("hill-climbing, 100,000 generations", seconds, "s")
-        yield Row("hill-climbing, peak memory", megabytes, "MB")
+        run_command(*train, "--generations=1", f"--out={folder}/warm-up")
+        cost = run_command(*train, f"--out={run}")
+        yield Row("hill-climbing, 100,000 generations", cost.seconds, "s")
+        yield Row("hill-climbing, peak memory", cost.megabytes, "MB")
         network = _self_play(run, 6000)
         yield compare("that 197-20-1 against itself", network, "OpenSpiel, random", _open_spiel)
         one, two = rates(*(_self_play(run, 12_000, n) for n in (1, 2)), clock=time.perf_counter)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import backgammon_reference as reference
 from support.backgammon_reference import board, played_turns, scattered_turns, sides
 
+import sparring
 from sparring import InputError
 from sparring.games.backgammon.board import ROLLS
 from sparring.games.backgammon.notation import find_steps
@@ -145,3 +146,9 @@ def test_the_drawing_shows_stacks_bar_and_pips(backgammon):
     assert lines[-2].endswith("X to move: bar 1, off 7, 67 pips")
     assert [line[23] for line in lines[8:13]] == ["7", "X", "X", "X", "X"]
     assert [line[38] for line in lines[2:5]] == ["O", "O", " "]
+
+
+def test_the_opening_position_takes_a_double_whether_it_is_typed_or_left_out():
+    typed = sparring.moves("backgammon", "4HPwATDgc/ABMA", dice=33)
+    assert sparring.moves("backgammon", dice=33) == typed
+    assert len(typed.moves) == 73

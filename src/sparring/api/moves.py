@@ -73,7 +73,10 @@ def moves(
     """List each distinct move from `position`, or from the start. A game with dice needs `dice`."""
     game = load_board_game(game)
     judge = None if player is None else load_player(game, player)
-    parent = game.start() if position is None else game.parse_position(position)
+    # As typed, the opening position takes any roll, though a game's first may be restricted.
+    parent = game.parse_position(
+        game.format_position(game.start()) if position is None else position
+    )
     roll = game.roll_within(position or "") if dice is None else game.parse_roll(str(dice))
     text, shown_dice = (
         game.format_position(parent),
