@@ -4,7 +4,8 @@ import ast
 import enum
 import hashlib
 from collections.abc import Mapping
-from typing import Any
+from fractions import Fraction
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -12,6 +13,16 @@ from sparring.games.interface.authored.rewrite import expression
 
 _SMALL = 64
 """A tuple of up to so many numbers stays a tuple; a longer one compiles slowly."""
+# By the method or function, and how many more arguments it has. K holds the keys and V the values.
+_DICT_USES = {
+    ("keys", 0): "K",
+    ("values", 0): "V",
+    ("items", 0): "zip(K, V)",
+    ("_sp_entries", 0): "zip(K, V)",
+    ("len", 0): "len(K)",
+    ("get", 1): "V[_sp_place(K, KEY)] if KEY in K else None",
+    ("get", 2): "V[_sp_place(K, KEY)] if KEY in K else DEFAULT",
+}
 
 
 def _numbers(value: Any) -> Any:
@@ -31,12 +42,14 @@ def native_constant(value: Any) -> Any:
     """Numba takes tuples and arrays as constants, but no lists, sets or ranges."""
     if isinstance(value, enum.IntEnum):
         return int(value)
+    if isinstance(value, Fraction):
+        return float(value)
     if isinstance(value, np.ndarray):
         # Only a board may be int8.
         return np.array(value, np.int64 if value.dtype == np.int8 else None, order="C")
     if hasattr(value, "_fields") or not isinstance(value, list | tuple | set | frozenset | range):
         return value
-    items = list(value)
+    items = [float(item) if isinstance(item, Fraction) else item for item in value]
     if not items:
         return np.zeros(0, np.int64)
     array = _numbers(items)
@@ -60,7 +73,7 @@ def place_of(keys: Any, key: Any) -> int:
 
 
 class ConstantLookups(ast.NodeTransformer):
-    """Rewrites `key in TABLE` and `DICT[key]`, and adds the constants that they need to `names`."""
+    """Rewrites `key in TABLE` and the uses of a dict, and adds the tables they need to `names`."""
 
     def __init__(self, constants: Mapping[str, Any], names: dict[str, Any]) -> None:
         self._constants, self._names = constants, names
@@ -81,14 +94,42 @@ class ConstantLookups(ast.NodeTransformer):
                 node.comparators[-1] = self._keys(table)
         return node
 
+    def _is_dict(self, node: ast.expr) -> TypeGuard[ast.Name]:
+        return isinstance(node, ast.Name) and isinstance(self._constants.get(node.id), dict)
+
+    def _with_tables(self, template: str, table: ast.Name, *given: ast.expr) -> ast.expr:
+        name = f"_sp_values_{table.id}"
+        self._names[name] = native_constant(list(self._constants[table.id].values()))
+        parts = dict(zip(("KEY", "DEFAULT"), given, strict=False))
+        return expression(template, table, K=self._keys(table), V=expression(name, table), **parts)
+
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
-        table = node.value
-        if not (isinstance(table, ast.Name) and isinstance(self._constants.get(table.id), dict)):
+        if not self._is_dict(node.value):
             return node
-        values = f"_sp_values_{table.id}"
-        self._names[values] = native_constant(list(self._constants[table.id].values()))
-        return expression(f"{values}[_sp_place(K, I)]", node, K=self._keys(table), I=node.slice)
+        return self._with_tables("V[_sp_place(K, KEY)]", node.value, node.slice)
+
+    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = self._keys(node.iter) if self._is_dict(node.iter) else node.iter
+        return node
+
+    visit_comprehension = visit_For
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Attribute):
+            table, use, given = node.func.value, node.func.attr, node.args
+        elif node.args:
+            table, use, given = node.args[0], ast.unparse(node.func), node.args[1:]
+        else:
+            return node
+        template = _DICT_USES.get((use, len(given)))
+        return (
+            self._with_tables(template, table, *given)
+            if template and self._is_dict(table)
+            else node
+        )
 
 
 def describe(value: Any, digits: int) -> str:
@@ -115,6 +156,6 @@ def describe(value: Any, digits: int) -> str:
         items = [describe(item, digits) for item in value]
         items = sorted(items) if isinstance(value, set | frozenset) else items
         return f"{type(value).__name__}{getattr(value, '_fields', '')}[{','.join(items)}]"
-    if isinstance(value, int | str | bytes | complex | range | None):
+    if isinstance(value, int | str | bytes | complex | Fraction | range | None):
         return ascii(value)
     return str(getattr(value, "__name__", type(value).__name__))

@@ -8,18 +8,22 @@ from collections.abc import Collection
 from sparring.errors import InputError
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|\bat (\S[^\n]*?) \((\d+)\)')
+# Numba first says that `border.watched` failed, and then why.
+_WRAPPER = re.compile(r"\A.*?<intrinsic call>.*?raised a specific error:\s*(\w+Error:)?", re.DOTALL)
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|Internal error at|^\s*$")
+_INSTEAD = "use numbers, tuples, lists and arrays, or a table that the top of the file works out"
 _REASONS = {
     r"Cannot unify (.+) and (.+) for '(\w+)": "`{2}` must keep one type, not {0} and {1}",
     r"Can't unify return type": "this function returns values of different types",
-    r"Untyped global name '(\w+)'": "compiled rules cannot use `{0}`",
-    r"Unknown attribute '(\w+)' of type Module": "compiled rules cannot use `{0}`",
+    r"Untyped global name '(\w+)'": "compiled rules cannot use `{0}`: " + _INSTEAD,
+    r"Unknown attribute '(\w+)' of type Module": "compiled rules cannot use `{0}`: " + _INSTEAD,
     r"Unknown attribute '(\w+)' of type (.+)": "in compiled rules, {1} has no `{0}`",
+    r"Invalid use of getiter with parameters \(Tuple": "a loop needs items of one type",
     r"Cannot infer the type of variable '(\w+)": "cannot tell what `{0}` holds: it stays empty",
     r"Cannot modify readonly|setitem\(readonly": (
         "only play may change the board, and nothing may change a constant: work on a copy()"
     ),
-    r"(?s).*>>> (\w+)\(([^\n]*)\)": "`{0}` does not work on {1}",
+    r"(?s).*>>> (?:np_|array_)?(\w+)\(([^\n]*)\)": "`{0}` does not work on {1}",
 }
 _TYPES = {
     r"(readonly )?array\(\w+, \dd, \w\)": "an array",
@@ -47,6 +51,8 @@ def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
     cause = f"{type(error).__name__}: {error}".rstrip(": ")
     if isinstance(error, GameFault):
         cause = str(error)
+    elif isinstance(error, AttributeError) and "'Board' object" in cause:
+        cause = f"the board is a NumPy array, whatever start returns, and has no `{error.name}`"
     elif "read-only" in cause:
         cause = "only play may change the board: work on board.copy() here"
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in paths]
@@ -58,6 +64,7 @@ def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
 def fault_from_compiler(error: Exception, paths: Collection[str]) -> GameFault:
     """Numba's report, which runs to many lines, as one sentence about the innermost line."""
     report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    report = _WRAPPER.sub("", report, count=1)
     reason = next((line for line in report.splitlines() if not _NOISE.search(line)), repr(error))
     for pattern, wording in _REASONS.items():
         if found := re.search(pattern, report):

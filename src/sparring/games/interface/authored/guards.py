@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import literal_unroll, types
 from numba.extending import overload
 
 from sparring.games.interface.authored.faults import GameFault
@@ -33,6 +33,9 @@ class Board(np.ndarray[Any, Any]):
 
 def checked_index(container: Any, index: Any, axis: int) -> Any:
     """`index`, unless it is off the board. Python would wrap a negative one to the far edge."""
+    if isinstance(index, tuple):
+        for inner, part in enumerate(index):
+            checked_index(container, part, axis + inner)
     if type(container) is Board and isinstance(index, int | np.integer) and axis < container.ndim:
         size = container.shape[axis]
         if not 0 <= index < size:
@@ -47,6 +50,12 @@ def _compile_index(container: Any, index: Any, axis: Any) -> Any:
     def on_board(container: Any, index: Any, axis: int) -> Any:
         if index < 0:
             raise IndexError
+        return index
+
+    def all_on_board(container: Any, index: Any, axis: int) -> Any:
+        for part in literal_unroll(index):
+            if part < 0:
+                raise IndexError
         return index
 
     def each(container: Any, index: Any, axis: int) -> Any:
@@ -67,6 +76,9 @@ def _compile_index(container: Any, index: Any, axis: Any) -> Any:
             return mask if index.dtype == types.boolean else each
         if isinstance(index, types.Integer) and container.dtype == types.int8:
             return on_board
+        is_cell = isinstance(index, types.BaseTuple) and container.dtype == types.int8
+        if is_cell and all(isinstance(part, types.Integer) for part in index):
+            return all_on_board
     return lambda container, index, axis: index
 
 
@@ -104,21 +116,11 @@ def _compile_value(container: Any, value: Any) -> Any:
     return lambda container, value: value
 
 
-def any_of(values: Any) -> bool:
-    """The built-in `any`, which Numba lacks."""
-    found = False
-    for value in values:
-        found |= bool(value)
-    return found
-
-
-def all_of(values: Any) -> bool:
-    """The built-in `all`, which Numba lacks."""
-    holds = True
-    for value in values:
-        holds &= bool(value)
-    return holds
+def _print_to_stderr(*values: Any, **options: Any) -> None:
+    print(*values, **{"file": sys.stderr, **options})
 
 
 GUARDS = {"_sp_index": checked_index, "_sp_value": checked_value, "_sp_fault": GameFault}
 """The names by which rewritten code calls these."""
+PLAIN_NAMES = {**GUARDS, "print": _print_to_stderr}
+"""Standard output is for a command's result."""

@@ -33,6 +33,13 @@ def _is_none(result: Any) -> bool:
     return result is None
 
 
+def _numbered(count: int, item: Any) -> Any:
+    """A roll and its probability, from the next item of a list or from an entry of a dict."""
+    if isinstance(item, tuple):
+        return item
+    return count, item
+
+
 @inline
 def _same(first: Any, second: Any) -> bool:
     difference = 0
@@ -153,13 +160,17 @@ def _outcomes_kernel(plain: PlainRules) -> Any:
 def _chances_kernel(plain: PlainRules) -> Any:
     program, seat = plain.program, plain.layout.width - 1
     to_read, as_row = fixed_view(plain.layout.shape, writable=False), fixed_view((MAX_ROLLS,))
+    numbered = program.jit(_numbered)
 
     @program.jit
-    def add_roll(probabilities: Doubles, count: int, chance: float) -> int:
-        if count >= MAX_ROLLS or not chance >= 0:
+    def add_roll(probabilities: Doubles, count: int, item: Any) -> int:
+        roll, chance = numbered(count, item)
+        if not (0 <= roll < MAX_ROLLS and chance >= 0):
             raise ValueError
-        probabilities[count] = chance
-        return count + 1
+        for skipped in range(count, roll):
+            probabilities[skipped] = 0
+        probabilities[roll] = chance
+        return int(max(count, roll + 1))
 
     each_roll = program.native(program.entries["dice"], emit=add_roll)
 

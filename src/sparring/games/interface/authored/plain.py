@@ -54,8 +54,8 @@ class Call:
         except (Exception, SystemExit) as error:
             raise self.placed(fault_from(error, self.program.paths)) from error
 
-    def items(self, what: str, *arguments: Any) -> list[Any]:
-        result = self(*arguments)
+    def listed(self, what: str, result: Any) -> list[Any]:
+        """The items of `result`, which should be a list of `what`."""
         if result is None:
             raise self.fault(f"{self.name} returned nothing, but must return a list of {what}")
         if not np.iterable(result) or isinstance(result, str | dict | set):
@@ -107,20 +107,28 @@ class PlainRules:
         if not self.has_dice:
             return np.ones(1)
         call = self.call("dice", position)
-        chances = call.items("probabilities", *self.arguments(position))
+        chances = call(*self.arguments(position))
+        if isinstance(chances, dict):
+            for roll in chances:
+                if not isinstance(roll, numbers.Integral) or not 0 <= int(roll) < MAX_ROLLS:
+                    cause = f"a roll is a whole number from 0 to {MAX_ROLLS - 1}, not {shown(roll)}"
+                    raise call.fault(cause)
+            chances = [chances.get(roll, 0) for roll in range(max(chances, default=0) + 1)]
+        chances = call.listed("probabilities", chances)
         if len(chances) > MAX_ROLLS:
             raise call.fault(f"dice gave {len(chances):,} rolls, but the limit is {MAX_ROLLS}")
         for roll, chance in enumerate(chances):
             if not is_number(chance) or not chance >= 0:
                 raise call.fault(f"dice gave roll {roll} the probability {shown(chance)}")
-        if not abs(sum(chances) - 1) <= TOLERANCE:
-            raise call.fault(f"the probabilities of the dice sum to {sum(chances):.7g}, not to 1")
-        return np.trim_zeros(np.array(chances, np.float64) / sum(chances), "b")
+        total = float(sum(chances))
+        if not abs(total - 1) <= TOLERANCE:
+            raise call.fault(f"the probabilities of the dice sum to {total:.7g}, not to 1")
+        return np.trim_zeros(np.array(chances, np.float64) / total, "b")
 
     def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
         """The first move to each distinct result, with that result. A pass is not listed."""
         call = self.call("moves", position, roll)
-        moves = call.items("moves ([] to pass)", *self.arguments(position, roll))
+        moves = call.listed("moves ([] to pass)", call(*self.arguments(position, roll)))
         if len(moves) > self.max_moves:
             raise call.fault(
                 f"too many moves: there are {len(moves):,}, but MAX_MOVES is {self.max_moves:,}. "

@@ -22,9 +22,9 @@ from sparring.games.interface.authored.constants import (
     place_of,
 )
 from sparring.games.interface.authored.faults import GameFault, fault_at
-from sparring.games.interface.authored.guards import GUARDS, all_of, any_of
+from sparring.games.interface.authored.guards import GUARDS, PLAIN_NAMES
+from sparring.games.interface.authored.idioms import STAND_INS, Idioms
 from sparring.games.interface.authored.rewrite import (
-    GeneratorLifter,
     expression,
     fill,
     guarded,
@@ -247,7 +247,7 @@ class Program:
         """The function as guarded Python."""
         if unit not in self._plain:
             helpers = {name: self.plain(helper) for name, helper in unit.helpers.items()}
-            self._plain[unit] = unit.define(unit.tree, {**GUARDS, **unit.constants, **helpers})
+            self._plain[unit] = unit.define(unit.tree, PLAIN_NAMES | unit.constants | helpers)
             self._plain[unit].__defaults__ = unit.defaults
         function: Callable[..., Any] = self._plain[unit]
         return function
@@ -271,16 +271,16 @@ class Program:
         """The function as guarded machine code; with `emit`, in the form that `streamed` gives."""
         if emit is None and unit in self._native:
             return self._native[unit]
-        names = {"any": self.jit(any_of), "all": self.jit(all_of), "_sp_place": self.jit(place_of)}
+        names = {**STAND_INS, "_sp_place": self.jit(place_of)}
         names |= {name: native_constant(value) for name, value in unit.constants.items()}
         names |= {name: self.native(helper) for name, helper in unit.helpers.items()}
         names |= {**GUARDS, "_sp_emit": emit, "__name__": __name__}
         tree = copy.deepcopy(unit.tree) if emit is None else streamed(unit.tree)
         tree = ConstantLookups(unit.constants, names).visit(tree)
-        lifter = GeneratorLifter(tree, shadowed=unit.helpers.__contains__)
-        function = unit.define(lifter.visit(tree), names)
+        idioms = Idioms(tree, unit.constants | unit.helpers)
+        function = unit.define(idioms.visit(tree), names)
         function.__defaults__ = tuple(map(native_constant, unit.defaults)) or None
-        for lifted in lifter.lifted:
+        for lifted in idioms.lifted:
             names[lifted.name] = self.jit(unit.define(lifted, names), unit)
         compiled = self.jit(function, unit)
         if emit is None:

@@ -1,4 +1,4 @@
-"""Rewrites an author's syntax tree: to guard it, and to let Numba compile everyday Python.
+"""Rewrites an author's syntax tree: to guard it, and to list moves without building a list.
 
 New nodes take the line of the code that they stand for, and new names begin with `_sp_`.
 """
@@ -6,7 +6,7 @@ New nodes take the line of the code that they stand for, and new names begin wit
 import ast
 import copy
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 MAX_ROUNDS = 100_000
@@ -153,55 +153,12 @@ def guarded(tree: ast.FunctionDef) -> ast.FunctionDef:
     return result
 
 
-def _as_loops(source: Comprehension, body: list[ast.stmt]) -> list[ast.stmt]:
+def as_loops(source: Comprehension, body: list[ast.stmt]) -> list[ast.stmt]:
     for clause in reversed(source.generators):
         for condition in reversed(clause.ifs):
             body = [ast.copy_location(ast.If(condition, body, []), condition)]
         body = [ast.copy_location(ast.For(clause.target, clause.iter, body, []), clause.iter)]
     return body
-
-
-_FOLDS = {
-    "any": ("pass", "if E: return True", "return False"),
-    "all": ("pass", "if not E: return False", "return True"),
-    "sum": ("_sp_total = 0", "_sp_total += E", "return _sp_total"),
-}
-
-
-class GeneratorLifter(ast.NodeTransformer):
-    """Numba has no generator expressions. `any`, `all` and `sum` of one become a function with a
-    loop, which stops as early as Python does and allocates nothing; any other becomes a list.
-    """
-
-    def __init__(self, function: ast.FunctionDef, shadowed: Callable[[str], bool]) -> None:
-        self._locals, self._shadowed = local_names(function), shadowed
-        self.lifted: list[ast.FunctionDef] = []
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        name, source = getattr(node.func, "id", ""), node.args[0] if len(node.args) == 1 else None
-        if name not in _FOLDS or self._shadowed(name) or node.keywords:
-            return self.generic_visit(node)
-        if not isinstance(source, Comprehension):
-            return self.generic_visit(node)
-        self.generic_visit(source)
-        used = {inner.id for inner in ast.walk(source) if isinstance(inner, ast.Name)}
-        arguments = ", ".join(sorted(used & self._locals - local_names(source)))
-        call = f"_sp_{name}{len(self.lifted)}({arguments})"
-        first, each, last = (fill(part, node, E=source.elt) for part in _FOLDS[name])
-        function = fill(f"def {call}: pass", node)[0]
-        function.body = first + _as_loops(source, each) + last
-        self.lifted.append(function)
-        return expression(call, node)
-
-    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
-        self.generic_visit(node)
-        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
-
-    def visit_Expr(self, node: ast.Expr) -> Any:
-        self.generic_visit(node)
-        if isinstance(node.value, ast.YieldFrom):
-            return fill("for _sp_item in V: yield _sp_item", node, V=node.value.value)
-        return node
 
 
 class _Streamer(ast.NodeTransformer):
@@ -213,7 +170,7 @@ class _Streamer(ast.NodeTransformer):
 
     def _emit_all(self, items: ast.expr) -> list[ast.stmt]:
         if isinstance(items, Comprehension):
-            return _as_loops(items, self._emit(items.elt))
+            return as_loops(items, self._emit(items.elt))
         if isinstance(items, ast.List | ast.Tuple):
             emitted = [
                 self._emit_all(item.value) if isinstance(item, ast.Starred) else self._emit(item)
@@ -223,7 +180,11 @@ class _Streamer(ast.NodeTransformer):
         if isinstance(items, ast.IfExp):
             branches = self._emit_all(items.body), self._emit_all(items.orelse)
             return [ast.copy_location(ast.If(items.test, *branches), items)]
-        loop = fill("for _sp_item in V: pass", items, V=items)
+        if isinstance(items, ast.Dict) and all(items.keys):
+            pairs = zip(items.keys, items.values, strict=True)
+            entries = [expression("K, V", value, K=key, V=value) for key, value in pairs]
+            return self._emit_all(ast.copy_location(ast.List(entries), items))
+        loop = fill("for _sp_item in _sp_entries(V): pass", items, V=items)
         loop[0].body = self._emit(expression("_sp_item", items))
         return loop
 
@@ -250,7 +211,7 @@ def streamed(tree: ast.FunctionDef) -> ast.FunctionDef:
     """A function that returns or yields items, as one that builds no list.
 
     It takes `state` first, calls `count = _sp_emit(state, count, item)` for each item, and returns
-    the count.
+    the count. The items of a dict are its (key, value) pairs.
     """
     tree = copy.deepcopy(tree)
     streamer = _Streamer(tree)

@@ -6,6 +6,7 @@ import difflib
 import hashlib
 import importlib.util
 import inspect
+import io
 import linecache
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -32,7 +33,7 @@ def _parse(path: Path) -> tuple[str, ast.Module]:
             raise InputError(f"it is over {MAX_FILE_BYTES:,} bytes long")
         text = importlib.util.decode_source(data)
         # Messages quote the text that was run, even if the file is edited meanwhile.
-        linecache.cache[str(path)] = len(text), None, text.split("\n"), str(path)
+        linecache.cache[str(path)] = len(text), None, io.StringIO(text).readlines(), str(path)
         compile(text, path, "exec", dont_inherit=True)
         return text, ast.parse(text, path)
     except SyntaxError as error:

@@ -1,0 +1,49 @@
+"""Small game files for tests to vary."""
+
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+# Players fill a strip, and whoever holds more of its first three cells wins.
+STRIP = """\
+def start():
+    return [0, 0, 0, 0]
+
+
+def moves(board, player):
+    return [cell for cell in range(4) if board[cell] == 0]
+
+
+def play(board, player, cell):
+    board[cell] = player
+
+
+def outcome(board, player):
+    if not board.all():
+        return None
+    return board[0] + board[1] + board[2]
+"""
+
+CONTEST = """\
+WEIGHTS = 2
+LUCK = 1
+
+
+def contest(first, second, luck):
+    which = int(luck[0] * WEIGHTS)
+    return first[which] - second[which]
+"""
+
+
+def changed(text, *replacements):
+    """`text` with each (old, new) replaced."""
+    for old, new in replacements:
+        assert old in text, old
+        text = text.replace(old, new)
+    return text
+
+
+def write(folder, text, name="game.py"):
+    path = folder / name
+    path.write_text(text, encoding="utf-8")
+    return path
