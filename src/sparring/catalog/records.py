@@ -15,6 +15,7 @@ from sparring.models.file import check_rules
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years, filter_records, parse_years
 from sparring.records.records import Records, join_records
+from sparring.records.text import read_text_records
 
 RecordsLike = str | Path | Sequence[str | Path] | Records
 DOWNLOADS = ("wthor",)
@@ -49,7 +50,6 @@ def record_files(game: Game, paths: Sequence[str | Path]) -> list[Path]:
     formats = _formats(game)
     companions = {name for form in formats.values() for name in getattr(form, "COMPANIONS", ())}
     readable = f"{game.name} records end in {', '.join(sorted(formats))}"
-    readable = readable if formats else f"no format holds {game.name} games"
     files = []
     for path in map(_locate, paths):
         if path.is_dir():
@@ -74,7 +74,7 @@ def _read(game: Game, files: Sequence[Path], strict: bool, progress: Progress) -
     formats, parts = _formats(game), []
     for done, file in enumerate(files):
         progress(done, len(files), f"reading {file.name}")
-        parts.append(formats[file.suffix.lower()].read(game, file))
+        parts.append(getattr(formats[file.suffix.lower()], "read", read_text_records)(game, file))
         if strict and parts[-1].rejections:
             raise InputError(str(parts[-1].rejections[0]))
     records = join_records(parts)

@@ -3,7 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.games.backgammon import board, drawing, encodings, features, notation, rules
+from sparring.games.backgammon import (
+    board,
+    drawing,
+    encodings,
+    features,
+    move_text,
+    notation,
+    rules,
+)
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Position, Positions
 
@@ -20,6 +28,8 @@ class Backgammon(Game):
     parse_position = staticmethod(notation.parse_position)
     format_position = staticmethod(notation.format_position)
     name_moves = staticmethod(notation.name_moves)
+    name_move = staticmethod(move_text.name_move)
+    find_move = staticmethod(move_text.find_move)
     parse_roll = staticmethod(notation.parse_roll)
     format_roll = staticmethod(notation.format_roll)
     roll_within = staticmethod(notation.roll_in_xgid)

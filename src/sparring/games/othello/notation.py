@@ -22,7 +22,7 @@ _SEATS = {
     "white": WHITE,
 }
 _BOARD = re.compile(r"([-.xo*]{9,})(b|w|black|white)?")
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"(?P<square>[a-h][1-8])|(?P<pass>pass|pa|ps|--)"
     r"|\d{1,3}(?:\.+|[):])|(?<!\S)\d{1,3}(?=\s*[a-hp-])|[\s,;]+|-"
 )
@@ -96,7 +96,7 @@ def _play(position: Position, move: str, number: int) -> Position:
 def _parse_transcript(text: str) -> Position:
     position, played, place = start_position(), 0, 0
     while place < len(text):
-        token = _TOKEN.match(text, place)
+        token = TOKEN.match(text, place)
         if token is None:
             raise InputError(
                 f"cannot read {text[place : place + 12]!r} at move {played + 1}. An Othello "

@@ -1,0 +1,96 @@
+"""Othello games in the Generic Game Format of the GGS server and NBoard.
+
+A game is `(;GM[Othello]…BO[8 board side]B[f5/evaluation/time]W[d6]…;)`, where `*` is Black.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from sparring.games.interface.game import PASS, Game
+from sparring.games.othello.notation import COLOURS
+from sparring.records.course import Heading
+from sparring.records.othello_text import Written, check_written, named_games, year_in
+from sparring.records.records import Records
+
+GAMES = ("othello",)
+SUFFIXES = WRITES = (".ggf",)
+MARK = re.compile(r"\(\s{0,8};\s{0,8}[A-Za-z]{1,8}\s?\[")
+
+_PART = re.compile(r"(\(\s{0,8};)|(;\s{0,8}\))|([A-Za-z]{1,8})\s?\[([^\]]*)\]?")
+_SEATS = {"B": 0, "W": 1}
+_Property = tuple[str, str]
+
+
+def _games(text: str) -> Iterator[tuple[list[_Property], bool]]:
+    """Each game's properties, and whether it is closed."""
+    properties: list[_Property] = []
+    is_open = False
+    for opens, closes, name, value in _PART.findall(text):
+        if name:
+            properties.append((name.upper(), value.strip()))
+            continue
+        if is_open or (closes and properties):
+            yield properties, bool(closes)
+        properties, is_open = [], bool(opens)
+    if is_open:
+        yield properties, False
+
+
+def _other_game(tags: dict[str, str]) -> str | None:
+    if tags.get("GM", "othello").lower() not in ("othello", "reversi"):
+        return f"it is a game of {tags['GM'][:20]!r}, not of Othello"
+    size = re.match(r"\d{1,3}", tags.get("BO", "")) or re.search(r"\d{1,3}", tags.get("TY", ""))
+    if size and size[0] != "8":
+        return f"its board has size {size[0]}, and only 8×8 can be read"
+    if re.fullmatch(r"[skbwr\d]*a[skbwr\d]*", tags.get("TY", "")[:20].lower()):
+        return "it is a game of anti-Othello, in which the fewest discs win"
+    return None
+
+
+def _written(game: Game, properties: Sequence[_Property], is_closed: bool) -> Written:
+    tags = dict(properties)
+    players, date = (tags.get("PB", ""), tags.get("PW", "")), tags.get("DT", "")
+    written = Written(Heading(players, year=year_in(date)), fault=_other_game(tags))
+    if "BO" in tags and not written.fault:
+        written.set_start(game, tags["BO"].removeprefix("8"))
+    seat = 0 if written.start is None else int(written.start[-1])
+    for name, value in properties:
+        if name in _SEATS and not written.fault:
+            if _SEATS[name] != seat:
+                written.passes.append(len(written.squares))
+            plies = len(written.squares) + len(written.passes)
+            written.add_moves(value.partition("/")[0].strip() or PASS)
+            if len(written.squares) + len(written.passes) != plies + 1 and not written.fault:
+                written.fault = f"cannot read {value[:12]!r} as a move of {COLOURS[_SEATS[name]]}"
+            seat = 1 - _SEATS[name]
+    if not (is_closed or written.fault):
+        written.fault = "the game is cut off before its closing ;)"
+    return written
+
+
+def parse(game: Game, text: str, source: str) -> Records:
+    return check_written(game, [_written(game, *found) for found in _games(text)], source)
+
+
+def write(records: Records) -> str:
+    lines = []
+    for heading, course, names in named_games(records):
+        marks, side = records.game.format_position(course.start).replace("X", "*").split()
+        # Few readers know GGF's escapes, so a name's brackets become round ones.
+        black, white = (name.translate(str.maketrans("[]", "()")) for name in heading.players)
+        properties = [
+            ("GM", "Othello"),
+            ("PC", "Sparring"),
+            *([("DT", str(heading.year))] if heading.year else []),
+            ("PB", black),
+            ("PW", white),
+            ("RE", "?" if math.isnan(course.result) else f"{course.result + 0:+.3f}"),
+            ("TI", "0"),
+            ("TY", "8"),
+            ("BO", " ".join(["8", *re.findall(".{8}", marks), side])),
+        ]
+        for ply, name in enumerate(names, int(course.start[-1])):
+            properties.append(("BW"[ply % 2], "PA" if name == PASS else name.upper()))
+        lines.append(f"(;{''.join(f'{name}[{value}]' for name, value in properties)};)\n")
+    return "".join(lines)

@@ -1,0 +1,110 @@
+"""Sparring's own format, for any game: JSON Lines, with a header and then a line a game.
+
+    {"format": "sparring-games", "version": 1, "game": {"name": "othello", …}}
+    {"players": ["a", "b"], "result": null, "moves": ["f5", "d6"]}
+
+Moves and rolls are in the game's notation, passes included. `result` is there for other readers;
+here the rules decide it.
+"""
+
+import json
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+from sparring.errors import InputError, check_count
+from sparring.games.interface.game import Game
+from sparring.models.file import check_format, check_rules
+from sparring.records.course import Course, Heading, Turn, Walker, each_game, gather
+from sparring.records.filters import LAST_YEAR
+from sparring.records.records import Records, Rejection
+
+GAMES = ()
+SUFFIXES = WRITES = (".jsonl",)
+MARK = re.compile(r'\{\s{0,8}"\w{1,20}"\s{0,8}:')
+FORMAT_VERSION = 1
+
+
+def _texts(entry: dict[str, Any], key: str, default: list[str] | None = None) -> list[str]:
+    texts = entry.get(key, default)
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise InputError(f'"{key}" must be a list of strings')
+    if default is not None and len(texts) != len(default):
+        raise InputError(f'"{key}" must have {len(default):,} entries, not {len(texts):,}')
+    return texts
+
+
+def _read_game(game: Game, entry: dict[str, Any]) -> tuple[Heading, Course, list[Turn]]:
+    first, second = _texts(entry, "players", ["", ""])
+    year = check_count('"year"', entry.get("year", 0), least=0, most=LAST_YEAR)
+    start, moves = game.start(), _texts(entry, "moves")
+    if "start" in entry:
+        start = game.parse_position(str(entry["start"]))
+        start[-1] = check_count('"seat"', entry.get("seat", int(start[-1])), least=0, most=1)
+        game.check_position(start)
+    rolls = [0] * len(moves)
+    if game.rules.max_rolls > 1:
+        rolls = [game.parse_roll(roll) for roll in _texts(entry, "rolls", [""] * len(moves))]
+    heading = Heading((first, second), str(entry.get("tournament", "")), year)
+    return heading, Course(start), list(zip(rolls, moves, strict=True))
+
+
+def _entry(line: str) -> dict[str, Any] | None:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return entry if isinstance(entry, dict) else None
+
+
+def _check_header(game: Game, header: dict[str, Any], source: str) -> None:
+    check_format(header, Path(source), "games", FORMAT_VERSION)
+    try:
+        check_rules(header["game"], game, source)
+    except (AttributeError, LookupError, TypeError):
+        raise InputError(f"the header of {source} does not say which game it holds") from None
+
+
+def parse(game: Game, text: str, source: str) -> Records:
+    walker, has_header = Walker(game), False
+    kept: list[tuple[Heading, Course]] = []
+    rejections: list[Rejection] = []
+    for line in filter(str.strip, text.split("\n")):
+        entry, number, course = _entry(line), len(kept) + len(rejections) + 1, None
+        if entry is None and (line.lstrip()[0] == "#" or not (has_header or "{" in line)):
+            continue
+        try:
+            if not has_header or "format" in (entry or ()):
+                _check_header(game, entry or {}, source)
+                has_header = True
+                continue
+        except InputError as error:
+            rejections.append(Rejection(source, str(error).replace(source, "it"), games=0))
+            break
+        try:
+            if entry is None:
+                raise InputError("its line is cut off, or is not a JSON object")
+            heading, course, turns = _read_game(game, entry)
+            walker.follow(course, turns)
+            kept.append((heading, course))
+        except InputError as error:
+            rejections.append(Rejection(source, str(error), number, course and course.next_move))
+    return gather(game, kept, rejections)
+
+
+def write(records: Records) -> str:
+    game, walker = records.game, Walker(records.game)
+    entries: list[dict[str, Any]] = [
+        {"format": "sparring-games", "version": FORMAT_VERSION, "game": game.identity}
+    ]
+    for heading, course in each_game(records):
+        entry: dict[str, Any] = {"players": heading.players}
+        entry |= {key: value for key in ("tournament", "year") if (value := getattr(heading, key))}
+        entry["result"] = None if math.isnan(course.result) else course.result + 0
+        if (course.start != game.rules.start).any():
+            entry |= {"start": game.format_position(course.start), "seat": int(course.start[-1])}
+        if game.rules.max_rolls > 1:
+            entry["rolls"] = [game.format_roll(roll) for roll in course.rolls]
+        entries.append(entry | {"moves": [move for _, move in walker.turns(course)]})
+    return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)

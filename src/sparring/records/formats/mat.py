@@ -1,0 +1,183 @@
+"""Backgammon matches in Jellyfish's `.mat` layout, which has no specification.
+
+     Game 1
+     first : 0                       second : 0
+      1)                             54: 24/20 13/8
+      2) 31: 8/5 6/5                  Doubles => 2
+
+Play here is cubeless, so cube actions are passed over, and a game that ends by a dropped cube or a
+resignation is kept as unfinished. The first seat is that of the player who moves first.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sparring.errors import InputError
+from sparring.games.backgammon.board import ROLLS
+from sparring.games.backgammon.notation import find_steps
+from sparring.games.interface.game import PASS, Game
+from sparring.records.course import Course, Heading, Walker, each_game, gather
+from sparring.records.records import PASSED, Records, Rejection
+
+GAMES = ("backgammon",)
+SUFFIXES = WRITES = (".mat", ".txt")
+MARK = None
+NEEDS_USUAL_START = True
+
+_TAG = re.compile(r'[;#\s]*+\[([\w ]{1,40}?) ?"(.*)"\s*\]')
+_GAME = re.compile(r"game\s*+\d+\W*", re.IGNORECASE)
+_SCORES = re.compile(r"(.{0,200}?):\s*+\d++\s(.{0,200}?):\s*+\d+")
+_NUMBER = re.compile(r"(?<!\S)\d{1,5}[).](?!\d/)")
+_ENTRY = re.compile(
+    r"(?<![\w/-])(?:(\d)[-,]?(\d) ?:"
+    r"|(?:re)?doubles|beavers|raccoons|takes|accepts|drops|passes|rejects|resigns|wins|loss?es)"
+)
+_NO_MOVE = re.compile(r"[?.-]*|\(?(?:can(?:not|['’]?t| not) move|no (?:move|play)|pass)\)?\.?")
+_ROLL_OF = {
+    (str(first), str(second)): number
+    for number, dice in enumerate(ROLLS)
+    for first, second in (dice, dice[::-1])
+}
+_COLUMN = 28
+_MAX_NAME = 31  # in GNU Backgammon
+
+
+@dataclass(eq=False)
+class _Written:
+    tags: dict[str, str]
+    columns: tuple[str, str] | None = None
+    """The names above them."""
+    turns: list[tuple[int, str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    """The line of the file that each turn is on."""
+    fault: str | None = None
+    """Why the text after `turns` cannot be read."""
+    is_indented: bool = False
+    """Whether the first turn stands far enough in to be in the second column."""
+
+    def add_line(self, line: str, number: int) -> None:
+        body = _NUMBER.sub(" ", line.lower())
+        entries = list(_ENTRY.finditer(body))
+        ends = [entry.start() for entry in entries] + [len(body)]
+        is_numbered = _NUMBER.match(line.lstrip())
+        if (stray := body[: ends[0]].strip()) and (is_numbered or any(e[1] for e in entries)):
+            self.fault = f"cannot read {stray[:40]!r} as a roll and a move (line {number})"
+        for entry, end in zip(entries, ends[1:], strict=True):
+            if self.fault or not entry[1]:
+                continue
+            if (roll := _ROLL_OF.get((entry[1], entry[2]))) is None:
+                self.fault = f"{entry[1]}{entry[2]} is not a roll (line {number})"
+                continue
+            if not self.turns:
+                self.is_indented = len(body[: entry.start()].expandtabs()) > _COLUMN // 2
+            move = " ".join(body[entry.end() : end].split())
+            self.turns.append((roll, PASS if _NO_MOVE.fullmatch(move) else move))
+            self.lines.append(number)
+
+    def heading(self) -> Heading:
+        tagged = self.tags.get("player 1", ""), self.tags.get("player 2", "")
+        left, right = self.columns or tagged
+        # Spacing may be lost in pasting, but a row with one turn has left the first column empty.
+        right_starts = self.lines[0] != self.lines[1] if len(self.lines) > 1 else self.is_indented
+        year = re.search(r"(?:19|20)\d\d", self.tags.get("eventdate", ""))
+        players = (right, left) if right_starts else (left, right)
+        return Heading(players, self.tags.get("event", ""), int(year[0]) if year else 0)
+
+
+def _name(text: str) -> str:
+    """Without the rating in `name,1770`."""
+    return re.sub(r",\s*[\d.]+$", "", text.strip())
+
+
+def _games(text: str) -> Iterator[_Written]:
+    tags: dict[str, str] = {}
+    written = None
+    for number, line in enumerate(text.split("\n"), 1):
+        bare = line.strip()
+        if tag := _TAG.match(bare):
+            if written and written.turns:  # the next match begins
+                yield written
+                tags, written = {}, None
+            tags[tag[1].lower()] = tag[2]
+        elif not bare or bare[0] in ";#":
+            if bare.lower().lstrip("; ").startswith("set pos") and written:
+                written.fault = f"the position is set up by hand (line {number})"
+        elif _GAME.fullmatch(bare):
+            if written:
+                yield written
+            written = _Written(tags)
+        elif not (written and written.turns) and (scores := _SCORES.fullmatch(bare)):
+            written = written or _Written(tags)
+            written.columns = _name(scores[1]), _name(scores[2])
+        elif written or re.match(r"(?:1\W\s*)?\d\d:\s*\w+/", bare):
+            written = written or _Written(tags)
+            written.add_line(line, number)
+    if written:
+        yield written
+
+
+def parse(game: Game, text: str, source: str) -> Records:
+    walker, kept, rejections = Walker(game), [], []
+    for number, written in enumerate(_games(text), 1):
+        course, variation = Course(game.start()), written.tags.get("variation", "backgammon")
+        if variation.strip().lower() not in ("backgammon", "standard", ""):
+            reason = f"it is a game of {variation[:20]!r}, not of backgammon"
+            rejections.append(Rejection(source, reason, number))
+            continue
+        try:
+            walker.follow(course, written.turns, may_resign=True)
+        except InputError as error:
+            written.fault = f"{error} (line {written.lines[len(course.choices)]})"
+        if written.fault:
+            rejections.append(Rejection(source, written.fault, number, course.next_move))
+        else:
+            kept.append((written.heading(), course))
+    return gather(game, kept, rejections)
+
+
+def _entries(walker: Walker, course: Course) -> Iterator[str]:
+    """A step for each die, with 25 for the bar and 0 for off: the form that every reader knows."""
+    positions = walker.positions(course)
+    for ply, (roll, choice) in enumerate(zip(course.rolls, course.choices, strict=True)):
+        steps = [] if choice == PASSED else find_steps(positions[ply], roll, positions[ply + 1])
+        words = (f"{start}/{end}{'*' * hits}" for start, end, hits in steps)
+        yield " ".join(["{}{}:".format(*ROLLS[roll]), *words])
+
+
+def _column_names(players: tuple[str, str]) -> list[str]:
+    """Readers split names at colons and commas, and need two that differ."""
+    names = [re.sub(r'[:,;#"\[\]]', "_", name)[-_MAX_NAME:].strip() for name in players]
+    if names[0] == names[1] or not all(names):
+        return [f"{name[3 - _MAX_NAME :] or 'player'} {n}" for n, name in enumerate(names, 1)]
+    return names
+
+
+def write(records: Records) -> str:
+    """One money session. Each player keeps a column for as long as the same two play."""
+    if not (records.starts == records.game.start()).all():
+        raise InputError("a .mat file holds only games from the usual start: use .jsonl")
+    walker, lines = Walker(records.game), ['; [Jacoby "Off"]', "", " 0 point match"]
+    columns: list[str] = []
+    scores = np.zeros(2, int)
+    for number, (heading, course) in enumerate(each_game(records), 1):
+        names = _column_names(heading.players)
+        if sorted(names) != sorted(columns):
+            columns, scores = names, np.zeros(2, int)
+        opener = columns.index(names[0])
+        left, right = (f"{name} : {score}" for name, score in zip(columns, scores, strict=True))
+        lines += ["", f" Game {number}", f" {left:<{_COLUMN + 3}} {right}"]
+        cells = [""] * opener + list(_entries(walker, course))
+        for row in range(0, len(cells), 2):
+            left, right = [*cells[row : row + 2], ""][:2]
+            lines.append(f"{row // 2 + 1:3}) {left:<{_COLUMN}} {right}".rstrip())
+        if not math.isnan(course.result) and course.result:
+            winner, points = opener ^ (course.result < 0), abs(int(course.result))
+            scores[winner] += points
+            lines.append(
+                f"{'':{6 + (_COLUMN + 1) * winner}}Wins {points} point{'s' * (points > 1)}"
+            )
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,121 @@
+"""Othello games with a line each: transcripts such as `f5d6c3`, XOT openings and OBF positions.
+
+A line may begin with a board and the side to move. OBF follows those with `; move:score; …`.
+"""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sparring.games.interface.game import PASS, Game
+from sparring.records.othello_squares import SQUARES
+from sparring.records.othello_text import (
+    MOVE_RUN,
+    RESULT,
+    Written,
+    check_written,
+    follow_written,
+    named_games,
+    own_start,
+)
+from sparring.records.records import Records
+
+GAMES = ("othello",)
+SUFFIXES = (".txt", ".xot", ".obf")
+WRITES = (".txt",)
+MARK = None
+
+_MOVES = SQUARES - 4
+_BOARD = re.compile(r"(?:[-.xo*][\s/]*+){64}(?:black|white|[xo*bw])(?![-.xo*\d])|[-.xo*]{9}[^;]*")
+_SCORE = re.compile(r"([a-h][1-8]|p[as]s{0,2}) ?: ?([-+]?\d{1,2})(?!\d)")
+_LABEL = re.compile(r"^(?:game|opening|round) ?#?\d+ ?[:.)]?|^\W+$")
+_ENDING = re.compile(rf"(?:{RESULT}|(?<=[\s,;])[-+]\d{{1,2}}(?:\.\d+)?)$")
+
+
+def _best_score(game: Game, written: Written, text: str) -> float:
+    """Black's disc difference with perfect play, from scores that are the mover's."""
+    scores = {PASS if move[0] == "p" else move: int(score) for move, score in _SCORE.findall(text)}
+    if not scores or written.start is None or written.squares:
+        return np.nan
+    if illegal := sorted(scores.keys() - game.named_moves(written.start)[0]):
+        written.fault = f"{illegal[0]} has a score, but is not a legal move"
+    return max(scores.values()) * (-1 if written.start[-1] else 1)
+
+
+def _lines(game: Game, text: str) -> Iterator[tuple[Written, float]]:
+    """Each line that is no title, label or comment, with its theoretical score or NaN."""
+    may_be_title = True
+    for whole in text.lower().split("\n"):
+        line = " ".join(re.sub(r"\{[^{}]*\}", " ", whole).split())
+        line = re.split(r"[#%]", _LABEL.sub("", line), maxsplit=1)[0].strip(' "')
+        written, notes = Written(), ""
+        if board := _BOARD.match(line):
+            written.set_start(game, board[0])
+            line, _, notes = line[board.end() :].partition(";")
+        written.add_moves(_ENDING.sub("", line))
+        if may_be_title and written.fault and not (board or MOVE_RUN.search(line)):
+            if not re.match(r"[\d\W]*[a-z]\d", line):
+                continue
+        if board or written.squares or written.passes or written.fault:
+            may_be_title = False
+            yield written, _best_score(game, written, notes)
+
+
+def _joined(lines: Sequence[Written]) -> Written:
+    whole = Written(start=lines[0].start)
+    for line in lines:
+        whole.passes += [len(whole.squares) + before for before in line.passes]
+        whole.squares = (whole.squares + line.squares)[: SQUARES + 1]
+        if line.fault:
+            return dataclasses.replace(whole, fault=line.fault)
+    return whole
+
+
+def _wrapped_length(game: Game, lines: Sequence[Written], faults: Sequence[int]) -> int:
+    """How many of `lines` make the first game, given each one's first illegal move if alone.
+
+    Lines are joined only if that makes a move legal which is illegal in a line by itself.
+    """
+    starts = list(itertools.accumulate((len(line.squares) for line in lines), initial=0))
+    count = 1
+    while count < len(lines) and starts[count + 1] <= _MOVES and lines[count].start is None:
+        count += 1
+    if not any(faults[1:count]):
+        return 1
+    whole = _joined(lines[:count])
+    legal = (int(follow_written(game, [whole]).faults[0]) or len(whole.squares) + 1) - 1
+    if not any(faults[n] and starts[n] + faults[n] <= legal for n in range(1, count)):
+        return 1
+    own_game = (n for n in range(count) if not faults[n] and starts[n + 1] > legal)
+    return next((n for n in own_game if lines[n].squares and not lines[n].fault), count)
+
+
+def parse(game: Game, text: str, source: str) -> Records:
+    found = list(_lines(game, text))
+    lines = [written for written, _ in found]
+    faults = follow_written(game, lines).faults.tolist()
+    games, scores, first = [], [], 0
+    while first < len(lines):
+        near, count = slice(first, first + 2 * _MOVES), 1
+        if any(faults[near]):
+            count = _wrapped_length(game, lines[near], faults[near])
+        games.append(_joined(lines[first : first + count]))
+        scores.append(found[first][1])
+        first += count
+    records = check_written(game, games, source)
+    rejected = [rejection.game - 1 for rejection in records.rejections if rejection.game]
+    return dataclasses.replace(records, theoretical=np.delete(np.array(scores, "f4"), rejected))
+
+
+def write(records: Records) -> str:
+    lines = []
+    for _, course, names in named_games(records):
+        moves = "".join(name for name in names if name != PASS) + " pass" * (names[-1:] == [PASS])
+        start = own_start(records.game, course)
+        if not names:
+            start = records.game.format_position(course.start)
+        lines.append(f"{start or ''} {moves}".strip() + "\n")
+    return "".join(lines)
