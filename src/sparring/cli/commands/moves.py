@@ -74,7 +74,7 @@ def command(
     from sparring.api.moves import moves
     from sparring.catalog.games import load_board_game
     from sparring.catalog.players import load_player
-    from sparring.players.engines.player import engines_running
+    from sparring.players.engines.player import EnginePlayer, engines_running
 
     loaded = load_board_game(game)
     judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)
@@ -85,6 +85,8 @@ def command(
             print_json(result)
         else:
             _show(loaded, text, result)
+            if isinstance(judge, EnginePlayer) and result.moves:
+                print(f"The first is the choice of {judge.name}.")
 
     if position != ["-"]:
         answer(" ".join(position) if position else None, dice)

@@ -39,9 +39,9 @@ class _GtpSession(Session):
         return text
 
     def greet(self) -> None:
-        self._takes_luck = self._ask(f"known_command {LUCK}", may_refuse=True) == "true"
         self._ask("set_game Othello", may_refuse=True)
         self._ask("boardsize 8", may_refuse=True)
+        self._takes_luck = self._ask(f"known_command {LUCK}", may_refuse=True) == "true"
 
     def _reach(self, position: Position) -> None:
         line = line_to(position, self._line, self._player.last_line)
