@@ -1,7 +1,7 @@
 """`knowledge`: how much search a player's evaluation is worth."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,12 @@ class KnowledgeResult(Tabular):
     opponent: str
     yardstick_search: tuple[SearchStep, ...]
     """What the yardstick itself gets for its depth and time."""
-    report: Path | None
+    report: Path | None = None
+
+    def curves(self) -> dict[str, tuple[SearchStep, ...]]:
+        """Each player's `search` by its name, and the yardstick's."""
+        searches = {each.player: each.search for each in self.players}
+        return searches | {self.yardstick: self.yardstick_search}
 
     def _entries(self) -> Iterator[dict[str, Any]]:
         for each in self.players:
@@ -91,28 +96,18 @@ def _yardstick(game: Game, given: PlayerLike | None) -> Player:
     return _one_ply(game, given, "the yardstick")
 
 
-def _write_report(
-    players: Sequence[PlayerKnowledge],
-    yardstick: str,
-    opponent: str,
-    yardstick_search: Sequence[SearchStep],
-    out: Path,
-) -> Path:
+def _write_report(result: KnowledgeResult, out: Path) -> Path:
     from sparring.report.document import Report, Section, write_report
     from sparring.report.knowledge import ladder_plot, search_plot, search_table
 
-    names = [each.player for each in players]
-    names = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
-    ladders = {name: each.equivalent for name, each in zip(names, players, strict=True)}
-    curves: dict[str, Sequence[SearchStep]]
-    curves = {name: each.search for name, each in zip(names, players, strict=True)}
-    curves[yardstick] = yardstick_search
+    ladders = {each.player: each.equivalent for each in result.players}
+    curves, opponent = result.curves(), result.opponent
     worth = "; ".join(f"{name}: {ladder}" for name, ladder in ladders.items())
     sections = [
         Section("Equivalent depth", [ladder_plot(ladders)]),
         Section("Depth and time", [search_plot(curves, opponent), search_table(curves, opponent)]),
     ]
-    conclusion = f"The depth of {yardstick} that one ply equals. {worth}."
+    conclusion = f"The depth of {result.yardstick} that one ply equals. {worth}."
     return write_report(Report("Knowledge against search", conclusion, sections), out).report
 
 
@@ -166,16 +161,15 @@ def knowledge(
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
     key = stream_key(seed, "knowledge")
+    names = [player.name for player in field]
     measured = tuple(
         PlayerKnowledge(
-            player.name,
+            f"{player.name} ({number})" if names.count(player.name) > 1 else player.name,
             equivalent_depth(bench, [player], ruler, deepest, key),
             search_curve(bench, [player], rival, range(1, depth + 1), key),
         )
-        for player in field
+        for number, player in enumerate(field, 1)
     )
     own = search_curve(bench, [ruler], rival, range(1, max(depth, rival_depth) + 1), key)
-    report = (
-        None if out is None else _write_report(measured, ruler.name, rival.name, own, Path(out))
-    )
-    return KnowledgeResult(measured, ruler.name, rival.name, own, report)
+    result = KnowledgeResult(measured, ruler.name, rival.name, own)
+    return result if out is None else replace(result, report=_write_report(result, Path(out)))

@@ -17,8 +17,7 @@ def _show(result: "KnowledgeResult") -> None:
 
     rows = [(each.player, str(each.equivalent)) for each in result.players]
     print_table(("player", f"depth of {result.yardstick} that one ply equals (95%)"), rows)
-    curves = {each.player: each.search for each in result.players}
-    table = search_table(curves | {result.yardstick: result.yardstick_search}, result.opponent)
+    table = search_table(result.curves(), result.opponent)
     print()
     print_table(table.columns, table.rows)
     if result.report:
