@@ -3,8 +3,18 @@
 import numpy as np
 
 from sparring.games.interface.encoding import Cell, Encoding, Viewpoint
-from sparring.games.othello.board import BLACK, CORNERS, WIDTH, Squares, discs_of, legal_moves
-from sparring.kernel.bits import popcount
+from sparring.games.othello.board import (
+    BLACK,
+    CORNERS,
+    WIDTH,
+    Squares,
+    anchored_runs,
+    discs_of,
+    legal_moves,
+    run_ends,
+    runs_from,
+)
+from sparring.kernel.bits import lowest_bit, popcount, without_lowest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Cells, Positions
 from sparring.kernel.vectors import spread_bits, store
@@ -30,6 +40,8 @@ _SIDE_FEATURES = (
 )
 _PER_SIDE = len(_SIDE_FEATURES)
 _EMPTIES = 64 + 2 * _PER_SIDE
+_FEW_DISCS, _SAFE_DISCS = 8, 3
+_PERIL = np.eye(1 + (_FEW_DISCS + 1) * (_SAFE_DISCS + 1))[:, 1:]
 
 
 @inline
@@ -101,6 +113,29 @@ def _with_features(positions: Positions, cells: Cells) -> None:
         cells[index, _EMPTIES] = popcount(~(mover | waiting))
 
 
+@inline
+def _peril(own: Squares, other: Squares) -> int:
+    """0 with many discs; else a number for their count, and how many of them no move could turn."""
+    count = popcount(own)
+    if count > _FEW_DISCS:
+        return 0
+    above, below = anchored_runs(other, own)
+    legal, safe = run_ends(above, below) & ~(own | other), own
+    while legal:
+        safe ^= safe & runs_from(above, below, lowest_bit(legal))
+        legal = without_lowest(legal)
+    return int(1 + (_SAFE_DISCS + 1) * count + min(popcount(safe), _SAFE_DISCS))
+
+
+@kernel
+def _with_peril(positions: Positions, cells: Cells) -> None:
+    _with_features(positions, cells)
+    for index in range(len(positions)):
+        mover, waiting = discs_of(positions, index)
+        cells[index, _EMPTIES + 1] = _peril(waiting, mover)
+        cells[index, _EMPTIES + 2] = _peril(mover, waiting)
+
+
 # +1 for a disc of the side that has just moved, and −1 for one of the side to move.
 RAW = Encoding(name="raw", cells=_SQUARES, encode=_by_turn)
 
@@ -118,4 +153,11 @@ FEATURES = Encoding(
         Cell(_EMPTIES, np.hstack([_COUNTS / 32 - 1, _COUNTS % 2 - 0.5])),
     ),
     encode=_with_features,
+)
+
+# `FEATURES`, and how near each side is to losing its last disc, which no local pattern can see.
+EXPERT = Encoding(
+    name="expert",
+    cells=(*FEATURES.cells, Cell(_EMPTIES + 1, _PERIL), Cell(_EMPTIES + 2, _PERIL)),
+    encode=_with_peril,
 )
