@@ -53,7 +53,7 @@ class MoveList(Tabular):
         return {name: value for name, value in vars(self).items() if name != "_heading"}
 
 
-def _move(name: str, position: str, judgement: Judgement | None, index: int) -> Move:
+def judged_move(name: str, position: str, judgement: Judgement | None, index: int) -> Move:
     if judgement is None:
         return Move(name, position, None, exact=False)
     value, exact = float(judgement.values[index]), bool(judgement.exact[index])
@@ -97,5 +97,5 @@ def moves(
             judge.follow(position or "")
             merit[judge.choose(parent, roll or 0, children, 0)] = 1
     order = np.argsort(-merit, kind="stable")
-    ranked = (_move(names[n], game.format_position(children[n]), judgement, n) for n in order)
+    ranked = (judged_move(names[n], game.format_position(children[n]), judgement, n) for n in order)
     return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None, board=board)
