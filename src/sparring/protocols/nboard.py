@@ -1,0 +1,161 @@
+"""The engine's side of Chris Welty's NBoard protocol, version 2."""
+
+import collections
+import contextlib
+import math
+import re
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+
+import numpy as np
+
+from sparring.errors import InputError
+from sparring.games.interface.game import PASS
+from sparring.kernel.interrupt import stopping_on
+from sparring.kernel.types import Positions
+from sparring.players.greedy import GreedyPlayer
+from sparring.players.player import MAX_ESTIMATE, WIN
+from sparring.players.search.player import MAX_DEPTH, searching
+from sparring.protocols.table import Table
+from sparring.records.course import game_positions
+from sparring.records.text import parse_records
+
+COMMANDS = ("nboard", "set", "move", "hint", "go", "ping", "learn", "analyze")
+PATIENCE_SECONDS = 2.0
+"""A `ping` lets a search go on for so long, and then ends it."""
+
+
+def _written(move: str) -> str:
+    return "PA" if move == PASS else move.upper()
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
+        raise InputError(f"{text[:20]!r} is not a whole number above 0")
+    return int(text)
+
+
+class _Engine:
+    def __init__(self, table: Table, write: Callable[[str], None]) -> None:
+        self._table, self._write, self._player = table, write, table.player
+        self._is_lost = False
+        """Whether a refused game or move has left the board unlike the controller's."""
+
+    def obey(self, line: str) -> None:
+        """As the protocol asks, a command that is not understood is ignored."""
+        name, rest = _split(line)
+        if name == "set":
+            setting, rest = _split(rest)
+            name = f"set {setting}"
+        commands: dict[str, Callable[[str], None]] = {
+            "nboard": lambda version: self._introduce(),
+            "set depth": self._set_depth,
+            "set game": self._set_game,
+            "move": self._move,
+            "hint": self._hint,
+            "go": self._go,
+            "ping": lambda number: self._write(f"pong {number}"),
+            "learn": lambda nothing: self._write("learned"),
+        }
+        try:
+            commands.get(name, lambda rest: None)(rest)
+        except InputError as error:
+            self._write(f"status Error in {name}: {' '.join(str(error).split())}")
+
+    def _introduce(self) -> None:
+        self._write(f"set myname Sparring:{'_'.join(self._table.player.name.split())}")
+
+    def _set_depth(self, depth: str) -> None:
+        if isinstance(self._player, GreedyPlayer):
+            self._table.player = player = searching(self._player, min(_count(depth), MAX_DEPTH))
+            player.name = re.sub(r"@\d+(@\d+)$", r"\1", player.name)
+            self._introduce()
+
+    def _set_game(self, text: str) -> None:
+        self._is_lost = True
+        records = parse_records(self._table.game, text, "the game")
+        if records.rejections or len(records) != 1:
+            raise InputError(str(next(iter(records.rejections), "one game in GGF must follow")))
+        self._table.set_up(game_positions(records, 0))
+        self._is_lost = False
+
+    def _check_board(self) -> None:
+        if self._is_lost:
+            raise InputError("the position is unknown after a refused game or move: set game again")
+
+    def _move(self, text: str) -> None:
+        self._check_board()
+        move, self._is_lost = re.split(r"[/\s]", text.lower())[0], True
+        self._table.play(PASS if move == "pa" else move)
+        self._is_lost = False
+
+    def _assess(self, children: Positions) -> list[tuple[float, float, str]] | None:
+        """For each: its rank among values, its value as NBoard shows it, and how deep that is."""
+        judgement = self._table.player.judge(self._table.position, children)
+        if judgement is None:
+            return None
+        rows = []
+        for value, exact in zip(judgement.values.tolist(), judgement.exact, strict=True):
+            is_proven = abs(value) > MAX_ESTIMATE
+            depth = "100%W" if is_proven else str(getattr(self._table.player, "depth", 1))
+            shown = value - math.copysign(WIN, value) if is_proven else value + 0
+            rows.append((value, shown, "100%" if exact else depth))
+        return rows
+
+    def _hint(self, count: str) -> None:
+        self._check_board()
+        wanted, (names, children) = (
+            _count(count),
+            self._table.game.named_moves(self._table.position),
+        )
+        rows = self._assess(children) if names else []
+        if rows is None:
+            names, rows = [self._table.choose()], [(0.0, 0.0, "0")]
+        for index in np.argsort([-row[0] for row in rows], kind="stable")[:wanted]:
+            _, value, depth = rows[index]
+            self._write(f"search {_written(names[index])} {value:.2f} 0 {depth}")
+        self._write("status")
+
+    def _go(self, nothing: str) -> None:
+        self._check_board()
+        started, move = time.monotonic(), self._table.choose()
+        names, children = self._table.game.named_moves(self._table.position)
+        rows = self._assess(children[[names.index(move)]]) if names else None
+        value = f"{rows[0][1]:.2f}" if rows else ""
+        self._write(f"=== {_written(move)}/{value}/{time.monotonic() - started:.2f}")
+
+
+def _split(line: str) -> tuple[str, str]:
+    """The first word in lower case, and the rest."""
+    first, rest, *_ = *line.split(maxsplit=1), "", ""
+    return first.lower(), rest.strip()
+
+
+def serve_nboard(table: Table, lines: Iterable[str], write: Callable[[str], None]) -> None:
+    """Answer until `quit` or the end of `lines`, on a thread, so that `ping` can end a search."""
+    engine, unwanted = _Engine(table, write), threading.Event()
+    pending: collections.deque[Future[None]] = collections.deque()
+
+    def obey(line: str) -> None:
+        with stopping_on(unwanted), contextlib.suppress(CancelledError):
+            engine.obey(line)
+
+    with ThreadPoolExecutor(1) as thinker:
+        try:
+            for line in lines:
+                name = _split(line)[0]
+                if name == "quit":
+                    break
+                if name == "ping" and wait(pending, PATIENCE_SECONDS).not_done:
+                    unwanted.set()
+                    wait(pending)
+                    unwanted.clear()
+                while pending and pending[0].done():
+                    pending.popleft().result()
+                pending.append(thinker.submit(obey, line))
+            for future in pending:
+                future.result()
+        finally:
+            unwanted.set()
