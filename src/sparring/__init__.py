@@ -17,6 +17,7 @@ _EXPORTS = {
     "api.exact": ["exact"],
     "api.fit": ["fit", "FitResult"],
     "api.knowledge": ["knowledge", "KnowledgeResult"],
+    "api.export": ["export"],
     "api.match": ["match"],
     "api.moves": ["moves", "Move", "MoveList"],
     "api.records": ["summarise_records", "RecordsSummary"],
@@ -44,6 +45,7 @@ _EXPORTS = {
     "studies.reproduce": ["reproduce", "StudyResult"],
     "studies.sweep.results": ["open_sweep", "SweepResult"],
     "studies.sweep.sweep": ["sweep"],
+    "web.server": ["play"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -1,0 +1,64 @@
+"""`export`: a model in a format that other programs read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.models import load_model
+from sparring.errors import InputError
+from sparring.files import write_whole
+from sparring.models import league, onnx_export
+from sparring.models.architecture import Evaluator
+from sparring.models.file import check_rules
+from sparring.models.league_export import format_league, white_plays_by
+from sparring.models.model import Model
+
+
+@dataclass(frozen=True)
+class ExportResult:
+    out: Path
+    format: str
+    """Either "onnx" or "league"."""
+    encoding: str
+    inputs: int
+    viewpoint: str
+    """The side that a high value favours: "waiting", "first_seat" or "second_seat"."""
+    white_plays_by: str | None
+    """For a League file: "inversion" or "negation"."""
+
+
+def export(
+    model: Model | str | Path,
+    out: str | Path,
+    *,
+    game: GameLike | None = None,
+    overwrite: bool = False,
+) -> ExportResult:
+    """Write a model, a model file or a run's champion to `out`, whose suffix picks the format.
+
+    `.onnx` holds networks and linear models, and `.player` Othello n-tuples for the League.
+    `game` is needed only for a file that was not made for a built-in game.
+    """
+    out = Path(out)
+    suffix = out.suffix.lower()
+    if suffix not in (onnx_export.SUFFIX, league.SUFFIX):
+        raise InputError(
+            f"cannot export to {out}: end its name in .onnx for a network or a linear model, "
+            "or in .player for Othello n-tuples"
+        )
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} exists: give another name, or --overwrite")
+    if not isinstance(model, Model):
+        model = load_model(model, game)
+    elif game is not None:
+        check_rules(model.game.identity, load_game(game), "the model")
+    if not isinstance(model.architecture, Evaluator):
+        raise InputError(f"{model.game.name} has no positions, so there is nothing to export")
+    encoding = model.architecture.encoding
+    if suffix == league.SUFFIX:
+        write_whole(out, format_league(model).encode())
+        form, viewpoint, white = "league", "first_seat", white_plays_by(model)
+    else:
+        write_whole(out, onnx_export.format_onnx(model))
+        form, viewpoint, white = "onnx", encoding.viewpoint.name.lower(), None
+    return ExportResult(out, form, encoding.name, encoding.n_inputs, viewpoint, white)

@@ -1,0 +1,43 @@
+"""`sparring export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json
+
+_SIDES = {
+    "waiting": "the side that is not to move",
+    "first_seat": "the first seat",
+    "second_seat": "the second seat",
+}
+
+
+def command(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file or a run folder.")],
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="NAME.onnx for a network or a linear model; NAME.player for Othello n-tuples.",
+        ),
+    ],
+    game: Annotated[str | None, typer.Option(help="The game, if it is not a built-in one.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write a model as ONNX, or in the Othello League's format."""
+    from sparring.api.export import export
+
+    result = export(model, out, game=game, overwrite=overwrite)
+    if as_json:
+        print_json(result)
+    elif result.white_plays_by:
+        print(f"Wrote {out}. Its values are Black's, and White plays by {result.white_plays_by}.")
+    else:
+        print(
+            f"Wrote {out}. It takes the {result.inputs:,} inputs of the encoding "
+            f"{result.encoding}, and gives the value for {_SIDES[result.viewpoint]}."
+        )

@@ -1,0 +1,36 @@
+"""`sparring play`."""
+
+from typing import Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json
+
+
+def command(
+    game: options.Game,
+    players: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PLAYER]...",
+            help="Opponents to offer beside the built-in ones. A run brings all its checkpoints.",
+        ),
+    ] = None,
+    port: Annotated[int, typer.Option(help="The port on 127.0.0.1; 0 is any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in the default browser.")] = True,
+    seed: Annotated[
+        int | None, typer.Option(help="The same seed gives the same dice. Default: new dice.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play in the browser, with hints, and step through games to find their errors."""
+    from sparring.web.server import play
+
+    def announce(address: str) -> None:
+        if as_json:
+            print_json({"url": address})
+        else:
+            print(f"The board is at {address} (Ctrl-C stops it).", flush=True)
+
+    play(game, players or (), port=port, seed=seed, open_browser=browser, announce=announce)

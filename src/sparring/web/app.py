@@ -1,0 +1,151 @@
+"""The page's files, and the questions that it may ask."""
+
+import itertools
+import secrets
+from dataclasses import asdict
+from importlib import resources
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import Field
+
+from sparring.errors import InputError, SparringError
+from sparring.web.guards import MAX_REQUEST_BYTES, Guard
+from sparring.web.roster import Roster
+from sparring.web.thinker import Thinker
+from sparring.web.transfer import file_formats, read_pasted, write_game
+from sparring.web.turns import Json, Moment, Question, Turns
+
+_MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_MEDIA[".svg"] = "image/svg+xml"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+_Pair = Field(min_length=2, max_length=2)
+
+
+class Consultation(Moment):
+    player: int
+    """A place in the roster."""
+    depth: int
+
+
+class Pasted(Question):
+    text: str
+    index: int = 0
+
+
+class Played(Question):
+    start: str = Field(pattern="^([0-9a-f]{2})+$")
+    plies: list[Annotated[list[int], _Pair]] = Field(max_length=10_000)
+    names: Annotated[list[str], _Pair]
+    format: str
+
+
+def _setup(turns: Turns, roster: Roster) -> Json:
+    game, board = turns.game, turns.board
+    picture = board and {
+        "kind": board.kind,
+        "size": board.size,
+        "backdrop": board.backdrop,
+        "places": {name: asdict(place) for name, place in board.places.items()},
+        "colours": [body for _, body, _ in board.colours],
+    }
+    players = [
+        {
+            "name": entry.name,
+            "group": entry.group,
+            "depth": entry.depth,
+            "coachingDepth": roster.coaching_depth(entry),
+            "maxDepth": entry.max_depth,
+            "judges": entry.judges,
+        }
+        for entry in roster.entries
+    ]
+    return {
+        "server": secrets.token_hex(8),  # tells the page whether a game that it kept is ours
+        "game": game.name,
+        "example": game.format_position(game.start()),
+        "sides": board.sides if board else ("X", "O"),
+        "board": picture,
+        "players": players,
+        "coach": roster.coach,
+        "formats": file_formats(game),
+        "maxBytes": MAX_REQUEST_BYTES,
+    }
+
+
+def _page_files() -> dict[str, tuple[bytes, str]]:
+    """Read once, so that no request leads to the disk."""
+    files = (resources.files(__package__) / "static").iterdir()
+    suffixes = {file: PurePath(file.name).suffix for file in files}
+    return {f.name: (f.read_bytes(), _MEDIA[end]) for f, end in suffixes.items() if end in _MEDIA}
+
+
+def _report(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return JSONResponse({"error": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 400)
+    message = str(error).encode(errors="replace").decode()
+    return JSONResponse({"error": message}, 400 if isinstance(error, InputError) else 500)
+
+
+def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard)
+    for kind in (SparringError, MemoryError, RequestValidationError):
+        app.add_exception_handler(kind, _report)
+    files, setup, numbers = _page_files(), _setup(turns, roster), itertools.count()
+
+    # These are quick, and run in turn on the server's own thread: a user's rules need no locks.
+    @app.get("/api/setup")
+    async def describe_setup() -> Any:
+        return setup
+
+    @app.post("/api/new")
+    async def new_game() -> Any:
+        start = Moment(position=turns.game.start().tobytes().hex(), game=next(numbers))
+        return {"number": start.game, "turns": [turns.describe(start)], "choices": []}
+
+    @app.post("/api/turn")
+    async def describe_turn(moment: Moment) -> Any:
+        return turns.describe(moment)
+
+    @app.post("/api/steps")
+    async def list_steps(moment: Moment) -> Any:
+        return turns.steps(moment)
+
+    @app.post("/api/read")
+    async def read(pasted: Pasted) -> Any:
+        number = next(numbers)
+        return {"number": number, **read_pasted(turns, pasted.text, pasted.index, number)}
+
+    @app.post("/api/write")
+    async def write(played: Played) -> Any:
+        return write_game(turns, played.start, played.plies, played.names, played.format)
+
+    @app.post("/api/choose")
+    async def choose(asked: Consultation, request: Request) -> Any:
+        return await thinker.run(
+            request, lambda: turns.choose(asked, roster.player(asked.player, asked.depth))
+        )
+
+    @app.post("/api/judge")
+    async def judge(asked: Consultation, request: Request) -> Any:
+        return await thinker.run(
+            request, lambda: turns.judge(asked, roster.player(asked.player, asked.depth))
+        )
+
+    @app.get("/")
+    @app.get("/{name}")
+    async def page_file(name: str = "index.html") -> Response:
+        if name not in files:
+            return JSONResponse({"error": "there is no such page"}, 404)
+        return Response(files[name][0], headers=_HEADERS, media_type=files[name][1])
+
+    return app

@@ -1,0 +1,141 @@
+// What drawn boards share: a backdrop, pieces that stack on places, and marks to click.
+//
+// Every board has `show(view)`, `annotate(notes)`, `perform(turn, move, signal)` and `undoStep()`,
+// and calls `onMove(index)` once a person has made a whole move.
+
+import { animate, svg } from "./dom.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export class Board {
+  /** For each place, its pieces from the bottom up. */
+  pieces = new Map();
+  stacks = {};
+  mirrored = false;
+
+  constructor(host, picture, onMove) {
+    Object.assign(this, { picture, onMove });
+    const [width, height] = picture.size;
+    this.layers = Object.fromEntries(
+      ["backdrop", "dice", "pieces", "counts", "marks", "notes"].map((name) => [
+        name,
+        svg("g", { class: name }),
+      ]),
+    );
+    this.layers.backdrop.innerHTML = picture.backdrop; // Sparring's own drawing: no user's text
+    this.root = svg("svg", { viewBox: `0 0 ${width} ${height}` }, ...Object.values(this.layers));
+    host.replaceChildren(this.root);
+    addEventListener("keydown", () => (this.byKeyboard = true), true);
+    addEventListener("pointerdown", () => (this.byKeyboard = false), true);
+  }
+
+  box(place) {
+    const [x, y, width, height] = this.picture.places[place].box;
+    return { x, y: this.mirrored ? this.picture.size[1] - y - height : y, width, height };
+  }
+
+  /** The centre of the piece at `level` of a place, counting from 0. */
+  slot(place, level = 0) {
+    const { box, y, rise, room } = this.picture.places[place];
+    const down = y + rise * Math.max(0, Math.min(level, room - 1));
+    return [box[0] + box[2] / 2, this.mirrored ? this.picture.size[1] - down : down];
+  }
+
+  /** Shows `stacks`. A piece that has left one place slides to another if `slides`, or turns over. */
+  arrange(stacks, slides) {
+    const spare = [[], []];
+    for (const [place, pile] of this.pieces) {
+      const [seat, count] = stacks[place] ?? [];
+      const former = this.stacks[place]?.[0];
+      spare[former]?.push(...pile.splice(seat === former ? count : 0));
+    }
+    const counts = [];
+    for (const [place, [seat, count]] of Object.entries(stacks)) {
+      const pile = this.pieces.get(place) ?? [];
+      const { shape, room } = this.picture.places[place];
+      while (pile.length < count) {
+        const piece = (slides && spare[seat].pop()) || this.#newPiece(place in this.stacks, slides);
+        piece.firstChild.setAttribute("href", `#${shape}${seat}`);
+        this.layers.pieces.append(piece);
+        pile.push(piece);
+      }
+      this.pieces.set(place, pile);
+      const [x, y] = this.slot(place, count);
+      const fill = this.picture.colours[1 - seat];
+      if (count > room) counts.push(svg("text", { class: "count", x, y, fill }, String(count)));
+    }
+    spare.flat().forEach((piece) => piece.remove());
+    // A piece that was lifted above the others slides only from a place that has been laid out.
+    if (slides && Object.keys(this.stacks).length) this.root.getBoundingClientRect();
+    for (const [place, pile] of this.pieces) {
+      pile.forEach((piece, level) => this.put(piece, this.slot(place, level)));
+    }
+    this.layers.counts.replaceChildren(...counts);
+    this.stacks = stacks;
+  }
+
+  #newPiece(turnsOver, slides) {
+    const face = svg("use");
+    const from = turnsOver ? "scaleX(0)" : "scale(1.3)";
+    if (!slides) animate(face, { transform: [from, "none"] }, turnsOver ? 380 : 200);
+    return svg("g", { class: "piece" }, face);
+  }
+
+  put(piece, [x, y]) {
+    piece.style.transform = `translate(${x}px, ${y}px)`;
+  }
+
+  circle(kind, [cx, cy], r) {
+    return svg("circle", { class: kind, cx, cy, r });
+  }
+
+  /** Offers `marks`, each {place, kind, label, centre, radius, act}. The first takes the focus. */
+  offer(marks) {
+    const layer = this.layers.marks;
+    this.hadFocus ||= layer.contains(document.activeElement);
+    const nodes = marks.map((mark, index) =>
+      svg(
+        "g",
+        {
+          class: `mark ${mark.kind}`,
+          role: "button",
+          tabindex: index ? -1 : 0,
+          "aria-label": mark.label,
+          "data-place": mark.place,
+          onclick: (event) => (event.stopPropagation(), mark.act()),
+          onkeydown: (event) => this.#onKey(event, marks, index),
+        },
+        svg("rect", { ...this.box(mark.place), rx: 6 }),
+        this.circle(null, mark.centre, mark.radius),
+      ),
+    );
+    layer.replaceChildren(...nodes);
+    if (!nodes.length) return;
+    const isFree = document.activeElement === document.body;
+    if (this.hadFocus && this.byKeyboard && isFree) nodes[0].focus({ preventScroll: true });
+    this.hadFocus = false;
+  }
+
+  #onKey(event, marks, current) {
+    if (event.key === "Enter" || event.key === " ") marks[current].act();
+    else if (event.key in ARROWS) {
+      // Left and right run through every mark as one reads; up and down, column by column.
+      const [across, down] = ARROWS[event.key];
+      const corner = (index) => this.box(marks[index].place);
+      const [major, minor] = across ? ["y", "x"] : ["x", "y"];
+      const order = [...marks.keys()].sort(
+        (a, b) => corner(a)[major] - corner(b)[major] || corner(a)[minor] - corner(b)[minor],
+      );
+      const next = order.at((order.indexOf(current) + across + down) % order.length);
+      this.layers.marks.children[next].focus({ preventScroll: true });
+    } else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  async perform() {}
+
+  undoStep() {
+    return false;
+  }
+}
