@@ -1,15 +1,20 @@
 """Reading the whole WTHOR database, and fitting an n-tuple model to it."""
 
-import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.commands import run_command
+from benchmarks.commands import Cost, run_command
 from benchmarks.timing import Row
 from sparring.catalog.records import download_folder
 
 FOLDERS = (Path(__file__).parents[3] / "shared" / "othello" / "wthor", download_folder("wthor"))
+
+
+def _costs(name: str, cost: Cost) -> Iterator[Row]:
+    yield Row(name, cost.seconds, "s")
+    yield Row("the same, CPU time", cost.cpu_seconds, "s")
+    yield Row("the same, peak memory", cost.megabytes, "MB")
 
 
 def measure() -> Iterator[Row]:
@@ -20,11 +25,10 @@ def measure() -> Iterator[Row]:
     reads = [run_command("records", "othello", wthor) for _ in range(4)]
     for count in ("games", "moves", "unfinished", "rejected"):
         yield Row(f"WTHOR, {count}", reads[0].result[count], "")
-    yield Row("warm `sparring records`", statistics.median(cost.seconds for cost in reads[1:]), "s")
+    warm = sorted(reads[1:], key=lambda cost: cost.seconds)[1]
+    yield from _costs("warm `sparring records`", warm)
     with tempfile.TemporaryDirectory() as folder:
         fit = ("fit", "othello", wthor, "--model=ntuple")
         run_command(*fit, "--years=1980", f"--out={folder}/warm-up")
         cost = run_command(*fit, f"--out={folder}/model")
-    yield Row("`sparring fit --model ntuple`", cost.seconds, "s")
-    yield Row("the same, CPU time", cost.cpu_seconds, "s")
-    yield Row("the same, peak memory", cost.megabytes, "MB")
+    yield from _costs("`sparring fit --model ntuple`", cost)
