@@ -91,9 +91,8 @@ class Job:
     def check_positive(self, *names: str) -> None:
         for name in names:
             value = self.options[name]
-            if not (
-                value is None or (isinstance(value, numbers.Real) and 0 < value <= _MAX_SETTING)
-            ):
+            is_valid = isinstance(value, numbers.Real) and 0 < float(value) <= _MAX_SETTING
+            if value is not None and not is_valid:
                 raise InputError(
                     f"{name} must be above 0 and at most {_MAX_SETTING:g}, not {value!r}"
                 )

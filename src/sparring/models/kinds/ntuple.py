@@ -67,7 +67,8 @@ def game_patterns(game: Game, encoding: Encoding) -> Patterns:
     """The game's own patterns or, if it has none, each cell paired with the next."""
     own: Patterns | None = getattr(game, "patterns", None)
     count = len(encoding.cells)
-    return own or Patterns(count, {"pairs": list(itertools.pairwise(range(count))) or [(0,)]})
+    pairs = [[cell, cell + 1] for cell in range(count - 1)]
+    return own or Patterns(count, {"pairs": pairs or [[0]]})
 
 
 def _as_list(name: str, value: Any, *, least: int = 1, most: int) -> Sequence[Any]:

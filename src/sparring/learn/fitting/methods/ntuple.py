@@ -23,7 +23,7 @@ _OWN_PART = 0.5
 """The input of a weight's own part, where that of the shared part is 1."""
 
 
-def _architecture(job: Job) -> NTuple:
+def tuple_architecture(job: Job) -> NTuple:
     known = game_patterns(job.game, job.encoding)
     patterns, phases = job.options["patterns"], job.options["phases"]
     if phases is None:
@@ -36,7 +36,7 @@ def _architecture(job: Job) -> NTuple:
 
 def prepare(job: Job) -> None:
     job.check_counts(epochs=MAX_EPOCHS)
-    _architecture(job)
+    tuple_architecture(job)
 
 
 def _design(architecture: NTuple, positions: Positions) -> Any:
@@ -49,7 +49,7 @@ def _design(architecture: NTuple, positions: Positions) -> Any:
     select_weights(architecture.indexer, positions, selected, thread_scratch())
     phase_starts = selected[:, :1] // shared * shared
     columns = np.hstack([selected, selected + (own - phase_starts)]).ravel()
-    inputs = np.tile(np.repeat(np.float32([_OWN_PART, 1]), placements), count)
+    inputs = np.tile(np.repeat(np.array([_OWN_PART, 1], np.float32), placements), count)
     row_starts = 2 * placements * np.arange(count + 1, dtype=np.int32)
     return csr_matrix((inputs, columns, row_starts), shape=(count, own + shared))
 
@@ -57,7 +57,7 @@ def _design(architecture: NTuple, positions: Positions) -> Any:
 def fit(job: Job, examples: Examples) -> Fitted:
     from sklearn.linear_model import SGDRegressor
 
-    architecture, generator = _architecture(job), job.generator("symmetry")
+    architecture, generator = tuple_architecture(job), job.generator("symmetry")
     estimator = SGDRegressor(
         penalty=None, fit_intercept=False, learning_rate="constant", shuffle=False, random_state=0
     )
