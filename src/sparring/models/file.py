@@ -56,11 +56,11 @@ def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
     message = (
         f"{what} was made for {describe_rules(stored)}, not for {describe_rules(game.identity)}"
     )
-    if game.name.endswith(".py") and stored["parameters"] == game.identity["parameters"]:
-        # A file's version is a digest of its rules, so a copy under another name is the same game.
+    if game.name.endswith(".py"):
+        # A file's version is a digest of its rules, whatever its name and the parameters it lists.
         if stored["version"] == game.version:
             return
-        if stored["name"] == game.name:
+        if (stored["name"], stored["parameters"]) == (game.name, game.identity["parameters"]):
             message += ": the rules in that file have changed since"
     raise InputError(message)
 
