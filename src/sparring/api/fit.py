@@ -3,9 +3,11 @@
 import errno
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from sparring.arena.ring import Variant, make_ring
 from sparring.arena.workers import worker_count
@@ -16,6 +18,7 @@ from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.learn.fitting.fitting import FitMeasures, plan_fit, run_fit
+from sparring.learn.preference.fitting import run_preference
 from sparring.models.file import FORMAT_VERSION, read_tensors, save_model
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
@@ -100,8 +103,9 @@ def fit(
 
     `years`, `player`, `tournament` and `strict` are as in `load_records`. Without records it
     generates `games` games of `generate_with`, by default the game's benchmark, on `workers`.
-    `settings` are `encoding`, `symmetry`, `label`, `positions`, `test_share`, `assessed_games` and
-    the model's own options, as `sparring fit --help` lists them.
+    `settings` are `encoding`, `symmetry`, `label`, `positions`, `test_share`, `test_years`,
+    `assessed_games` and the model's own options, as `sparring fit --help` lists them. With
+    `label="moves"` it learns to pick the recorded moves, and an error is the share that it misses.
     """
     game, out, workers = load_board_game(game), Path(out), worker_count(workers)
     plan = plan_fit(game, model, seed=seed, progress=progress, **settings)
@@ -120,7 +124,9 @@ def fit(
         )
     found = require_games(load_records(game, records, strict=strict, progress=progress, **filters))
     source = {"games": len(found), "generated_by": generated_by, **filters}
-    fitted, measures = run_fit(plan, found, source)
+    if plan.label == "result" and not found.finished.any() and np.isfinite(found.theoretical).any():
+        plan = replace(plan, label="theoretical")
+    fitted, measures = (run_preference if plan.label == "moves" else run_fit)(plan, found, source)
     save_model(fitted, out)
     return FitResult(
         **vars(measures),

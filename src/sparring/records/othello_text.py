@@ -1,4 +1,4 @@
-"""What Othello's text formats share: a start, a list of squares, and passes that may be left out."""
+"""What Othello's text formats share: a start, squares, and passes that may be left out."""
 
 import re
 from collections.abc import Iterator, Sequence

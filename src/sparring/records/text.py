@@ -1,8 +1,8 @@
 """Records as text, in whichever format.
 
 A text format is a module in `sparring.records.formats` with `parse(game, text, source)` and
-`write(records)`, and in `WRITES` the suffixes that ask for it. Its `MARK` is a pattern that only its
-texts hold, or None if it is what a text of its game is taken for otherwise.
+`write(records)`, and in `WRITES` the suffixes that ask for it. Its `MARK` is a pattern that only
+its texts hold, or None if it is what a text of its game is taken for otherwise.
 """
 
 import re

@@ -37,6 +37,18 @@ def _print_result(result: "FitResult") -> None:
         f"{result.encoding} inputs, in {result.cpu_seconds:.1f} s. "
         f"The records had {result.unfinished:,} unfinished games and {result.rejected:,} rejected."
     )
+    if result.label == "moves":
+        print(f"It picks {1 - result.train_error:.1%} of the moves that it was shown.")
+    else:
+        _print_errors(result)
+    if result.move_match is not None:
+        print(
+            f"\nIn other games it picks the recorded move {result.move_match:.1%} of the time, "
+            f"where chance would give {result.move_match_by_chance:.1%}."
+        )
+
+
+def _print_errors(result: "FitResult") -> None:
     print(f"Root mean square error, in points: {result.train_error:.2f} in training", end="")
     if result.test_error is None:
         print(". No games were left to test on.")
@@ -47,11 +59,6 @@ def _print_result(result: "FitResult") -> None:
         for p in result.phases
     ]
     print_table(("Moves", "Test error", "Always a draw"), rows)
-    if result.move_match is not None:
-        print(
-            f"\nIt picks the recorded move {result.move_match:.1%} of the time, where chance would "
-            f"give {result.move_match_by_chance:.1%}."
-        )
 
 
 def command(
@@ -69,9 +76,14 @@ def command(
         str | None, _option("The inputs. Othello: features (default), raw, absolute.", "NAME")
     ] = None,
     symmetry: Annotated[bool, _option("Show each position under a random symmetry.")] = True,
-    label: Annotated[str, _option("result, or theoretical for the solved score.")] = "result",
+    label: Annotated[
+        str, _option("result, theoretical for the solved score, or moves to imitate the players.")
+    ] = "result",
     positions: Annotated[int | None, _option("Fit to a sample of so many positions.")] = None,
     test_share: Annotated[float, _option("The share of the games kept for testing.")] = 0.1,
+    test_years: Annotated[
+        str | None, _option("Test on the games of these years, and fit to the rest.", "SPAN")
+    ] = None,
     assessed_games: Annotated[int, _option("The most games that errors are measured on.")] = 1000,
     epochs: Annotated[int | None, _option("Passes over the data. Default: by its size.")] = None,
     solver: Annotated[
@@ -104,7 +116,7 @@ def command(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Fit a model to the results of recorded games, and test it on games that it has not seen."""
+    """Fit a model to the results or moves of recorded games, and test it on other games."""
     given = {name: value for name, value in locals().items() if name != "as_json"}
     from sparring.api.fit import fit
 

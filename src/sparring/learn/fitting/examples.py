@@ -15,7 +15,7 @@ from sparring.kernel.types import Floats, Positions
 from sparring.records.records import Records
 from sparring.records.replay import Plies, replay
 
-LABELS = ("result", "theoretical")
+LABELS = ("result", "theoretical", "moves")
 BATCH = 16_384
 
 
@@ -64,11 +64,12 @@ class Examples:
 def labelled_games(records: Records, label: str) -> Records:
     """The games that have such a label. One that stops early never has a result."""
     known = records.finished if label == "result" else ~np.isnan(records.theoretical)
-    known = known & (records.lengths > 0)
+    known = known & ((records.lengths > 0) | (label == "theoretical"))
     if not known.any():
         lacking = "is finished" if label == "result" else "has a theoretical score"
         raise InputError(
             f"none of the {len(records):,} games {lacking}, so there is nothing to fit"
+            + ". --label moves learns from the moves alone" * bool(records.moves)
         )
     return records.where(known)
 
@@ -91,6 +92,10 @@ def make_examples(records: Records, encoding: Encoding, label: str) -> Examples:
     if label == "theoretical":
         foreseen = numbers <= records.solved_after[moves.games]
         labels[foreseen] = records.theoretical[moves.games[foreseen]]
+        if (bare := records.lengths == 0).any():  # solved positions, as in an OBF file
+            positions = np.concatenate([positions, records.starts[bare]])
+            numbers = np.concatenate([numbers, np.ones(bare.sum(), np.int32)])
+            labels = np.concatenate([labels, records.theoretical[bare]])
     if encoding.viewpoint == Viewpoint.WAITING:
         labels[positions[:, -1] == 0] *= -1
     elif encoding.viewpoint == Viewpoint.SECOND_SEAT:

@@ -25,6 +25,7 @@ from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.progress import Progress, silent
 from sparring.records.agreement import measure_agreement
+from sparring.records.filters import Years, parse_years
 from sparring.records.records import Records
 from sparring.version import VERSION
 
@@ -43,6 +44,16 @@ class Plan:
     positions: int | None
     test_share: float
     assessed_games: int
+    test_years: range | None = None
+
+    def split(self, records: Records) -> tuple[Records, Records]:
+        """Training games and test games."""
+        if self.test_years is None:
+            return split_games(records, self.test_share, self.job.generator("split"))
+        is_test = np.isin(records.years, self.test_years)
+        if is_test.all() or not is_test.any():
+            raise InputError(f"{'every' if is_test.any() else 'no'} game is from the test years")
+        return records.where(~is_test), records.where(is_test)
 
     def settings(self) -> dict[str, Any]:
         """As JSON values."""
@@ -53,6 +64,7 @@ class Plan:
             "label": self.label,
             "positions": self.positions,
             "test_share": self.test_share,
+            "test_years": self.test_years and [self.test_years[0], self.test_years[-1]],
             "assessed_games": self.assessed_games,
             "seed": self.job.seed,
             **self.job.options,
@@ -92,6 +104,7 @@ def plan_fit(
     label: str = "result",
     positions: int | None = None,
     test_share: float = 0.1,
+    test_years: Years | None = None,
     assessed_games: int = ASSESSED_GAMES,
     seed: int = 0,
     progress: Progress = silent,
@@ -103,6 +116,8 @@ def plan_fit(
         raise unknown_name("model", str(model), plugins.names_in(METHODS))
     if label not in LABELS:
         raise unknown_name("label", str(label), LABELS)
+    if label == "moves" and (name not in ("linear", "mlp", "ntuple") or options.get("solver")):
+        raise InputError("--label moves takes a linear, mlp or ntuple model, and no --solver")
     if check_probability("test_share", test_share) == 1:
         raise InputError("test_share must be below 1, to leave games to fit")
     method = plugins.module_named(METHODS, name)
@@ -128,6 +143,7 @@ def plan_fit(
         positions=None if positions is None else check_count("positions", positions),
         test_share=float(test_share),
         assessed_games=check_count("assessed_games", assessed_games),
+        test_years=None if test_years is None else parse_years(test_years),
     )
 
 
@@ -161,7 +177,7 @@ def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Mo
     job = plan.job
     job.progress(0, 1, "replaying the games")
     usable = labelled_games(records, plan.label)
-    train, test = split_games(usable, plan.test_share, job.generator("split"))
+    train, test = plan.split(usable)
     examples = make_examples(train, job.encoding, plan.label)
     examples = examples.sample(plan.positions or len(examples), job.generator("positions"))
     if not len(examples):
@@ -177,7 +193,8 @@ def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Mo
     model = Model(job.game, fitted.architecture, fitted.architecture.weights(fitted.tensors))
     generator = job.generator("assessment")
     tested = _test(plan, model, some_games(test, plan.assessed_games, generator))
-    seen = fitted.used.sample(plan.assessed_games * round(train.lengths.mean()), generator)
+    per_game = max(1, round(train.lengths.mean()))
+    seen = fitted.used.sample(plan.assessed_games * per_game, generator)
     measures = FitMeasures(
         method=fitted.method,
         positions=len(fitted.used),
@@ -187,10 +204,16 @@ def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Mo
         cpu_seconds=seconds,
         **tested,
     )
+    return with_provenance(model, plan, measures, source), measures
+
+
+def with_provenance(
+    model: Model, plan: Plan, measures: FitMeasures, source: Mapping[str, Any]
+) -> Model:
     provenance = {
         "method": "fit",
-        "seed": job.seed,
-        "fitted_by": fitted.method,
+        "seed": plan.job.seed,
+        "fitted_by": measures.method,
         "sparring": VERSION,
         "settings": plan.settings(),
         "records": dict(source),
@@ -198,4 +221,4 @@ def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Mo
         "train_error": measures.train_error,
         "test_error": measures.test_error,
     }
-    return dataclasses.replace(model, provenance=provenance), measures
+    return dataclasses.replace(model, provenance=provenance)

@@ -32,6 +32,7 @@ _MOVES = SQUARES - 4
 _BOARD = re.compile(r"(?:[-.xo*][\s/]*+){64}(?:black|white|[xo*bw])(?![-.xo*\d])|[-.xo*]{9}[^;]*")
 _SCORE = re.compile(r"([a-h][1-8]|p[as]s{0,2}) ?: ?([-+]?\d{1,2})(?!\d)")
 _LABEL = re.compile(r"^(?:game|opening|round) ?#?\d+ ?[:.)]?|^\W+$")
+_FIRST_MOVE = re.compile(r"[\d\W]*+[a-z]\d")
 _ENDING = re.compile(rf"(?:{RESULT}|(?<=[\s,;])[-+]\d{{1,2}}(?:\.\d+)?)$")
 
 
@@ -56,9 +57,9 @@ def _lines(game: Game, text: str) -> Iterator[tuple[Written, float]]:
             written.set_start(game, board[0])
             line, _, notes = line[board.end() :].partition(";")
         written.add_moves(_ENDING.sub("", line))
-        if may_be_title and written.fault and not (board or MOVE_RUN.search(line)):
-            if not re.match(r"[\d\W]*[a-z]\d", line):
-                continue
+        looks_played = board or _FIRST_MOVE.match(line) or MOVE_RUN.search(line)
+        if may_be_title and written.fault and not looks_played:
+            continue
         if board or written.squares or written.passes or written.fault:
             may_be_title = False
             yield written, _best_score(game, written, notes)
