@@ -1,12 +1,14 @@
 """GNU Backgammon, through its `external` command: a FIBS board goes in, and a move comes out."""
 
+import contextlib
 import re
 import socket
 
 import numpy as np
 
-from sparring.errors import check_count
+from sparring.errors import InputError, check_count
 from sparring.games.backgammon.board import BAR, MOVER, OFF, ROLLS, WAITING
+from sparring.games.backgammon.move_text import find_move
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.engines.player import EnginePlayer, Session
@@ -16,39 +18,17 @@ from sparring.players.greedy import finished_value
 MAX_DEPTH = 5
 _LISTENING, _ANY_LINE = re.compile(r".*Waiting for a connection"), re.compile(r".*")
 _EVALUATION = re.compile(r"(?:\S+ ){5}(-?\d+\.\d+)")
-_STEP = re.compile(r"(bar|\d+)/(off|\d+)\*?")
-
-
-def _sides(position: Position) -> tuple[list[int], list[int]]:
-    """The counts of the side to move and of the other, each from off to its own bar."""
-    counts = position.tolist()
-    return counts[MOVER : MOVER + BAR + 1], counts[WAITING : WAITING + BAR + 1]
 
 
 def fibs_board(position: Position, dice: tuple[int, int]) -> str:
     """For money, with the mover's checkers positive and running from 24 to 1."""
-    own, other = _sides(position)
+    own, other = position[MOVER:].tolist(), position[WAITING:].tolist()
     points = [-other[BAR], *(own[n] - other[BAR - n] for n in range(1, BAR)), own[BAR]]
     # Both sides may double, or GNU Backgammon takes the cube to be on offer.
     cube, colour_and_direction = (1, 1, 1, 0), (1, -1, OFF, BAR)
     tallies = (own[OFF], other[OFF], own[BAR], other[BAR], 0, 0, 0, 0)
     fields = (0, 0, 0, *points, 1, *dice, *dice, *cube, *colour_and_direction, *tallies)
     return "board:gnubg:sparring:" + ":".join(map(str, fields))
-
-
-def _result_of(position: Position, move: str) -> tuple[list[int], list[int]] | None:
-    """`_sides` of the position after `move`, which has one step for each die."""
-    own, other = _sides(position)
-    for word in move.split():
-        if not (step := _STEP.fullmatch(word)):
-            return None
-        start, end = (int({"bar": BAR, "off": OFF}.get(name, name)) for name in step.groups())
-        if not end < start <= BAR:
-            return None
-        own[start], own[end] = own[start] - 1, own[end] + 1
-        if end != OFF and other[BAR - end] == 1:
-            other[BAR - end], other[BAR] = 0, other[BAR] + 1
-    return other, own
 
 
 class _GnubgSession(Session):
@@ -78,10 +58,9 @@ class _GnubgSession(Session):
 
     def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
         move = self._ask(fibs_board(position, ROLLS[roll]), "the request for a move")
-        if (result := _result_of(position, move)) is not None:
-            for index, child in enumerate(children):
-                if _sides(child) == result:
-                    return index
+        with contextlib.suppress(InputError):
+            if (choice := find_move(position, children, move)) is not None:
+                return choice
         raise self.process.fault(f"played the illegal move {move[:80]!r}")
 
     def equity(self, position: Position) -> float:
