@@ -1,0 +1,199 @@
+"""TD learning: its updates, its games, its runs, and what it refuses."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.td_reference import SlowTD
+
+import sparring
+from sparring.api.train import plan_task
+from sparring.learn.methods import td
+from sparring.learn.td.schedule import Curve
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "td-run"
+QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
+
+
+def learner(game, *, workers=1, **settings):
+    """One that starts from random weights, so that every gradient is at work."""
+    game = sparring.load_game(game)
+    task, chosen, _ = plan_task(game, td.TD, {**settings, "benchmark": "random"}, 3, workers)
+    weights = np.random.default_rng(0).normal(0, 0.1, task.architecture.n_weights)
+    start = sparring.Model(game, task.architecture, weights)
+    return td.TD(dataclasses.replace(task, start=start), chosen)
+
+
+def last_games(learner):
+    """For each game of the last batch: (position, chosen child, played child) at each ply."""
+    batch = learner._play.batch
+    shape = (*batch.explored.shape, -1)
+    lines, preferred = batch.positions.reshape(shape), batch.preferred.reshape(shape)
+    return [
+        [
+            (line[ply], chosen[ply] if explored[ply] else line[ply + 1], line[ply + 1])
+            for ply in range(plies)
+        ]
+        for line, chosen, explored, plies in zip(
+            lines, preferred, batch.explored, batch.plies, strict=True
+        )
+    ]
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("backgammon", {"hidden": "40,7", "optimizer": "sgd", "epsilon": 0.2}),
+        ("backgammon", {"hidden": 5, "activation": "logistic", "encoding": "raw"}),
+        ("backgammon", {"model": "linear", "optimizer": "sgd", "predict": "points"}),
+        ("othello", {"phases": 3, "margin": 10, "burst": 3, "random_opening": 6}),
+        ("othello", {"model": "linear", "encoding": "absolute"}),
+        ("othello", {"model": "mlp", "hidden": "3,4,5", "activation": "tanh", "optimizer": "sgd"}),
+    ],
+)
+def test_updates_equal_a_slow_implementation(game, settings):
+    fast = learner(game, batch=2, learning_rate="0:0.01,4:0.002", trace_decay=0.6, **settings)
+    state = fast.start()
+    before = state["weights"].copy()
+    slow = SlowTD(fast.task.game, fast.task.architecture, before, fast.settings)
+    for first, rate in ((0, 0.01), (2, 0.006)):
+        fast.advance(state, range(first, first + 2))
+        slow.learn(last_games(fast), rate, 0.6)
+    change = slow.weights - before
+    # Adam gives a full step to a gradient that is all rounding, so compare lengths.
+    assert np.linalg.norm(state["weights"] - slow.weights) < 2e-3 * np.linalg.norm(change)
+
+
+@pytest.mark.parametrize("settings", [{"model": "mlp"}, {"model": "linear"}, {}, {"depth": 2}])
+def test_a_batch_is_played_by_the_weights_that_the_one_before_left(settings):
+    fast = learner("othello", batch=2, epsilon=0.3, learning_rate=0.05, **settings)
+    game, state = fast.task.game, fast.start()
+    fast.advance(state, range(2))
+    model = sparring.Model(game, fast.task.architecture, state["weights"])
+    player = sparring.load_player(game, model, depth=fast.settings.depth)
+    fast.advance(state, range(2, 4))
+    explored = 0
+    for position, chosen, played in (ply for plies in last_games(fast) for ply in plies):
+        children = game.children(position)
+        values = dict(zip(map(bytes, children), player.values(position, children), strict=True))
+        assert values[bytes(chosen)] == pytest.approx(max(values.values()), abs=1e-5)
+        assert bytes(played) in values
+        explored += bytes(played) != bytes(chosen)
+    assert 15 < explored < 50  # 30% of 120 plies, less those where chance agrees
+
+
+def exploration(**settings):
+    """Shape (games, plies): whether the move was a random one that the player would not make."""
+    fast = learner("othello", batch=300, **settings)
+    fast.advance(fast.start(), range(300))
+    return fast._play.batch.explored[:, :40].astype(bool)
+
+
+def test_random_openings_vary_in_length():
+    shares = exploration(epsilon=0, random_plies=2, random_opening=10).mean(axis=0)
+    assert shares[2] > 0.5 > 0.2 > shares[11] > 0 and not shares[12:].any()
+
+
+def test_a_burst_keeps_one_side_moving_at_random():
+    explored = exploration(epsilon=0.02, burst=6)
+    after = [explored[:, gap:][explored[:, :-gap]].mean() for gap in (1, 2)]
+    assert after[0] < 0.15 and after[1] > 0.5
+
+
+def test_frozen_dice_repeat_one_game():
+    fast = learner("backgammon", batch=2, frozen_dice=7)
+    fast.advance(fast.start(), range(2))
+    assert np.array_equal(*last_games(fast))
+
+
+@pytest.mark.parametrize("game", ["backgammon", "othello"])
+def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, monkeypatch):
+    monkeypatch.setattr(td, "_WORTH_SHARING_SECONDS", -1)
+    options = {**QUIET, "batch": 8, "seed": 2}
+    whole = sparring.train(game, "td", out=tmp_path / "whole", games=60, **options)
+    digests = [
+        sparring.train(
+            game, "td", out=tmp_path / "parts", games=games, **options | {"workers": workers}
+        ).weights_sha256
+        for games, workers in ((3, 1), (16, 3), (21, 2), (56, 1), (60, 4))
+    ]
+    assert digests[-1] == whole.weights_sha256 and len(set(digests)) == 5
+    assert whole.games == 60
+
+
+def test_a_few_thousand_games_of_backgammon_match_pubeval(tmp_path):
+    sparring.train("backgammon", "td", out=tmp_path, games=6000, **QUIET)
+    assert sparring.match("backgammon", tmp_path, "pubeval", games=1000, workers=1).score > 0.5
+
+
+@pytest.mark.parametrize("model", ["linear", "mlp", "ntuple"])
+def test_every_model_learns_tic_tac_toe(model, tmp_path):
+    sparring.train("tic-tac-toe", "td", out=tmp_path, games=5000, model=model, **QUIET)
+    assert sparring.match("tic-tac-toe", tmp_path, "random", games=400, workers=1).score > 0.8
+
+
+def test_the_stored_run_opens_scores_and_resumes(cli, tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "run")
+    best = sparring.moves("backgammon", dice=31, player=folder).moves[0]
+    assert (best.move, best.value) == ("6/2", pytest.approx(-0.049257, abs=1e-5))
+    command = ("train", "backgammon", "td", "--out", folder, "--hidden", 2, "--rate-games", 2)
+    assert cli(*command, "--games", 520, "--json").json["resumed_from"] == 505
+
+
+@pytest.mark.parametrize("method", ["hill-climb", "coevolve", "cma", "td"])
+def test_any_learner_starts_from_a_saved_model(method, tmp_path):
+    first = sparring.train("othello", "td", out=tmp_path / "a", games=20, model="linear", **QUIET)
+    steps = {"games" if method == "td" else "generations": 1}
+    for _ in range(2):
+        sparring.train("othello", method, out=tmp_path / "b", start=first.run, **steps, **QUIET)
+    run, start = sparring.open_run(tmp_path / "b"), sparring.load_model(first.run)
+    assert (run.settings["model"], run.settings["encoding"]) == ("linear", "expert")
+    assert run.champion(start.game, 0).weights_sha256 == first.weights_sha256
+
+
+def test_td_goes_on_from_a_hill_climbed_network(tmp_path):
+    start = SAMPLE.with_name("run-v1")
+    sparring.train("backgammon", "td", out=tmp_path, games=20, start=start, hidden=2, **QUIET)
+    before, after = sparring.load_model(start), sparring.load_model(tmp_path)
+    assert after.architecture.options() == before.architecture.options()
+    assert 0 < np.abs(after.weights - before.weights).max() < 0.01
+
+
+def test_a_schedule_joins_its_points_however_it_is_typed():
+    typed = td.TDSettings.checked({"learning_rate": " 100 : .5, 300:1e-1 "}).learning_rate
+    assert typed == "100:0.5,300:0.1"
+    assert [Curve(typed).at(games) for games in (0, 200, 900)] == pytest.approx([0.5, 0.3, 0.1])
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "cause"),
+    [
+        ("numbers", (), "has none"),
+        ("othello", ("--model", "rbf"), "linear, mlp, ntuple"),
+        ("othello", ("--predict", "outcomes"), "only an mlp"),
+        ("othello", ("--hidden", 5), "hidden"),
+        ("backgammon", ("--margin", 2), "softens wins"),
+        ("backgammon", ("--batch", 100_000), "batch must be at most"),
+        *(
+            ("othello", ("--learning-rate", text), "GAMES:VALUE")
+            for text in ("", "fast", "nan", "2", "5:0.1,5:0.2", "0.1,0.2", "1:2:3", "-5:0.1")
+        ),
+        ("backgammon", ("--start", SAMPLE, "--hidden", 3), "other hidden"),
+        ("backgammon", ("--start", SAMPLE, "--model", "linear"), "not linear"),
+        ("backgammon", ("--start", SAMPLE, "--predict", "wins"), "predicts outcomes"),
+        ("othello", ("--start", SAMPLE), "made for backgammon"),
+        ("othello", ("--start", "nowhere"), "nowhere"),
+    ],
+)
+def test_bad_settings_are_refused_before_a_folder_is_made(cli, tmp_path, game, options, cause):
+    assert cause in cli("train", game, "td", "--out", tmp_path / "run", *options).refusal
+    assert not (tmp_path / "run").exists()
+
+
+def test_weights_that_overflow_name_the_learning_rate(tmp_path):
+    options = {"model": "mlp", "predict": "points", "optimizer": "sgd", "learning_rate": 1}
+    with pytest.raises(sparring.InputError, match="lower learning rate"):
+        sparring.train("othello", "td", out=tmp_path, games=200, **options, **QUIET)
