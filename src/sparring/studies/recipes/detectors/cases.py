@@ -1,0 +1,73 @@
+"""The runs of the study. They and the detectors' limits were chosen on other seeds than 0."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sparring.diagnose.advice import typed
+
+HEALTHY = "healthy"
+
+
+@dataclass(frozen=True)
+class Case:
+    built: str
+    """The finding that it is built to have, or `HEALTHY`. A faulty run may have others too."""
+    game: str
+    method: str
+    generations: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def command(self) -> str:
+        """What follows `sparring train`."""
+        options = typed({"generations": self.generations, **self.settings})
+        return f"{self.game} {self.method} {options}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    cases: tuple[Case, ...]
+    seeds: int
+    advised_seeds: int
+    """So many runs of each faulty case are trained again, as their diagnosis advises."""
+    rating_games: int
+
+
+_LINEAR = {"model": "linear"}
+_NOISY = _LINEAR | {"epsilon": 0.1}
+# Blair & Pollack's first hill-climber, in which one lucky contest replaces the champion.
+_NAIVE = {"blend": 1, "gate": "majority", "paired": False, "schedule": "none"}
+_STRICT = {"pairs": 16, "schedule": "none"}
+_TWO_FEW = {"populations": 2, "population_size": 4}
+
+_FIRST = (
+    # On so coarse a grid, two bodies that both reach the cube are equally near it.
+    Case("draws", "cube:grid=2", "hill-climb", 3000),
+    Case("narrowing", "othello", "hill-climb", 10_000, _LINEAR),
+    # One linear evaluator cannot both attack as the first seat and block as the second.
+    Case("turn-taking", "tic-tac-toe", "cma", 60, _LINEAR),
+    Case("cycling", "numbers:dimensions=8", "coevolve", 200, {"population_size": 8}),
+    Case("drift", "cube", "hill-climb", 4000, _NAIVE | {"sigma": 0.3}),
+    Case("stall", "cube", "hill-climb", 4000, _STRICT),
+    Case("disengagement", "numbers:dimensions=1", "coevolve", 1000, _TWO_FEW),
+    Case(HEALTHY, "cube", "hill-climb", 4000, {"sigma": 0.3}),
+    Case(HEALTHY, "tic-tac-toe", "cma", 100, {"random_plies": 3, "hidden": 10}),
+    Case(HEALTHY, "numbers:dimensions=1", "coevolve", 200, {"populations": 2}),
+)
+_SECOND = (
+    Case("draws", "cube:grid=2", "cma", 100),
+    Case("narrowing", "tic-tac-toe", "hill-climb", 10_000),
+    Case("turn-taking", "tic-tac-toe", "coevolve", 100, _LINEAR | {"population_size": 16}),
+    Case("cycling", "numbers:dimensions=8", "hill-climb", 2000, {"blend": 1}),
+    Case("drift", "othello", "hill-climb", 5000, _NOISY | _NAIVE),
+    Case("stall", "othello", "hill-climb", 5000, _NOISY | _STRICT),
+    Case("disengagement", "numbers", "coevolve", 2000, _TWO_FEW),
+    Case(HEALTHY, "othello", "hill-climb", 10_000, _NOISY),
+    Case(HEALTHY, "cube:grid=8", "cma", 40),
+    Case(HEALTHY, "numbers", "coevolve", 200),
+    Case(HEALTHY, "backgammon", "hill-climb", 5000),
+)
+
+FULL = Plan(_FIRST + _SECOND, seeds=20, advised_seeds=5, rating_games=2000)
+QUICK = Plan(_FIRST, seeds=5, advised_seeds=5, rating_games=1000)

@@ -1,0 +1,95 @@
+"""Trains each case, diagnoses it, and follows the advice."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sparring.api.diagnose import diagnose
+from sparring.api.match import match
+from sparring.api.train import train
+from sparring.catalog.games import load_game
+from sparring.diagnose.diagnosis import Finding
+from sparring.diagnose.replay import NOISE
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.learn.training import TrainResult
+from sparring.progress import Progress
+from sparring.studies.jobs import run_jobs
+from sparring.studies.recipes.detectors.cases import Case, Plan
+from sparring.studies.reproduce import Request
+
+CHAMPIONS = 50
+
+
+@dataclass(frozen=True)
+class Cure:
+    """A run beside the same one, with the same seed, changed as its diagnosis first advises."""
+
+    remedy: Mapping[str, Any]
+    before: float
+    after: float
+    """Scores against the game's benchmark."""
+    head_to_head: float
+    """The advised run's score against the other."""
+    cost: float
+    """The advised run's training games, as a multiple of the other's."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    findings: Mapping[str, Finding]
+    cure: Cure | None
+
+
+def _trial(
+    request: Request, plan: Plan, case: Case, game: Domain, index: int, progress: Progress
+) -> Trial:
+    def seed(purpose: str) -> int:
+        return request.seed_for(f"{purpose}/{case.command}", index)
+
+    def learn(changes: Mapping[str, Any]) -> TrainResult:
+        digest = hashlib.sha256(f"{case.command} {changes}".encode()).hexdigest()[:8]
+        return train(
+            game,
+            case.method,
+            out=request.out / "runs" / f"{case.built}-{digest}-{request.seed}-{index}",
+            generations=case.generations,
+            seed=seed("train"),
+            workers=1,
+            progress=progress,
+            sample_every=max(1, case.generations // CHAMPIONS),
+            rate_every=case.generations,
+            **{**case.settings, **changes},
+        )
+
+    trained = learn({})
+    diagnosis = diagnose(trained.run, game=game, seed=seed("diagnose"), workers=1)
+    findings = {finding.name: finding for finding in diagnosis.findings}
+    fault = findings.get(case.built)
+    if index >= plan.advised_seeds or fault is None or not fault.remedies:
+        return Trial(case, findings, None)
+
+    advised = learn(fault.remedies[0])
+    play = partial(match, game, games=plan.rating_games, seed=seed("rate"), workers=1)
+    before, after = (
+        play(one.run, game.benchmark, epsilon=game.benchmark_epsilon).score
+        for one in (trained, advised)
+    )
+    # Without noise, two players of a game without dice would repeat two games.
+    noise = NOISE if isinstance(game, Game) and game.rules.max_rolls == 1 else 0.0
+    direct = play(advised.run, trained.run, epsilon=noise).score
+    cost = advised.games / trained.games
+    return Trial(case, findings, Cure(fault.remedies[0], before, after, direct, cost))
+
+
+def run_trials(request: Request, plan: Plan) -> list[Trial]:
+    games = {name: load_game(name) for name in {case.game for case in plan.cases}}
+    jobs = [
+        partial(_trial, request, plan, case, games[case.game], index)
+        for case in plan.cases
+        for index in range(plan.seeds)
+    ]
+    return run_jobs(jobs, request.workers, request.progress)
