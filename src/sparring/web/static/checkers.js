@@ -205,9 +205,15 @@ export class CheckersBoard extends Board {
 
   #arrows(move, kind, bend) {
     let { stacks } = this.turn;
-    return (move?.gesture ?? []).map((step) => {
+    const alike = new Map();
+    for (const step of move?.gesture ?? []) {
+      const way = `${step.from}/${step.to}`;
+      alike.set(way, [...(alike.get(way) ?? []), step]);
+    }
+    return [...alike.values()].flatMap((steps) => {
+      const [step] = steps;
       const [x, y] = this.slot(step.from, stacks[step.from][1] - 1);
-      stacks = afterStep(stacks, step, this.turn.seat);
+      stacks = steps.reduce((now, each) => afterStep(now, each, this.turn.seat), stacks);
       const [endX, endY] = this.slot(step.to, stacks[step.to][1] - 1);
       // The arrow bows towards the middle of the board, clear of the other checkers.
       const inwards = y + endY > this.picture.size[1] ? -bend : bend;
@@ -215,7 +221,9 @@ export class CheckersBoard extends Board {
       const heading = Math.atan2(endY - viaY, endX - viaX);
       const barb = (turn) => [endX - 22 * Math.cos(heading + turn), endY - 22 * Math.sin(heading + turn)];
       const d = `M${x} ${y}Q${viaX} ${viaY} ${endX} ${endY}M${barb(0.55)}L${endX} ${endY}L${barb(-0.55)}`;
-      return svg("path", { class: `arrow ${kind}`, d });
+      const middle = { class: "times", x: viaX, y: viaY - inwards / 2 };
+      const times = steps.length > 1 ? [svg("text", middle, `×${steps.length}`)] : [];
+      return [svg("path", { class: `arrow ${kind}`, d }), ...times];
     });
   }
 

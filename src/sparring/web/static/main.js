@@ -138,7 +138,7 @@ function openPasted(line) {
   ownSide ??= byId("side").value;
   settings.set("side", "both");
   [hinted, game.human] = ["review", settings.human];
-  game.open({ line, cursor: line.choices.length });
+  game.open({ line, cursor: line.turns.at(-1).points === null ? line.choices.length : 0 });
 }
 
 const BUTTONS = {
@@ -161,8 +161,12 @@ const KEYS = {
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).onclick = action;
 addEventListener("keydown", (event) => {
   const isElsewhere = event.target.closest?.("dialog[open], select, input");
-  const id = KEYS[event.key.toLowerCase()];
-  if (!id || isElsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isElsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const id = KEYS[key];
+  if (key === "b") document.querySelector(".mark, #options button")?.focus();
+  // A stray key must not throw a game away.
+  if (!id || (id === "new" && game.line?.turns.at(-1).points === null)) return;
   event.preventDefault();
   byId(id).click();
 });
@@ -178,6 +182,7 @@ byId("game").textContent = setup.game;
 byId("how").textContent = board.how;
 if (setup.board) {
   const { style } = document.documentElement;
+  document.body.className = setup.board.kind;
   style.setProperty("--aspect", setup.board.size[0] / setup.board.size[1]);
   setup.board.colours.forEach((colour, seat) => style.setProperty(`--seat${seat}`, colour));
 }

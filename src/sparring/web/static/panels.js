@@ -13,6 +13,7 @@ function row(key, onclick, attributes, ...children) {
 export class Panels {
   constructor(setup, game) {
     Object.assign(this, { setup, game, sides: setup.sides });
+    new ResizeObserver(() => this.#scroll()).observe(byId("history"));
   }
 
   /** Who sits in each seat. A pasted game keeps its players' names while one person has both. */
@@ -127,11 +128,10 @@ export class Panels {
       row(
         ply,
         () => onPick(ply),
-        {},
-        span("number", String(ply + 1)),
+        { title: `Move ${ply + 1}: ${this.game.moveAt(ply).name}` },
         chip(this.game.line.turns[ply].seat),
-        span("name", this.game.moveAt(ply).name),
-        span("value flaw", text),
+        span("name", String(ply + 1)),
+        span("flaw", text),
       ),
     );
     this.#update("errors", [this.game.line.number, ...rows.map((item) => item.textContent)], rows);
@@ -156,15 +156,20 @@ export class Panels {
         () => this.game.goTo(ply),
         { "aria-current": ply === cursor && "step" },
         span("number", String(ply + 1)),
-        turn.dice && span("roll", `${turn.dice}:`),
+        turn.dice && span("roll", turn.dice),
         span("name", this.game.moveAt(ply).name),
         flawed.includes(ply) && span("flaw", "?"),
       );
       item.className = `seat${turn.seat}`;
       return item;
     });
-    if (!this.#update("history", [line.number, line.choices, cursor, flawed], rows)) return;
-    const [list, current] = [byId("history"), rows[cursor] ?? rows.at(-1)];
+    if (this.#update("history", [line.number, line.choices, cursor, flawed], rows)) this.#scroll();
+  }
+
+  /** Keeps the move on show in view. */
+  #scroll() {
+    const list = byId("history");
+    const current = list.querySelector("[aria-current]") ?? list.lastChild;
     if (current) list.scrollTop = current.offsetTop - (list.clientHeight - current.offsetHeight) / 2;
   }
 }
