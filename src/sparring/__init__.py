@@ -20,6 +20,7 @@ _EXPORTS = {
     "api.export": ["export"],
     "api.match": ["match"],
     "api.moves": ["moves", "Move", "MoveList"],
+    "api.record_files": ["record_arrays", "RecordArrays", "save_records"],
     "api.records": ["summarise_records", "RecordsSummary"],
     "api.report": ["write_run_report"],
     "api.tournament": ["tournament", "TournamentResult"],

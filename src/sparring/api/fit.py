@@ -1,14 +1,12 @@
 """`fit`: learn a model from recorded games."""
 
-import errno
-import os
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sparring.api.destination import check_writable
 from sparring.arena.ring import Variant, make_ring
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
@@ -73,12 +71,7 @@ def _check_out(out: Path, overwrite: bool) -> None:
             raise InputError(f"{out} exists and is not a model file: choose another name") from None
         if not overwrite:
             raise InputError(f"{out} holds a model: choose another name, or pass --overwrite")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.NamedTemporaryFile(dir=out.parent, prefix=f".{out.name}.draft.").close()
-    except OSError as error:
-        reason = os.strerror(errno.ENOTDIR) if error.errno == errno.EEXIST else error.strerror
-        raise InputError(f"cannot write {out}: {reason}") from None
+    check_writable(out)
 
 
 def fit(

@@ -1,23 +1,31 @@
 """`match`: two players meet."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
+from sparring.api.record_files import check_destination, save_records, saving_if_cut_short
 from sparring.arena.match import MatchResult, pairs_for, play_pairs
 from sparring.arena.ring import Ring, Variant, make_ring
 from sparring.arena.sprt import check_hypotheses, run_sprt
 from sparring.arena.workers import worker_count
-from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
 from sparring.catalog.players import PlayerLike, load_player
+from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import stream_key
 from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
+from sparring.players.player import Player
 from sparring.progress import Progress, silent
+from sparring.records.recorder import Recorder
+from sparring.records.text import ANY_GAME, text_formats
 
 DEFAULT_GAMES = 1000
 DEFAULT_SPRT_CAP = 1_000_000
+MAX_SAVED_GAMES = 100_000
 
 
 def plan_match(
@@ -45,6 +53,19 @@ def plan_match(
     return make_ring(game, variant), pairs
 
 
+def _recorder(
+    players: Sequence[Player], save: Path, overwrite: bool, pairs: int, has_openings: bool
+) -> Recorder:
+    game = load_board_game(players[0].game)
+    check_count("the number of games to save", 2 * pairs, most=MAX_SAVED_GAMES)
+    format = text_formats(game)[check_destination(game, save, overwrite)]
+    if has_openings and getattr(format, "NEEDS_USUAL_START", False):
+        raise InputError(
+            f"{save} cannot hold games from openings: save as .{ANY_GAME}, or use --random-plies"
+        )
+    return Recorder(game, players[0].name, players[1].name)
+
+
 def match(
     game: GameLike,
     a: PlayerLike,
@@ -56,6 +77,8 @@ def match(
     random_plies: int = 0,
     frozen_dice: int | None = None,
     sprt: Sequence[float] | None = None,
+    save: str | Path | None = None,
+    overwrite: bool = False,
     engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     workers: int | None = None,
@@ -70,6 +93,9 @@ def match(
     `sprt=(elo0, elo1)` stops once one of those leads for `a` is accepted, and gives an
     `SprtResult`; `games` is then a cap, a million by default.
 
+    `save` writes the games, up to 100,000, in the format that its suffix names: `.mat`, `.pgn`,
+    `.ggf`, `.txt`, or `.jsonl` for any game. An existing file needs `overwrite`.
+
     If an engine or a function fails, the `PlayerError` has the finished pairs as its `result`.
 
     The result depends on `seed` but not on `workers`, which is every core by default.
@@ -77,9 +103,10 @@ def match(
     elos, key = None if sprt is None else check_hypotheses(sprt), stream_key(seed, "match")
     game = load_game(game)
     players = [load_player(game, side, engine_timeout=engine_timeout) for side in (a, b)]
+    cap = DEFAULT_SPRT_CAP if save is None else MAX_SAVED_GAMES
     ring, pairs = plan_match(
         game,
-        DEFAULT_SPRT_CAP if elos and games is None else games,
+        cap if elos and games is None else games,
         openings,
         seed,
         epsilon=epsilon,
@@ -88,16 +115,16 @@ def match(
         may_stop_early=elos is not None,
     )
     agents = players[0].agent, players[1].agent
-    with engines_running(*players):
+    recorder = None
+    if save is not None:
+        recorder = _recorder(players, Path(save), overwrite, pairs, openings is not None)
+    play = partial(play_pairs, ring, *agents, key=key, workers=workers, onlooker=recorder)
+    with saving_if_cut_short(recorder, save), engines_running(*players):
         if elos is None:
-            played = play_pairs(
-                ring, *agents, range(pairs), key=key, workers=workers, progress=progress
-            )
-            return played.result()
-        return run_sprt(
-            lambda batch: play_pairs(ring, *agents, batch, key=key, workers=workers),
-            elos,
-            pairs,
-            least_batch=worker_count(workers),
-            progress=progress,
-        )
+            result = play(range(pairs), progress=progress).result()
+        else:
+            least = worker_count(workers)
+            result = run_sprt(play, elos, pairs, least_batch=least, progress=progress)
+    if recorder and save is not None:
+        save_records(recorder.records(result.games), save, overwrite=True)
+    return result

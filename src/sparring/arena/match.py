@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -72,6 +73,16 @@ class Pairs:
         )
 
 
+class Onlooker(Protocol):
+    """Is shown both games of a pair as soon as they are over, on the thread that played them."""
+
+    def new_trace(self) -> Trace:
+        """With room for as much of a game as it wants to see."""
+
+    def see(self, pair: int, a_seat: int, trace: Trace, points: float) -> None:
+        """`points` are A's."""
+
+
 def join_pairs(parts: Sequence[Pairs]) -> Pairs:
     return Pairs(
         np.concatenate([part.points for part in parts]),
@@ -100,12 +111,14 @@ def _play_pairs(
     first_pair: int,
     points: FloatRows,
     fingerprints: IntRows,
-    trace: Trace,
+    first_trace: Trace,
+    second_trace: Trace,
     scratch: Scratch,
 ) -> None:
     for row in range(len(points)):
         pair = first_pair + row
         for seat in range(2):
+            trace = second_trace if seat else first_trace
             points[row, seat] = ring.play(ring, a, b, seat, draw(key, pair), pair, trace, scratch)
             fingerprints[row, seat] = trace.summary[FINGERPRINT]
 
@@ -119,16 +132,27 @@ def play_pairs(
     key: int,
     workers: int | None = None,
     progress: Progress = silent,
+    onlooker: Onlooker | None = None,
 ) -> Pairs:
     """Play the consecutive `pairs` of the match with stream `key`. Pair i starts from opening i."""
     check_agents(ring, a, b)
     points = np.full((len(pairs), 2), np.nan, np.float32)
     fingerprints = np.empty((len(pairs), 2), np.int64)
 
-    def work(first: int, last: int) -> None:
+    def play(first: int, last: int, traces: tuple[Trace, Trace]) -> None:
         rows = points[first:last], fingerprints[first:last]
         sides = a.address, b.address
-        _play_pairs(ring, *sides, key, pairs.start + first, *rows, new_trace(), thread_scratch())
+        _play_pairs(ring, *sides, key, pairs.start + first, *rows, *traces, thread_scratch())
+
+    def work(first: int, last: int) -> None:
+        if onlooker is None or first == last:
+            play(first, last, (trace := new_trace(), trace))
+            return
+        traces = onlooker.new_trace(), onlooker.new_trace()
+        for row in range(first, last):
+            play(row, row + 1, traces)
+            for seat, trace in enumerate(traces):
+                onlooker.see(pairs[row], seat, trace, float(points[row, seat]))
 
     work(0, 0)  # so that compiling is not timed as play
     started = time.process_time()

@@ -7,12 +7,18 @@ import numpy as np
 
 from sparring.arena.openings import MAX_OPENINGS, every_opening
 from sparring.catalog.games import load_board_game
+from sparring.catalog.records import load_records
 from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import PASS, Game
 from sparring.kernel.types import Positions
+from sparring.records.course import final_positions
+from sparring.records.records import Records
+from sparring.records.text import marked_format, read_text_records
 
 OpeningsLike = int | str | Path | None
+_GAME_FILES = (".wtb", ".mat", ".pgn", ".ggf", ".jsonl")
+_PEEK = 4096
 
 
 def _is_title(line: str) -> bool:
@@ -22,7 +28,22 @@ def _is_title(line: str) -> bool:
     return 2 * letters > len("".join(line.split()))
 
 
+def _where_games_stop(records: Records, path: Path) -> Positions:
+    if records.rejections:
+        raise InputError(str(records.rejections[0]))
+    if records.finished.any():
+        raise InputError(f"{path}, game {records.finished.argmax() + 1}: this game is already over")
+    if not 0 < len(records) <= MAX_OPENINGS:
+        raise InputError(f"{path} has {len(records):,} openings, not 1 to {MAX_OPENINGS:,}")
+    return final_positions(records)
+
+
 def _read_openings(game: Game, path: Path) -> Positions:
+    if path.suffix.lower() in _GAME_FILES:
+        return _where_games_stop(load_records(game, path), path)
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        if marked_format(game, file.read(_PEEK)):
+            return _where_games_stop(read_text_records(game, path), path)
     positions, may_be_title = [], True
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
@@ -32,6 +53,9 @@ def _read_openings(game: Game, path: Path) -> Positions:
                 position = game.parse_position(text)
             except InputError as error:
                 if not (may_be_title and _is_title(text)):
+                    # Games may be written in more ways than positions, and over several lines.
+                    if not (records := read_text_records(game, path)).rejections:
+                        return _where_games_stop(records, path)
                     raise InputError(f"{path}, line {number}: {error}") from None
             else:
                 if game.outcome(position) is not None:
@@ -48,7 +72,8 @@ def _read_openings(game: Game, path: Path) -> Positions:
 def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:
     """Every sequence of so many plies, or the positions in a file that has one a line.
 
-    A file may have a title line, blank lines, and comments after `#`.
+    A file may have a title line, blank lines, and comments after `#`. From a file of unfinished
+    games, in any format of records, come the positions where they stop.
     """
     if openings is None:
         return None

@@ -15,7 +15,7 @@ from sparring.games.interface.game import Game
 from sparring.records.records import Records, Rejection
 
 FORMATS = "sparring.records.formats"
-MAX_CHARACTERS = 200_000_000
+MAX_CHARACTERS = 500_000_000
 ANY_GAME = "jsonl"
 
 

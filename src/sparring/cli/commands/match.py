@@ -54,6 +54,14 @@ def command(
             "--games is then a cap, a million by default.",
         ),
     ] = None,
+    save: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write the games: .mat (backgammon), .pgn, .ggf or .txt (Othello), .jsonl (any).",
+        ),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
     engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     seed: options.Seed = 0,
     workers: options.Workers = None,
@@ -73,6 +81,8 @@ def command(
             random_plies=random_plies,
             frozen_dice=frozen_dice,
             sprt=sprt,
+            save=save,
+            overwrite=overwrite,
             engine_timeout=engine_timeout,
             seed=seed,
             workers=workers,

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.games.interface.game import Game
-from sparring.games.othello import board, encodings, notation, rules
+from sparring.games.othello import board, encodings, notation, routes, rules
 from sparring.games.othello.patterns import PATTERNS
 from sparring.kernel.types import Position, Positions
+
+_LONGEST_OPENING = 14  # moves; the search for a longer one can take a second
 
 
 class Othello(Game):
@@ -31,6 +33,11 @@ class Othello(Game):
         words = positions.view(np.uint64)
         taken = (words[:, board.MOVER] | words[:, board.WAITING]) & board.CORNERS
         return np.where(taken, "corner taken", "corners free")
+
+    def opening_line(self, position: Position) -> Positions | None:
+        """The positions of a game from the start to `position`, if a short one leads there."""
+        moves = int(np.bitwise_count(position.view(np.uint64)[: board.SEAT]).sum()) - 4
+        return routes.line_to(position) if moves <= _LONGEST_OPENING else None
 
     def check_position(self, position: Position) -> None:
         super().check_position(position)

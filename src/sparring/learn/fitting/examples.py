@@ -85,6 +85,12 @@ def split_games(
     return records.where(~is_test), records.where(is_test)
 
 
+def from_viewpoint(points: Floats, positions: Positions, encoding: Encoding) -> Floats:
+    """The first seat's `points`, as the side that `encoding` values each position for has them."""
+    is_waiting = encoding.viewpoint == Viewpoint.WAITING
+    return np.where(1 - positions[:, -1] if is_waiting else encoding.viewpoint, -points, points)
+
+
 def make_examples(records: Records, encoding: Encoding, label: str) -> Examples:
     """A theoretical score holds up to the move where it was solved; the result takes over there."""
     moves = replay(records)
@@ -96,9 +102,6 @@ def make_examples(records: Records, encoding: Encoding, label: str) -> Examples:
             positions = np.concatenate([positions, records.starts[bare]])
             numbers = np.concatenate([numbers, np.ones(bare.sum(), np.int32)])
             labels = np.concatenate([labels, records.theoretical[bare]])
-    if encoding.viewpoint == Viewpoint.WAITING:
-        labels[positions[:, -1] == 0] *= -1
-    elif encoding.viewpoint == Viewpoint.SECOND_SEAT:
-        labels *= -1
+    labels = from_viewpoint(labels, positions, encoding)
     examples, known = Examples(records.game, positions, labels, numbers), ~np.isnan(labels)
     return examples if known.all() else examples.take(np.flatnonzero(known))

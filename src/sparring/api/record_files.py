@@ -1,0 +1,92 @@
+"""Takes recorded games elsewhere: into a file of another format, or into NumPy arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from sparring.api.destination import check_writable
+from sparring.catalog.games import GameLike, load_board_game
+from sparring.catalog.records import RecordsLike, load_records, require_games
+from sparring.errors import InputError
+from sparring.files import write_whole
+from sparring.games.interface.game import Game
+from sparring.kernel.types import FloatRows, Floats, Positions
+from sparring.learn.fitting.examples import from_viewpoint
+from sparring.learn.fitting.inputs import dense_inputs
+from sparring.players.failure import PlayerError
+from sparring.records.recorder import Recorder
+from sparring.records.records import Records
+from sparring.records.replay import Plies, replay
+from sparring.records.text import format_for, format_records
+
+
+def check_destination(game: Game, path: Path, overwrite: bool) -> str:
+    """The format that `path` asks for, if the file can be written and nothing is lost by it."""
+    format = format_for(game, path)
+    check_writable(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file: the games need the name of one")
+    if path.exists() and path.stat().st_size and not overwrite:
+        raise InputError(f"{path} exists: choose another name, or pass --overwrite")
+    return format
+
+
+def save_records(records: Records, path: str | Path, *, overwrite: bool = False) -> None:
+    """Write `records` in the format that the suffix of `path` names, such as `.pgn` or `.jsonl`."""
+    format = check_destination(records.game, Path(path), overwrite)
+    write_whole(Path(path), format_records(records, format).encode())
+
+
+@contextmanager
+def saving_if_cut_short(recorder: Recorder | None, path: str | Path | None) -> Iterator[None]:
+    """Keeps the finished pairs of a match that a player's failure or Ctrl-C ends."""
+    try:
+        yield
+    except (PlayerError, KeyboardInterrupt):
+        if recorder and path and len(finished := recorder.records()):
+            save_records(finished, path, overwrite=True)
+        raise
+
+
+@dataclass(frozen=True, eq=False)
+class RecordArrays:
+    """A row for the position after each move, which is what a player scores."""
+
+    inputs: FloatRows = field(repr=False)
+    """Shape (rows, inputs), as a model with `encoding` sees them."""
+    labels: Floats = field(repr=False)
+    """The game's final points, for the side that the encoding's values are for."""
+    games: Plies = field(repr=False)
+    """The index of the row's game. Split by it, since a game's rows share their label."""
+    numbers: Plies = field(repr=False)
+    """Of the move within its game, from 1."""
+    positions: Positions = field(repr=False)
+    encoding: str
+
+
+def record_arrays(
+    game: GameLike, records: RecordsLike, *, encoding: str | None = None, unfinished: bool = False
+) -> RecordArrays:
+    """Recorded games as arrays, for training elsewhere. To filter them, use `load_records` first.
+
+    `encoding` is the game's first by default. `unfinished` keeps games that stop early, with NaN
+    for their labels.
+    """
+    game = load_board_game(game)
+    chosen, found = game.encoding(encoding), require_games(load_records(game, records))
+    wanted = found.finished | unfinished
+    if not wanted.any():
+        raise InputError("none of these games is finished: pass unfinished=True to keep them")
+    moves = replay(found.where(wanted))
+    games = np.flatnonzero(wanted).astype(np.int32)[moves.games]
+    return RecordArrays(
+        inputs=dense_inputs(chosen, moves.positions),
+        labels=from_viewpoint(found.results[games], moves.positions, chosen),
+        games=games,
+        numbers=moves.numbers,
+        positions=moves.positions,
+        encoding=chosen.name,
+    )
