@@ -14,6 +14,7 @@ _EXPORTS = {
     "api.check": ["check", "CheckResult"],
     "api.diagnose": ["diagnose_run"],
     "api.download": ["download"],
+    "api.engine": ["serve_engine"],
     "api.exact": ["exact"],
     "api.fit": ["fit", "FitResult"],
     "api.knowledge": ["knowledge", "KnowledgeResult"],
