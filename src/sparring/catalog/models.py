@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from sparring.catalog.games import GameLike, load_game, stored_game
+from sparring.catalog.games import GameLike, load_board_game, load_game, stored_game
 from sparring.errors import InputError
 from sparring.models.file import FORMAT_VERSION, read_model, read_tensors
 from sparring.models.league import league_request, read_league
 from sparring.models.model import Model
+from sparring.players.builtin import best
 from sparring.runs.folder import LATEST_MODEL, read_description
 
 
@@ -15,7 +16,11 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
 
     It must have been made for `game`, which may be left out if it is a built-in one. An Othello
     League file is `FILE.player`, or `FILE.player:negation` if White should minimise its value.
+    With a game, `best` is the model that is shipped for it.
     """
+    is_best = isinstance(path, str) and path.strip().lower() == "best"
+    if is_best and game is not None and load_game(game).name in best.GAMES:
+        return best.shipped_model(load_board_game(game))
     if league := league_request(path):
         return read_league(league[0], load_game("othello" if game is None else game), league[1])
     path = Path(path)

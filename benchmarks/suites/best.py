@@ -1,0 +1,93 @@
+"""The strength of the shipped players, and backgammon's speed beside gnubg-nn. Ten CPU-minutes."""
+
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import gnubg_nn
+import numpy as np
+
+import sparring
+from benchmarks.timing import Row, rates
+from sparring.arena.match import play_pairs
+from sparring.arena.ring import make_ring
+from sparring.arena.statistics import Z_95
+from sparring.games.backgammon.board import BAR, MOVER, ROLLS, WAITING
+from sparring.kernel.random import stream_key
+from sparring.players.engines.player import EnginePlayer
+
+SEED = 2026
+"""No shipped player was trained or picked with it."""
+CO_CMA_ES = (
+    Path(__file__).parents[3] / "shared/othello/league/JaskowskiSzubert2015CoCMAES-4+2x2.player"
+)
+_BOARD = np.array([np.arange(side + 1, side + BAR + 1) for side in (WAITING, MOVER)])
+
+
+class GnubgNN(EnginePlayer):
+    """gnubg-nn's networks without look-ahead, called in this process."""
+
+    def __init__(self, game):
+        super().__init__("gnubg-nn", game, timeout=1)
+        self.seconds = 0.0
+        """Spent within gnubg-nn, so that its speed owes nothing to the code around it."""
+
+    def new_session(self):
+        raise TypeError("gnubg-nn has no process")
+
+    def choose(self, position, roll, children, key):
+        board, started = position[_BOARD].tolist(), time.thread_time()
+        _, after = gnubg_nn.best_move(board, *ROLLS[roll], n=0, b=1)
+        self.seconds += time.thread_time() - started
+        is_same = children[:, _BOARD] == np.array(gnubg_nn.board_from_position_key(after))
+        (index,) = np.flatnonzero(is_same.all(axis=(1, 2)))
+        return index
+
+
+def _score(name: str, result: sparring.MatchResult) -> Row:
+    low, high = result.interval
+    return Row(name, 100 * result.score, f"% ({low:.1%}–{high:.1%}, {result.games:,} games)")
+
+
+def _backgammon(a, b, games: int) -> Iterator[Row]:
+    name, key = f"{a.name} against {b.name}", stream_key(SEED, "match")
+    ring = make_ring(a.game)
+    played = play_pairs(ring, a.agent, b.agent, range(games // 2), key=key, workers=1)
+    points = played.points.mean(axis=1, dtype=np.float64)
+    margin = Z_95 * points.std(ddof=1) / math.sqrt(len(points))
+    yield _score(name, played.result())
+    yield Row("  points in 100 games", 100 * points.mean(), f"± {100 * margin:.1f}")
+
+
+def backgammon() -> Iterator[Row]:
+    game = sparring.load_game("backgammon")
+    best, deeper, pubeval = (sparring.load_player(game, p) for p in ("best", "best@2", "pubeval"))
+    gnubg = GnubgNN(game)
+
+    def self_play(player, games):
+        return lambda: sparring.match(game, player, player, games=games, workers=1).games
+
+    (ours,) = rates(self_play(best, 1000))
+    (theirs,) = rates(self_play(gnubg, 100), clock=lambda: gnubg.seconds)
+    yield Row("best against itself", ours, "games/s", "gnubg-nn", theirs)
+    yield from _backgammon(best, pubeval, 100_000)
+    yield from _backgammon(best, gnubg, 20_000)
+    yield from _backgammon(deeper, best, 16_000)
+
+
+def othello() -> Iterator[Row]:
+    def meet(a, b):
+        return sparring.match("othello", a, b, openings=5, seed=SEED)
+
+    result = meet("best", "discs@6")
+    yield _score("Othello best against discs@6", result)
+    yield Row("  outright wins", 100 * result.wins / result.games, "%")
+    if CO_CMA_ES.exists():
+        yield _score("Othello best against Co-CMA-ES", meet("best", CO_CMA_ES))
+    yield _score("Othello best@2 against best", meet("best@2", "best"))
+
+
+def measure() -> Iterator[Row]:
+    yield from othello()
+    yield from backgammon()
