@@ -5,6 +5,11 @@ from sparring import plugins
 from sparring.arena.workers import worker_count
 from sparring.errors import unknown_name
 
+
+def figure(value: float) -> str:
+    return f"{value:,.{0 if value >= 100 else 2}f}"
+
+
 suites = plugins.names_in("benchmarks.suites")
 for name in set(sys.argv[1:]) - set(suites):
     sys.exit(str(unknown_name("suite", name, suites)))
@@ -13,7 +18,7 @@ print(f"{platform.machine()}, {worker_count(None)} cores, Python {platform.pytho
 for name in sys.argv[1:] or suites:
     print(f"\n{name}")
     for row in plugins.module_named("benchmarks.suites", name).measure():
-        line = f"  {row.name:<44}{row.ours:>12,.{0 if row.ours >= 100 else 2}f} {row.unit:<9}"
+        line = f"  {row.name:<44}{figure(row.ours):>12} {row.unit:<9}"
         if row.theirs:
-            line += f"{row.ours / row.theirs:>7.2f}× {row.peer} ({row.theirs:,.{0 if row.theirs >= 100 else 2}f})"
+            line += f"{row.ours / row.theirs:>7.2f}× {row.peer} ({figure(row.theirs)})"
         print(line.rstrip(), flush=True)
