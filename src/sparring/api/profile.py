@@ -1,0 +1,53 @@
+"""`profile`: how well a game suits self-play."""
+
+from sparring.arena.ring import Variant
+from sparring.arena.workers import worker_count
+from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.openings import OpeningsLike, load_openings
+from sparring.catalog.players import PlayerLike, load_player
+from sparring.diagnose.profile.profile import Profile, measure_profile
+from sparring.errors import InputError, check_count
+from sparring.games.interface.game import Game
+from sparring.kernel.random import MAX_SEED
+from sparring.progress import Progress, silent
+
+MIN_GAMES, MAX_GAMES = 50, 100_000
+
+
+def profile(
+    game: GameLike,
+    *,
+    player: PlayerLike | None = None,
+    games: int = 1000,
+    openings: OpeningsLike = None,
+    epsilon: float = 0.0,
+    random_plies: int = 0,
+    frozen_dice: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Profile:
+    """Ergodicity, continuity, stochasticity, breadth, reversibility and the draw rate.
+
+    Each is measured around five briefly trained probes, in the variant that the keywords give, as
+    for `match`. `player` replaces the probes for the last two. `games` is the size of a probe's
+    matches, and the other samples grow with it. docs/profile.md has the definitions.
+    """
+    game = load_game(game)
+    if player is not None and not isinstance(game, Game):
+        raise InputError(f"{game.name} is a direct contest: it has no positions for a player")
+    variant = Variant(
+        epsilon=epsilon,
+        openings=load_openings(game, openings),
+        random_plies=random_plies,
+        frozen_dice=frozen_dice,
+    )
+    return measure_profile(
+        game,
+        variant,
+        None if player is None else load_player(game, player),
+        games=check_count("games", games, least=MIN_GAMES, most=MAX_GAMES),
+        seed=check_count("seed", seed, least=0, most=MAX_SEED),
+        workers=worker_count(workers),
+        progress=progress,
+    )

@@ -1,0 +1,60 @@
+"""`sparring reversibility`."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparring.cli import options
+from sparring.cli.output import print_json, print_table, showing_progress
+
+
+def command(
+    game: options.Game,
+    player: Annotated[str, typer.Argument(metavar="PLAYER", help=options.PLAYER_HELP)],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder for the report and its figures.")
+    ] = None,
+    last_move: Annotated[int, typer.Option(help="The last move number, in plies.")] = 120,
+    every: Annotated[int, typer.Option(help="The step between move numbers.")] = 1,
+    positions: Annotated[int, typer.Option(help="For each move number and phase.")] = 100,
+    playouts: Annotated[int, typer.Option(help="From each position.")] = 200,
+    games: Annotated[int, typer.Option(help="The most games to search for positions.")] = 20_000,
+    epsilon: Annotated[
+        float,
+        typer.Option(help="How often both sides move at random. Without dice, 0 stands for 0.1."),
+    ] = 0.0,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how often a game can still go either way, by move number and phase."""
+    from sparring.api.reversibility import reversibility
+    from sparring.report.document import REPORT
+    from sparring.report.reversibility import conclude, summarise
+
+    with showing_progress("games") as progress:
+        result = reversibility(
+            game,
+            player,
+            out=out,
+            last_move=last_move,
+            every=every,
+            positions=positions,
+            playouts=playouts,
+            games=games,
+            epsilon=epsilon,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+        return
+    table = summarise(result)
+    print(textwrap.fill(conclude(result), 100), end="\n\n")
+    print_table(table.columns, table.rows)
+    print(f"\n{textwrap.fill(table.caption, 100)}")
+    if out is not None:
+        print(f"\nReport: {out / REPORT}")
