@@ -35,8 +35,7 @@ _TRAINEES: dict[str, Callable[..., Trainee]] = {
     "ntuple": tuple_trainee,
 }
 _DEFAULT_GAMES = 200_000
-_FIRST_RATES = {("adam", "mlp"): 0.003, ("sgd", "mlp"): 0.02, ("sgd", "linear"): 0.05}
-_FIRST_RATES |= {("adam", "linear"): 0.01, ("adam", "ntuple"): 0.003, ("sgd", "ntuple"): 0.2}
+_ADAM_RATE, _SGD_RATES = 0.003, {"linear": 0.05, "mlp": 0.01, "ntuple": 0.3}
 _WORTH_SHARING_SECONDS = 0.002
 
 
@@ -110,7 +109,7 @@ class TDSettings(Settings):
         if self.margin and predict != "wins":
             raise InputError(f"a margin softens wins, but this run predicts {predict}")
         optimizer = self.optimizer or ("sgd" if kind == "ntuple" else "adam")
-        rate = _FIRST_RATES[optimizer, kind]
+        rate = _ADAM_RATE if optimizer == "adam" else _SGD_RATES[kind]
         falling = f"0:{rate},{_DEFAULT_GAMES}:{rate / 20:.3g}"
         update: dict[str, Any] = {"predict": predict, "optimizer": optimizer}
         update["learning_rate"] = self.learning_rate or falling
