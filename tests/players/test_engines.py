@@ -152,6 +152,13 @@ def test_a_failure_ends_the_other_workers_and_the_player_can_start_afresh(fake):
     assert sparring.match("othello", "random", player, games=2, workers=1).games == 2
 
 
+def test_a_failure_still_saves_the_games(fake, cli, tmp_path):
+    cut, whole = tmp_path / "cut.txt", tmp_path / "whole.txt"
+    outcome = cli("match", "othello", fake.name("dies", 5), "random", "--workers", 1, "--save", cut)
+    sparring.match("othello", fake.name(), "random", games=4, workers=1, save=whole)
+    assert (outcome.status, cut.read_text()) == (1, whole.read_text())
+
+
 def test_a_failure_in_the_first_pair_leaves_no_result(fake, cli):
     outcome = cli("match", "othello", fake.name("dies", 2), "random", "--workers", 1, "--json")
     assert (outcome.status, outcome.out) == (1, "")

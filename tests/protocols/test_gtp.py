@@ -1,4 +1,3 @@
-import dataclasses
 import shlex
 import sys
 
@@ -25,14 +24,15 @@ def gtp(cli):
     return talk
 
 
-def test_as_an_outside_engine_it_plays_the_same_games():
+def test_as_an_outside_engine_it_plays_the_same_games(tmp_path):
     # Disc counts often tie, so this needs the same tie-breaks too.
     outside = f"gtp:{shlex.quote(sys.executable)} -m sparring engine othello discs@3"
     options = {"games": 40, "openings": 4, "epsilon": 0.05, "workers": 1, "engine_timeout": 300}
-    direct, remote = (
-        sparring.match("othello", a, "discs", **options) for a in ("discs@3", outside)
-    )
-    assert remote == dataclasses.replace(direct, cpu_seconds=remote.cpu_seconds)
+    direct, remote = tmp_path / "direct.txt", tmp_path / "remote.txt"
+    sparring.match("othello", "discs@3", "discs", save=direct, **options)
+    sparring.match("othello", outside, "discs", save=remote, **options)
+    assert len(set(direct.read_text().splitlines())) == 40
+    assert remote.read_text() == direct.read_text()
 
 
 def test_ids_comments_case_and_line_ends(gtp):
