@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from hypothesis import settings
 import sparring
 from sparring.cli.main import main
 
+# Unless told before it loads, onnxruntime reports its use to its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
