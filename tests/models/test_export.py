@@ -112,6 +112,15 @@ def test_the_command_exports_a_run_and_keeps_an_existing_file(cli, tmp_path, req
     assert "not to move" in cli(*command, out, "--overwrite").out
 
 
+def test_the_shipped_backgammon_network_is_exported(cli, positions, tmp_path):
+    out = tmp_path / "best.onnx"
+    assert "--game" in cli("export", "best", "--out", out).refusal
+    assert cli("export", "best", "--game", "backgammon", "--out", out).status == 0
+    model = sparring.load_model("best", "backgammon")
+    (values, *_), _ = run_onnx(out, model.architecture.encoding.inputs(positions["backgammon"]))
+    assert np.abs(values - model.predict(positions["backgammon"])).max() < 1e-4
+
+
 def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(sparring.SparringError, match=r"sparring\[onnx\]"):

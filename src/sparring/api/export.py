@@ -37,7 +37,7 @@ def export(
     """Write a model, a model file or a run's champion to `out`, whose suffix picks the format.
 
     `.onnx` holds networks and linear models, and `.player` Othello n-tuples for the League.
-    `game` is needed only for a file that was not made for a built-in game.
+    `game` is needed for `"best"`, and for a file that was not made for a built-in game.
     """
     out = Path(out)
     suffix = out.suffix.lower()
@@ -48,6 +48,8 @@ def export(
         )
     if out.exists() and not overwrite:
         raise InputError(f"{out} exists: give another name, or --overwrite")
+    if model == "best" and game is None and not Path("best").exists():
+        raise InputError("say whose best to export: --game backgammon or --game othello")
     if not isinstance(model, Model):
         model = load_model(model, game)
     elif game is not None:

@@ -16,7 +16,9 @@ _SIDES = {
 
 
 def command(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file or a run folder.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A model file, a run folder, or best.")
+    ],
     out: Annotated[
         Path,
         typer.Option(
@@ -24,7 +26,9 @@ def command(
             help="NAME.onnx for a network or a linear model; NAME.player for Othello n-tuples.",
         ),
     ],
-    game: Annotated[str | None, typer.Option(help="The game, if it is not a built-in one.")] = None,
+    game: Annotated[
+        str | None, typer.Option(help="The game: for best, or if it is not a built-in one.")
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
     as_json: options.Json = False,
 ) -> None:

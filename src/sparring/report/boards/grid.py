@@ -14,7 +14,7 @@ class Grid(Board):
     """As it stands, for a game file whose cells hold 1, -1 or 0. Places count row by row from 0."""
 
     kind = "squares"
-    sides = ("X", "O")
+    sides = ("Yellow", "Red")
     colours = (_FIRST, _SECOND)
     margin = 14
     cloth, lines = "#2f5d8a", "#1c3b5a"

@@ -157,8 +157,7 @@ export class Panels {
         { "aria-current": ply === cursor && "step" },
         span("number", String(ply + 1)),
         turn.dice && span("roll", turn.dice),
-        span("name", this.game.moveAt(ply).name),
-        flawed.includes(ply) && span("flaw", "?"),
+        span(flawed.includes(ply) ? "name flaw" : "name", this.game.moveAt(ply).name),
       );
       item.className = `seat${turn.seat}`;
       return item;

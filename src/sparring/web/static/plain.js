@@ -12,6 +12,9 @@ export class PlainBoard {
 
   async show({ turn }) {
     this.drawing.textContent = turn.drawing;
+    // The type shrinks to fit the widest drawing so far.
+    this.columns = Math.max(this.columns ?? 1, ...turn.drawing.split("\n").map((line) => line.length));
+    this.drawing.style.setProperty("--columns", this.columns);
   }
 
   needsList() {
