@@ -15,6 +15,7 @@ from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.players.player import Player
 from sparring.progress import Progress
+from sparring.tabular import Row, Tabular
 
 TRIALS = 5
 MEASURES = ("ergodicity", "continuity", "stochasticity", "breadth", "reversibility", "draw_rate")
@@ -39,7 +40,7 @@ class Measure:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Tabular):
     game: str
     conclusion: str
     ergodicity: Measure
@@ -50,6 +51,9 @@ class Profile:
     draw_rate: Measure
     added_epsilon: float
     """The random moves that playouts needed to differ; 0 if the game has its own chance."""
+
+    def _entries(self) -> list[Row]:
+        return [{"measure": name, **vars(getattr(self, name))} for name in MEASURES]
 
 
 def _measure(values: Sequence[float | None], evidence: str) -> Measure:

@@ -16,6 +16,7 @@ from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows
 from sparring.players.player import Player
 from sparring.progress import Progress
+from sparring.tabular import Row, Tabular
 
 MIN_POSITIONS = 10
 """A move number with fewer positions in a phase gets no figure of its own."""
@@ -53,7 +54,7 @@ class Phase:
 
 
 @dataclass(frozen=True)
-class Reversibility:
+class Reversibility(Tabular):
     game: str
     player: str
     epsilon: float
@@ -63,6 +64,9 @@ class Reversibility:
     playouts: int
     """From each position."""
     phases: tuple[Phase, ...]
+
+    def _entries(self) -> list[Row]:
+        return [{k: v for k, v in vars(phase).items() if k != "moves"} for phase in self.phases]
 
 
 def with_noise(game: Game, variant: Variant) -> Variant:

@@ -3,8 +3,8 @@
 import dataclasses
 from dataclasses import dataclass
 
+from sparring.api.match import match
 from sparring.api.reversibility import reversibility
-from sparring.api.train import train
 from sparring.catalog.games import load_board_game
 from sparring.catalog.models import load_model
 from sparring.diagnose.reversibility.measure import MIN_POSITIONS, Phase, Reversibility
@@ -24,6 +24,8 @@ class Plan:
     positions: int
     playouts: int
     games: int
+    """The most that are searched for rare positions."""
+    rating: int = 10_000
 
 
 FULL = Plan(100_000, every=1, positions=100, playouts=200, games=1_000_000)
@@ -64,19 +66,21 @@ def _shortfall(plan: Plan, result: Reversibility) -> str:
 def run(request: Request) -> Findings:
     plan, game = QUICK if request.quick else FULL, load_board_game("backgammon")
     seed = request.seed_for("train", 0)
-    trained = train(
+    # The adaptive schedule, since some seeds of the fixed one stall far below the paper's player.
+    trained = request.train(
         game,
         "hill-climb",
-        out=request.out / "runs" / f"fixed-{plan.generations}-seed{seed}",
+        out=request.out / "runs" / f"adaptive-{plan.generations}-seed{seed}",
         generations=plan.generations,
-        schedule="fixed",
         seed=seed,
-        workers=request.workers,
         progress=request.progress,
     )
+    player = model_player(load_model(trained.run, game), "HC-Gammon")
+    seed = request.seed_for("rate")
+    rated = match(game, player, "pubeval", games=plan.rating, seed=seed, workers=request.workers)
     result = reversibility(
         game,
-        model_player(load_model(trained.run, game), "HC-Gammon"),
+        player,
         every=plan.every,
         positions=plan.positions,
         playouts=plan.playouts,
@@ -88,10 +92,12 @@ def run(request: Request) -> Findings:
     contact, race = result.phases
     total = sum(phase.positions for phase in result.phases) * result.playouts
     conclusion = (
-        f"When HC-Gammon ({plan.generations:,} generations, one seed) plays itself, the chance of "
+        "When HC-Gammon plays itself, the chance of "
         f"winning is within 15–85% in {percent(contact.open_share, contact.interval)} of contact "
         f"positions and {percent(race.open_share, race.interval)} of races, from {total:,} "
-        f"playouts. {_verdict(contact)}"
+        f"playouts. {_verdict(contact)} The player is one run of {plan.generations:,} "
+        f"generations, and wins {percent(rated.score, rated.interval)} of {rated.games:,} games "
+        "against PUBEVAL."
     )
     sections = [
         *reversibility_report(result).sections,
