@@ -98,5 +98,6 @@ def test_wrong_requests_are_refused(cli, file):
 def test_published_players_have_their_league_scores(shared, player, score):
     path = f"{shared}/othello/league/{player}"
     result = sparring.match("othello", path, "heuristic", games=4000, epsilon=0.1, workers=1)
-    # Three standard errors of the difference from an independent replay of 10,000 games.
-    assert result.score == pytest.approx(score, abs=0.027)
+    # `score` is from an independent replay, whose heuristic did not see that a move ends the game.
+    # That is worth up to 0.03 to ours, and 0.02 is three standard errors.
+    assert score - 0.05 < result.score < score + 0.02

@@ -33,7 +33,7 @@ Openings = Annotated[
     str | None,
     typer.Option(
         metavar="PLIES|FILE",
-        help="Start from every sequence of so many plies, or from a file with a position a line.",
+        help="Start from every sequence of so many plies, or from a file of positions or games.",
     ),
 ]
 Epsilon = Annotated[float, typer.Option(help="How often both sides move at random.")]

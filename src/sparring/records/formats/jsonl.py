@@ -16,7 +16,7 @@ from typing import Any
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
 from sparring.models.file import check_format, check_rules
-from sparring.records.course import Course, Heading, Turn, Walker, each_game, gather
+from sparring.records.course import Course, Heading, Turn, Walker, each_game, gather, plain_name
 from sparring.records.filters import LAST_YEAR
 from sparring.records.records import Records, Rejection
 
@@ -58,12 +58,12 @@ def _entry(line: str) -> dict[str, Any] | None:
     return entry if isinstance(entry, dict) else None
 
 
-def _check_header(game: Game, header: dict[str, Any], source: str) -> None:
-    check_format(header, Path(source), "games", FORMAT_VERSION)
+def _check_header(game: Game, header: dict[str, Any]) -> None:
+    check_format(header, Path("it"), "games", FORMAT_VERSION)
     try:
-        check_rules(header["game"], game, source)
+        check_rules(header["game"], game, "it")
     except (AttributeError, LookupError, TypeError):
-        raise InputError(f"the header of {source} does not say which game it holds") from None
+        raise InputError("its header does not say which game it holds") from None
 
 
 def parse(game: Game, text: str, source: str) -> Records:
@@ -76,11 +76,11 @@ def parse(game: Game, text: str, source: str) -> Records:
             continue
         try:
             if not has_header or "format" in (entry or ()):
-                _check_header(game, entry or {}, source)
+                _check_header(game, entry or {})
                 has_header = True
                 continue
         except InputError as error:
-            rejections.append(Rejection(source, str(error).replace(source, "it"), games=0))
+            rejections.append(Rejection(source, plain_name(str(error)), games=0))
             break
         try:
             if entry is None:

@@ -56,6 +56,8 @@ class _Written:
     """The line of the file that each turn is on."""
     fault: str | None = None
     """Why the text after `turns` cannot be read."""
+    starts_alone: bool = False
+    """Whether the first turn has its row to itself."""
     is_indented: bool = False
     """Whether the first turn stands far enough in to be in the second column."""
 
@@ -73,6 +75,7 @@ class _Written:
                 self.fault = f"{entry[1]}{entry[2]} is not a roll (line {number})"
                 continue
             if not self.turns:
+                self.starts_alone = len(entries) == 1
                 self.is_indented = len(body[: entry.start()].expandtabs()) > _COLUMN // 2
             move = " ".join(body[entry.end() : end].split())
             self.turns.append((roll, PASS if _NO_MOVE.fullmatch(move) else move))
@@ -81,8 +84,8 @@ class _Written:
     def heading(self) -> Heading:
         tagged = self.tags.get("player 1", ""), self.tags.get("player 2", "")
         left, right = self.columns or tagged
-        # Spacing may be lost in pasting, but a row with one turn has left the first column empty.
-        right_starts = self.lines[0] != self.lines[1] if len(self.lines) > 1 else self.is_indented
+        # Spacing may be lost in pasting, but a lone turn that others follow is in the second column.
+        right_starts = self.starts_alone if len(self.turns) > 1 else self.is_indented
         year = re.search(r"(?:19|20)\d\d", self.tags.get("eventdate", ""))
         players = (right, left) if right_starts else (left, right)
         return Heading(players, self.tags.get("event", ""), int(year[0]) if year else 0)

@@ -36,6 +36,15 @@ _FIRST_MOVE = re.compile(r"[\d\W]*+[a-z]\d")
 _ENDING = re.compile(rf"(?:{RESULT}|(?<=[\s,;])[-+]\d{{1,2}}(?:\.\d+)?)$")
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Line:
+    written: Written
+    score: float
+    """The theoretical one, or NaN."""
+    is_numbered_on: bool
+    """Whether it begins with a number above 1, which may be a move's or a game's."""
+
+
 def _best_score(game: Game, written: Written, text: str) -> float:
     """Black's disc difference with perfect play, from scores that are the mover's."""
     scores = {PASS if move[0] == "p" else move: int(score) for move, score in _SCORE.findall(text)}
@@ -46,8 +55,8 @@ def _best_score(game: Game, written: Written, text: str) -> float:
     return max(scores.values()) * (-1 if written.start[-1] else 1)
 
 
-def _lines(game: Game, text: str) -> Iterator[tuple[Written, float]]:
-    """Each line that is no title, label or comment, with its theoretical score or NaN."""
+def _lines(game: Game, text: str) -> Iterator[_Line]:
+    """Each line that is no title, label or comment."""
     may_be_title = True
     for whole in text.lower().split("\n"):
         line = " ".join(re.sub(r"\{[^{}]*\}", " ", whole).split())
@@ -62,12 +71,13 @@ def _lines(game: Game, text: str) -> Iterator[tuple[Written, float]]:
             continue
         if board or written.squares or written.passes or written.fault:
             may_be_title = False
-            yield written, _best_score(game, written, notes)
+            is_numbered_on = bool(re.match(r"[2-9]|1\d", line))
+            yield _Line(written, _best_score(game, written, notes), is_numbered_on)
 
 
-def _joined(lines: Sequence[Written]) -> Written:
-    whole = Written(start=lines[0].start)
-    for line in lines:
+def _joined(lines: Sequence[_Line]) -> Written:
+    whole = Written(start=lines[0].written.start)
+    for line in (each.written for each in lines):
         whole.passes += [len(whole.squares) + before for before in line.passes]
         whole.squares = (whole.squares + line.squares)[: SQUARES + 1]
         if line.fault:
@@ -75,14 +85,14 @@ def _joined(lines: Sequence[Written]) -> Written:
     return whole
 
 
-def _wrapped_length(game: Game, lines: Sequence[Written], faults: Sequence[int]) -> int:
+def _wrapped_length(game: Game, lines: Sequence[_Line], faults: Sequence[int]) -> int:
     """How many of `lines` make the first game, given each one's first illegal move if alone.
 
     Lines are joined only if that makes a move legal which is illegal in a line by itself.
     """
-    starts = list(itertools.accumulate((len(line.squares) for line in lines), initial=0))
-    count = 1
-    while count < len(lines) and starts[count + 1] <= _MOVES and lines[count].start is None:
+    parts, count = [line.written for line in lines], 1
+    starts = list(itertools.accumulate((len(part.squares) for part in parts), initial=0))
+    while count < len(lines) and starts[count + 1] <= _MOVES and parts[count].start is None:
         count += 1
     if not any(faults[1:count]):
         return 1
@@ -90,21 +100,23 @@ def _wrapped_length(game: Game, lines: Sequence[Written], faults: Sequence[int])
     legal = (int(follow_written(game, [whole]).faults[0]) or len(whole.squares) + 1) - 1
     if not any(faults[n] and starts[n] + faults[n] <= legal for n in range(1, count)):
         return 1
-    own_game = (n for n in range(count) if not faults[n] and starts[n + 1] > legal)
-    return next((n for n in own_game if lines[n].squares and not lines[n].fault), count)
+    for n, line in enumerate(lines[:count]):
+        is_whole_game = not (faults[n] or parts[n].fault or line.is_numbered_on)
+        if is_whole_game and starts[n + 1] > legal:
+            return n
+    return count
 
 
 def parse(game: Game, text: str, source: str) -> Records:
-    found = list(_lines(game, text))
-    lines = [written for written, _ in found]
-    faults = follow_written(game, lines).faults.tolist()
+    lines = list(_lines(game, text))
+    faults = follow_written(game, [line.written for line in lines]).faults.tolist()
     games, scores, first = [], [], 0
     while first < len(lines):
         near, count = slice(first, first + 2 * _MOVES), 1
         if any(faults[near]):
             count = _wrapped_length(game, lines[near], faults[near])
         games.append(_joined(lines[first : first + count]))
-        scores.append(found[first][1])
+        scores.append(lines[first].score)
         first += count
     records = check_written(game, games, source)
     rejected = [rejection.game - 1 for rejection in records.rejections if rejection.game]
