@@ -76,9 +76,10 @@ def with_noise(game: Game, variant: Variant) -> Variant:
 
 
 def _at_move(stratum: Stratum, points: FloatRows) -> AtMove:
-    spread = estimates.deviation(points) if len(points) >= MIN_POSITIONS else (None, None)
+    is_enough = len(points) >= MIN_POSITIONS
+    deviation, interval = estimates.deviation(points) if is_enough else (None, None)
     chances = tuple(estimates.chances(points).tolist())
-    return AtMove(stratum.move, stratum.share_of_games, *spread, chances)
+    return AtMove(stratum.move, stratum.share_of_games, deviation, interval, chances)
 
 
 def _phase(name: str, played: Sequence[tuple[Stratum, FloatRows]]) -> Phase:
@@ -88,14 +89,17 @@ def _phase(name: str, played: Sequence[tuple[Stratum, FloatRows]]) -> Phase:
     as_met = np.repeat([stratum.share_of_games for stratum, _ in played] / sizes, sizes)
     evenly = np.repeat((sizes >= MIN_POSITIONS) / sizes, sizes)
     values = estimates.openness(points)
+    share, interval = estimates.pooled_share(values, as_met, games)
     even = estimates.pooled_share(values, evenly, games) if evenly.any() else (None, None)
     return Phase(
-        name,
-        len(points),
-        *estimates.pooled_share(values, as_met, games),
-        float(np.average(estimates.looks_open(points), weights=as_met)),
-        *even,
-        tuple(_at_move(*pair) for pair in played),
+        name=name,
+        positions=len(points),
+        open_share=share,
+        interval=interval,
+        uncorrected_share=float(np.average(estimates.looks_open(points), weights=as_met)),
+        even_share=even[0],
+        even_interval=even[1],
+        moves=tuple(_at_move(*pair) for pair in played),
     )
 
 
