@@ -27,7 +27,9 @@ def typed(settings: Settings) -> str:
     words = []
     for name, value in settings.items():
         flag = name.replace("_", "-")
-        if isinstance(value, bool):
+        if value is None:
+            words += ["no", f"--{flag}"]
+        elif isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
             words += [f"--{flag}", str(value)]
@@ -35,8 +37,8 @@ def typed(settings: Settings) -> str:
 
 
 class _Run:
-    def __init__(self, settings: Settings, has_moves: bool) -> None:
-        self.settings, self.has_moves = settings, has_moves
+    def __init__(self, settings: Settings, has_moves: bool, has_luck: bool) -> None:
+        self.settings, self.has_moves, self.has_luck = settings, has_moves, has_luck
         self.is_self_play = settings.get("opponent") is None
 
     def number(self, name: str) -> float:
@@ -71,10 +73,9 @@ def _older_opponents(run: _Run) -> Iterator[Remedy]:
 
 def _draws(run: _Run) -> Iterator[Remedy]:
     yield from _more_variety(run)
+    yield Remedy(run.scaled("sigma", 3), "makes rivals differ enough for one to win")
     yield Remedy({"gate": "majority"}, "lets one win among draws be enough")
     yield from _older_opponents(run)
-    if not run.has_moves:
-        yield Remedy(run.scaled("sigma", 3), "makes rivals differ enough for one to win")
 
 
 def _narrowing(run: _Run) -> Iterator[Remedy]:
@@ -83,8 +84,6 @@ def _narrowing(run: _Run) -> Iterator[Remedy]:
 
 
 def _turn_taking(run: _Run) -> Iterator[Remedy]:
-    if run.settings.get("model") == "linear":
-        yield Remedy({"model": "mlp"}, "can value the same move differently in each seat")
     yield from _more_variety(run)
     yield Remedy({"gate": "majority"}, "passes a challenger that is better in only one seat")
     yield from _older_opponents(run)
@@ -94,16 +93,19 @@ def _cycling(run: _Run) -> Iterator[Remedy]:
     yield from _older_opponents(run)
     if run.settings.get("pairing") == "champion":
         yield Remedy({"pairing": "round-robin"}, "tests each member against more than one style")
+    yield Remedy(run.scaled("population_size", 4), "keeps more styles alive at once")
     yield from _more_variety(run)
-    yield Remedy(run.scaled("pairs", 2), "keeps luck from picking the next style")
 
 
 def _drift(run: _Run) -> Iterator[Remedy]:
     if run.number("blend") > 0.05:
         yield Remedy({"blend": 0.05}, "lets a lucky winner move the champion only a little")
     stricter = {"paired": True, "gate": "all-but-one", "schedule": "adaptive"}
-    yield Remedy(stricter, "takes luck out of the gate, and tightens it as more challengers pass")
-    yield Remedy(run.scaled("pairs", 2), "judges each rival on more games")
+    if run.has_luck:
+        yield Remedy(stricter, "takes luck out of the gate, and tightens it as more pass")
+        yield Remedy(run.scaled("pairs", 2), "judges each rival on more games")
+    else:
+        yield from _more_variety(run)
     if run.settings.get("pairing") == "champion":
         yield Remedy({"pairing": "round-robin"}, "judges each member against more opponents")
     yield Remedy(run.scaled("population_size", 2), "averages over more members")
@@ -125,12 +127,13 @@ def _disengagement(run: _Run) -> Iterator[Remedy]:
     if run.is_self_play:
         yield Remedy({"hall_of_fame": True}, "gives the losing side older opponents it can beat")
     else:
-        yield Remedy({"opponent": "random"}, "is an opponent that a beginner can beat")
+        yield Remedy({"opponent": None}, "gives opponents that keep pace with the learner")
     yield Remedy(run.scaled("population_size", 2), "makes it likelier that some member wins")
 
 
 def _plateau(run: _Run) -> Iterator[Remedy]:
-    yield Remedy(run.scaled("pairs", 2), "tells smaller differences in skill apart")
+    if run.has_luck:
+        yield Remedy(run.scaled("pairs", 2), "tells smaller differences in skill apart")
     yield Remedy(run.scaled("learning_rate", 0.3), "lets the weights settle")
     if run.settings.get("model") == "linear":
         yield Remedy({"model": "mlp"}, "can express more")
@@ -155,10 +158,10 @@ _NOTES = {
 }
 
 
-def remedies(finding: str, settings: Settings, *, has_moves: bool) -> list[Remedy]:
+def remedies(finding: str, settings: Settings, *, has_moves: bool, has_luck: bool) -> list[Remedy]:
     """The changes to `settings` that may cure `finding`, the most promising first."""
     offered = []
-    for remedy in _REMEDIES[finding](_Run(settings, has_moves)):
+    for remedy in _REMEDIES[finding](_Run(settings, has_moves, has_luck)):
         if remedy.settings.keys() <= settings.keys():
             changes = {name: new for name, new in remedy.settings.items() if new != settings[name]}
             offered += [Remedy(changes, remedy.effect)] if changes else []
@@ -169,5 +172,8 @@ def describe(finding: str, offered: list[Remedy], reading: Reading) -> str:
     tries = [f"{typed(remedy.settings)}, which {remedy.effect}" for remedy in offered]
     advice = f"Train a new run with {'; or with '.join(tries)}."
     if not offered:
-        advice = "This method has no further option against it: try another, such as cma."
+        advice = (
+            "This method has no further option against it. Try one that keeps many opponents, "
+            "such as coevolve with --hall-of-fame."
+        )
     return f"{advice} {_NOTES.get(finding, '').format_map(reading.details)}".strip()

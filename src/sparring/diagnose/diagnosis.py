@@ -113,8 +113,10 @@ def _read(name: str, run: Run, replay: Replay | CannotTell) -> Reading:
 
 
 def _remedies(name: str, run: Run, replay: Replay | CannotTell) -> list[advice.Remedy]:
-    has_moves = isinstance(replay, Replay) and isinstance(replay.game, Game)
-    return advice.remedies(name, run.settings, has_moves=has_moves)
+    if not isinstance(replay, Replay):
+        return advice.remedies(name, run.settings, has_moves=False, has_luck=False)
+    has_moves = isinstance(replay.game, Game)
+    return advice.remedies(name, run.settings, has_moves=has_moves, has_luck=replay.has_luck)
 
 
 def _finding(name: str, run: Run, replay: Replay | CannotTell) -> Finding:
@@ -124,12 +126,14 @@ def _finding(name: str, run: Run, replay: Replay | CannotTell) -> Finding:
         reading = Reading(None, obstacle.reason)
         applies = not isinstance(obstacle, DoesNotApply)
         return Finding(name, applies=applies, advice=obstacle.advice, remedies=(), **vars(reading))
-    offered = _remedies(name, run, replay)
-    words = {
-        True: advice.describe(name, offered, reading),
-        False: "Nothing to change.",
-        None: "A longer run, or more --games in the diagnosis, may settle it.",
-    }[reading.detected]
+    offered = [] if reading.detected is False else _remedies(name, run, replay)
+    if reading.detected:
+        words = advice.describe(name, offered, reading)
+    elif reading.detected is None:
+        words = "A longer run, or more --games in the diagnosis, may settle it."
+        words += f" So may a new run with {advice.typed(offered[0].settings)}." if offered else ""
+    else:
+        words = "Nothing to change."
     remedies = tuple(remedy.settings for remedy in offered if reading.detected)
     return Finding(name, applies=True, advice=words, remedies=remedies, **vars(reading))
 

@@ -6,7 +6,7 @@ from sparring.arena.statistics import score_interval
 from sparring.diagnose.finding import DoesNotApply, Reading, above, share
 from sparring.diagnose.replay import Metrics, late_rows
 
-THRESHOLD = 1 / 3
+THRESHOLD = 0.25
 """The share of the time for which one side wins nearly everything."""
 ONE_SIDED = 0.95
 _STRETCHES = 24

@@ -11,7 +11,7 @@ import numpy as np
 from sparring.arena.ring import Variant
 from sparring.arena.statistics import Interval, mean_interval
 from sparring.diagnose.finding import Reading, below, both, points, share
-from sparring.diagnose.replay import Course, Replay, spread
+from sparring.diagnose.replay import Course, Metrics, Replay, late_rows, spread
 from sparring.kernel.types import Doubles
 
 THRESHOLD = 0.1
@@ -28,6 +28,15 @@ def _variety(courses: list[Course]) -> tuple[int, int]:
     """The distinct games and the distinct positions."""
     positions = {position.tobytes() for course in courses for position in course.positions}
     return len({course.fingerprint for course in courses}), len(positions)
+
+
+def _logged_variety(metrics: Metrics, stretches: int) -> Doubles | None:
+    """The share of a generation's games that differ, in each stretch of the second half."""
+    if "distinct_share" not in metrics:
+        return None
+    late = metrics["distinct_share"][late_rows(metrics)]
+    logged = np.array([part.mean() for part in np.array_split(late, stretches)])
+    return logged if np.all((logged >= 0) & (logged <= 1)) else None
 
 
 def _gap(replay: Replay, plies: int) -> tuple[float, Interval, dict[str, Any]]:
@@ -76,6 +85,9 @@ def detect(replay: Replay) -> Reading:
         key = replay.key("courses", index)
         seen.append(_variety(replay.watch(a, b, WATCHED_GAMES, key, replay.variant)))
     coverage = np.divide(seen, by_random).min(axis=1)
+    # A population is more varied than two of its champions, and its log says by how much.
+    logged = _logged_variety(replay.metrics, len(coverage))
+    coverage = coverage if logged is None else np.maximum(coverage, logged)
     low, high = mean_interval(coverage.tolist()) or (0.0, 1.0)
     value, interval = float(coverage.mean()), (max(0.0, low), high)
     games, positions = np.mean(seen, axis=0).tolist()
@@ -87,6 +99,9 @@ def detect(replay: Replay) -> Reading:
     )
     details: dict[str, Any] = {"games": games, "positions": positions}
     details |= {"random_games": by_random[0], "random_positions": by_random[1]}
+    if logged is not None:
+        details["logged"] = float(logged.mean())
+        evidence += f" By the run's log, {logged.mean():.0%} of a generation's games differ."
     detected = below(interval, THRESHOLD)
     if detected is not False:
         length = np.median([len(course.rolls) for course in random_courses])

@@ -194,6 +194,12 @@ class Replay:
         return self.variant if is_varied or not isinstance(self.game, Game) else self.noisy
 
     @property
+    def has_luck(self) -> bool:
+        """Whether more games between the same two players would tell more, as in training."""
+        is_decided = np.isin(self.tournament.scores, (0, 0.5, 1)).all()
+        return self.measuring.epsilon == self.variant.epsilon and not is_decided
+
+    @property
     def measuring_note(self) -> str:
         if self.measuring.epsilon == self.variant.epsilon:
             return ""

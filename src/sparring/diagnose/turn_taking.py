@@ -93,9 +93,9 @@ def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[Interval, str, dict[str,
     example = found[int(np.argmax(costs))]
     if example and above(interval, THROWN):
         words += (
-            f" At step {example['step']:,} it plays {example['move']} and scores "
-            f"{example['score']:.0%}, where {example['better_move']} scores "
-            f"{example['better_score']:.0%}."
+            f" In the position {example['position']}, the champion from step {example['step']:,} "
+            f"plays {example['move']} and scores {example['score']:.0%}, where "
+            f"{example['better_move']} scores {example['better_score']:.0%}."
         )
     elif above(interval, THROWN) is False:
         words += " So no single early move throws the game: the rules may favour that seat."

@@ -68,15 +68,17 @@ def _narrowing(finding: Finding, unit: str) -> Drawn:
         axes.bar_label(drawn, fmt="{:.1%}", padding=2)
         axes.set_xticks(range(len(heights)), list(heights))
 
-    kinds = ("games", "positions")
-    bars(covered, {f"distinct {k}": details[k] / details[f"random_{k}"] for k in kinds})
+    shares = {kind: details[kind] / details[f"random_{kind}"] for kind in ("games", "positions")}
+    if "logged" in details:
+        shares["games of\nthe population"] = details["logged"]
+    bars(covered, shares)
     draw_level(covered, 1, "random players")
     _draw_limits(covered, finding.threshold)
     covered.margins(y=0.12)
     for axes in rest:
         bars(axes, {"as in training": details["inside"], "from random starts": details["outside"]})
     _legend(figure)
-    return figure, "Late champions against the ones before them. The smaller share is judged."
+    return figure, "What late champions reach in games against the ones before them."
 
 
 def _turn_taking(finding: Finding, unit: str) -> Drawn:

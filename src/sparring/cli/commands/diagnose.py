@@ -43,9 +43,10 @@ def command(
     _paragraph(diagnosis.conclusion)
     for finding in diagnosis.findings:
         print(f"\n{finding.name}: {finding.verdict}")
-        if finding.evidence not in diagnosis.conclusion:
-            _paragraph(finding.evidence, "  ")
-        if finding.detected:
+        if finding.evidence in diagnosis.conclusion:
+            continue
+        _paragraph(finding.evidence, "  ")
+        if finding.applies and finding.detected is not False:
             _paragraph(finding.advice, "  ")
     words = ["sparring", "report", str(run), *(["--game", game] if game else [])]
     print(f"\nFor the figures: {shlex.join(words)}")

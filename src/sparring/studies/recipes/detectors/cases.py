@@ -44,8 +44,8 @@ _TWO_FEW = {"populations": 2, "population_size": 4}
 _FIRST = (
     # On so coarse a grid, two bodies that both reach the cube are equally near it.
     Case("draws", "cube:grid=2", "hill-climb", 3000),
-    Case("narrowing", "othello", "hill-climb", 10_000, _LINEAR),
-    # One linear evaluator cannot both attack as the first seat and block as the second.
+    Case("narrowing", "othello", "hill-climb", 20_000, _LINEAR),
+    # The first seat's quick win is easier to learn than the second seat's defence.
     Case("turn-taking", "tic-tac-toe", "cma", 60, _LINEAR),
     Case("cycling", "numbers:dimensions=8", "coevolve", 200, {"population_size": 8}),
     Case("drift", "cube", "hill-climb", 4000, _NAIVE | {"sigma": 0.3}),
@@ -66,7 +66,6 @@ _SECOND = (
     Case(HEALTHY, "othello", "hill-climb", 10_000, _NOISY),
     Case(HEALTHY, "cube:grid=8", "cma", 40),
     Case(HEALTHY, "numbers", "coevolve", 200),
-    Case(HEALTHY, "backgammon", "hill-climb", 5000),
 )
 
 FULL = Plan(_FIRST + _SECOND, seeds=20, advised_seeds=5, rating_games=2000)

@@ -157,13 +157,19 @@ def _rate(count: dict[str, int]) -> str:
 def _conclusion(trials: Sequence[Trial], pooled: Row, effects: Sequence[Row]) -> str:
     healthy = [trial.findings.values() for trial in trials if trial.case.built == HEALTHY]
     alarmed = sum(any(finding.detected for finding in findings) for findings in healthy)
-    helped = dict.fromkeys(row["advice_for"] for row in effects if row["gain_interval"][0] > 0)
-    harmed = dict.fromkeys(row["advice_for"] for row in effects if row["gain_interval"][1] < 0)
+    # Ahead or behind by a whole interval, against the benchmark or head to head.
+    margins = [
+        (row["advice_for"], low - even, high - even)
+        for row in effects
+        for (low, high), even in ((row["gain_interval"], 0), (row["head_to_head_interval"], 0.5))
+    ]
+    helped = dict.fromkeys(name for name, low, _ in margins if low > 0)
+    harmed = dict.fromkeys(name for name, _, high in margins if high < 0)
     return (
         f"Among runs built to have a fault, it is found in {_rate(pooled['faulty'])}. Among "
         f"healthy runs, any finding fires in {_rate({'runs': len(healthy), 'yes': alarmed})}. "
-        "Following the advice significantly raises the score against the benchmark for: "
-        f"{', '.join(helped) or 'none'}; and lowers it for: {', '.join(harmed) or 'none'}."
+        "In at least one case, following the advice gives a significantly stronger player for: "
+        f"{', '.join(helped) or 'none'}; and a weaker one for: {', '.join(harmed) or 'none'}."
     )
 
 

@@ -1,0 +1,50 @@
+import itertools
+import re
+
+import pytest
+
+from sparring import plugins
+from sparring.catalog.learners import find_learner
+from sparring.diagnose.advice import PLATEAU, remedies, typed
+from sparring.diagnose.diagnosis import MEANINGS
+
+# Settings that bring out the remedies which the defaults do not.
+VARIATIONS = [
+    {},
+    {"blend": 1, "gate": "majority", "paired": False, "schedule": "none", "pairs": 9},
+    {"pairing": "champion", "populations": 2, "model": "linear"},
+    {"opponent": "random", "epsilon": 0.4, "learning_rate": "0:0.003,2000:1.5e-05"},
+]
+
+
+@pytest.mark.parametrize("method", plugins.names_in("sparring.learn.methods"))
+def test_advice_names_only_options_that_the_method_takes(cli, method):
+    kind = find_learner(method).settings_class
+    options = set(re.findall(r"--[\w-]+", cli("train", "othello", method, "--help").out))
+    named = set()
+    for variation, finding, has_luck in itertools.product(VARIATIONS, [*MEANINGS, PLATEAU], (0, 1)):
+        own = {name: value for name, value in variation.items() if name in kind.model_fields}
+        settings = kind.checked(own).model_dump(mode="json")
+        for remedy in remedies(finding, settings, has_moves=True, has_luck=has_luck):
+            assert kind.checked(settings | remedy.settings) != kind.checked(settings)
+            named |= set(re.findall(r"--[\w-]+", typed(remedy.settings)))
+    assert "--epsilon" in named and named <= options
+
+
+def first(finding, settings, *, has_moves=True, has_luck=True):
+    return typed(remedies(finding, settings, has_moves=has_moves, has_luck=has_luck)[0].settings)
+
+
+def test_a_schedule_keeps_its_marks_when_it_is_lowered():
+    settings = {"learning_rate": "0:0.003,200000:1e-05"}
+    assert first("drift", settings) == "--learning-rate 0:0.0009,200000:3e-06"
+
+
+def test_more_games_are_not_advised_where_they_would_repeat():
+    settings = {"pairs": 2, "epsilon": 0.0}
+    assert first("drift", settings) == "--pairs 4"
+    assert first("drift", settings, has_luck=False) == "--epsilon 0.1"
+
+
+def test_a_contest_is_not_told_to_move_at_random():
+    assert first("draws", {"epsilon": 0.0, "sigma": 0.05}, has_moves=False) == "--sigma 0.15"
