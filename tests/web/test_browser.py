@@ -166,6 +166,7 @@ def test_red_enters_hits_and_bears_off_by_touch_on_a_phone(visit):
 def test_a_game_of_othello_by_keyboard(visit, tmp_path):
     page = visit("othello", "heuristic")
     assert set(marks(page)) == {"d3", "c4", "f5", "e6"}
+    page.click("summary")  # folds the evaluation away
     page.keyboard.press("b")
     for turn in itertools.count():
         if not marks(page):
@@ -184,6 +185,7 @@ def test_a_game_of_othello_by_keyboard(visit, tmp_path):
     assert np.sign(records.results[0]) == np.sign(discs[0] - discs[1])
     winner = "You win" if discs[0] > discs[1] else "heuristic wins"
     assert page.text_content("#status") == winner
+    assert page.locator("#history .flaw").count() == 0
 
 
 def test_hints_undo_and_reload(visit):

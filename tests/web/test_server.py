@@ -53,7 +53,7 @@ def visiting(*args, **options):
 
 @pytest.fixture(scope="module")
 def othello():
-    with visiting("othello", ["discs@14"]) as visitor:
+    with visiting("othello", ["discs@24"]) as visitor:
         yield visitor
 
 
@@ -115,7 +115,7 @@ def test_a_request_can_name_no_player_and_no_file(othello, tmp_path):
 def test_depth_is_capped_unless_the_command_line_gave_more(othello, gammon):
     moment = othello.moment("f5")
     assert "at most 10" in othello.refusal("judge", **moment, player=1, depth=11)
-    assert "at most 14" in othello.refusal("choose", **moment, player=0, depth=15)
+    assert "at most 24" in othello.refusal("choose", **moment, player=0, depth=25)
     assert "at least 1" in othello.refusal("choose", **moment, player=0, depth=0)
     moment = gammon.moment("4HPwATDgc/ABMA 31")
     assert "at most 3" in gammon.refusal("judge", **moment, player=0, depth=4)
@@ -125,8 +125,16 @@ def test_a_long_search_is_stopped_and_the_next_one_runs(othello, monkeypatch):
     moment = othello.moment(MIDGAME)
     with monkeypatch.context() as patch:
         patch.setattr(thinker, "MAX_SECONDS", 0.1)
-        assert "lower the depth" in othello.refusal("judge", **moment, player=0, depth=14)
+        assert "lower the depth" in othello.refusal("judge", **moment, player=0, depth=24)
     assert othello.ask("judge", **moment, player=0, depth=2)
+
+
+def test_a_search_is_dropped_when_the_page_stops_waiting(othello, monkeypatch):
+    monkeypatch.setattr(thinker, "MAX_SECONDS", 3600)
+    asked = {**othello.moment(MIDGAME), "player": 0}
+    with pytest.raises(httpx.ReadTimeout):
+        othello.post("api/judge", json={**asked, "depth": 24}, timeout=httpx.Timeout(60, read=0.3))
+    assert othello.ask("judge", **asked, depth=2)
 
 
 def test_impossible_positions_and_rolls_reach_no_kernel(othello, gammon):

@@ -26,8 +26,8 @@ class Moment(Question):
     """Its bytes. A game's notation will not do, since it may leave out the seat."""
     roll: int | None = None
     """By default, the dice are thrown."""
-    game: int = Field(0, ge=0, lt=2**53)
-    ply: int = Field(0, ge=0, lt=2**53)
+    game: int = Field(default=0, ge=0, lt=2**53)
+    ply: int = Field(default=0, ge=0, lt=2**53)
     """These two decide the dice, so that taking a move back does not change them."""
 
 
