@@ -57,7 +57,9 @@ def format_onnx(model: Model) -> bytes:
     try:
         from onnx import TensorProto, helper, numpy_helper
     except ModuleNotFoundError:
-        raise SparringError("ONNX needs the extra onnx: pip install 'sparring[onnx]'") from None
+        raise SparringError(
+            "ONNX needs the extra onnx: pip install '.[onnx]' in Sparring's folder"
+        ) from None
 
     def port(name: str, *shape: int) -> Any:
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["positions", *shape])

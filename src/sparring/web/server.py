@@ -32,7 +32,9 @@ def serving(
 ) -> Iterator[str]:
     """Serve the board on other threads for as long as the block lasts, and give its address."""
     if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
-        raise SparringError("the board needs the extra web: pip install 'sparring[web]'")
+        raise SparringError(
+            "the board needs the extra web: pip install '.[web]' in Sparring's folder"
+        )
     import uvicorn
 
     from sparring.web.app import make_app
