@@ -135,15 +135,21 @@ def test_real_matches_read_and_end_as_they_say(shared):
     files = sorted((shared / "backgammon/matches").iterdir())
     records = sparring.load_records("backgammon", files)
     assert (len(files), len(records), records.rejected) == (1420, 4008, 0)
-    texts = [game for file in files for game in re.split(r"Game \d+\n", file.read_text())[1:]]
-    for text, (heading, course) in zip(texts, each_game(records), strict=True):
+    matches = [re.split(r"Game \d+\n", file.read_text()) for file in files]
+    texts = [(head, game) for head, *games in matches for game in games]
+    other_scores = []
+    for (head, text), (heading, course) in zip(texts, each_game(records), strict=True):
         assert np.isnan(course.result) == bool(re.search(r"Drops|Losses|\?\?\?\?", text))
         if not np.isnan(course.result):
-            indent, points, rest = re.search(r"(.*)Wins (\d+)(.*)", text).groups()
+            indent, points = re.search(r"(.*)Wins (\d+)", text).groups()
             assert heading.players[course.result < 0] == ("first", "second")[len(indent) > 20]
             won = abs(course.result) * int([1, *re.findall(r"=> (\d+)", text)][-1])
-            # A win counts only up to the length of the match.
-            assert int(points) == won or (int(points) < won and "the match" in rest)
+            # One site caps a win at the length of the match.
+            length = int(re.search(r"(\d+) point match", head)[1])
+            if int(points) not in (won, min(won, length)):
+                other_scores.append((won, int(points), "Doubles" in text))
+    # Three undoubled gammons count singly, as under the Jacoby rule.
+    assert other_scores == [(2, 1, False)] * 3
 
 
 def through_gnubg(folder, name):

@@ -95,7 +95,7 @@ def parse_league(text: str, game: Domain, white: str = "inversion") -> Model:
     if np.abs(weights).max() > np.finfo(np.float32).max:
         raise InputError("a weight is too large for single precision")
     provenance = {"method": "league", "white": white}
-    return Model(game, make_architecture("ntuple", game, options), weights, provenance)
+    return Model(game, make_architecture("ntuple", game, options), weights.astype("f4"), provenance)
 
 
 def league_request(given: str | Path) -> tuple[Path, str] | None:

@@ -101,8 +101,8 @@ class Turns:
         return len(self.rolls)
 
     def take(self, rows: NDArray[Any]) -> Self:
-        parts = (part.take(rows, axis=0) for part in (self.before, self.after, self.rolls))
-        return type(self)(self.game, *parts)
+        before, after = (part.take(rows, axis=0) for part in (self.before, self.after))
+        return type(self)(self.game, before, after, self.rolls[rows])
 
     def _turned(self, generator: np.random.Generator) -> Self:
         """Each under a random one of the game's symmetries."""
@@ -116,7 +116,8 @@ class Turns:
         children = np.empty((_MAX_ROWS + rules.max_moves, len(rules.start)), np.int8)
         signs, spans = np.empty(len(children), np.float32), np.empty((size, 3), np.int64)
         while first < len(self):
-            turns = (part[first : first + size] for part in (self.before, self.after, self.rolls))
+            batch = slice(first, first + size)
+            turns = self.before[batch], self.after[batch], self.rolls[batch]
             count = _list_choices(
                 rules, int(viewpoint), *turns, children, signs, spans, thread_scratch()
             )

@@ -69,7 +69,7 @@ def _backward(
             # A change stays in the sums of every later position of the batch.
             later, reached = load(by_row, lane, LANES) * 0.0, MAX_BATCH
             for change in range(count - 1, -1, -1):
-                position = np.int64(changes[change, POSITION])
+                position = int(np.int64(changes[change, POSITION]))
                 is_new = np.float32(position != reached)
                 later += is_new * load(slopes, (first + position) * width + lane, LANES)
                 reached = position
@@ -156,7 +156,7 @@ class NetworkStudent:
         self._slopes[0][:] = 0
         _backward(self._first.rows, children, wide, self._slopes[0].ravel(), scratch)
         self._slopes[-1][-1] = 0
-        return self._gradient
+        return np.asarray(self._gradient)
 
     def learn(self, choices: Choices, done: float, turns: int) -> None:
         gradient = self.gradient(choices) / self.batch_size - _DECAY / turns * self._weights

@@ -89,7 +89,8 @@ def parse(game: Game, text: str, source: str) -> Records:
             walker.follow(course, turns)
             kept.append((heading, course))
         except InputError as error:
-            rejections.append(Rejection(source, str(error), number, course and course.next_move))
+            move = course.next_move if course else None
+            rejections.append(Rejection(source, str(error), number, move))
     return gather(game, kept, rejections)
 
 

@@ -84,7 +84,7 @@ class _Written:
     def heading(self) -> Heading:
         tagged = self.tags.get("player 1", ""), self.tags.get("player 2", "")
         left, right = self.columns or tagged
-        # Spacing may be lost in pasting, but a lone turn that others follow is in the second column.
+        # Pasting may lose the spacing, but a lone turn that others follow is in the second column.
         right_starts = self.starts_alone if len(self.turns) > 1 else self.is_indented
         year = re.search(r"(?:19|20)\d\d", self.tags.get("eventdate", ""))
         players = (right, left) if right_starts else (left, right)
