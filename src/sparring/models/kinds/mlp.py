@@ -1,7 +1,6 @@
 """A fully connected network with one linear output, or a softmax over a game's results."""
 
 import itertools
-import numbers
 from dataclasses import dataclass
 
 import numpy as np
@@ -198,7 +197,7 @@ class Network(Evaluator):
 def _checked_outcomes(outcomes: object) -> tuple[float, ...]:
     """Reversing the outputs must give the other side's view."""
     if isinstance(outcomes, list | tuple) and len(outcomes) in (0, *range(2, MAX_OUTCOMES + 1)):
-        points = [p for p in outcomes if isinstance(p, numbers.Real) and abs(p) < 1e9]
+        points = [p for p in outcomes if isinstance(p, int | float) and abs(p) < 1e9]
         if list(outcomes) == sorted({-p for p in points}):
             return tuple(outcomes)
     raise InputError(f"outcomes must be rising points, alike for both sides, not {outcomes!r}")
