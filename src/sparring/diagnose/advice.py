@@ -60,7 +60,7 @@ def _more_variety(run: _Run) -> Iterator[Remedy]:
     if run.has_moves:
         epsilon = min(0.5, max(0.1, 2 * run.number("epsilon")))
         if epsilon > run.number("epsilon"):
-            yield Remedy({"epsilon": epsilon}, "adds random moves, which lead into new positions")
+            yield Remedy({"epsilon": epsilon}, "leads into new positions by random moves")
         plies = int(run.number("random_plies")) + 2
         yield Remedy({"random_plies": plies}, "starts each game somewhere else")
 

@@ -4,6 +4,7 @@ It is Blair & Pollack's "narrowing of scope" (sections 1 and 2.1).
 """
 
 import dataclasses
+import math
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ THRESHOLD = 0.1
 NEGLIGIBLE_GAP = 0.01
 WATCHED_BOUTS, WATCHED_GAMES = 6, 200
 OUTSIDE_PLIES = 4
-_CHAMPIONS, _STRETCHES = 120, 10
+_CHAMPIONS, _MEETINGS, _STRETCHES = 600, 4000, 10
 # Nearer champions hardly differ in skill, and older ones no longer share the same games.
 _AGES = range(3, 25)
 
@@ -43,10 +44,11 @@ def _gap(replay: Replay, plies: int) -> tuple[float, Interval, dict[str, Any]]:
     """How much more champions score against their ancestors inside than outside."""
     # The untrained champion plays at random, and so leaves the familiar games at once.
     steps = replay.steps[1:][-_CHAMPIONS:]
+    ages = _AGES[:: math.ceil(len(steps) * len(_AGES) / _MEETINGS)]
     meetings = [
-        (step, steps[row - age]) for row, step in enumerate(steps) for age in _AGES if age <= row
+        (step, steps[row - age]) for row, step in enumerate(steps) for age in ages if age <= row
     ]
-    pairs = -(-40 * replay.pairs // len(meetings))
+    pairs = math.ceil(40 * replay.pairs / len(meetings))
 
     def scores(variant: Variant, purpose: str) -> Doubles:
         return np.array([m.scores.mean() for m in replay.meet(meetings, pairs, purpose, variant)])

@@ -102,7 +102,7 @@ def _cycling(finding: Finding, unit: str) -> Drawn:
     places, labels = range(len(steps)), [f"{step:,}" for step in steps]
     ancestors = np.ma.masked_array(scores, ~np.tri(len(steps), dtype=bool))
     image = ciao.imshow(ancestors, cmap="RdBu", vmin=0, vmax=1, origin="lower", aspect="auto")
-    figure.colorbar(image, ax=ciao, format=PercentFormatter(1), label="the champion's score")
+    figure.colorbar(image, ax=ciao, format=PercentFormatter(1)).ax.set_title("score", fontsize=9)
     ciao.set_xticks(places, labels, rotation=90, fontsize=8)
     ciao.set_yticks(places, labels, fontsize=8)
     ciao.set_xlabel("its earlier opponent")
