@@ -255,4 +255,4 @@ def test_the_command_names_what_is_wrong(cli, monkeypatch):
         assert "is in use" in cli("play", "othello", "--port", taken.getsockname()[1]).refusal
     monkeypatch.setitem(sys.modules, "fastapi", None)
     outcome = cli("play", "othello")
-    assert outcome.status == 1 and "pip install 'sparring[web]'" in outcome.err
+    assert outcome.status == 1 and "pip install '.[web]'" in outcome.err
