@@ -1,6 +1,10 @@
 import dataclasses
 import json
+import shlex
 import shutil
+import sys
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +14,11 @@ from scipy import stats
 
 import sparring
 from sparring.arena.match import MatchResult
+from sparring.kernel.interrupt import check_interrupt
+from sparring.progress import silent
+from sparring.studies.jobs import run_jobs
+from sparring.studies.sweep.file import read_sweep_file
+from sparring.studies.sweep.plan import plan_sweep
 from sparring.studies.sweep.results import SweepRun, save_sweep, summarise
 from sparring.studies.sweep.statistics import bootstrap_interval, holm, paired_test
 
@@ -88,12 +97,63 @@ def test_settings_and_opponents_go_to_the_methods_and_games_that_have_them(plann
     ]
 
 
+def test_a_setting_that_is_a_default_only_in_other_games_is_kept(tmp_path):
+    file = tmp_path / "sweep.toml"
+    file.write_text('game = "backgammon"\nmethod = "td"\n[settings]\nepsilon = [0, 0.1]')
+    cells = plan_sweep(read_sweep_file(file))
+    assert [cell.training(0).plan(cell.stage.game)[1].epsilon for cell in cells] == [0, 0.1]
+
+
+def test_paths_start_at_the_files_folder_or_at_home(planned, tmp_path, monkeypatch):
+    elsewhere = tmp_path / "elsewhere"
+    sparring.train("backgammon", "hill-climb", out=elsewhere / "rival", generations=1, rate_games=2)
+    monkeypatch.chdir(elsewhere)
+    monkeypatch.setenv("HOME", str(elsewhere))
+    assert "write elsewhere/rival for rival" in planned(SIMPLEST.replace("random", "rival")).refusal
+    for name in ("elsewhere/rival@2", "~/rival"):
+        assert planned(SIMPLEST.replace("random", name)).status == 0
+
+
+def test_an_engine_that_hangs_leaves_the_other_ratings(tmp_path):
+    engine = f"gtp:{shlex.quote(sys.executable)} -S -c 'import time; time.sleep(60)'"
+    (tmp_path / "gtp").mkdir()  # which the engine's name does not mean
+    (tmp_path / "sweep.toml").write_text(
+        f'game = "othello"\nmethod = "hill-climb"\nopponents = {json.dumps([engine, "random"])}\n'
+        "[settings]\ngenerations = 1\n[rating]\ngames = 2\nengine_timeout = 0.1"
+    )
+    (run,) = sparring.sweep(tmp_path / "sweep.toml", out=tmp_path / "out").runs
+    assert "within 0.1 s" in run.error
+    assert list(run.ratings) == ["random"]
+
+
+def test_stopping_reaches_a_job_that_is_searching_or_waiting():
+    started, finished = threading.Event(), []
+
+    def wait(progress):
+        started.set()
+        for _ in range(1000):
+            check_interrupt()
+            time.sleep(0.01)
+        finished.append(True)
+
+    def fail(progress):
+        started.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs([wait, fail], 2, silent)
+    assert not finished
+
+
 def test_a_file_as_people_type_it_plans_the_same_runs(planned):
     typed = SIMPLEST.replace("game =", "Game=").replace("hill-climb", " Hill-Climb")
     typed = "\ufeff# My sweep\n\n" + typed.replace("[settings]", " [ Settings ]").replace(
         "sig", "SIG"
     )
     assert planned(typed.replace("\n", "\r\n")).json == planned(SIMPLEST).json
+    words = 'schedule = "Fixed"\nmodel = "MLP"\nactivation = "ReLU"'
+    folders = [planned(SIMPLEST + text).json["runs"][0]["run"] for text in (words, words.lower())]
+    assert folders[0] == folders[1]
 
 
 @pytest.mark.parametrize(
@@ -108,6 +168,7 @@ def test_a_file_as_people_type_it_plans_the_same_runs(planned):
         ("sigma = [0.02, 0.05]", "[rating]\ngmaes = 4", "did you mean 'games'"),
         ("sigma = [0.02, 0.05]", "[rating]\ngames = 0", "at least 1"),
         ("sigma = [0.02, 0.05]", "[rating]\nepsilon = 2", "between 0 and 1"),
+        ("sigma = [0.02, 0.05]", "[rating]\nengine_timeout = 0", "timeout must be above 0"),
         ("sigma = [0.02, 0.05]", "[settings.cma]\nsigma = 2", "method of this sweep"),
         ("hill-climb", "hillclimb", "did you mean 'hill-climb'"),
         ("pubeval", "pubevil", "did you mean 'pubeval'"),

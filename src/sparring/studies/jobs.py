@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from typing import TypeVar
 
+from sparring.kernel.interrupt import stopping_on
 from sparring.progress import Progress
 
 Result = TypeVar("Result")
@@ -16,7 +17,8 @@ def run_jobs(
 ) -> list[Result]:
     """The result of each job. A job should use one worker, and report its progress often.
 
-    After an error or Ctrl-C, the other jobs stop at their next report.
+    After an error or Ctrl-C, the other jobs stop at their next report, or within a search or a
+    wait for an engine.
     """
     shares, status, stopping = [0.0] * len(jobs), "", threading.Event()
 
@@ -27,7 +29,8 @@ def run_jobs(
                 raise CancelledError
             shares[index], status = max(shares[index], done / max(total, 1)), job_status or status
 
-        result = jobs[index](report)
+        with stopping_on(stopping):
+            result = jobs[index](report)
         shares[index] = 1.0
         return result
 

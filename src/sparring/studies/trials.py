@@ -12,7 +12,9 @@ from sparring import plugins
 from sparring.api.match import match
 from sparring.api.train import plan_task
 from sparring.arena.match import MatchResult
+from sparring.catalog.engines import names_engine
 from sparring.catalog.learners import find_learner
+from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
 from sparring.learn.learner import Task
 from sparring.learn.settings import Settings
@@ -31,15 +33,21 @@ def _stems(name: str) -> list[str]:
 
 
 def find_files(names: Iterable[Any], folder: Path) -> dict[str, Path]:
-    """The files that `names` give, from `folder`. Built-in players and numbers come first."""
+    """The files that `names` give, from `folder`. Players' names and numbers come first."""
     builtin, found = plugins.names_in("sparring.players.builtin"), {}
     for name in (str(name) for name in names if name is not None):
         for stem in _stems(name):
-            if stem.strip().lower() in builtin or stem.strip().isdigit():
+            if stem.strip().lower() in builtin or stem.strip().isdigit() or names_engine(stem):
                 break
-            if os.path.exists(folder / stem):  # noqa: PTH110 (Path's raises on an overlong name)
-                found[stem] = folder / stem
+            path = folder / os.path.expanduser(stem)  # noqa: PTH111 (Path raises on an unknown user)
+            if os.path.exists(path):  # noqa: PTH110 (Path's raises on an overlong name)
+                found[stem] = path
                 break
+            if os.path.exists(stem):  # noqa: PTH110
+                # It would load, but no digest would notice it change, and no worker would get it.
+                raise InputError(
+                    f"paths start at {folder}, so write {os.path.relpath(stem, folder)} for {stem}"
+                )
     return found
 
 

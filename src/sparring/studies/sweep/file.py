@@ -14,7 +14,7 @@ from sparring.kernel.random import MAX_SEED
 MAX_FILE_BYTES = 1 << 20
 MAX_RUNS = 10_000
 KEYS = ("title", "game", "method", "seeds", "opponents", "settings", "rating")
-RATING_KEYS = ("games", "epsilon", "openings", "random_plies")
+RATING_KEYS = ("games", "epsilon", "openings", "random_plies", "engine_timeout")
 Axes = dict[str, list[Any]]
 """The values that each setting takes."""
 

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from sparring.api.match import plan_match
 from sparring.catalog.games import load_game
@@ -15,7 +15,8 @@ from sparring.catalog.learners import find_learner
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.domain import Domain
-from sparring.learn.settings import MAX_STEPS
+from sparring.learn.settings import MAX_STEPS, Settings
+from sparring.players.engines.player import DEFAULT_TIMEOUT, check_timeout
 from sparring.studies.parcels import contents_of
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
 from sparring.studies.trials import Files, Training, files_of, find_files, locate
@@ -39,7 +40,8 @@ class Stage:
     game: Domain
     opponents: list[str]
     rating: dict[str, Any]
-    """Keywords of `match`."""
+    """The keywords of `match` that decide its games."""
+    engine_timeout: float
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Cell:
     settings: dict[str, Any]
     """As the file gives them."""
     options: dict[str, Any]
-    """The settings that are not their method's defaults, without the steps."""
+    """The settings that are not their method's defaults for this game, without the steps."""
     files: Files
     label: str
     """What sets it apart from the other cells of its game."""
@@ -85,6 +87,7 @@ def _axes_of(file: SweepFile) -> dict[str, Axes]:
 def _stages(file: SweepFile) -> list[Stage]:
     """Each game is rated against those of the opponents that play it."""
     stages, refusals = [], {}
+    timeout = check_timeout(file.rating.get("engine_timeout", DEFAULT_TIMEOUT))
     for name in file.games:
         is_file = re.match(r".*\.py\s*(:|$)", name, re.IGNORECASE) and not name.startswith("~")
         game, opponents = load_game(file.folder / name if is_file else name), []
@@ -94,7 +97,7 @@ def _stages(file: SweepFile) -> list[Stage]:
                 opponents.append(opponent)
             except InputError as error:
                 refusals[opponent] = error
-        stages.append(Stage(name, game, opponents, _rating(file, game)))
+        stages.append(Stage(name, game, opponents, _rating(file, game), timeout))
     for opponent, error in refusals.items():
         if not any(opponent in stage.opponents for stage in stages):
             raise error
@@ -120,6 +123,14 @@ def shown(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def _spelt(kind: type[Settings], key: str, value: Any) -> Any:
+    """One of Sparring's own words may be typed in any case."""
+    annotation = kind.model_fields[key].annotation
+    is_choice = Literal in map(get_origin, (annotation, *get_args(annotation)))
+    is_word = is_choice or key in ("model", "activation")
+    return value.strip().lower() if is_word and isinstance(value, str) else value
+
+
 def _cell(
     file: SweepFile, stage: Stage, method: str, axes: Axes, values: Mapping[str, Any]
 ) -> Cell:
@@ -127,9 +138,15 @@ def _cell(
     steps = check_count(
         learner.unit, given.pop(learner.unit, learner.default_steps), most=MAX_STEPS
     )
-    options = learner.settings_class.checked(given).model_dump(mode="json", exclude_defaults=True)
-    files = files_of(options, file.folder)
-    Training(method, steps, 0, options, files).plan(stage.game)
+    kind = learner.settings_class
+    checked = kind.checked({key: _spelt(kind, key, value) for key, value in given.items()})
+    typed = checked.model_dump(mode="json", exclude_unset=True)
+    files = files_of(typed, file.folder)
+    task, chosen, _ = Training(method, steps, 0, typed, files).plan(stage.game)
+    options = checked.model_dump(mode="json", exclude_defaults=True)
+    # A default can depend on the game: td's epsilon is 0.1, but 0 with dice unless it is given.
+    assumed = kind.checked(options).completed(stage.game, task.architecture)
+    options |= {key: typed[key] for key in typed if getattr(assumed, key) != getattr(chosen, key)}
     varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
     digest = digest_of([stage.game.identity, method, steps, options], files)[:12]

@@ -41,6 +41,16 @@ def _planned(cell: Cell, seed: int) -> SweepRun:
     return SweepRun(cell.stage.name, cell.method, cell.settings, cell.label, seed, folder)
 
 
+@contextlib.contextmanager
+def _noting_failure(causes: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (CancelledError, SchedulerLost):
+        raise
+    except Exception as error:
+        causes.append(str(error) if isinstance(error, SparringError) else repr(error))
+
+
 @dataclasses.dataclass(frozen=True)
 class _Work:
     file: SweepFile
@@ -58,6 +68,7 @@ class _Work:
         with contextlib.suppress(FileNotFoundError, KeyError, TypeError, ValueError):
             return read_match(json.loads(kept.read_bytes())["match"])
         files[_PLAYER] = self.out / run.run / LATEST_MODEL
+        options = options | {"engine_timeout": cell.stage.engine_timeout}
         match = self.runner.rate(game, Rating(_PLAYER, opponent, seed, options, files), progress)
         stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
         write_whole(kept, json.dumps(stored).encode(), durable=False)
@@ -71,7 +82,8 @@ class _Work:
         def report(done: int, total: int, status: str) -> None:
             progress(done, total, "")
 
-        try:
+        causes: list[str] = []
+        with _noting_failure(causes):
             trained = self.runner.train(game, cell.training(seed), folder, report)
             run = dataclasses.replace(
                 run,
@@ -80,13 +92,9 @@ class _Work:
                 cpu_seconds=round(trained.cpu_seconds, 3),
             )
             for opponent in cell.stage.opponents:
-                run.ratings[opponent] = self._rate(cell, run, opponent, report)
-        except (CancelledError, SchedulerLost):
-            raise
-        except Exception as error:
-            cause = str(error) if isinstance(error, SparringError) else repr(error)
-            return dataclasses.replace(run, error=cause)
-        return run
+                with _noting_failure(causes):
+                    run.ratings[opponent] = self._rate(cell, run, opponent, report)
+        return dataclasses.replace(run, error="\n".join(causes) if causes else None)
 
 
 @contextlib.contextmanager
