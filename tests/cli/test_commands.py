@@ -33,6 +33,21 @@ def test_moves_draws_the_board(cli):
     assert "X to move: bar 0, off 0, 167 pips" in text and "8/5 6/5" in text
 
 
+def test_the_line_that_moves_prints_pastes_back_with_its_dice_after_it(cli):
+    assert START in cli("moves", "backgammon", XGID).out.splitlines()
+    wanted = cli("moves", "backgammon", START, "--dice", 62, "--json").json
+    assert cli("moves", "backgammon", START, 62, "--json").json == wanted
+
+
+@pytest.mark.parametrize("words", [("--out", "td", "hill-climb"), ("hill-climb\r", "--out", "td")])
+def test_a_methods_options_count_wherever_and_however_it_is_typed(
+    cli, tmp_path, monkeypatch, words
+):
+    monkeypatch.chdir(tmp_path)
+    cli("train", "backgammon", *words, "--blend", 0.5, "--generations", 1, "--rate-games", 2)
+    assert sparring.open_run("td").settings["blend"] == 0.5
+
+
 def test_a_finished_game_has_no_moves(cli):
     (last,) = cli("moves", "backgammon", "BACAQAAAAAAAAA", "--dice", 42, "--json").json["moves"]
     result = cli("moves", "backgammon", last["position"], "--json").json
@@ -64,6 +79,9 @@ def test_a_bad_line_is_named(cli):
         ("match backgammon random random --epsilon nan", "epsilon must be between"),
         ("match backgammon random random --seed -1", "seed must be at least 0"),
         ("moves backgammon", "needs the dice"),
+        ("moves othello f5 --playr best", "did you mean '--player'"),
+        ("moves backgammon --dcie=31", "did you mean '--dice'"),
+        ("moves othello -- f5 --json", "--json must come before --"),
         ("moves backgammon --dice 70", "impossible roll"),
         ("moves backgammon ////////////// --dice 31", "impossible position"),
     ],

@@ -37,6 +37,16 @@ def showing_finished(show: Callable[[Any], None], as_json: bool) -> Iterator[Non
         raise
 
 
+@contextlib.contextmanager
+def resumable() -> Iterator[None]:
+    """After Ctrl-C, say how to go on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+        raise
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Print aligned columns. Cells are never wrapped or cut, so that they can be copied."""
     lines = [columns, *rows]

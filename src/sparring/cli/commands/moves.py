@@ -1,5 +1,6 @@
 """`sparring moves`."""
 
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.output import print_json, print_table
-from sparring.errors import InputError
+from sparring.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from sparring.api.moves import Move, MoveList
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # A position may begin with a dash.
 OPTIONS = {"context_settings": {"ignore_unknown_options": True}}
+_OPTION = re.compile(r"--[a-z][-a-z]{2,}(=.*)?|-h")
 
 
 def _value(move: "Move") -> str:
@@ -27,7 +29,7 @@ def _value(move: "Move") -> str:
 
 def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     print(game.draw(game.start() if position is None else game.parse_position(position)))
-    print(f"\n{result.position}" + (f", dice {result.dice}" if result.dice else ""))
+    print(f"\n{result.position}" + (f"\nDice: {result.dice}" if result.dice else ""))
     if result.finished:
         print(f"The game is over, with {result.points:+g} points for the side to move.")
         return
@@ -54,7 +56,18 @@ def _split_line(game: "Game", line: str, dice: str | None) -> tuple[str, str | N
     )
 
 
+def _refuse_options(context: typer.Context, words: list[str]) -> None:
+    """A misspelt option arrives as a part of the position."""
+    flags = [flag for option in context.command.params for flag in option.opts if "--" in flag]
+    for word in words:
+        if _OPTION.fullmatch(word) and word.strip("-xob"):
+            if word in flags:
+                raise InputError(f"{word} must come before --, after which all is the position")
+            raise unknown_name("option", word.partition("=")[0], [*flags, "--help"])
+
+
 def command(
+    context: typer.Context,
     game: options.Game,
     position: Annotated[
         list[str] | None,
@@ -89,7 +102,11 @@ def command(
                 print(f"The first is the choice of {judge.name}.")
 
     if position != ["-"]:
-        answer(" ".join(position) if position else None, dice)
+        try:
+            answer(*_split_line(loaded, " ".join(position), dice) if position else (None, dice))
+        except InputError:
+            _refuse_options(context, position or [])
+            raise
         return
     with engines_running(judge):
         for number, raw in enumerate(sys.stdin.buffer, 1):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
-from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.cli.output import print_json, print_table, resumable, showing_progress
 from sparring.errors import SparringError
 
 _SHOWN_FAILURES = 10
@@ -31,7 +31,7 @@ def command(
     from sparring.studies.sweep.report import conclude, strength_table
     from sparring.studies.sweep.sweep import sweep
 
-    with showing_progress("sweep") as progress:
+    with resumable(), showing_progress("sweep") as progress:
         result = sweep(
             file,
             out=out,

@@ -1,7 +1,7 @@
 """`sparring train`. A method's options come from its settings, so a second pass reads them."""
 
 import inspect
-import sys
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
@@ -9,12 +9,13 @@ import typer
 
 from sparring import plugins
 from sparring.cli import options
-from sparring.cli.output import print_json, showing_progress
+from sparring.cli.output import print_json, resumable, showing_progress
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
 _METHODS = plugins.names_in("sparring.learn.methods")
+_PATHS = ("--out", "--start", "--opponent", "--benchmark", "--openings")
 OPTIONS = {
     "add_help_option": False,
     "context_settings": {"ignore_unknown_options": True, "allow_extra_args": True},
@@ -44,12 +45,8 @@ def _train(
     given = {name: value for name, value in settings.items() if value is not None}
     given |= {"generations": generations, "games": games, "seed": seed, "workers": workers}
     unit = find_learner(method).unit
-    try:
-        with showing_progress(unit) as progress:
-            result = train(game, method, out=out, progress=progress, **given)
-    except KeyboardInterrupt:
-        print("Stopped. The same command goes on from the last checkpoint.", file=sys.stderr)
-        raise
+    with resumable(), showing_progress(unit) as progress:
+        result = train(game, method, out=out, progress=progress, **given)
     if as_json:
         print_json(result)
         return
@@ -75,9 +72,16 @@ def _option(name: str, field: "FieldInfo") -> inspect.Parameter:
     )
 
 
+def _method_among(args: list[str]) -> str | None:
+    """The first word that names a method, and not a folder called after one."""
+    words = [arg.strip().lower() for arg in args]
+    pairs = itertools.pairwise(["", *words])
+    return next((word for flag, word in pairs if word in _METHODS and flag not in _PATHS), None)
+
+
 def command(context: typer.Context) -> None:
     """Learn a player by self-play, in a run folder that can be resumed."""
-    method = next((word.lower() for word in context.args if word.lower() in _METHODS), None)
+    method = _method_among(context.args)
     parameters = list(inspect.signature(_train).parameters.values())[:-1]
     text = "Learn a player. `sparring train GAME METHOD --help` adds that method's options."
     if method:
