@@ -288,3 +288,11 @@ def test_rhino_beats_the_heuristic():
     rhino = "gtp:gtp-rhino -m 2 -e 2 -w 2 -b 0"
     result = sparring.match("othello", rhino, "heuristic", games=40, openings=4, epsilon=0.05)
     assert result.interval[0] > 0.5
+
+
+@pytest.mark.parametrize("role", ["benchmark", "opponent"])
+def test_training_stops_its_engine_when_it_ends(fake, tmp_path, role):
+    settings = {role: fake.name(), "rate_games": 2}
+    sparring.train("othello", "hill-climb", out=tmp_path / "run", generations=1, **settings)
+    assert "quit" in fake.lock.read_text()
+    assert fake.has_gone()

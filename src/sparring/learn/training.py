@@ -9,6 +9,7 @@ from sparring.arena.ring import benchmark_ring
 from sparring.errors import InputError, SparringError
 from sparring.learn.learner import Learner
 from sparring.models.model import Model
+from sparring.players.engines.player import engines_running
 from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.runs.folder import Checkpoint
@@ -133,7 +134,8 @@ def run_training(
                 "asked for. Earlier champions are in its folder 'champions'"
             )
         try:
-            training.run_until(steps, progress)
+            with engines_running(benchmark, learner.task.opponent):
+                training.run_until(steps, progress)
         except OSError as error:
             raise SparringError(
                 f"cannot write to {out}: {error.strerror}. "
