@@ -65,6 +65,7 @@ def test_a_scikit_learn_model_enters_a_tournament():
         (lambda inputs: None, "not None"),
         (lambda inputs: ["a"] * len(inputs), "could not convert"),
         (lambda inputs: inputs[:, 0] * np.nan, "NaN or infinite"),
+        (lambda inputs: inputs.sum(axis=1) * 1e12, "over 5e.08: scale it"),
         (lambda inputs: inputs[:, 99], r"shape \(4, 64\): IndexError"),
     ],
 )

@@ -15,6 +15,7 @@ from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratc
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.failure import failure_at
 from sparring.players.greedy import GreedyPlayer
+from sparring.players.player import MAX_ESTIMATE
 
 ScoreFunction = Callable[[FloatRows], ArrayLike]
 """From inputs of shape (positions, n_inputs) to a score each, from the encoding's viewpoint."""
@@ -75,6 +76,10 @@ def function_player(
             raise failure_at(game, position, cause)
         if not np.isfinite(scores).all():
             raise failure_at(game, position, f"{name} returned a score that is NaN or infinite")
+        if (largest := np.abs(scores).max()) > MAX_ESTIMATE:
+            # All scores beyond the limit would tie.
+            cause = f"{name} returned a score of size {largest:g}, over {MAX_ESTIMATE:g}: scale it"
+            raise failure_at(game, position, cause)
         return scores.tobytes()
 
     def new_scorer() -> Scorer:
