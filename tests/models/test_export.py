@@ -95,7 +95,7 @@ def test_league_weights_run_white_empty_black(encoding, table, tmp_path):
         ("othello", "mlp", {}, "a.player", "holds n-tuples"),
         ("backgammon", "ntuple", {}, "a.player", "for Othello, not backgammon"),
         ("othello", "linear", {}, "a.pt", "end its name in .onnx"),
-        ("othello", "linear", {}, "missing/a.onnx", "No such file"),
+        ("othello", "linear", {}, "model/a.onnx", "Not a directory"),
     ],
 )
 def test_what_a_format_cannot_hold_is_refused(game, kind, options, out, cause, cli, tmp_path):
@@ -125,3 +125,7 @@ def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(sparring.SparringError, match=r"sparring\[onnx\]"):
         sparring.export(random_model("othello", "linear"), tmp_path / "a.onnx")
+
+
+def test_the_folder_of_the_file_is_made(tmp_path):
+    assert sparring.export("best", tmp_path / "new" / "best.onnx", game="backgammon").out.is_file()

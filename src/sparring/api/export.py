@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparring.api.destination import check_writable
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
 from sparring.errors import InputError
@@ -57,6 +58,7 @@ def export(
     if not isinstance(model.architecture, Evaluator):
         raise InputError(f"{model.game.name} has no positions, so there is nothing to export")
     encoding = model.architecture.encoding
+    check_writable(out)
     if suffix == league.SUFFIX:
         write_whole(out, format_league(model).encode())
         form, viewpoint, white = "league", "first_seat", white_plays_by(model)
