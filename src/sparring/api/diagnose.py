@@ -48,12 +48,15 @@ def _replay(
             f"The run's openings cannot be read: {error}.",
             "Put the file back, or diagnose from the folder in which the run was trained.",
         )
-    # TD's random opening has any length up to its setting, so the middle one stands for it.
-    random_plies = max(settings.get("random_plies", 0), -(-settings.get("random_opening", 0) // 2))
+    plies, longest = (
+        check_count(name, settings.get(name, 0), least=0)
+        for name in ("random_plies", "random_opening")
+    )
     variant = Variant(
         epsilon=settings.get("epsilon", 0.0),
         openings=openings,
-        random_plies=random_plies,
+        # TD's random opening has any length up to its setting, so the middle one stands for it.
+        random_plies=max(plies, (longest + 1) // 2),
         frozen_dice=settings.get("frozen_dice"),
     )
     is_self_play = settings.get("opponent") is None

@@ -113,8 +113,8 @@ class Replay:
             vectors = [self._champion(int(step)).weights for step in steps]
             pairings = np.column_stack([sides, first + np.arange(len(sides))])
             played = venue.play(vectors, repeated(pairings, pairs), key=self.key(purpose))
-            parts = (np.split(rows, len(sides)) for rows in (played.points, played.fingerprints))
-            matches += [Pairs(*part, 0.0) for part in zip(*parts, strict=True)]
+            spans = (slice(start, start + pairs) for start in range(0, len(played.points), pairs))
+            matches += [Pairs(played.points[span], played.fingerprints[span], 0) for span in spans]
         return matches
 
     def match(self, a: Player, b: Player, pairs: int, key: int, variant: Variant) -> Pairs:

@@ -67,7 +67,9 @@ def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
     for index, (position, roll, result) in enumerate(_early_moves(replay, champion, seat, step)):
         starts = np.vstack([result, rng.permutation(game.children(position, roll))[:_MOVES]])
         scores = _play_out(replay, champion, starts, seat, replay.key("playouts", step, index))
-        suspects.append((scores.max() - scores[0], position, roll, starts[[0, scores.argmax()]]))
+        suspects.append(
+            (scores.max() - scores[0], position, roll, starts[[0, int(scores.argmax())]])
+        )
     if not suspects:
         return None
     _, position, roll, starts = max(suspects, key=lambda suspect: suspect[0])
