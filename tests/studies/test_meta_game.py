@@ -48,7 +48,7 @@ def test_the_equilibria_follow_the_papers_three_figures():
     assert [collusion_limit(case) for case in list(Case)[:3]] == [0.29, None, 0.29]
 
 
-def test_a_change_is_called_only_when_the_intervals_part():
+def test_a_change_is_called_only_when_it_is_significant():
     def cells(collusive):
         return [Cell(Case.FIXED, "cma", 0, Counter(collusive=collusive, broad=50 - collusive))]
 

@@ -113,11 +113,15 @@ def _figure(plan: Plan, cells: Sequence[Cell]) -> Plot:
 
 
 def compare(before: Sequence[Cell], after: Sequence[Cell]) -> str:
-    """For each learner, a change is called only if the two intervals do not meet."""
+    """For each learner, a change is called if Fisher's exact test finds it at 5%."""
+    from scipy.stats import fisher_exact
+
     verdicts: dict[str, list[str]] = {}
     for old, new in zip(before, after, strict=True):
-        falls, rises = new.interval[1] < old.interval[0], new.interval[0] > old.interval[1]
-        verdict = "falls" if falls else "rises" if rises else "does not clearly change"
+        counts = [(c.ends[COLLUSIVE], c.ends.total() - c.ends[COLLUSIVE]) for c in (old, new)]
+        verdict = "falls" if new.share < old.share else "rises"
+        if fisher_exact(counts).pvalue >= 0.05:
+            verdict = "does not clearly change"
         change = f"{old.share:.0%} to {new.share:.0%} with {old.method}"
         verdicts.setdefault(verdict, []).append(change)
     return " and ".join(f"{verdict} ({', '.join(each)})" for verdict, each in verdicts.items())
