@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import sparring
+from sparring.cli import output
 
 START = "4HPwATDgc/ABMA"
 XGID = "-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10"
@@ -88,6 +89,15 @@ def test_a_bad_line_is_named(cli):
 )
 def test_bad_input_exits_2_with_the_cause(cli, command, cause):
     assert cause in cli(*command.split()).refusal
+
+
+@pytest.mark.parametrize(("counts", "share"), [(True, "250 of 1,000"), (False, "25%")])
+def test_logged_progress_counts_only_units_that_mean_something(counts, share, capsys, monkeypatch):
+    monkeypatch.setattr(output, "_LOG_SECONDS", 0)
+    with output.showing_progress("work", counts=counts) as progress:
+        progress(0, 1000, "")
+        progress(250, 1000, "")
+    assert capsys.readouterr().err.startswith(f"work: {share}, ")
 
 
 def test_help_loads_nothing_heavy():

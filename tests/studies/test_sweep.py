@@ -75,7 +75,7 @@ def test_a_failed_run_is_reported_while_the_others_finish_and_is_tried_again(cli
     (blocked / "notes.txt").touch()
     outcome = cli("sweep", file, "--out", out, "--json")
     assert outcome.status == 1
-    assert "seed 2" in outcome.err
+    assert "1 of 3 runs failed" in outcome.err and "seed 2" in outcome.err
     assert [run["error"] is None for run in json.loads(outcome.out)["runs"]] == [True, False, True]
     assert "holds other files" in (out / "report.html").read_text()
     (blocked / "notes.txt").unlink()
@@ -151,6 +151,7 @@ def test_a_file_as_people_type_it_plans_the_same_runs(planned):
         "sig", "SIG"
     )
     assert planned(typed.replace("\n", "\r\n")).json == planned(SIMPLEST).json
+    assert planned(SIMPLEST + "paired = [true, false]").status == 0
     words = 'schedule = "Fixed"\nmodel = "MLP"\nactivation = "ReLU"'
     folders = [planned(SIMPLEST + text).json["runs"][0]["run"] for text in (words, words.lower())]
     assert folders[0] == folders[1]
@@ -164,6 +165,11 @@ def test_a_file_as_people_type_it_plans_the_same_runs(planned):
         ("seeds", "seed", "did you mean 'seeds'"),
         ("[settings]", "[setings]", "did you mean 'settings'"),
         ("[settings]", "", "belongs under the line [settings]"),
+        ("seeds", "blend = 1\nseeds", "blend belongs under the line [settings]"),
+        ("opponents", "opponent", "did you mean 'opponents'"),
+        ("game", "games", "did you mean 'game'"),
+        ("sigma = [0.02, 0.05]", "epsilon = true", "epsilon is no switch"),
+        ("sigma = [0.02, 0.05]", "[rating]\nopenings = [1, 2]", "takes one number or path"),
         ("sigma", "seeds", "above the first line"),
         ("sigma = [0.02, 0.05]", "[rating]\ngmaes = 4", "did you mean 'games'"),
         ("sigma = [0.02, 0.05]", "[rating]\ngames = 0", "at least 1"),

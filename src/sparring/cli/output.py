@@ -57,7 +57,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         )
 
 
-def _progress_log(label: str) -> Progress:
+def _progress_log(label: str, counts: bool) -> Progress:
     """A line now and then, for a file or a pipe."""
     first: tuple[float, int] | None = None
     logged_at = 0.0
@@ -69,7 +69,8 @@ def _progress_log(label: str) -> Progress:
             first, logged_at = (now, done), now
         if now - logged_at >= _LOG_SECONDS and done > first[1]:
             left = timedelta(seconds=round((now - first[0]) * (total - done) / (done - first[1])))
-            line = f"{label}: {done:,} of {total:,}, {left} left. {status}"
+            share = f"{done:,} of {total:,}" if counts else f"{done / total:.0%}"
+            line = f"{label}: {share}, {left} left. {status}"
             print(line.rstrip(), file=sys.stderr, flush=True)
             logged_at = now
 
@@ -77,10 +78,13 @@ def _progress_log(label: str) -> Progress:
 
 
 @contextlib.contextmanager
-def showing_progress(label: str) -> Iterator[Progress]:
-    """A `Progress` that shows the work done, the time left and the status."""
+def showing_progress(label: str, *, counts: bool = True) -> Iterator[Progress]:
+    """A `Progress` that shows the work done, the time left and the status.
+
+    `counts` is false if the units of work mean nothing to the user.
+    """
     if not sys.stderr.isatty():
-        yield _progress_log(label)
+        yield _progress_log(label, counts)
         return
     from rich import console, progress
 

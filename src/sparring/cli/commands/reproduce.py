@@ -8,7 +8,7 @@ import typer
 
 from sparring import plugins
 from sparring.cli import options
-from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.cli.output import print_json, print_table, resumable, showing_progress
 
 _STUDIES = ", ".join(plugins.names_in("sparring.studies.recipes"))
 
@@ -30,7 +30,7 @@ def command(
     """Run a paper's experiment, and write a report with its figures beside ours."""
     from sparring.studies.reproduce import reproduce
 
-    with showing_progress(study) as progress:
+    with resumable(), showing_progress(study, counts=False) as progress:
         result = reproduce(
             study,
             out=out,

@@ -31,7 +31,7 @@ def command(
     from sparring.studies.sweep.report import conclude, strength_table
     from sparring.studies.sweep.sweep import sweep
 
-    with resumable(), showing_progress("sweep") as progress:
+    with resumable(), showing_progress("sweep", counts=False) as progress:
         result = sweep(
             file,
             out=out,
@@ -56,5 +56,6 @@ def command(
         causes = (f"\n{r.game}, {r.label}, seed {r.seed}: {r.error}" for r in failed)
         shown = "".join(list(causes)[:_SHOWN_FAILURES])
         raise SparringError(
-            f"{len(failed):,} runs failed; the same command tries them again{shown}"
+            f"{len(failed):,} of {len(result.runs):,} runs failed; the same command tries them "
+            f"again{shown}"
         )

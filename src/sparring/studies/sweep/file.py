@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring import plugins
+from sparring.catalog.learners import find_learner
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.kernel.random import MAX_SEED
 
@@ -15,6 +16,7 @@ MAX_FILE_BYTES = 1 << 20
 MAX_RUNS = 10_000
 KEYS = ("title", "game", "method", "seeds", "opponents", "settings", "rating")
 RATING_KEYS = ("games", "epsilon", "openings", "random_plies", "engine_timeout")
+_METHODS = "sparring.learn.methods"
 Axes = dict[str, list[Any]]
 """The values that each setting takes."""
 
@@ -88,6 +90,22 @@ def _axes(table: Mapping[str, Any]) -> Axes:
     return {key: _axis(key, value) for key, value in table.items()}
 
 
+def _is_setting(key: str, value: Any) -> bool:
+    if key in ("games", "opponent"):  # with names, these are slips for keys of the file
+        return all(isinstance(entry, int) for entry in _axis(key, value))
+    learners = map(find_learner, plugins.names_in(_METHODS))
+    return any(key in (own.unit, *own.settings_class.model_fields) for own in learners)
+
+
+def _rating(table: Any) -> dict[str, Any]:
+    rating = _table("rating", table)
+    _check_keys(rating, RATING_KEYS, "key of [rating]")
+    for key, value in rating.items():
+        if isinstance(value, list | dict | bool):
+            raise InputError(f"{key} under [rating] takes one number or path, not {value!r}")
+    return rating
+
+
 def _parse(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
@@ -103,14 +121,15 @@ def _parse(path: Path) -> dict[str, Any]:
 
 def read_sweep_file(path: Path) -> SweepFile:
     top = _table("the file", _parse(path))
-    for unit in top.keys() & {"generations"}:
-        raise InputError(f"{unit} belongs under the line [settings]")
+    for key in top.keys() - set(KEYS):
+        if _is_setting(key, top[key]):
+            raise InputError(f"{key} belongs under the line [settings]")
     _check_keys(top, KEYS, "key")
     for key in ("game", "method"):
         if key not in top:
             raise InputError(f'the line {key} = "..." is missing from the top of the file')
     methods = list(dict.fromkeys(name.lower() for name in _names("method", top["method"])))
-    _check_keys(dict.fromkeys(methods), plugins.names_in("sparring.learn.methods"), "method")
+    _check_keys(dict.fromkeys(methods), plugins.names_in(_METHODS), "method")
     settings = _table("settings", top.get("settings", {}))
     own = {
         key.replace("_", "-"): _axes(_table(f"settings.{key}", settings.pop(key)))
@@ -118,8 +137,6 @@ def read_sweep_file(path: Path) -> SweepFile:
         if isinstance(settings[key], dict)
     }
     _check_keys(own, methods, "method of this sweep")
-    rating = _table("rating", top.get("rating", {}))
-    _check_keys(rating, RATING_KEYS, "key of [rating]")
     return SweepFile(
         folder=path.parent,
         title=str(top.get("title", path.stem)),
@@ -129,5 +146,5 @@ def read_sweep_file(path: Path) -> SweepFile:
         opponents=_names("opponents", top["opponents"]) if "opponents" in top else [],
         settings=_axes(settings),
         settings_by_method=own,
-        rating=rating,
+        rating=_rating(top.get("rating", {})),
     )

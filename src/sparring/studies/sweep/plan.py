@@ -124,8 +124,10 @@ def shown(value: Any) -> str:
 
 
 def _spelt(kind: type[Settings], key: str, value: Any) -> Any:
-    """One of Sparring's own words may be typed in any case."""
+    """One of Sparring's own words may be typed in any case, and `true` is no way to write 1."""
     annotation = kind.model_fields[key].annotation
+    if isinstance(value, bool) and bool not in (annotation, *get_args(annotation)):
+        raise InputError(f"{key} is no switch, so it cannot be {shown(value)}")
     is_choice = Literal in map(get_origin, (annotation, *get_args(annotation)))
     is_word = is_choice or key in ("model", "activation")
     return value.strip().lower() if is_word and isinstance(value, str) else value

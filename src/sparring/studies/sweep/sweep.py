@@ -137,7 +137,7 @@ def sweep(
         cases = [(cell, run_seed) for cell in plan_sweep(read) for run_seed in read.seeds]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    say(f"This sweep has {len(cases):,} runs, over {len(read.seeds):,} seeds.")
+    say(f"This sweep has {len(cases):,} run{'s' * (len(cases) != 1)}.")
     if dry_run:
         return SweepResult(read.title, out, tuple(_planned(*case) for case in cases), (), ())
     with open_runner(scheduler, workers, say) as runner, _holding(out):
