@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NoReturn
 
-from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -86,33 +85,6 @@ def fixed_view(shape: tuple[int, ...], *, writable: bool = True, dtype: Any = No
         return kind(array), generate
 
     return view
-
-
-def stray_finder(count: int, low: int, high: int) -> Any:
-    """Lets a kernel ask whether any of an array's first `count` bytes is outside `low` to `high`.
-
-    LLVM would unroll such a loop byte by byte, which took half the time of Connect Four.
-    """
-
-    @intrinsic
-    def has_stray(typingctx: Any, array: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            data = context.make_array(array)(context, builder, args[0]).data
-            lanes, found = min(32, 1 << count.bit_length() - 1), cgutils.false_bit
-            kind = ir.VectorType(ir.IntType(8), lanes)
-            for first in [*range(0, count - lanes, lanes), count - lanes]:
-                start = builder.bitcast(
-                    builder.gep(data, [cgutils.intp_t(first)]), kind.as_pointer()
-                )
-                offsets = builder.sub(builder.load(start, align=1), kind([low] * lanes))
-                beyond = builder.icmp_unsigned(">", offsets, kind([high - low] * lanes))
-                mask = builder.bitcast(beyond, ir.IntType(lanes))
-                found = builder.or_(found, cgutils.is_not_null(builder, mask))
-            return found
-
-        return types.boolean(array), generate
-
-    return has_stray
 
 
 def stack_words(count: int) -> Any:

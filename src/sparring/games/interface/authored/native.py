@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from sparring.games.interface.authored.border import fixed_view, stack_words, stray_finder, watched
+from sparring.games.interface.authored.border import fixed_view, stack_words, watched
 from sparring.games.interface.authored.layout import MAX_CELLS
 from sparring.games.interface.authored.plain import MAX_POINTS, MAX_ROLLS, TOLERANCE, PlainRules
+from sparring.games.interface.authored.rows import change_finder, copier, stray_finder
 from sparring.games.interface.rules import UNFINISHED, no_dice
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.random import stream_key
@@ -77,7 +78,7 @@ def _moves_kernel(plain: PlainRules) -> Any:
     has_stray = stray_finder(layout.n_cells, layout.low, layout.high)
     seat, max_moves, has_dice = layout.width - 1, plain.max_moves, plain.has_dice
     as_row, as_rows = fixed_view((layout.width,)), fixed_view((max_moves, layout.width))
-    as_words = fixed_view((layout.width // 8,), dtype=np.int64)
+    copy_row, changes = copier(layout.width), change_finder(layout.n_cells)
     as_word_rows = fixed_view((max_moves, layout.width // 8), dtype=np.int64)
     to_read, to_change = fixed_view(layout.shape, writable=False), fixed_view(layout.shape)
     play, or_else = program.native(program.entries["play"]), program.jit(_or_else)
@@ -87,10 +88,8 @@ def _moves_kernel(plain: PlainRules) -> Any:
         position, roll, children = state
         if count >= max_moves:
             raise IndexError
-        child, player = children[count], 1 - 2 * position[seat]
-        source, target = as_words(position), as_words(child)
-        for word in range(len(source)):
-            target[word] = source[word]
+        child, player = children[np.uint64(count)], 1 - 2 * (position[seat] & 1)
+        copy_row(position, child)
         if has_dice:
             following = or_else(play(to_change(child), player, roll, move), -player)
         else:
@@ -105,24 +104,30 @@ def _moves_kernel(plain: PlainRules) -> Any:
     @program.jit
     def expand(position: Position, roll: int, children: Positions) -> int:
         parent, rows = as_row(position), as_rows(children)
-        board, player = to_read(position), 1 - 2 * parent[seat]
+        board, player = to_read(position), 1 - 2 * (parent[seat] & 1)
         if has_dice:
             count = each_move((parent, roll, rows), board, player, roll)
         else:
             count = each_move((parent, roll, rows), board, player)
         if count == 0:
-            for byte in range(seat):
-                rows[0, byte] = parent[byte]
+            copy_row(parent, rows[0])
             rows[0, seat] = 1 - parent[seat]
+        # A move that changes a cell which no earlier move changed cannot repeat one of them.
+        touched, may_repeat = 0, False
         for index in range(count):
-            if has_stray(rows[index]):
+            child = rows[np.uint64(index)]
+            if has_stray(child):
                 raise ValueError
-        return _drop_repeats(as_word_rows(children), count)
+            changed = changes(parent, child)
+            may_repeat |= (changed & ~touched) == 0
+            touched |= changed
+        return _drop_repeats(as_word_rows(children), count) if may_repeat else int(count)
 
     attempt = watched(expand, program.key, "moves")
 
     def moves(position: Position, roll: int, children: Positions) -> int:
-        return int(attempt(position, roll, children))
+        # These views spare the call its reference counting.
+        return int(attempt(as_row(position), roll, as_rows(children)))
 
     return kernel(moves, key=program.key)
 
@@ -135,7 +140,7 @@ def _outcomes_kernel(plain: PlainRules) -> Any:
 
     @program.jit
     def judge(position: Position, index: int, points: Floats) -> int:
-        player = 1 - 2 * position[seat]
+        player = 1 - 2 * (position[seat] & 1)
         result = outcome(to_read(position), player)
         if is_none(result):
             points[index] = UNFINISHED
