@@ -223,7 +223,7 @@ def test_cma_restarts_before_an_endless_climb_overflows(game, covariance):
 @pytest.mark.parametrize("method", ["coevolve", "cma"])
 @pytest.mark.parametrize("game", ["cube", "backgammon"])
 def test_a_short_run_learns(tmp_path, game, method):
-    generations = {"coevolve": 20, "cma": 10}[method]
+    generations = 25 if game == "cube" else {"coevolve": 20, "cma": 10}[method]
     sparring.train(game, method, out=tmp_path, generations=generations, workers=1, rate_games=2)
     # Untrained, the scores are 68% and 50%.
     assert sparring.match(game, tmp_path, "random", games=400, workers=1).interval[0] > 0.8

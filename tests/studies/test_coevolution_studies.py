@@ -4,7 +4,7 @@ from sparring.studies.recipes import learners, rosin_belew
 
 
 def test_the_learners_study_rates_each_method_on_each_game(cli, tmp_path, monkeypatch):
-    generations = {"hill-climb": 20, "coevolve": 1, "cma": 8}
+    generations = {"hill-climb": 20, "coevolve": 1, "cma": 25}
     monkeypatch.setattr(learners, "QUICK", learners.Plan(2, generations, 200))
     monkeypatch.setattr(learners, "builtin_games", lambda: ["cube", "numbers"])
     monkeypatch.setattr(learners, "EXAMPLES", ())
