@@ -151,15 +151,19 @@ def controlled(table: list[dict[str, Any]]) -> str:
     return f"Against the champion of the unchanged game, that of {'; '.join(clauses)}."
 
 
-def _collusion_by_luck(table: list[dict[str, Any]]) -> str:
+def _by_luck(table: list[dict[str, Any]]) -> str:
     def count(lucky: bool) -> str:
         rows = [row for row in table if (row["stochasticity"] > _LUCKY) == lucky]
         found, runs = (sum(row[key] for row in rows) for key in ("collusive_runs", "runs"))
-        return f"{found} of {runs} runs in the {len(rows)} environments"
+        gaining = sum(above(row["against_early_interval"], 0.5) is True for row in rows)
+        return (
+            f"{found} of {runs} runs collude, and in {gaining} of {len(rows)} environments the "
+            "last champions clearly beat their early selves"
+        )
 
     return (
-        f"Collusion was found in {count(False)} where luck decides under half of the results, and "
-        f"in {count(True)} where it decides more."
+        f"Where luck decides under half of the results, {count(False)}. Where it decides more, "
+        f"{count(True)}."
     )
 
 
@@ -188,7 +192,7 @@ def describe(plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
     games = sum(not row["base"] for row in table)
     conclusion = (
         f"The same hill-climber ran for {plan.generations:,} generations, with {plan.seeds} seeds "
-        f"in each of {len(table)} environments. {_collusion_by_luck(table)} {controlled(table)} "
+        f"in each of {len(table)} environments. {_by_luck(table)} {controlled(table)} "
         f"Only those changes are controlled: {games} games that differ in every feature at once "
         "cannot show which feature matters."
     )
@@ -199,7 +203,10 @@ def describe(plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
         "refutes that they matter.",
         "Narrowing is found by counting repeated games, and without chance two players always "
         "repeat theirs. So its link with stochasticity is close to a definition; the scores are "
-        "the independent evidence. They are for one learner with its default settings.",
+        "the independent evidence. A direct contest has no positions, so it is never found narrow.",
+        "The scores are for one learner with its default settings. In a game without dice, "
+        f"champions meet with {NOISE:.0%} random moves, which is home ground for one that trained "
+        "with them.",
     ]
     summary = _summary(plan, table)
     sections = [
