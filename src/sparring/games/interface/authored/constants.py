@@ -55,7 +55,7 @@ def native_constant(value: Any) -> Any:
     array = _numbers(items)
     if array is None:
         # Rows of unequal length, as in a table of neighbours, must share one type to be indexed.
-        rows = [_numbers(item) if np.iterable(item) else None for item in items]
+        rows: list[Any] = [_numbers(item) if np.iterable(item) else None for item in items]
         if any(row is None for row in rows):
             return tuple(map(native_constant, items))
         full = max(rows, key=len)

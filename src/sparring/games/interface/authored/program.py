@@ -202,7 +202,8 @@ class Program:
                     found += fill("def _sp_lambda(): return V", node, V=node.body)
                     found[-1].args = node.args
             elif isinstance(node, ast.FunctionDef) and node.name == function.__code__.co_name:
-                found += [node] if line == (node.decorator_list or [node])[0].lineno else []
+                first = node.decorator_list[0] if node.decorator_list else node
+                found += [node] if line == first.lineno else []
         if len(found) != 1 or function.__kwdefaults__:
             cause = "write this as a plain def, with no keyword-only arguments"
             raise fault_at(path, line, cause)

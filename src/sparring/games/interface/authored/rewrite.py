@@ -181,7 +181,7 @@ class _Streamer(ast.NodeTransformer):
             branches = self._emit_all(items.body), self._emit_all(items.orelse)
             return [ast.copy_location(ast.If(items.test, *branches), items)]
         if isinstance(items, ast.Dict) and all(items.keys):
-            pairs = zip(items.keys, items.values, strict=True)
+            pairs = zip(filter(None, items.keys), items.values, strict=True)
             entries = [expression("K, V", value, K=key, V=value) for key, value in pairs]
             return self._emit_all(ast.copy_location(ast.List(entries), items))
         loop = fill("for _sp_item in _sp_entries(V): pass", items, V=items)
