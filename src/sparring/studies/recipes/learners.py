@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from sparring.api.match import match
-from sparring.api.train import train
 from sparring.arena.match import MatchResult
 from sparring.arena.statistics import mean_interval
 from sparring.catalog.games import GameLike, builtin_games, load_game
@@ -18,7 +17,6 @@ from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
 from sparring.runs.folder import open_run
 from sparring.studies.examples import example_game
-from sparring.studies.jobs import run_jobs
 from sparring.studies.reproduce import Findings, Request
 
 EXAMPLES = ("connect_four", "ur")
@@ -47,13 +45,12 @@ def _learn(
     request: Request, plan: Plan, game: Domain, method: str, index: int, progress: Progress
 ) -> _Outcome:
     steps = plan.generations[method]
-    trained = train(
+    trained = request.train(
         game,
         method,
         out=request.out / "runs" / f"{game.name}-{method}-{steps}-{request.seed}-{index}",
         generations=steps,
         seed=request.seed_for(f"train/{game.name}/{method}", index),
-        workers=1,
         progress=progress,
         benchmark="random",
         sample_every=steps,
@@ -97,7 +94,7 @@ def run(request: Request) -> Findings:
     names: list[GameLike] = [*builtin_games(), *map(example_game, EXAMPLES)]
     cases = list(itertools.product(map(load_game, names), plan.generations))
     jobs = [partial(_learn, request, plan, *case, i) for case in cases for i in range(plan.seeds)]
-    outcomes = iter(run_jobs(jobs, request.workers, request.progress))
+    outcomes = iter(request.run_all(jobs))
     table = [
         _row(game.name, method, list(itertools.islice(outcomes, plan.seeds)))
         for game, method in cases

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from sparring.api.match import match
-from sparring.api.train import train
 from sparring.arena.statistics import mean_interval
 from sparring.catalog.games import load_game
 from sparring.catalog.players import PlayerLike
@@ -16,7 +15,6 @@ from sparring.games.interface.domain import Domain
 from sparring.kernel.types import Doubles
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
-from sparring.studies.jobs import run_jobs
 from sparring.studies.reproduce import Findings, Request
 
 TECHNIQUES = ("sharing", "shared_sampling", "hall_of_fame")
@@ -42,13 +40,12 @@ QUICK = Plan(seeds=3, generations=60, rating_games=1000, panel=4, panel_generati
 
 def _panelist(request: Request, plan: Plan, index: int, progress: Progress) -> PlayerLike:
     steps = plan.panel_generations
-    return train(
+    return request.train(
         "cube",
         "cma",
         out=request.out / "runs" / f"panel-{steps}-{request.seed}-{index}",
         generations=steps,
         seed=request.seed_for("panel", index),
-        workers=1,
         progress=progress,
         sample_every=steps,
     ).run
@@ -66,13 +63,12 @@ def _learn(
     """The last champion's score against the judges, and the games that it took to train."""
     settings: dict[str, Any] = dict(zip(TECHNIQUES, switches, strict=True))
     name = "+".join(name for name in TECHNIQUES if settings[name]) or "plain"
-    trained = train(
+    trained = request.train(
         game,
         "coevolve",
         out=request.out / "runs" / f"{game.name}-{name}-{plan.generations}-{request.seed}-{index}",
         generations=plan.generations,
         seed=request.seed_for(f"train/{game.name}", index),
-        workers=1,
         progress=progress,
         populations=2,
         sample_size=OPPONENTS - FROM_HALL * settings["hall_of_fame"],
@@ -166,7 +162,7 @@ def _describe(plan: Plan, scores: Doubles, games: Doubles) -> Findings:
 def run(request: Request) -> Findings:
     plan = QUICK if request.quick else FULL
     panelists = [partial(_panelist, request, plan, index) for index in range(plan.panel)]
-    panel = run_jobs(panelists, request.workers, request.progress)
+    panel = request.run_all(panelists)
     judges: list[list[PlayerLike]] = [["random"], panel]
     jobs = [
         partial(_learn, request, plan, game, its_judges, switches, index)
@@ -174,6 +170,6 @@ def run(request: Request) -> Findings:
         for switches in SWITCHES
         for index in range(plan.seeds)
     ]
-    results = np.array(run_jobs(jobs, request.workers, request.progress))
+    results = np.array(request.run_all(jobs))
     scores, games = results.T.reshape(2, len(GAMES), len(SWITCHES), plan.seeds)
     return _describe(plan, scores, games)

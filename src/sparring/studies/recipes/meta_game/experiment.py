@@ -17,7 +17,6 @@ from sparring.learn.learner import Task
 from sparring.models.kinds.genome import Genome
 from sparring.players.contestant import ContestPlayer
 from sparring.progress import Progress
-from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes.meta_game.equilibria import COLLUSIVE, kind_of
 from sparring.studies.recipes.meta_game.game import Case, Regions, Strategies, X, Y, trait
 from sparring.studies.reproduce import Request
@@ -94,4 +93,4 @@ def run_experiment(request: Request, plan: Plan) -> list[Cell]:
     """Every cell has the same starts."""
     cells = itertools.product(Case, plan.generations, plan.crossings)
     jobs = [partial(_cell, request, plan, *cell) for cell in cells]
-    return run_jobs(jobs, request.workers, request.progress)
+    return request.run_all(jobs)
