@@ -197,6 +197,11 @@ def test_a_faulty_file_is_refused_before_any_work(planned, old, new, cause):
     assert cause in planned(SIMPLEST.replace(old, new, 1)).refusal
 
 
+def test_what_only_the_learner_can_judge_is_refused_before_any_work(planned):
+    text = SIMPLEST.replace("hill-climb", "cma") + 'covariance = "full"'
+    assert "a full covariance is for at most 1,000 weights" in planned(text).refusal
+
+
 def match_of(score, margin=0.001):
     return MatchResult(1000, 0, 0, 0, score, (score - margin, score + margin), 0.0, 1000, 0.0)
 

@@ -98,9 +98,9 @@ def _stages(file: SweepFile) -> list[Stage]:
             except InputError as error:
                 refusals[opponent] = error
         stages.append(Stage(name, game, opponents, _rating(file, game), timeout))
-    for opponent, error in refusals.items():
+    for opponent, refusal in refusals.items():
         if not any(opponent in stage.opponents for stage in stages):
-            raise error
+            raise refusal
     for stage in stages:
         if not stage.opponents:
             raise InputError(f"none of the opponents plays {stage.name}")
@@ -145,6 +145,7 @@ def _cell(
     typed = checked.model_dump(mode="json", exclude_unset=True)
     files = files_of(typed, file.folder)
     task, chosen, _ = Training(method, steps, 0, typed, files).plan(stage.game)
+    learner(task, chosen)  # it refuses settings that do not suit the game or the model
     options = checked.model_dump(mode="json", exclude_defaults=True)
     # A default can depend on the game: td's epsilon is 0.1, but 0 with dice unless it is given.
     assumed = kind.checked(options).completed(stage.game, task.architecture)
