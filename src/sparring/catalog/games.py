@@ -81,9 +81,9 @@ def _load_registered(typed: str, name: str, parameters: Mapping[str, Any]) -> Do
         raise InputError(f"cannot load the game {name} from {entry.value}: {error!r}") from error
     if entry.attr and callable(found):
         return _create(name, found, parameters)
-    if not getattr(found, "origin", None):
+    if not (origin := getattr(found, "origin", None)):
         raise InputError(f"the game {name} is registered as {entry.value}: no module or function")
-    return _load_file(Path(found.origin), parameters, name)
+    return _load_file(Path(origin), parameters, name)
 
 
 def load_game(game: GameLike, /, **parameters: Any) -> Domain:

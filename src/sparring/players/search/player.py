@@ -47,7 +47,7 @@ class SearchPlayer(GreedyPlayer):
         found = np.empty((rules.max_moves, len(position)), np.int8)
         return len(children) == 1 and any(
             rules.moves(position, roll, found) == 0 and np.array_equal(found[0], children[0])
-            for roll in np.flatnonzero(self.game.chances(position))
+            for roll in np.flatnonzero(self.game.chances(position)).tolist()
         )
 
 

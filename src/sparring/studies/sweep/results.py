@@ -165,7 +165,7 @@ def save_sweep(result: SweepResult) -> None:
 
 
 def read_match(stored: dict[str, Any]) -> MatchResult:
-    return MatchResult(**stored | {"interval": tuple(stored["interval"])})
+    return dataclasses.replace(MatchResult(**stored), interval=tuple(stored["interval"]))
 
 
 def open_sweep(path: str | Path) -> SweepResult:
