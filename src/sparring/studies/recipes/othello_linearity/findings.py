@@ -37,9 +37,9 @@ def _table_1(plan: Plan, rows: Rows) -> Table:
             _shown(paper.evaluation_time if paper else None, ".1f"),
         )
 
-    measures = ("wins", "draws", "learning (s)", "µs a move")
+    times = ("learning (s)", "paper", "µs a move", "paper (ns)")
     return Table(
-        ("player", *(heading for measure in measures for heading in (measure, "paper"))),
+        ("player", "wins", "paper", "draws", "paper", *times),
         [cells(row) for row in rows.values()],
         f"One ply against {plan.opponent}. Ours are means over {plan.seeds} seeds of "
         f"{plan.match_games} games each, with Student's 95% interval; the paper's are from one "
@@ -88,7 +88,7 @@ def _claims(rows: Rows, comparisons: Sequence[Comparison]) -> list[str]:
         "It finds the radial SVM best of all. Here "
         f"{found(('rbf-exact', 'mlp-50-10'), ('rbf-nystroem', 'mlp-50-10'))}. Neither of ours is "
         "an exact fit to every example, and the paper gives no kernel width or cost, so its "
-        "result is not reproduced, but neither is it refuted.",
+        "own model is not put to the test.",
         "It concludes that constructing features is decisive, without a test. Here "
         f"{found(('ntuple', 'mlp-50'), ('linear-features', 'mlp-50'))}. Both of these are linear "
         "in their weights.",
