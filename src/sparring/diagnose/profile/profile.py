@@ -24,7 +24,7 @@ _WARNINGS = {
     "draw_rate": (0, 0.5, "Most games are drawn, so selection has little to go on."),
     "reversibility": (0.2, 1, "Most positions are already decided, so few moves teach anything."),
     "ergodicity": (0.25, 1, "Moves leave permanent marks, so players can shut out whole regions."),
-    "breadth": (0.125, 1, "Hardly more than one way to improve was found, so a climb may stall."),
+    "breadth": (0.125, 1, "Few ways to improve were found, though more --games may find more."),
 }
 """Rules of thumb: the range in which a measure passes without comment, and the comment."""
 

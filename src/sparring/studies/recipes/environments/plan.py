@@ -22,7 +22,7 @@ class Plan:
 
 
 FULL = Plan(5, 50_000, rating_games=2000, diagnosis_games=200, profile_games=1000)
-QUICK = Plan(2, 5000, rating_games=500, diagnosis_games=40, profile_games=200)
+QUICK = Plan(3, 15_000, rating_games=500, diagnosis_games=40, profile_games=500)
 
 
 @dataclass(frozen=True)
