@@ -8,7 +8,7 @@ from sparring.report.knowledge import microseconds, search_table
 from sparring.studies.recipes.othello_linearity import figures
 from sparring.studies.recipes.othello_linearity.comparisons import LEVEL, Comparison, compare
 from sparring.studies.recipes.othello_linearity.entrants import PAPER_GAMES
-from sparring.studies.recipes.othello_linearity.experiment import YARDSTICKS, Experiment, Plan
+from sparring.studies.recipes.othello_linearity.experiment import FULL, YARDSTICKS, Experiment, Plan
 from sparring.studies.recipes.othello_linearity.figures import Rows
 from sparring.studies.recipes.othello_linearity.rows import TIME_LIMIT, Row, make_rows, score_at
 from sparring.studies.reproduce import Findings
@@ -166,13 +166,15 @@ def _conclusion(plan: Plan, experiment: Experiment, rows: Rows) -> str:
         "No records were found, so these models learnt from generated games and cannot be compared "
         "with the paper's: run `sparring download wthor` first. "
     )
-    return warning * experiment.generated + (
+    reduced = " This quick form has too few examples to judge the paper by."
+    found = (
         f"At one ply against {plan.opponent}, after learning from {experiment.source}, linear "
         f"regression wins {rows['linear'].ours}, a network of 50 units {rows['mlp-50'].ours} and "
         f"the radial SVM {rows['rbf-nystroem'].ours}, where Alanjawi reports 2%, 11% and 21%. "
         f"Random play wins {rows['random'].ours}. On the same examples, a linear model over board "
         f"patterns wins {rows['ntuple'].ours}. Intervals are 95%, over {plan.seeds} seeds."
     )
+    return warning * experiment.generated + found + reduced * (plan != FULL)
 
 
 def describe(plan: Plan, experiment: Experiment) -> Findings:
