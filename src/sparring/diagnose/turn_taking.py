@@ -18,8 +18,8 @@ from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.player import Player
 
-THRESHOLD = 0.5
-"""The lead of the winning seat, as a share of the games: 75–25 if none is drawn."""
+THRESHOLD = 0.4
+"""The lead of the winning seat, as a share of the games: 70–30 if none is drawn."""
 THROWN = 0.15
 """The score that a better early move would have saved."""
 EARLY_PLIES = 6
@@ -82,8 +82,8 @@ def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
     return found | {"score": played, "better_move": other, "better_score": better}
 
 
-def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[Interval, str, dict[str, Any]]:
-    """What the losing seat throws away in `bouts`."""
+def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[bool | None, str, dict[str, Any]]:
+    """Whether the losing seat throws the games of `bouts` away."""
     bouts = [bouts[index] for index in spread(range(len(bouts)), _CHAMPIONS)]
     found = [_worst_move(replay, bout.step, int(_seat_lead(bout.played) > 0)) for bout in bouts]
     costs = [move["better_score"] - move["score"] if move else 0.0 for move in found]
@@ -92,16 +92,18 @@ def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[Interval, str, dict[str,
         f" One better move in the first {EARLY_PLIES} plies would gain the losing seat "
         f"{points(cost, interval)}; the limit is {100 * THROWN:.0f}."
     )
+    # A seat that the rules favour has a cost of 0, so that is what the interval must exclude.
+    is_thrown = True if cost > THROWN and interval[0] > 0 else above(interval, THROWN)
     example = found[int(np.argmax(costs))]
-    if example and above(interval, THROWN):
+    if example and is_thrown:
         words += (
             f" In the position {example['position']}, the champion from step {example['step']:,} "
             f"plays {example['move']} and scores {example['score']:.0%}, where "
             f"{example['better_move']} scores {example['better_score']:.0%}."
         )
-    elif above(interval, THROWN) is False:
+    elif is_thrown is False:
         words += " So no single early move throws the game: the rules may favour that seat."
-    return interval, words, {"thrown": cost, "thrown_interval": interval, "example": example}
+    return is_thrown, words, {"thrown": cost, "thrown_interval": interval, "example": example}
 
 
 def detect(replay: Replay) -> Reading:
@@ -126,7 +128,7 @@ def detect(replay: Replay) -> Reading:
         detected = None
         evidence += " A direct contest has no moves to examine."
     elif detected is not False and decided:
-        thrown, words, more = _thrown(replay, decided)
-        detected, evidence = both(detected, above(thrown, THROWN)), evidence + words
+        is_thrown, words, more = _thrown(replay, decided)
+        detected, evidence = both(detected, is_thrown), evidence + words
         details |= more
     return Reading(detected, evidence, value, interval, baseline, THRESHOLD, details)

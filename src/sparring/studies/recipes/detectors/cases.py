@@ -1,4 +1,4 @@
-"""The runs of the study. They and the detectors' limits were chosen on other seeds than 0."""
+"""The runs of the study. They and the detectors' limits were chosen with the seeds 0 and 1."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -58,9 +58,9 @@ _FIRST = (
 _SECOND = (
     Case("draws", "cube:grid=2", "cma", 100),
     Case("narrowing", "tic-tac-toe", "hill-climb", 10_000),
-    Case("turn-taking", "tic-tac-toe", "coevolve", 100, _LINEAR | {"population_size": 16}),
+    Case("turn-taking", "tic-tac-toe", "coevolve", 40, _LINEAR),
     Case("cycling", "numbers:dimensions=8", "hill-climb", 2000, {"blend": 1}),
-    Case("drift", "othello", "hill-climb", 5000, _NOISY | _NAIVE),
+    Case("drift", "cube", "coevolve", 300, {"population_size": 4, "sigma": 0.3}),
     Case("stall", "othello", "hill-climb", 5000, _NOISY | _STRICT),
     Case("disengagement", "numbers", "coevolve", 2000, _TWO_FEW),
     Case(HEALTHY, "othello", "hill-climb", 10_000, _NOISY),

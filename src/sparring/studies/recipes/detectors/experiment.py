@@ -20,7 +20,7 @@ from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes.detectors.cases import Case, Plan
 from sparring.studies.reproduce import Request
 
-CHAMPIONS = 50
+CHAMPIONS, LONGEST_GAP = 50, 100
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _trial(
             seed=seed("train"),
             workers=1,
             progress=progress,
-            sample_every=max(1, case.generations // CHAMPIONS),
+            sample_every=min(LONGEST_GAP, max(1, case.generations // CHAMPIONS)),
             rate_every=case.generations,
             **{**case.settings, **changes},
         )
