@@ -12,7 +12,7 @@ class Patterns:
     sets: Mapping[str, Sequence[Sequence[int]]]
     """Named lists of patterns, from the fewest weights to the most.
 
-    Self-play starts with the first, and fitting to records with the last.
+    Evolution starts with the first; TD learning and fitting to records take the last.
     """
     symmetries: Sequence[Sequence[int]] = ()
     """Permutations of the board's cells that leave a position's value as it is."""

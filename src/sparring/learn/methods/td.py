@@ -48,6 +48,9 @@ class TDSettings(Settings):
     )
     activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
     encoding: str | None = Field(None, description="The inputs. Default: the game's largest set.")
+    patterns: str | None = Field(
+        None, description="Of an ntuple: one of the game's sets. Default: the largest."
+    )
     epsilon: float = Field(
         0.1, ge=0, le=1, description="How often a side starts to move at random; 0 if it has dice."
     )
@@ -86,6 +89,8 @@ class TDSettings(Settings):
     def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
         richest = max(_board_game(game).encodings, key=lambda encoding: encoding.n_inputs)
         options: dict[str, Any] = {"encoding": richest.name}
+        if kind == "ntuple" and (patterns := getattr(game, "patterns", None)):
+            options["patterns"] = list(patterns.sets)[-1]
         if kind == "linear":
             options["bias"] = True
         if kind == "mlp":
