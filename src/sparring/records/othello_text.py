@@ -1,6 +1,7 @@
 """What Othello's text formats share: a start, squares, and passes that may be left out."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -18,9 +19,26 @@ from sparring.records.replay import replay
 RESULT = r"(?<![^\s,;])\(?(?:\d{1,2} ?[-–] ?\d{1,2}(?![.\d])|1/2-1/2|\*)\)?(?!\S)"
 MOVE_RUN = re.compile(r"(?:[a-h][1-8][\s,;.)\d-]{0,8}){4}", re.IGNORECASE)
 """Enough moves in a row for a line to be no title."""
+WORD = re.compile(r"[^\W\d_]{3}")
+_PLAYED = re.compile(r"\A[\d\W]*+[a-h][1-8](?!\d)|(?<![-.xo*])(?=[-.]*+[xo])[-.xo*]{16}")
+_LIKE_A_MOVE = re.compile(r"[a-z] ?\d(?!\d)|(?:[1-8]{2}[ ,]?){5}")
+_TYPESET = str.maketrans("–—−", "---", "\u200b\xad")
 _TOKEN = re.compile(TOKEN.pattern + r"""|[!?"']|\$\d+|(\S{1,12})""")
 _NAMES = [square_name(square) for square in range(SQUARES)]
 _NUMBERS = {name: square for square, name in enumerate(_NAMES)}
+
+
+def as_typed(text: str) -> str:
+    """In lower case, without the dashes and wide letters of word processors and input methods."""
+    return unicodedata.normalize("NFKC", text).translate(_TYPESET).lower()
+
+
+def is_title(text: str) -> bool:
+    """Whether `text` can be passed over, since it is no game, not even a mistyped one."""
+    text = as_typed(text)
+    if _PLAYED.search(text) or MOVE_RUN.search(text):
+        return False
+    return bool(WORD.search(text) or not _LIKE_A_MOVE.search(text))
 
 
 @dataclass(eq=False)
@@ -37,7 +55,7 @@ class Written:
 
     def add_moves(self, text: str) -> None:
         """Read squares and passes, with any move numbers and punctuation among them."""
-        for token in _TOKEN.finditer(text.lower()) if self.fault is None else ():
+        for token in _TOKEN.finditer(as_typed(text)) if self.fault is None else ():
             square, passed, stray = token.groups()
             if square:
                 self.squares.append(_NUMBERS[square])

@@ -62,9 +62,11 @@ def _fetch_once(url: str, name: str) -> bytes | None:
     try:
         pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=1 << 16)(url, received, None)
     except requests.HTTPError as error:
-        if error.response.status_code in _NOT_THERE:
+        assert error.response is not None
+        status = error.response.status_code
+        if status in _NOT_THERE:
             return None
-        raise _BrokenTransferError(f"the server answered {error.response.status_code}") from None
+        raise _BrokenTransferError(f"the server answered {status}") from None
     except requests.RequestException as error:
         if received.tell() or isinstance(error, requests.exceptions.ChunkedEncodingError):
             raise _BrokenTransferError("the transfer broke off") from None

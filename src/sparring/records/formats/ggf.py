@@ -10,14 +10,16 @@ from collections.abc import Iterator, Sequence
 from sparring.games.interface.game import PASS, Game
 from sparring.games.othello.notation import COLOURS
 from sparring.records.course import Heading
-from sparring.records.othello_text import Written, check_written, named_games, year_in
+from sparring.records.othello_text import MOVE_RUN, Written, check_written, named_games, year_in
 from sparring.records.records import Records
 
 GAMES = ("othello",)
 SUFFIXES = WRITES = (".ggf",)
 MARK = re.compile(r"\(\s{0,8};\s{0,8}[A-Za-z]{1,8}\s?\[")
 
-_PART = re.compile(r"(\(\s{0,8};)|(;\s{0,8}\))|([A-Za-z]{1,8})\s?\[([^\]]*)\]?")
+_PART = re.compile(r"(\(\s{0,8};)|(;\s{0,8}\))|([A-Za-z]{1,8})\s{0,8}\[([^\]]*)\]?|\Z")
+_STRAY = ""
+"""Stands for the name of a property, before text that is in none."""
 _SEATS = {"B": 0, "W": 1}
 _Property = tuple[str, str]
 
@@ -25,16 +27,20 @@ _Property = tuple[str, str]
 def _games(text: str) -> Iterator[tuple[list[_Property], bool]]:
     """Each game's properties, and whether it is closed."""
     properties: list[_Property] = []
-    is_open = False
-    for opens, closes, name, value in _PART.findall(text):
+    is_open, end = False, 0
+    for part in _PART.finditer(text):
+        between, end = text[end : part.start()].strip(), part.end()
+        if is_open and re.search(r"[a-hA-H][1-8]", between):
+            properties.append((_STRAY, between))
+        elif MOVE_RUN.search(between):
+            yield [(_STRAY, between)], True
+        opens, closes, name, value = part.groups()
         if name:
             properties.append((name.upper(), value.strip()))
             continue
         if is_open or (closes and properties):
             yield properties, bool(closes)
         properties, is_open = [], bool(opens)
-    if is_open:
-        yield properties, False
 
 
 def _other_game(tags: dict[str, str]) -> str | None:
@@ -56,11 +62,13 @@ def _written(game: Game, properties: Sequence[_Property], is_closed: bool) -> Wr
         written.set_start(game, tags["BO"].removeprefix("8"))
     seat = 0 if written.start is None else int(written.start[-1])
     for name, value in properties:
-        if name in _SEATS and not written.fault:
+        if name == _STRAY and not written.fault:
+            written.fault = f"cannot read {value[:12]!r} as a move in GGF, such as B[f5]"
+        elif name in _SEATS and not written.fault:
             if _SEATS[name] != seat:
                 written.passes.append(len(written.squares))
             plies = len(written.squares) + len(written.passes)
-            written.add_moves(value.partition("/")[0].strip() or PASS)
+            written.add_moves("".join(value.partition("/")[0].split()) or PASS)
             if len(written.squares) + len(written.passes) != plies + 1 and not written.fault:
                 written.fault = f"cannot read {value[:12]!r} as a move of {COLOURS[_SEATS[name]]}"
             seat = 1 - _SEATS[name]

@@ -29,9 +29,11 @@ MARK = None
 NEEDS_USUAL_START = True
 
 _TAG = re.compile(r'[;#\s]*+\[([\w ]{1,40}?) ?"(.*)"\s*\]')
-_GAME = re.compile(r"game\s*+\d+\W*", re.IGNORECASE)
+_GAME = re.compile(r"game\s*+#?\d", re.IGNORECASE)
+_STEP = re.compile(r"(?<![\w/])(?:bar|\d\d?)/(?:off|\d\d?)\b(?!/\d{4})", re.IGNORECASE)
+_TURN = re.compile(rf"(?<![\w/])\d[-,]?\d[ :]\W{{0,8}}{_STEP.pattern}", re.IGNORECASE)
 _SCORES = re.compile(r"(.{0,200}?):\s*+\d++\s(.{0,200}?):\s*+\d+")
-_NUMBER = re.compile(r"(?<!\S)\d{1,5}[).](?!\d/)")
+_NUMBER = re.compile(r"(?<!\S)(\d{1,5})[).](?!\d/)")
 _ENTRY = re.compile(
     r"(?<![\w/-])(?:(\d)[-,]?(\d) ?:"
     r"|(?:re)?doubles|beavers|raccoons|takes|accepts|drops|passes|rejects|resigns|wins|loss?es)"
@@ -49,6 +51,8 @@ _MAX_NAME = 31  # in GNU Backgammon
 @dataclass(eq=False)
 class _Written:
     tags: dict[str, str]
+    is_headed: bool = False
+    """Whether it begins with a line such as `Game 1`."""
     columns: tuple[str, str] | None = None
     """The names above them."""
     turns: list[tuple[int, str]] = field(default_factory=list)
@@ -60,14 +64,29 @@ class _Written:
     """Whether the first turn has its row to itself."""
     is_indented: bool = False
     """Whether the first turn stands far enough in to be in the second column."""
+    has_full_row: bool = False
+    row: int = 0
+    """The latest number before a row."""
+
+    def is_game(self) -> bool:
+        """A title may look like a game's heading or like its names, but not like both."""
+        return bool(self.turns or self.fault or (self.is_headed and self.columns))
 
     def add_line(self, line: str, number: int) -> None:
-        body = _NUMBER.sub(" ", line.lower())
+        if self.fault:
+            return
+        body = _NUMBER.sub(" ", re.split(r"\s[;#]", line.lower(), maxsplit=1)[0])
         entries = list(_ENTRY.finditer(body))
         ends = [entry.start() for entry in entries] + [len(body)]
-        is_numbered = _NUMBER.match(line.lstrip())
-        if (stray := body[: ends[0]].strip()) and (is_numbered or any(e[1] for e in entries)):
-            self.fault = f"cannot read {stray[:40]!r} as a roll and a move (line {number})"
+        row, stray = _row(line), body[: ends[0]].strip()
+        has_roll = any(entry[1] for entry in entries)
+        if stray and (row or has_roll or _STEP.search(stray)):
+            self.fault = f"cannot read {stray[:40]!r} as a roll and a move, as in 31: 8/5 6/5"
+            self.fault += f" (line {number})"
+        elif has_roll and row > self.row + 1 > 1:
+            self.fault = f"row {self.row + 1} is missing (line {number})"
+        self.row = row or self.row
+        self.has_full_row |= len(entries) > 1
         for entry, end in zip(entries, ends[1:], strict=True):
             if self.fault or not entry[1]:
                 continue
@@ -77,18 +96,25 @@ class _Written:
             if not self.turns:
                 self.starts_alone = len(entries) == 1
                 self.is_indented = len(body[: entry.start()].expandtabs()) > _COLUMN // 2
-            move = " ".join(body[entry.end() : end].split())
+            move = " ".join(body[entry.end() : end].split()).rstrip("!?")
             self.turns.append((roll, PASS if _NO_MOVE.fullmatch(move) else move))
             self.lines.append(number)
 
     def heading(self) -> Heading:
         tagged = self.tags.get("player 1", ""), self.tags.get("player 2", "")
         left, right = self.columns or tagged
-        # Pasting may lose the spacing, but a lone turn that others follow is in the second column.
-        right_starts = self.starts_alone if len(self.turns) > 1 else self.is_indented
+        # Pasting may lose the spacing, but a lone turn above full rows is in the second column.
+        has_columns = self.has_full_row and len(self.turns) > 1
+        right_starts = self.starts_alone if has_columns else self.is_indented
         year = re.search(r"(?:19|20)\d\d", self.tags.get("eventdate", ""))
         players = (right, left) if right_starts else (left, right)
         return Heading(players, self.tags.get("event", ""), int(year[0]) if year else 0)
+
+
+def _row(line: str) -> int:
+    """The number that a line begins with, or 0."""
+    number = _NUMBER.match(line.lstrip())
+    return int(number[1]) if number else 0
 
 
 def _name(text: str) -> str:
@@ -109,14 +135,20 @@ def _games(text: str) -> Iterator[_Written]:
         elif not bare or bare[0] in ";#":
             if bare.lower().lstrip("; ").startswith("set pos") and written:
                 written.fault = f"the position is set up by hand (line {number})"
-        elif _GAME.fullmatch(bare):
-            if written:
+        elif not _TURN.search(bare) and (scores := _SCORES.fullmatch(bare)):
+            if written and written.turns:
                 yield written
-            written = _Written(tags)
-        elif not (written and written.turns) and (scores := _SCORES.fullmatch(bare)):
+                written = None
             written = written or _Written(tags)
             written.columns = _name(scores[1]), _name(scores[2])
-        elif written or re.match(r"(?:1\W\s*)?\d\d:\s*\w+/", bare):
+        elif _GAME.match(bare) and not _TURN.search(bare):
+            if written:
+                yield written
+            written = _Written(tags, is_headed=True)
+        elif written or _TURN.search(bare):
+            if written and written.row > _row(line) == 1 and _TURN.search(bare):
+                yield written
+                written = None
             written = written or _Written(tags)
             written.add_line(line, number)
     if written:
@@ -125,7 +157,7 @@ def _games(text: str) -> Iterator[_Written]:
 
 def parse(game: Game, text: str, source: str) -> Records:
     walker, kept, rejections = Walker(game), [], []
-    for number, written in enumerate(_games(text), 1):
+    for number, written in enumerate(filter(_Written.is_game, _games(text)), 1):
         course, variation = Course(game.start()), written.tags.get("variation", "backgammon")
         if variation.strip().lower() not in ("backgammon", "standard", ""):
             reason = f"it is a game of {variation[:20]!r}, not of backgammon"

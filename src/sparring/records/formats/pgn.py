@@ -12,10 +12,10 @@ from sparring.games.interface.game import PASS, Game
 from sparring.records.course import Heading
 from sparring.records.othello_squares import SQUARES
 from sparring.records.othello_text import (
-    MOVE_RUN,
     RESULT,
     Written,
     check_written,
+    is_title,
     named_games,
     own_start,
     year_in,
@@ -24,11 +24,14 @@ from sparring.records.records import Records
 
 GAMES = ("othello",)
 SUFFIXES = WRITES = (".pgn",)
-MARK = re.compile(r'\[ ?[A-Za-z]\w{0,40}\s{0,8}"')
+MARK = re.compile(r"""\[\s{0,8}[A-Za-z]\w{0,40}(?:\s{0,8}["“”„]|\s{1,8}')""")
 
 _PART = re.compile(
-    r'\[ ?(?P<tag>\w{1,40})\s*"(?P<value>(?:\\.|[^\\\n]){0,1000}?)"\s{0,8}\]'
-    r"|\{[^}]*\}?|[;%].*|(?P<moves>[^\[{;%]+|\[)"
+    r"""\[\s{0,8}(?P<tag>\w{1,40})\s*(?:(?P<straight>")|[“”„'])"""
+    r"""(?P<value>(?:\\.|[^\\\n]){0,1000}?)(?(straight)"|["“”'])\s{0,8}\]"""
+    # A comment that is left open ends at the next game's tags, and is a fault.
+    rf"|(?P<comment>\{{(?:[^}}\n]++|\n(?! {{0,8}}{MARK.pattern}))*+\}}?)"
+    r"|(?P<ggf>(?<=\();\w\w\[.*)|[;%].*|(?P<moves>[^\[{;%]+|\[)"
 )
 _VARIATION = re.compile(r"\([^()]*\)")
 _MAX_NESTING = 20
@@ -49,6 +52,12 @@ def _sections(text: str) -> Iterator[tuple[dict[str, str], str]]:
             tags[part["tag"].lower()] = re.sub(r'\\([\\"])', r"\1", part["value"])
         elif part["moves"] and not part["moves"].isspace():
             moves.append(part["moves"])
+        elif part["comment"] and not part["comment"].endswith("}"):
+            moves.append(part["comment"])
+        elif part["ggf"]:
+            yield tags, " ".join(moves).removesuffix("(")
+            yield {"format": "ggf"}, ""
+            tags, moves = {}, []
     yield tags, " ".join(moves)
 
 
@@ -70,7 +79,9 @@ def _written(game: Game, tags: dict[str, str], moves: str) -> Written:
     known = {name: value for name, value in tags.items() if value.strip() not in _UNKNOWN}
     players = known.get("black", ""), known.get("white", "")
     written = Written(Heading(players, known.get("event", ""), year_in(known.get("date", ""))))
-    if "anti" in known.get("variant", "").lower():
+    if known.get("format") == "ggf":
+        written.fault = "it is GGF among PGN: keep each format in a file of its own"
+    elif "anti" in known.get("variant", "").lower():
         written.fault = "it is a game of anti-Othello, in which the fewest discs win"
     elif "fen" in known:
         written.set_start(game, _from_fen(known["fen"]))
@@ -85,7 +96,7 @@ def parse(game: Game, text: str, source: str) -> Records:
             moves = _VARIATION.sub(" ", moves)
         # A result ends a game. What follows is a title, or a game without tags.
         for number, part in enumerate(re.split(RESULT, moves)):
-            if (tags and not number) or MOVE_RUN.search(part):
+            if (tags and not number) or not is_title(part):
                 games.append(_written(game, {} if number else tags, part))
     return check_written(game, games, source)
 

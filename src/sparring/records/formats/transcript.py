@@ -13,11 +13,13 @@ import numpy as np
 from sparring.games.interface.game import PASS, Game
 from sparring.records.othello_squares import SQUARES
 from sparring.records.othello_text import (
-    MOVE_RUN,
     RESULT,
+    WORD,
     Written,
+    as_typed,
     check_written,
     follow_written,
+    is_title,
     named_games,
     own_start,
 )
@@ -29,11 +31,14 @@ WRITES = (".txt",)
 MARK = None
 
 _MOVES = SQUARES - 4
-_BOARD = re.compile(r"(?:[-.xo*][\s/]*+){64}(?:black|white|[xo*bw])(?![-.xo*\d])|[-.xo*]{9}[^;]*")
-_SCORE = re.compile(r"([a-h][1-8]|p[as]s{0,2}) ?: ?([-+]?\d{1,2})(?!\d)")
-_LABEL = re.compile(r"^(?:game|opening|round) ?#?\d+ ?[:.)]?|^\W+$")
-_FIRST_MOVE = re.compile(r"[\d\W]*+[a-z]\d")
-_ENDING = re.compile(rf"(?:{RESULT}|(?<=[\s,;])[-+]\d{{1,2}}(?:\.\d+)?)$")
+_BOARD = re.compile(
+    r"(?:\d{1,9}[.):]? )?"
+    r"((?:[-.xo*][\s/]*+){64}(?:black|white|[xo*bw])(?![-.xo*\d])|[-.xo*]{9}[^;]*)"
+)
+_SCORE = re.compile(r"([a-h][1-8]|p[as]s{0,2}) ?: ?([-+]?\d{1,2}(?:\.\d+)?)(?!\d)")
+_LABEL = re.compile(r"^(?:game|opening|round) ?#?\d+ ?[:.)]?|^\W+$|^[>• ]+|^\* (?=\w\d)")
+_SQUARE = re.compile(r"[a-h][1-8](?!\d)")
+_ENDING = re.compile(rf"(?:{RESULT}|(?<=[\s,;])(?:[bw]?[-+]|\d\d?:)\d\d?(?:\.\d+)?)$")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -47,30 +52,33 @@ class _Line:
 
 def _best_score(game: Game, written: Written, text: str) -> float:
     """Black's disc difference with perfect play, from scores that are the mover's."""
-    scores = {PASS if move[0] == "p" else move: int(score) for move, score in _SCORE.findall(text)}
+    scores = {PASS if move[0] == "p" else move: float(n) for move, n in _SCORE.findall(text)}
     if not scores or written.start is None or written.squares:
         return np.nan
     if illegal := sorted(scores.keys() - game.named_moves(written.start)[0]):
         written.fault = f"{illegal[0]} has a score, but is not a legal move"
+    elif odd := [score for score in scores.values() if score % 1 or abs(score) > SQUARES]:
+        written.fault = f"the score {odd[0]:+g} is not a difference in discs"
     return max(scores.values()) * (-1 if written.start[-1] else 1)
 
 
 def _lines(game: Game, text: str) -> Iterator[_Line]:
     """Each line that is no title, label or comment."""
-    may_be_title = True
-    for whole in text.lower().split("\n"):
-        line = " ".join(re.sub(r"\{[^{}]*\}", " ", whole).split())
+    is_first = True
+    for whole in text.splitlines():
+        line = " ".join(re.sub(r"\{[^{}]*\}", " ", as_typed(whole)).split())
         line = re.split(r"[#%]", _LABEL.sub("", line), maxsplit=1)[0].strip(' "')
         written, notes = Written(), ""
         if board := _BOARD.match(line):
-            written.set_start(game, board[0])
+            written.set_start(game, board[1])
             line, _, notes = line[board.end() :].partition(";")
         written.add_moves(_ENDING.sub("", line))
-        looks_played = board or _FIRST_MOVE.match(line) or MOVE_RUN.search(line)
-        if may_be_title and written.fault and not looks_played:
+        # Below the first game, a line with a square in it may be the rest of one.
+        may_be_title = is_first or (WORD.search(line) and not _SQUARE.search(line))
+        if written.fault and not board and may_be_title and is_title(line):
             continue
         if board or written.squares or written.passes or written.fault:
-            may_be_title = False
+            is_first = False
             is_numbered_on = bool(re.match(r"[2-9]|1\d", line))
             yield _Line(written, _best_score(game, written, notes), is_numbered_on)
 
