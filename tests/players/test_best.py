@@ -2,6 +2,9 @@
 
 import functools
 import itertools
+import runpy
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +12,10 @@ from support import backgammon_reference as slow
 
 import sparring
 from sparring.games.backgammon.board import MOVER
+from sparring.learn.methods.td import TDSettings
 from sparring.players.bear_off import bear_off_table, home_index
 
+RECIPES = Path(__file__).parents[2] / "recipes"
 DICE = list(itertools.product(range(1, 7), repeat=2))
 NOBODY = (15, *[0] * 25)
 
@@ -83,3 +88,23 @@ def test_shipped_models_come_from_self_play_and_can_be_trained_on(game, tmp_path
     options = {"games": 1, "rate_games": 2, "workers": 1}
     run = sparring.open_run(sparring.train(game, "td", out=tmp_path, start="best", **options).run)
     assert run.champion(model.game, 0).weights_sha256 == model.weights_sha256
+
+
+@pytest.mark.parametrize("game", ["backgammon", "othello"])
+def test_the_recipe_is_the_one_that_made_the_shipped_model(game):
+    stage = tomllib.loads((RECIPES / f"{game}.toml").read_text())["stage"][-1]
+    made = sparring.load_model("best", game).provenance
+    assert [stage.pop(name) for name in ("method", "games", "seed")] == [
+        made[name] for name in ("method", "steps", "seed")
+    ]
+    asked = TDSettings.checked(stage).model_dump(mode="json", exclude_unset=True)
+    assert asked == {name: made["settings"][name] for name in asked}
+
+
+def test_a_recipe_chains_its_stages_and_records_no_folder(tmp_path):
+    stage = '[[stage]]\nmethod = "td"\ngames = 10\nrate_games = 2\n'
+    (tmp_path / "tiny.toml").write_text(f'game = "backgammon"\n{stage}hidden = 3\n{stage}')
+    retrain = runpy.run_path(str(RECIPES / "best.py"))["retrain"]
+    model = sparring.load_model(retrain(tmp_path / "tiny.toml", tmp_path / "out", workers=1))
+    assert model.architecture.hidden == (3,)
+    assert model.provenance["settings"]["start"] == "backgammon-1"
