@@ -1,9 +1,15 @@
-"""The loops of an Othello scorer that is a function of two bitboards."""
+"""An Othello player whose score is a function of two bitboards.
+
+Each such player wraps the two loops in kernels of its own. Closures made here would be cached
+under this module's digest, which misses an edit to the rating, and would take longer to load.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from sparring.games.interface.encoding import Viewpoint
+from sparring.games.interface.game import Game
 from sparring.games.othello.board import (
     MOVER,
     WAITING,
@@ -16,9 +22,11 @@ from sparring.games.othello.board import (
 )
 from sparring.kernel.bits import lowest_bit, without_lowest
 from sparring.kernel.compile import inline
-from sparring.kernel.types import Floats, Position, Positions
+from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
-from sparring.players.search.shortcut import DECLINED
+from sparring.models.scorer import Scorer, fixed_weights
+from sparring.players.greedy import GreedyPlayer
+from sparring.players.search.shortcut import DECLINED, ShortcutScorer
 
 Rating = Callable[[Squares, Squares], np.float32]
 """`(own, other)`: the value of a board for the side with the discs `own`."""
@@ -44,3 +52,19 @@ def best_score(rating: Rating, position: Position, enough: float) -> float:
             return DECLINED
         best, legal = max(best, np.float64(rating(gained, left))), without_lowest(legal)
     return best
+
+
+def bitboard_player(
+    name: str,
+    game: Game,
+    score: Callable[[Scorer, Position, Positions, Floats, Scratch], None],
+    last_ply: Callable[[Position, float], float],
+) -> GreedyPlayer:
+    """The player of two kernels, which call `score_each` and `best_score` with one rating."""
+
+    def new_scorer() -> Scorer:
+        return ShortcutScorer(
+            viewpoint=Viewpoint.WAITING, score=score, load=fixed_weights, last_ply=last_ply
+        )
+
+    return GreedyPlayer(name, game, new_scorer)

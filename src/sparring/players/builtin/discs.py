@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
 from sparring.games.othello.board import Squares
 from sparring.kernel.bits import popcount
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Floats, Position, Positions, Scratch
-from sparring.models.scorer import Scorer, fixed_weights
-from sparring.players.bitboard_scores import best_score, score_each
-from sparring.players.greedy import GreedyPlayer
+from sparring.models.scorer import Scorer
+from sparring.players.bitboard_scores import best_score, bitboard_player, score_each
 from sparring.players.player import Player
-from sparring.players.search.shortcut import ShortcutScorer
 
 GAMES = ("othello",)
 
@@ -34,11 +31,5 @@ def _last_ply(position: Position, enough: float) -> float:
     return best_score(_rating, position, enough)
 
 
-def _new_scorer() -> Scorer:
-    return ShortcutScorer(
-        viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights, last_ply=_last_ply
-    )
-
-
 def create(game: Game) -> Player:
-    return GreedyPlayer("discs", game, _new_scorer)
+    return bitboard_player("discs", game, _score, _last_ply)
