@@ -157,6 +157,11 @@ BROKEN = {
         "outcome differs once compiled: Python gives 1.0, but compiled code -1.0",
         "def outcome",
     ),
+    "phase": (
+        f"{STRIP}def phase(board, player):\n    return ['early'][abs(board).sum()]\n",
+        "in phase: IndexError",
+        "['early']",
+    ),
     "contest index": (
         changed(CONTEST, ("first[which]", "first[which + 2]")),
         "out of bounds",

@@ -325,3 +325,31 @@ def test_another_package_can_register_games(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot load the game lost"):
         sparring.load_game("lost")
     del sys.modules["pack_maker"]
+
+
+@pytest.mark.parametrize(("module", "file"), [("sizes", "sizes.py"), ("kit.sizes", "kit/sizes.py")])
+def test_each_game_gets_the_modules_beside_it_as_they_are_now(tmp_path, module, file):
+    text = f"from {module} import cells\n" + changed(STRIP, ("range(4)", "cells()"))
+
+    def moves_with(folder, cells):
+        (tmp_path / folder / file).parent.mkdir(parents=True, exist_ok=True)
+        write(tmp_path / folder, f"def cells():\n    return {cells}\n", file)
+        game = sparring.load_game(write(tmp_path / folder, text))
+        return [move for move, _ in game.plain.moves(game.parse_position(".... X"), 0)]
+
+    assert moves_with("one", [0]) == [0]
+    assert moves_with("two", [1, 2]) == [1, 2]
+    assert moves_with("one", [0, 2, 3]) == [0, 2, 3]
+
+
+def test_a_run_resumes_while_the_rules_are_the_same(tmp_path):
+    def train(text, name, generations):
+        options = {"out": tmp_path / "run", "model": "linear", "workers": 1}
+        game = write(tmp_path, text, name)
+        return sparring.train(game, "hill-climb", generations=generations, **options)
+
+    train(STRIP, "game.py", 5)
+    listed = 'PARAMETERS = ["MAX_PLIES"]\nMAX_PLIES = 1000\n' + STRIP
+    assert train(listed, "renamed.py", 10).resumed_from == 5
+    with pytest.raises(InputError, match="the rules in that file have changed since"):
+        train(changed(STRIP, ("board[2]", "board[3]")), "game.py", 15)

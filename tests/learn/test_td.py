@@ -49,7 +49,10 @@ def last_games(learner):
         ("backgammon", {"hidden": "40,7", "optimizer": "sgd", "epsilon": 0.2}),
         ("backgammon", {"hidden": 5, "activation": "logistic", "encoding": "raw"}),
         ("backgammon", {"model": "linear", "optimizer": "sgd", "predict": "points"}),
-        ("othello", {"patterns": "pairs", "phases": 3, "margin": 10, "burst": 3, "random_opening": 6}),
+        (
+            "othello",
+            {"patterns": "pairs", "phases": 3, "margin": 10, "burst": 3, "random_opening": 6},
+        ),
         ("othello", {"model": "linear", "encoding": "absolute"}),
         ("othello", {"model": "mlp", "hidden": "3,4,5", "activation": "tanh", "optimizer": "sgd"}),
     ],

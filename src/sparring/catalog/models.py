@@ -31,5 +31,7 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
         identity = read_tensors(path, "model", FORMAT_VERSION)[0].get("game")
         game = stored_game(identity) if isinstance(identity, dict) else None
     if game is None:
-        raise InputError(f"{path} was not made for a built-in game: say which game to load it for")
+        raise InputError(
+            f"{path} was not made for a built-in game: say which game, as in --game FILE.py"
+        )
     return read_model(path, load_game(game))

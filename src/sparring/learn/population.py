@@ -15,7 +15,8 @@ from sparring.learn.learner import Learner, State, Task
 from sparring.learn.rosin_belew import enter_hall, sample_hall, shared_fitness, shared_sample
 from sparring.learn.settings import Count, EvolutionSettings
 
-HOSTS, PARASITES = 0, 1
+HOSTS = 0
+"""The side whose champion the run hands over. Any parasites are side 1."""
 MAX_BYTES = 2 << 30
 # While a checkpoint is written or a generation bred, each stored vector exists about four times.
 _BYTES_A_WEIGHT = 16

@@ -72,6 +72,19 @@ class _Training:
         )
         return result.score, low, high, result.games, result.points_per_game
 
+    def _own_figures(self) -> dict[str, float | None]:
+        """The learner's columns. None may hide a common one, or be missing from the table."""
+        figures, whose = self.learner.measure(self.state), f"{self.learner.method}'s measure"
+        for name in figures:
+            if name in COMMON_COLUMNS:
+                raise InputError(f"{whose} gives {name!r}, a column that every run has: rename it")
+            if self.writer.columns and name not in self.writer.columns:
+                raise InputError(
+                    f"{whose} gives {name!r} at step {self.step:,}, but did not at step 0: "
+                    "give it from the start, as None while it has no value"
+                )
+        return figures
+
     def sample(self, *, is_last: bool) -> None:
         champion, settings = self.champion(), self.settings
         # The first sample at or after each multiple of `rate_every` is rated.
@@ -79,7 +92,7 @@ class _Training:
         rating = self._rate(champion) if is_due or is_last else [None] * len(_RATING_COLUMNS)
         row = {"step": self.step, "games": self.games, "cpu_seconds": round(self.cpu_seconds, 3)}
         figures = dict(zip(_RATING_COLUMNS, rating, strict=True))
-        figures |= self.learner.measure(self.state)
+        figures |= self._own_figures()
         rounded = {name: value and round(value, 6) for name, value in figures.items()}
         self.writer.add_sample({**row, **rounded}, champion)
 
@@ -100,7 +113,10 @@ class _Training:
             progress(self.step, steps, self.strength)
             last = min(steps, self.step + size, (self.step // every + 1) * every)
             started, cpu_started = time.monotonic(), cpu_clock()
-            self.games += int(self.learner.advance(self.state, range(self.step, last)))
+            games = self.learner.advance(self.state, range(self.step, last))
+            if games is None:
+                raise InputError(f"{self.learner.method}'s advance must return the games it played")
+            self.games += int(games)
             self.cpu_seconds += cpu_clock() - cpu_started
             pace = (last - self.step) / (time.monotonic() - started + 1e-9)
             self.step, size = last, max(1, min(8 * size, int(pace * _SLICE_SECONDS)))
@@ -118,14 +134,13 @@ def run_training(
     """Bring the run in `out` to `steps`, starting it or going on from its last checkpoint."""
     settings = learner.settings
     description = {
-        "game": learner.task.game.identity,
         "method": learner.method,
         "unit": learner.unit,
         "seed": learner.task.seed,
         "settings": settings.model_dump(mode="json"),
     }
     defaults = type(settings).model_construct().model_dump(mode="json")
-    with writing_run(out, description, defaults) as writer:
+    with writing_run(out, learner.task.game, description, defaults) as writer:
         training = _Training(learner, benchmark, writer)
         resumed_from = training.step
         if resumed_from > steps:

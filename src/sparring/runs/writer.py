@@ -19,8 +19,8 @@ import numpy as np
 
 from sparring.errors import InputError
 from sparring.files import write_whole
-from sparring.games.interface.domain import describe_rules
-from sparring.models.file import pack_tensors, save_model
+from sparring.games.interface.domain import Domain
+from sparring.models.file import check_rules, pack_tensors, save_model
 from sparring.models.model import Model
 from sparring.runs.folder import (
     CHAMPIONS,
@@ -49,14 +49,14 @@ class RunWriter:
         self.checkpoint = read_checkpoint(folder)
         kept = read_metric_rows(folder, self.checkpoint.rows) if self.checkpoint else []
         self.rows = len(kept)
-        self._columns = list(kept[0]) if kept else []
+        self.columns = list(kept[0]) if kept else []
         self._unsaved: list[Row] = list(kept)
         self._table_is_current = False
 
     def add_sample(self, row: Row, champion: Model) -> None:
         """Keep a champion and its row of metrics. The first row fixes the columns."""
         save_model(champion, champion_path(self.folder, int(row["step"] or 0)), durable=False)
-        self._columns = self._columns or list(row)
+        self.columns = self.columns or list(row)
         self._unsaved.append(row)
         self.rows += 1
 
@@ -71,7 +71,7 @@ class RunWriter:
 
     def _save_rows(self) -> None:
         text = io.StringIO()
-        table = csv.DictWriter(text, self._columns, extrasaction="ignore", lineterminator="\n")
+        table = csv.DictWriter(text, self.columns, extrasaction="ignore", lineterminator="\n")
         if not self._table_is_current:
             table.writeheader()
         table.writerows(self._unsaved)
@@ -88,8 +88,11 @@ class RunWriter:
 
 def _differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[str]:
     def flat(description: Mapping[str, Any]) -> dict[str, Any]:
-        named = {"game": describe_rules(description["game"]), "method": description["method"]}
-        return {**named, "seed": description["seed"], **description["settings"]}
+        return {
+            "method": description["method"],
+            "seed": description["seed"],
+            **description["settings"],
+        }
 
     old, new = flat(stored), flat(asked)
     names = new if stored["method"] == asked["method"] else ["method"]
@@ -106,9 +109,9 @@ def _describe(folder: Path, description: Mapping[str, Any]) -> None:
 
 @contextlib.contextmanager
 def writing_run(
-    folder: Path, description: Mapping[str, Any], defaults: Mapping[str, Any]
+    folder: Path, game: Domain, description: Mapping[str, Any], defaults: Mapping[str, Any]
 ) -> Iterator[RunWriter]:
-    """Start the run that `description` describes, or take up the same one, and hold its lock.
+    """Start the run of `game` that `description` describes, or take it up, and hold its lock.
 
     `defaults` stand in for settings that did not exist when the run was started.
     """
@@ -125,6 +128,10 @@ def writing_run(
     with lock:
         if (folder / DESCRIPTION).exists():
             stored = read_description(folder)
+            try:
+                check_rules(stored["game"], game, f"the run in {folder}")
+            except InputError as error:
+                raise InputError(f"{error}. Choose another folder for a new run") from None
             stored["settings"] = {**defaults, **stored["settings"]}
             if differences := _differences(stored, description):
                 raise InputError(
@@ -132,7 +139,7 @@ def writing_run(
                     "Repeat its settings to go on with it, or choose another folder"
                 )
         else:
-            _describe(folder, description)
+            _describe(folder, {"game": game.identity, **description})
         for draft in [*folder.glob(".*.part"), *folder.glob(f"{CHAMPIONS}/.*.part")]:
             draft.unlink()
         (folder / CHAMPIONS).mkdir(exist_ok=True)

@@ -2,13 +2,10 @@
 
 import ast
 import io
-import sys
-import threading
 import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from sparring.catalog.games import load_game
@@ -19,7 +16,6 @@ from sparring.studies.trials import Files
 
 Contents = dict[str, bytes]
 """Files, by their path within a folder."""
-_importing = threading.Lock()
 
 
 def contents_of(path: Path) -> Contents:
@@ -56,14 +52,6 @@ def _sources(game: Domain) -> Contents:
     return sources
 
 
-def _forget_modules(folder: Path) -> None:
-    """A worker outlives a sweep, and the next may bring other modules of the same names."""
-    for name, module in list(sys.modules.items()):
-        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-        if file and file.startswith(str(folder.resolve())):
-            del sys.modules[name]
-
-
 @dataclass(frozen=True)
 class Parcel:
     """A game, and the files that a piece of work names."""
@@ -79,11 +67,7 @@ class Parcel:
 
     def unpack(self, folder: Path) -> tuple[Domain, Files]:
         source = _lay_out(self.sources, folder / "game") if self.sources else self.identity["name"]
-        with _importing:
-            try:
-                game = load_game(source, **self.identity["parameters"])
-            finally:
-                _forget_modules(folder)
+        game = load_game(source, **self.identity["parameters"])
         if game.identity != self.identity:
             found, wanted = describe_rules(game.identity), describe_rules(self.identity)
             raise SparringError(f"the worker has {found}, not {wanted}")

@@ -132,6 +132,7 @@ def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> 
         if game.outcome(position) is not None:
             break
         if ply < game.rules.max_plies:
+            game.phases(position[None])  # for any fault that it raises
             children = _checked_children(
                 game, position, _checked_roll(game, position, random), spare
             )
@@ -169,8 +170,9 @@ def check_contest(contest: Contest, games: int, seed: int, progress: Progress) -
         scale = contest.random_scale * (0, 1, 1, 10)[done % 4]
         weights = random.normal(0, scale, (2, contest.n_weights)).astype(np.float32)
         key, given = stream_key(seed, "check", done), weights.copy()
-        plain = contest.plain_play(*weights, key) if isinstance(contest, FileContest) else None
-        points, again = (contest.play(*given, key, thread_scratch()) for _ in range(2))
+        first, second = given
+        plain = contest.plain_play(first, second, key) if isinstance(contest, FileContest) else None
+        points, again = (contest.play(first, second, key, thread_scratch()) for _ in range(2))
         if not math.isfinite(points):
             cause = f"the points are {points}"
         elif again != points or not np.array_equal(given, weights):

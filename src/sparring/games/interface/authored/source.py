@@ -17,6 +17,7 @@ from typing import Any
 from sparring.errors import InputError, check_count
 from sparring.games.interface.authored.faults import GameFault, fault_at, fault_from
 from sparring.games.interface.authored.guards import GUARDS
+from sparring.games.interface.authored.neighbours import importing_from
 from sparring.games.interface.authored.prints import prints_to_stderr
 from sparring.games.interface.authored.rewrite import LoopGuard, fill
 from sparring.games.interface.parameters import check_parameters
@@ -73,13 +74,8 @@ class GameFile:
         self.names.update(GUARDS, __file__=self.path)
         sys.modules[module.__name__] = module  # dataclasses look their module up
         code = compile(LoopGuard(_MAX_SETUP_ROUNDS).visit(runnable), self.path, "exec")
-        folder = str(path.resolve().parent)
-        sys.path.append(folder)
-        try:
-            with self.running():
-                exec(code, self.names)
-        finally:
-            sys.path.remove(folder)
+        with importing_from(path.resolve().parent), self.running():
+            exec(code, self.names)
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
