@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sparring.arena.match import Pairs
-from sparring.arena.statistics import Interval, mean_interval, score_interval
+from sparring.arena.statistics import mean_interval, score_interval
 from sparring.diagnose.finding import Reading, above, both, points, share
 from sparring.diagnose.replay import Bout, Replay, spread
 from sparring.games.interface.game import Game

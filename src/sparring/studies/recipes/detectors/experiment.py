@@ -8,7 +8,6 @@ from typing import Any
 
 from sparring.api.diagnose import diagnose
 from sparring.api.match import match
-from sparring.api.train import train
 from sparring.catalog.games import load_game
 from sparring.diagnose.diagnosis import Finding
 from sparring.diagnose.replay import NOISE
@@ -16,7 +15,6 @@ from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress
-from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes.detectors.cases import Case, Plan
 from sparring.studies.reproduce import Request
 
@@ -52,13 +50,12 @@ def _trial(
 
     def learn(changes: Mapping[str, Any]) -> TrainResult:
         digest = hashlib.sha256(f"{case.command} {changes}".encode()).hexdigest()[:8]
-        return train(
+        return request.train(
             game,
             case.method,
             out=request.out / "runs" / f"{case.built}-{digest}-{request.seed}-{index}",
             generations=case.generations,
             seed=seed("train"),
-            workers=1,
             progress=progress,
             sample_every=min(LONGEST_GAP, max(1, case.generations // CHAMPIONS)),
             rate_every=case.generations,
@@ -92,4 +89,4 @@ def run_trials(request: Request, plan: Plan) -> list[Trial]:
         for case in plan.cases
         for index in range(plan.seeds)
     ]
-    return run_jobs(jobs, request.workers, request.progress)
+    return request.run_all(jobs)
