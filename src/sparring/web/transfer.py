@@ -21,17 +21,8 @@ def file_formats(game: Game) -> dict[str, str]:
 
 def _parse_position(game: Game, text: str) -> tuple[Position, int | None]:
     """A position, with the roll that is in it or follows it."""
-    try:
-        return game.parse_position(text), game.roll_within(text)
-    except InputError as error:
-        words = text.split()
-        for count in (1, 2) if game.rules.max_rolls > 1 else ():
-            try:
-                position = game.parse_position(" ".join(words[:-count]))
-            except InputError:
-                continue
-            return position, game.parse_roll(" ".join(words[-count:]))
-        raise error
+    text, roll = game.split_roll(text)
+    return game.parse_position(text), game.parse_roll(roll) if roll else game.roll_within(text)
 
 
 def _recorded_game(turns: Turns, records: Records, index: int, number: int) -> Json:

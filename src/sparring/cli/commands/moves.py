@@ -38,24 +38,6 @@ def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     print_table(("move", "position", "value" if rated else ""), rows)
 
 
-def _split_line(game: "Game", line: str, dice: str | None) -> tuple[str, str | None]:
-    """`POSITION [DICE]`, where either may hold spaces."""
-    words = line.split()
-    for count in (0, 1, 2) if game.rules.max_rolls > 1 else ():
-        position, roll = (
-            " ".join(words[: len(words) - count]),
-            " ".join(words[len(words) - count :]),
-        )
-        try:
-            game.parse_position(position)
-        except InputError:
-            continue
-        return position, roll or dice
-    return (
-        (words[0], dice) if len(words) == 2 and game.rules.max_rolls > 1 else (line.strip(), dice)
-    )
-
-
 def _refuse_options(context: typer.Context, words: list[str]) -> None:
     """A misspelt option arrives as a part of the position."""
     flags = [flag for option in context.command.params for flag in option.opts if "--" in flag]
@@ -92,8 +74,9 @@ def command(
     loaded = load_board_game(game)
     judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)
 
-    def answer(text: str | None, roll: str | None) -> None:
-        result = moves(loaded, text, dice=roll, player=judge)
+    def answer(line: str | None) -> None:
+        text, roll = (None, None) if line is None else loaded.split_roll(line)
+        result = moves(loaded, text, dice=roll or dice, player=judge)
         if as_json:
             print_json(result)
         else:
@@ -103,7 +86,7 @@ def command(
 
     if position != ["-"]:
         try:
-            answer(*_split_line(loaded, " ".join(position), dice) if position else (None, dice))
+            answer(" ".join(position) if position else None)
         except InputError:
             _refuse_options(context, position or [])
             raise
@@ -112,6 +95,6 @@ def command(
         for number, raw in enumerate(sys.stdin.buffer, 1):
             if (line := raw.decode("utf-8-sig", errors="replace")).strip():
                 try:
-                    answer(*_split_line(loaded, line, dice))
+                    answer(line)
                 except InputError as error:
                     raise InputError(f"line {number}: {error}") from None

@@ -55,6 +55,18 @@ class Game(Domain, ABC):
         """The roll that a position's text includes, where the notation allows one."""
         return None
 
+    def split_roll(self, text: str) -> tuple[str, str | None]:
+        """The two parts of `POSITION [DICE]`, where either may hold spaces."""
+        words, has_dice = text.split(), self.rules.max_rolls > 1
+        for end in range(len(words), max(0, len(words) - 3), -1) if has_dice else ():
+            try:
+                self.parse_position(position := " ".join(words[:end]))
+            except InputError:
+                continue
+            return position, " ".join(words[end:]) or None
+        # No position is valid, so this only decides what the error will quote.
+        return (words[0], words[1]) if has_dice and len(words) == 2 else (text.strip(), None)
+
     def symmetric_positions(self, positions: Positions) -> NDArray[np.int8]:
         """Shape (symmetries, positions, width): the images of each, which have the same value.
 
