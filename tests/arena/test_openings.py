@@ -36,6 +36,7 @@ def test_fewer_games_than_openings_take_a_fair_sample_without_repeats(othello):
         "\ufeff" + CLEAN.upper().replace("\n", "\r\n\r\n"),
         "XOT openings, 2024\n" + CLEAN,
         "opening\n" + CLEAN.strip(),
+        CLEAN + "end of the list\n",
         "# three lines\n1. f5 d6 2. c3  # the tiger\nf5 f6 e6,\n\td3c5\n",
     ],
 )
@@ -50,7 +51,7 @@ def test_a_file_as_people_save_it(othello, tmp_path, text):
     [
         ("f5d6z3\n" + CLEAN, "line 1: cannot read"),
         (CLEAN + "f5f5\n", "line 4: move 2, f5, is illegal"),
-        (CLEAN + "more openings\n", "line 4"),
+        (CLEAN + "also f5d6\n", "line 4"),
         ("d3c3b3d2e1d6d7e3f4\n", "line 1: this game is already over"),
         ("# nothing\n", "has no openings"),
     ],

@@ -123,7 +123,7 @@ def test_the_shipped_backgammon_network_is_exported(cli, positions, tmp_path):
 
 def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    with pytest.raises(sparring.SparringError, match=r"sparring\[onnx\]"):
+    with pytest.raises(sparring.SparringError, match=r"pip install '\.\[onnx\]'"):
         sparring.export(random_model("othello", "linear"), tmp_path / "a.onnx")
 
 

@@ -56,6 +56,10 @@ def test_a_game_as_people_write_it_reads_like_a_clean_one(text):
     assert ends(text) == after(MOVES)
 
 
+def test_a_heading_between_games_is_passed_over():
+    assert ends("f5d6\nSecond round\nd3c3") == after("f5d6", "d3c3")
+
+
 def test_lines_that_are_games_by_themselves_stay_apart():
     assert ends("1. f5d6\n2. d3c3\n3. e6") == after("f5d6", "d3c3", "e6")
     assert ends("f5d6c3\nd3c4f4\nd3c3b3\nd2e1d6d7e3f4") == after(MOVES, WIPE_OUT)
@@ -76,7 +80,7 @@ def test_a_game_may_stop_just_after_a_pass():
         ("f5d6\nf5d6a1\nf5", "game 2, move 3: a1 is not a legal move: Black can play c3, c4"),
         ("f5d6\n1. f5 d6\n2. c3 d3\n3. f5 f4\n4. f6 f3\nd3c3", "game 2, move 5: f5 is not a legal"),
         ("f5d6\nf5 z9\nf5", "game 2, move 2: cannot read 'z9'"),
-        ("f5d6\nrubbish\nf5", "game 2, move 1: cannot read 'rubbish'"),
+        ("f5d6\nrubbish c3\nf5", "game 2, move 1: cannot read 'rubbish'"),
         ("f5d6\nf5 -- d6\nf5", "game 2, move 2: a pass is not a legal move: White can play"),
         (f"f5\n{WIPE_OUT}a1\nf5", "game 2, move 10: a1 comes after the end of the game"),
         (f"f5\n{BOARD[1:]} X\nf5", "game 2: this Othello board has 63 squares"),
