@@ -1,4 +1,4 @@
-"""The strength of the shipped players, and backgammon's speed beside gnubg-nn. Ten CPU-minutes."""
+"""The strength of the shipped players, and backgammon's speed beside gnubg-nn. A CPU-hour."""
 
 import math
 import time
