@@ -16,6 +16,7 @@ from support.othello_play import random_game
 
 import sparring
 from sparring.games.othello.routes import line_to
+from sparring.kernel.cache import cache_folder
 from sparring.players.engines import process
 from sparring.players.engines.player import engines_running
 
@@ -259,6 +260,17 @@ def test_gnubg_wins_about_71_percent_against_pubeval():
     result = sparring.match("backgammon", "gnubg", "pubeval", games=1000, workers=2)
     # The standard error is 1.4 points.
     assert result.score == pytest.approx(0.71, abs=0.045)
+
+
+def test_gnubg_leaves_nothing_in_the_users_home_or_among_temporary_files(tmp_path, monkeypatch):
+    installed("gnubg")
+    (history := tmp_path / ".history").write_text("a shell's history\n")
+    monkeypatch.setenv("SPARRING_CACHE", str(cache_folder()))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    sparring.match("backgammon", "gnubg", "gnubg", games=4, workers=2)
+    assert list(tmp_path.iterdir()) == [history]
+    assert history.read_text() == "a shell's history\n"
 
 
 def test_gnubg_plays_the_move_that_it_values_most_at_each_depth(backgammon, cli):

@@ -85,9 +85,11 @@ class GnubgPlayer(EnginePlayer[_GnubgSession]):
         return GnubgPlayer(self.game, depth, self.timeout)
 
     def new_session(self) -> _GnubgSession:
-        # The C locale keeps its messages in English, and its decimal points as points.
         command = (self._program, "--tty", "--quiet", "--no-rc")
-        return _GnubgSession(EngineProcess(command, self.timeout, {"LC_ALL": "C"}), self._plies)
+        # The C locale keeps its messages in English, and its decimal points as points. In a
+        # shared home, copies race to create ~/.gnubg, and each empties ~/.history as it exits.
+        process = EngineProcess(command, self.timeout, {"LC_ALL": "C"}, own_home=True)
+        return _GnubgSession(process, self._plies)
 
     def values(self, position: Position, children: Positions) -> Doubles:
         with self.session(position, None) as session:

@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 import weakref
 from collections.abc import Mapping, Sequence
@@ -51,14 +52,25 @@ def _end_group(processes: list[subprocess.Popen[bytes]], channels: contextlib.Ex
 
 
 class EngineProcess:
-    """Runs `command` without a shell. One thread talks to it at a time."""
+    """Runs `command` without a shell. One thread talks to it at a time.
+
+    With `own_home`, its home is an empty folder that goes when it does.
+    """
 
     def __init__(
-        self, command: Sequence[str], timeout: float, environment: Mapping[str, str] | None = None
+        self,
+        command: Sequence[str],
+        timeout: float,
+        environment: Mapping[str, str] | None = None,
+        *,
+        own_home: bool = False,
     ) -> None:
         self._timeout, self._request, self._sent_at = timeout, "", time.monotonic()
         self._unread, self._log = b"", b""
         self._channels = contextlib.ExitStack()
+        variables = {**os.environ, **(environment or {})}
+        if own_home:
+            variables["HOME"] = self._channels.enter_context(tempfile.TemporaryDirectory())
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         keeper = subprocess.Popen(
             _KEEPER, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0
@@ -72,7 +84,7 @@ class EngineProcess:
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
-                env={**os.environ, **(environment or {})},
+                env=variables,
                 process_group=keeper.pid,
             )
         except OSError as error:
