@@ -50,10 +50,10 @@ def _score(name: str, result: sparring.MatchResult) -> Row:
     return Row(name, 100 * result.score, f"% ({low:.1%}–{high:.1%}, {result.games:,} games)")
 
 
-def _backgammon(a, b, games: int) -> Iterator[Row]:
+def _backgammon(a, b, games: int, workers: int = 2) -> Iterator[Row]:
     name, key = f"{a.name} against {b.name}", stream_key(SEED, "match")
     ring = make_ring(a.game)
-    played = play_pairs(ring, a.agent, b.agent, range(games // 2), key=key, workers=1)
+    played = play_pairs(ring, a.agent, b.agent, range(games // 2), key=key, workers=workers)
     points = played.points.mean(axis=1, dtype=np.float64)
     margin = Z_95 * points.std(ddof=1) / math.sqrt(len(points))
     yield _score(name, played.result())
@@ -72,8 +72,8 @@ def backgammon() -> Iterator[Row]:
     (theirs,) = rates(self_play(gnubg, 100), clock=lambda: gnubg.seconds)
     yield Row("best against itself", ours, "games/s", "gnubg-nn", theirs)
     yield from _backgammon(best, pubeval, 100_000)
-    yield from _backgammon(best, gnubg, 20_000)
-    yield from _backgammon(deeper, best, 16_000)
+    yield from _backgammon(best, gnubg, 20_000, workers=1)
+    yield from _backgammon(deeper, best, 8000)
 
 
 def othello() -> Iterator[Row]:
