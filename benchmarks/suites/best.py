@@ -73,7 +73,7 @@ def backgammon() -> Iterator[Row]:
     yield Row("best against itself", ours, "games/s", "gnubg-nn", theirs)
     yield from _backgammon(best, pubeval, 100_000)
     yield from _backgammon(best, gnubg, 20_000, workers=1)
-    yield from _backgammon(deeper, best, 8000)
+    yield from _backgammon(deeper, best, 16_000)
 
 
 def othello() -> Iterator[Row]:
