@@ -10,12 +10,12 @@ import numpy as np
 
 import sparring
 from benchmarks.timing import Row, rates
+from sparring.arena.game_loop import make_loop
 from sparring.arena.match import play_pairs
-from sparring.arena.ring import make_ring
-from sparring.arena.statistics import Z_95
 from sparring.games.backgammon.board import BAR, MOVER, ROLLS, WAITING
 from sparring.kernel.random import stream_key
 from sparring.players.engines.player import EnginePlayer
+from sparring.statistics.intervals import Z_95
 
 SEED = 2026
 """No shipped player was trained or picked with it."""
@@ -52,8 +52,8 @@ def _score(name: str, result: sparring.MatchResult) -> Row:
 
 def _backgammon(a, b, games: int, workers: int = 2) -> Iterator[Row]:
     name, key = f"{a.name} against {b.name}", stream_key(SEED, "match")
-    ring = make_ring(a.game)
-    played = play_pairs(ring, a.agent, b.agent, range(games // 2), key=key, workers=workers)
+    loop = make_loop(a.game)
+    played = play_pairs(loop, a.agent, b.agent, range(games // 2), key=key, workers=workers)
     points = played.points.mean(axis=1, dtype=np.float64)
     margin = Z_95 * points.std(ddof=1) / math.sqrt(len(points))
     yield _score(name, played.result())

@@ -3,21 +3,19 @@ import pytest
 from scipy import stats
 
 import sparring
+from sparring.arena.game_loop import make_loop
 from sparring.arena.match import Pairs, play_pairs
-from sparring.arena.ring import ANY_OPENING, PLIES, make_ring, new_trace
-from sparring.arena.statistics import mean_interval, score_interval
+from sparring.arena.play import list_games, watch_games
 from sparring.arena.workers import share_work
 from sparring.games.backgammon.board import ROLLS
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.models.architecture import make_architecture
+from sparring.statistics.intervals import mean_interval, score_interval
 
 
 def traced(game, a, b, a_seat, key):
-    ring, trace = make_ring(game), new_trace(game)
-    sides = a.agent.address, b.agent.address
-    points = ring.play(ring, *sides, a_seat, key, ANY_OPENING, trace, thread_scratch())
-    plies = trace.summary[PLIES]
-    return points, trace.positions[: plies + 1], trace.rolls[:plies]
+    (played,) = watch_games(make_loop(game), a.agent, b.agent, list_games(key, a_seat))
+    return played.points, played.positions, played.rolls
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +59,7 @@ def test_ties_break_evenly(backgammon, players):
     agent, start = sparring.load_player(backgammon, zero).agent, backgammon.start()
     children = backgammon.children(start, 0)
     picks = [
-        agent.choose(agent, backgammon.rules, start, 0, children, key, thread_scratch())
+        with_scratch(agent.choose, agent, backgammon.rules, start, 0, children, key)
         for key in range(3000)
     ]
     assert stats.chisquare(np.bincount(picks, minlength=len(children))).pvalue > 0.001
@@ -70,7 +68,7 @@ def test_ties_break_evenly(backgammon, players):
 def test_games_depend_on_the_seed_but_not_on_the_workers(backgammon, players):
     def points(key, workers, pairs=range(300)):
         agents = players[1].agent, players[1].agent
-        return play_pairs(make_ring(backgammon), *agents, pairs, key=key, workers=workers).points
+        return play_pairs(make_loop(backgammon), *agents, pairs, key=key, workers=workers).points
 
     assert points(1, 1).tolist() == points(1, 3).tolist() != points(2, 1).tolist()
     assert points(1, 2, range(100, 300)).tolist() == points(1, 1)[100:].tolist()

@@ -22,8 +22,8 @@ def test_fewer_games_than_openings_take_a_fair_sample_without_repeats(othello):
     rules = {"epsilon": 0.0, "random_plies": 0, "frozen_dice": None}
     everything, taken = load_openings(othello, 2).tolist(), np.zeros(12)
     for seed in range(200):
-        ring, pairs = plan_match(othello, 6, 2, seed, **rules)
-        sample = {everything.index(start) for start in ring.starts[:pairs].tolist()}
+        loop, pairs = plan_match(othello, 6, 2, seed, **rules)
+        sample = {everything.index(start) for start in loop.starts[:pairs].tolist()}
         assert len(sample) == 3
         taken[list(sample)] += 1
     # Each is expected 50 times, with a deviation of 6.

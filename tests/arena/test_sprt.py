@@ -6,7 +6,8 @@ from scipy import optimize
 
 import sparring
 from sparring.arena.match import Pairs
-from sparring.arena.sprt import BOUND, PATIENCE, log_likelihood_ratio, run_sprt
+from sparring.arena.sprt import BOUND, PATIENCE, run_sprt
+from sparring.statistics.pentanomial import log_likelihood_ratio
 
 SCORES = np.linspace(0, 1, 5)
 

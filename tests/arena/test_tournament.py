@@ -6,7 +6,7 @@ import pytest
 import sparring
 from sparring.api.tournament import tournament
 from sparring.arena.match import Pairs
-from sparring.arena.ratings import bradley_terry, evidence, rate_players
+from sparring.statistics.ratings import bradley_terry, rate_players
 
 TRUE = np.array([-250.0, -50.0, 0.0, 300.0])
 EXPECTED = 1 / (1 + 10 ** ((TRUE - TRUE[:, None]) / 400))
@@ -45,8 +45,8 @@ def test_perfect_scores_get_finite_ratings_that_tell_the_players_apart():
 
 def test_repeated_games_count_once():
     repeated = Pairs(np.ones((500, 2), np.float32), np.tile([1, 2], (500, 1)), 0.0)
-    assert evidence(repeated).tolist() == [0, 0, 0, 0, 1]
-    low, high = rate_players({(0, 1): evidence(repeated)}, 2, key=0)[1][0]
+    assert repeated.evidence().tolist() == [0, 0, 0, 0, 1]
+    low, high = rate_players({(0, 1): repeated.evidence()}, 2, key=0)[1][0]
     assert low < 0 < high
 
 

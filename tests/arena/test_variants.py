@@ -6,17 +6,10 @@ import numpy as np
 import pytest
 
 import sparring
+from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.openings import every_opening
-from sparring.arena.ring import ANY_OPENING, PLIES, Ring, Trace, Variant, make_ring, new_trace
-from sparring.kernel.compile import kernel
-from sparring.kernel.memory import thread_scratch
-from sparring.kernel.types import Scratch
+from sparring.arena.play import list_games, watch_games
 from sparring.models.architecture import make_architecture
-
-
-@kernel
-def _play(ring: Ring, agent: int, key: int, trace: Trace, scratch: Scratch) -> float:
-    return ring.play(ring, agent, agent, 0, key, ANY_OPENING, trace, scratch)
 
 
 def decided_player(game):
@@ -28,12 +21,8 @@ def decided_player(game):
 
 def self_play(game, player, count, **variant):
     """The positions and rolls of `count` games."""
-    ring, trace, games = make_ring(game, Variant(**variant)), new_trace(game), []
-    for key in range(count):
-        _play(ring, player.agent.address, key, trace, thread_scratch())
-        plies = trace.summary[PLIES]
-        games.append((trace.positions[: plies + 1].copy(), trace.rolls[:plies].copy()))
-    return games
+    loop, games = make_loop(game, Variant(**variant)), list_games(range(count))
+    return [each[:2] for each in watch_games(loop, player.agent, player.agent, games)]
 
 
 def distinct(arrays):

@@ -4,8 +4,8 @@ from scipy.optimize import linprog
 
 from sparring.diagnose import cycling
 from sparring.diagnose.drift import shortfall_weights
-from sparring.diagnose.intransitivity import cyclic_share, nash_average, transitive_fields
 from sparring.diagnose.tournament import Tournament
+from sparring.statistics.intransitivity import cyclic_share, nash_average, transitive_fields
 
 ROCK_PAPER_SCISSORS = np.array([[0.0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 

@@ -5,11 +5,11 @@ import pytest
 from support.tug import MARCH, STALEMATE, WALK, load_tug, position
 
 import sparring
-from sparring.arena.ring import Variant
+from sparring.arena.game_loop import Variant
 from sparring.diagnose.profile.ergodicity import ergodicity
 from sparring.diagnose.profile.probe import Breadth, breadth, changes, luck_share
 from sparring.diagnose.profile.profile import MEASURES
-from sparring.diagnose.reversibility.self_play import SelfPlay
+from sparring.diagnose.reversibility.playouts import Playouts
 from sparring.games.interface.contest import Contest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.random import normal
@@ -106,14 +106,14 @@ def test_a_stalemate_is_all_draws_and_never_open(profile_tug, player):
 
 def test_ergodicity_in_tic_tac_toe_is_the_share_of_boards_that_contain_another():
     game = sparring.load_game("tic-tac-toe")
-    play = SelfPlay(game, Variant(), sparring.load_player(game, "random"), workers=1)
-    courses = play.record(range(40), 9, key=0)
-    positions, expected = courses.positions[courses.places()], 0
+    play = Playouts(game, Variant(), sparring.load_player(game, "random"), workers=1)
+    sampled = play.record(range(40), 9, key=0)
+    positions, expected = sampled.positions[sampled.places()], 0
     for seat in (0, 1):
         boards = positions[positions[:, -1] == seat, :9]
         follows = [((a == 0) | (a == b)).all() for a, b in itertools.product(boards, repeat=2)]
         expected += len(boards) / len(positions) * np.mean(follows)
-    found = ergodicity(courses, game.encoding(), np.random.default_rng(0))
+    found = ergodicity(sampled, game.encoding(), np.random.default_rng(0))
     assert found == pytest.approx(expected, abs=0.015)
 
 

@@ -8,9 +8,10 @@ from support.game_files import changed, write
 from support.tug import GOAL, TUG, WALK, load_tug, position
 
 import sparring
-from sparring.arena.ring import Variant
+from sparring.arena.game_loop import Variant
 from sparring.diagnose.reversibility import estimates
-from sparring.diagnose.reversibility.self_play import SelfPlay
+from sparring.diagnose.reversibility.playouts import Playouts
+from sparring.statistics.intervals import pooled_share
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,7 @@ def tug(tmp_path_factory):
 
 
 def random_play(game, variant=None):
-    return SelfPlay(game, variant or Variant(), sparring.load_player(game, "random"), workers=1)
+    return Playouts(game, variant or Variant(), sparring.load_player(game, "random"), workers=1)
 
 
 def playouts_of(chances, count):
@@ -52,7 +53,7 @@ def test_a_sure_draw_is_not_open_although_its_chance_is_a_half():
 def test_positions_of_one_game_count_as_one_piece_of_evidence():
     values, weights = np.repeat([0.0, 1.0] * 50, 10), np.ones(1000)
     for games, count in ((np.arange(1000), 1000), (np.arange(1000) // 10, 100)):
-        _, (low, high) = estimates.pooled_share(values, weights, games)
+        _, (low, high) = pooled_share(values, weights, games)
         assert high - low == pytest.approx(2 * 1.96 * 0.5 / count**0.5, rel=1e-3)
 
 
@@ -73,11 +74,11 @@ def test_recorded_games_are_legal_and_a_cut_leaves_their_start_alone():
     whole, cut = play.record(range(4), 1000, key=1), play.record(range(2, 4), 5, key=1)
     assert (cut.positions == whole.positions[2:, :5]).all()
     assert cut.lengths.tolist() == [5, 5]
-    course = whole.positions[0, : whole.lengths[0]]
-    for before, after in itertools.pairwise(course):
+    played = whole.positions[0, : whole.lengths[0]]
+    for before, after in itertools.pairwise(played):
         assert (game.children(before) == after).all(axis=1).any()
-    endings = {-game.outcome(child) for child in game.children(course[-1])}
-    assert set(play.play_out(course[-1:], np.array([len(course) - 1]), 8, key=2)[0]) == endings
+    endings = {-game.outcome(child) for child in game.children(played[-1])}
+    assert set(play.play_out(played[-1:], np.array([len(played) - 1]), 8, key=2)[0]) == endings
 
 
 def test_playouts_give_the_gamblers_ruin_for_the_side_to_move(tug):
@@ -132,8 +133,8 @@ def test_a_game_without_dice_gets_noise_and_says_so(cli):
 
 
 def test_backgammon_is_a_race_once_the_last_checkers_have_passed(backgammon):
-    courses = random_play(backgammon).record(range(20), 1000, key=0)
-    positions = courses.positions[courses.places()]
+    sampled = random_play(backgammon).record(range(20), 1000, key=0)
+    positions = sampled.positions[sampled.places()]
     rearmost = [np.flatnonzero(p[:26]).max() + np.flatnonzero(p[32:58]).max() for p in positions]
     expected = ["race" if points < 25 else "contact" for points in rearmost]
     assert backgammon.phases(positions).tolist() == expected

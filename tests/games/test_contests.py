@@ -4,12 +4,12 @@ from support.cube import cube_margin, seeker
 
 import sparring
 from sparring.games import cube, numbers
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.models.kinds.genome import Genome
 
 
 def points(game, first, second, key=0):
-    return game.play(np.float32(first), np.float32(second), key, thread_scratch())
+    return with_scratch(game.play, np.float32(first), np.float32(second), key)
 
 
 def model(game, weights):

@@ -173,7 +173,7 @@ def outcome(board, player):
     text += "".join(f"    if number == {n}: return {code}\n" for n, code in enumerate(IDIOMS, 1))
     game = sparring.load_game(write(tmp_path, text))
     positions = [game.parse_position(f"{n} X") for n in range(len(IDIOMS))]
-    assert [game.plain.outcome(position) for position in positions] == list(IDIOMS.values())
+    assert [game.interpreted.outcome(position) for position in positions] == list(IDIOMS.values())
     game.start()
     printed = capfd.readouterr()
     assert (printed.out, printed.err[:8]) == ("", "asked 1\n")
@@ -335,7 +335,7 @@ def test_each_game_gets_the_modules_beside_it_as_they_are_now(tmp_path, module, 
         (tmp_path / folder / file).parent.mkdir(parents=True, exist_ok=True)
         write(tmp_path / folder, f"def cells():\n    return {cells}\n", file)
         game = sparring.load_game(write(tmp_path / folder, text))
-        return [move for move, _ in game.plain.moves(game.parse_position(".... X"), 0)]
+        return [move for move, _ in game.interpreted.moves(game.parse_position(".... X"), 0)]
 
     assert moves_with("one", [0]) == [0]
     assert moves_with("two", [1, 2]) == [1, 2]

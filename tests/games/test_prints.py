@@ -1,4 +1,4 @@
-from sparring.games.interface.authored.prints import prints_to_stderr
+from sparring.compiler.prints import prints_to_stderr
 
 
 def test_standard_output_comes_back_after_redirections_that_overlap(capsys):

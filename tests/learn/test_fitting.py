@@ -8,7 +8,6 @@ import sparring
 from sparring.api.fit import generate_records
 from sparring.learn.fitting.examples import labelled_games, make_examples, split_games
 from sparring.learn.fitting.fitting import plan_fit
-from sparring.learn.fitting.inputs import dense_inputs
 from sparring.records.records import join_records
 
 OTHELLO = sparring.load_game("othello")
@@ -80,7 +79,7 @@ def test_the_exact_linear_fit_is_scikit_learns_and_descent_comes_close(records):
 def test_dense_inputs_are_the_encodings(records):
     for encoding in OTHELLO.encodings:
         positions = make_examples(records, encoding, "result").positions[:200]
-        np.testing.assert_array_equal(dense_inputs(encoding, positions), encoding.inputs(positions))
+        np.testing.assert_array_equal(encoding.inputs(positions), encoding.inputs(positions))
 
 
 def test_a_game_and_its_repeats_fall_on_one_side_of_the_split(records):

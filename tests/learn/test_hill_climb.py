@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.arena.ring import ANY_OPENING, make_ring, new_trace
-from sparring.kernel.memory import thread_scratch
+from sparring.arena.game_loop import make_loop
+from sparring.arena.play import list_games, watch_games
 from sparring.kernel.random import add_noise, draw, stream_key
 from sparring.models.architecture import make_architecture
 
@@ -15,11 +15,10 @@ def train(folder, **settings):
 
 def slow_climb(game, generations, needed, *, pairs=2, blend=0.05, paired=True, opponent=None):
     """The paper's loop in Python, on the run's streams, playing every game of every contest."""
-    architecture, ring, trace = make_architecture("mlp", game, {}), make_ring(game), new_trace()
+    architecture, loop = make_architecture("mlp", game, {}), make_loop(game)
 
     def wins(a, b, seat, dice):
-        sides = a.agent.address, b.agent.address
-        return ring.play(ring, *sides, seat, dice, ANY_OPENING, trace, thread_scratch()) > 0
+        return next(watch_games(loop, a.agent, b.agent, list_games(dice, seat))).points > 0
 
     weights, successes = np.zeros(3980, np.float32), 0
     for generation in range(generations):

@@ -6,7 +6,7 @@ from support.recorded_games import random_records
 import sparring
 from sparring.api.fit import generate_records
 from sparring.learn.preference import tuples
-from sparring.learn.preference.choices import Turns
+from sparring.learn.preference.choices import RecordedTurns
 from sparring.learn.preference.network import NetworkStudent
 from sparring.models.architecture import make_architecture
 from sparring.records.replay import replay
@@ -33,7 +33,7 @@ def slope_along(direction, architecture, weights, records, step=2e-3):
 
 
 def only_batch(records, architecture):
-    (choices,) = Turns.of(records).choices(architecture.encoding.viewpoint, 1000)
+    (choices,) = RecordedTurns.of(records).choices(architecture.encoding.viewpoint, 1000)
     return choices
 
 

@@ -29,16 +29,10 @@ def learner(game, *, workers=1, **settings):
 def last_games(learner):
     """For each game of the last batch: (position, chosen child, played child) at each ply."""
     batch = learner._play.batch
-    shape = (*batch.explored.shape, -1)
-    lines, preferred = batch.positions.reshape(shape), batch.preferred.reshape(shape)
+    tables = batch.positions, batch.preferred, batch.was_random, batch.plies
     return [
-        [
-            (line[ply], chosen[ply] if explored[ply] else line[ply + 1], line[ply + 1])
-            for ply in range(plies)
-        ]
-        for line, chosen, explored, plies in zip(
-            lines, preferred, batch.explored, batch.plies, strict=True
-        )
+        [(line[n], chosen[n] if random[n] else line[n + 1], line[n + 1]) for n in range(plies)]
+        for line, chosen, random, plies in zip(*tables, strict=True)
     ]
 
 
@@ -92,7 +86,9 @@ def exploration(**settings):
     """Shape (games, plies): whether the move was a random one that the player would not make."""
     fast = learner("othello", batch=300, **settings)
     fast.advance(fast.start(), range(300))
-    return fast._play.batch.explored[:, :40].astype(bool)
+    batch = fast._play.batch
+    differs = (batch.preferred[:, :40] != batch.positions[:, 1:41]).any(axis=2)
+    return differs & (batch.was_random[:, :40] > 0)
 
 
 def test_random_openings_vary_in_length():

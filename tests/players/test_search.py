@@ -10,12 +10,12 @@ from support.othello_play import random_game
 from support.search_reference import LAST_AGE, Reference, Thicket
 
 import sparring
+from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.match import play_pairs
-from sparring.arena.ring import Variant, make_ring
 from sparring.games.backgammon.board import MOVER, OFF, WAITING
 from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.rules import Rules
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.models.architecture import make_architecture
 from sparring.players.player import MAX_ESTIMATE
 from sparring.players.search.expectimax import CANDIDATES, ROOT_CANDIDATES
@@ -29,7 +29,7 @@ def othello():
 
 def choice(player, position, key, roll=0):
     agent, children = player.agent, player.game.children(position, roll)
-    return agent.choose(agent, player.game.rules, position, roll, children, key, thread_scratch())
+    return with_scratch(agent.choose, agent, player.game.rules, position, roll, children, key)
 
 
 def check_against_reference(player, position, depth, roll=0):
@@ -163,7 +163,7 @@ def test_the_games_shortcut_for_random_moves_changes_nothing(othello):
     plain.rules = Rules(**{name: getattr(othello.rules, name) for name in fields})
     agents = [sparring.load_player(othello, name).agent for name in ("random", "discs")]
     quick, slow = (
-        play_pairs(make_ring(game, Variant(epsilon=0.2)), *agents, range(200), key=1, workers=1)
+        play_pairs(make_loop(game, Variant(epsilon=0.2)), *agents, range(200), key=1, workers=1)
         for game in (othello, plain)
     )
     assert np.array_equal(quick.fingerprints, slow.fingerprints)

@@ -11,7 +11,7 @@ from support.recorded_games import assert_same_games, random_records
 import sparring
 from sparring.games.backgammon.board import make_position
 from sparring.games.backgammon.move_text import find_move
-from sparring.records.course import Walker, each_game
+from sparring.records.single_game import Walker, each_game
 from sparring.records.text import format_records, parse_records
 
 BACKGAMMON = sparring.load_game("backgammon")

@@ -7,7 +7,7 @@ from support.recorded_games import assert_same_games, random_records
 import sparring
 from sparring.catalog.openings import load_openings
 from sparring.records import text as text_module
-from sparring.records.course import final_positions
+from sparring.records.single_game import final_positions
 from sparring.records.text import format_records, parse_records
 
 OTHELLO = sparring.load_game("othello")

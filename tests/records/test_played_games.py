@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.arena.ring import Variant, make_ring
+from sparring.arena.game_loop import Variant, make_loop
+from sparring.games.interface.rules import PASSED
 from sparring.models.architecture import make_architecture
 from sparring.records.agreement import measure_agreement
 from sparring.records.played import play_records
-from sparring.records.records import PASSED
 from sparring.records.replay import replay
 
 OTHELLO = sparring.load_game("othello")
 
 
 def played(game, name, games, *, workers=1, **variant):
-    player, ring = sparring.load_player(game, name), make_ring(game, Variant(**variant))
-    return play_records(ring, player, player, games, key=1, workers=workers)
+    player, loop = sparring.load_player(game, name), make_loop(game, Variant(**variant))
+    return play_records(loop, player, player, games, key=1, workers=workers)
 
 
 @pytest.mark.parametrize("name", ["othello", "backgammon"])

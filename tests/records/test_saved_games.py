@@ -9,7 +9,7 @@ from support.recorded_games import assert_same_games, random_records
 
 import sparring
 from sparring.catalog.openings import load_openings
-from sparring.records.course import game_positions
+from sparring.records.single_game import game_positions
 from sparring.records.text import format_records, parse_records
 
 TESTS = Path(__file__).parents[1]

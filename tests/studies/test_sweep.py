@@ -16,11 +16,12 @@ import sparring
 from sparring.arena.match import MatchResult
 from sparring.kernel.interrupt import check_interrupt
 from sparring.progress import silent
+from sparring.statistics.seeds import bootstrap_interval, paired_test
+from sparring.statistics.significance import holm
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import read_sweep_file
 from sparring.studies.sweep.plan import plan_sweep
 from sparring.studies.sweep.results import SweepRun, save_sweep, summarise
-from sparring.studies.sweep.statistics import bootstrap_interval, holm, paired_test
 
 SIMPLEST = """game = "backgammon"
 method = "hill-climb"

@@ -4,7 +4,7 @@ import numpy as np
 
 from sparring.games.interface.rules import Rules
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Scratch
 
 PERFT = (4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288, 24571284, 212258800)
@@ -44,4 +44,4 @@ def _leaves(rules: Rules, depth: int, scratch: Scratch) -> int:
 
 def perft(game, depth):
     """The lines of `depth` plies, with a pass as a ply and a finished game as a leaf."""
-    return _leaves(game.rules, depth, thread_scratch())
+    return with_scratch(_leaves, game.rules, depth)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sparring.records.course import record_course
 from sparring.records.records import join_records
+from sparring.records.single_game import record_game
 
 
 def random_records(game, seed, *, skipped=0, plies=10_000, players=("Ann", "Bo"), games=1):
@@ -16,7 +16,7 @@ def random_records(game, seed, *, skipped=0, plies=10_000, players=("Ann", "Bo")
             rolls.append(int(generator.choice(len(chances), p=chances)))
             positions.append(generator.choice(game.children(positions[-1], rolls[-1])))
         first = min(skipped, len(rolls))
-        parts.append(record_course(game, positions[first:], rolls[first:], players=players))
+        parts.append(record_game(game, positions[first:], rolls[first:], players=players))
     return join_records(parts)
 
 

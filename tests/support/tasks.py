@@ -1,7 +1,7 @@
 """Tasks for testing learners without a run folder."""
 
 import sparring
-from sparring.arena.ring import make_ring
+from sparring.arena.game_loop import make_loop
 from sparring.models.architecture import make_architecture
 
 
@@ -9,7 +9,7 @@ def make_task(game, model="genome", *, seed=0, workers=1, opponent=None, variant
     game = sparring.load_game(game)
     return sparring.Task(
         game=game,
-        ring=make_ring(game, variant),
+        ring=make_loop(game, variant),
         architecture=make_architecture(model, game, {}),
         seed=seed,
         workers=workers,

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import sparring
-from sparring.records.course import game_positions
+from sparring.records.single_game import game_positions
 from sparring.web.server import serving
 
 LAPTOP = {"viewport": {"width": 1200, "height": 720}}

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.arena.game_loop import make_loop
 from sparring.arena.match import pairs_for, play_pairs
-from sparring.arena.ring import make_ring
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import load_player
+from sparring.diagnose.checker import check_contest, check_game
 from sparring.errors import check_count
-from sparring.games.interface.checker import check_contest, check_game
 from sparring.games.interface.contest import Contest
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
@@ -63,7 +63,7 @@ def check(
         survey = check_game(game, games, seed, progress)
     agent, pairs = load_player(game, "random").agent, range(pairs_for(games * FAST_GAMES_EACH))
     played = play_pairs(
-        make_ring(game), agent, agent, pairs, key=key, workers=workers, progress=progress
+        make_loop(game), agent, agent, pairs, key=key, workers=workers, progress=progress
     )
     points = played.points * np.array([1, -1])  # for the first seat
     wins, losses = int((points > 0).sum()), int((points < 0).sum())

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from sparring.arena.game_loop import Variant
 from sparring.arena.match import pairs_for
-from sparring.arena.ring import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game, stored_game
 from sparring.catalog.openings import load_openings

@@ -10,7 +10,7 @@ from sparring.errors import InputError, check_count
 from sparring.kernel.random import MAX_SEED
 from sparring.players.engines.player import engines_running
 from sparring.protocols import gtp, nboard
-from sparring.protocols.table import Table
+from sparring.protocols.engine_game import EngineGame
 
 
 def serve_engine(
@@ -21,7 +21,7 @@ def serve_engine(
     if game.name != "othello":
         raise InputError(f"GTP and NBoard are spoken for othello only, not for {game.name}")
     seed = check_count("seed", seed, least=0, most=MAX_SEED)
-    table = Table(game, load_player(game, player), seed)
+    table = EngineGame(game, load_player(game, player), seed)
     lines = (line for line in commands if line.partition("#")[0].strip())
     if (first := next(lines, None)) is None:
         return

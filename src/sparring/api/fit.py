@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sparring.api.destination import check_writable
-from sparring.arena.ring import Variant, make_ring
+from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
@@ -55,9 +55,9 @@ def generate_records(
 ) -> Records:
     """Games of `player` against itself, made varied by a random move one time in ten."""
     games = check_count("games", games, most=MAX_GENERATED_GAMES)
-    ring, both = make_ring(game, Variant(epsilon=GENERATED_EPSILON)), load_player(game, player)
+    loop, both = make_loop(game, Variant(epsilon=GENERATED_EPSILON)), load_player(game, player)
     key = stream_key(seed, "records")
-    return play_records(ring, both, both, games, key=key, workers=workers, progress=progress)
+    return play_records(loop, both, both, games, key=key, workers=workers, progress=progress)
 
 
 def _check_out(out: Path, overwrite: bool) -> None:

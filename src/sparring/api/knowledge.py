@@ -72,11 +72,11 @@ def make_bench(
     workers: int | None,
     progress: Progress = silent,
 ) -> Bench:
-    ring, pairs = plan_match(
+    loop, pairs = plan_match(
         game, games, openings, seed, epsilon=epsilon, random_plies=0, frozen_dice=None
     )
     timed = generate_records(game, game.benchmark, _TIMED_GAMES, seed=seed, workers=workers)
-    return Bench(ring, pairs, timed, workers, progress)
+    return Bench(loop, pairs, timed, workers, progress)
 
 
 def _one_ply(game: Game, given: PlayerLike, role: str) -> Player:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from sparring.api.record_files import check_destination, save_records, saving_if_cut_short
+from sparring.arena.game_loop import GameLoop, Variant, make_loop
 from sparring.arena.match import MatchResult, pairs_for, play_pairs
-from sparring.arena.ring import Ring, Variant, make_ring
 from sparring.arena.sprt import check_hypotheses, run_sprt
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game, load_game
@@ -38,7 +38,7 @@ def plan_match(
     random_plies: int,
     frozen_dice: int | None,
     may_stop_early: bool = False,
-) -> tuple[Ring, int]:
+) -> tuple[GameLoop, int]:
     """Where to play, and how many pairs."""
     starts = load_openings(game, openings)
     if games is None:
@@ -50,7 +50,7 @@ def plan_match(
     variant = Variant(
         epsilon=epsilon, openings=starts, random_plies=random_plies, frozen_dice=frozen_dice
     )
-    return make_ring(game, variant), pairs
+    return make_loop(game, variant), pairs
 
 
 def _recorder(
@@ -104,7 +104,7 @@ def match(
     game = load_game(game)
     players = [load_player(game, side, engine_timeout=engine_timeout) for side in (a, b)]
     cap = DEFAULT_SPRT_CAP if save is None else MAX_SAVED_GAMES
-    ring, pairs = plan_match(
+    loop, pairs = plan_match(
         game,
         cap if elos and games is None else games,
         openings,
@@ -118,7 +118,7 @@ def match(
     recorder = None
     if save is not None:
         recorder = _recorder(players, Path(save), overwrite, pairs, openings is not None)
-    play = partial(play_pairs, ring, *agents, key=key, workers=workers, onlooker=recorder)
+    play = partial(play_pairs, loop, *agents, key=key, workers=workers, onlooker=recorder)
     with saving_if_cut_short(recorder, save), engines_running(*players):
         if elos is None:
             result = play(range(pairs), progress=progress).result()

@@ -1,6 +1,6 @@
 """`profile`: how well a game suits self-play."""
 
-from sparring.arena.ring import Variant
+from sparring.arena.game_loop import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings

@@ -13,13 +13,12 @@ from sparring.catalog.records import RecordsLike, load_records, require_games
 from sparring.errors import InputError
 from sparring.files import write_whole
 from sparring.games.interface.game import Game
-from sparring.kernel.types import FloatRows, Floats, Positions
+from sparring.kernel.types import FloatRows, Floats, Indices, Positions
 from sparring.learn.fitting.examples import from_viewpoint
-from sparring.learn.fitting.inputs import dense_inputs
 from sparring.players.failure import PlayerError
 from sparring.records.recorder import Recorder
 from sparring.records.records import Records
-from sparring.records.replay import Plies, replay
+from sparring.records.replay import replay
 from sparring.records.text import format_for, format_records
 
 
@@ -59,9 +58,9 @@ class RecordArrays:
     """Shape (rows, inputs), as a model with `encoding` sees them."""
     labels: Floats = field(repr=False)
     """The game's final points, for the side that the encoding's values are for."""
-    games: Plies = field(repr=False)
+    games: Indices = field(repr=False)
     """The index of the row's game. Split by it, since a game's rows share their label."""
-    numbers: Plies = field(repr=False)
+    numbers: Indices = field(repr=False)
     """Of the move within its game, from 1."""
     positions: Positions = field(repr=False)
     encoding: str
@@ -83,7 +82,7 @@ def record_arrays(
     moves = replay(found.where(wanted))
     games = np.flatnonzero(wanted).astype(np.int32)[moves.games]
     return RecordArrays(
-        inputs=dense_inputs(chosen, moves.positions),
+        inputs=chosen.inputs(moves.positions),
         labels=from_viewpoint(found.results[games], moves.positions, chosen),
         games=games,
         numbers=moves.numbers,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sparring.arena.ring import Variant
+from sparring.arena.game_loop import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player

@@ -8,8 +8,6 @@ import numpy as np
 
 from sparring.api.match import plan_match
 from sparring.arena.match import MatchResult, play_pairs
-from sparring.arena.ratings import evidence, rate_players
-from sparring.arena.statistics import Interval
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike
 from sparring.catalog.players import PlayerLike, load_player
@@ -18,6 +16,8 @@ from sparring.kernel.random import stream_key
 from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
 from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
+from sparring.statistics.intervals import Interval
+from sparring.statistics.ratings import rate_players
 from sparring.tabular import Row, Tabular
 
 MAX_PLAYERS = 64
@@ -95,7 +95,7 @@ def tournament(
     size = check_count("the number of players", len(players), least=2, most=MAX_PLAYERS)
     game = load_game(game)
     field = [load_player(game, player, engine_timeout=engine_timeout) for player in players]
-    ring, pairs = plan_match(
+    loop, pairs = plan_match(
         game,
         games,
         openings,
@@ -118,14 +118,14 @@ def tournament(
         try:
             with engines_running(field[a], field[b]):
                 played = play_pairs(
-                    ring, *agents, range(pairs), key=key, workers=workers, progress=report
+                    loop, *agents, range(pairs), key=key, workers=workers, progress=report
                 )
         except PlayerError as error:
             matches += [Pairing(a, b, error.result)] if error.result else []
             total = sum(pairing.result.games for pairing in matches)
             error.result = PartialTournament(names, total, tuple(matches)) if matches else None
             raise
-        result, counts[a, b] = played.result(), evidence(played)
+        result, counts[a, b] = played.result(), played.evidence()
         scores[a, b], scores[b, a] = result.score, 1 - result.score
         matches.append(Pairing(a, b, result))
     ratings, intervals = rate_players(counts, size, stream_key(seed, "ratings"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from sparring.arena.ring import Variant, make_ring
+from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
@@ -109,7 +109,7 @@ def plan_task(
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         workers=worker_count(workers),
         opponent=None if opponent is None else load_player(game, locate(opponent)),
-        ring=make_ring(game, variant),
+        ring=make_loop(game, variant),
         start=start,
     )
     return task, chosen, benchmark

@@ -1,23 +1,22 @@
 """Matches: pairs of games with the same dice and the seats swapped."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparring.arena.ring import FINGERPRINT, Ring, Trace, check_agents, new_trace
-from sparring.arena.statistics import Interval, score_interval
+from sparring.arena.game_loop import GameLoop
+from sparring.arena.play import list_games, play_games, watch_games
+from sparring.arena.trajectory import Trajectory, new_trajectories
 from sparring.arena.workers import share_work
 from sparring.errors import check_count
-from sparring.kernel.compile import kernel
-from sparring.kernel.memory import thread_scratch
-from sparring.kernel.random import draw
-from sparring.kernel.types import FloatRows, IntRows, Scratch
+from sparring.kernel.random import draws
+from sparring.kernel.types import Doubles, FloatRows, IntRows
 from sparring.players.failure import PlayerError
-from sparring.players.player import Agent
+from sparring.players.player import CompiledPlayer
 from sparring.progress import Progress, silent
+from sparring.statistics.intervals import PAIR_SCORES, Interval, score_interval
 from sparring.tabular import Tabular
 
 MAX_GAMES = 100_000_000
@@ -56,6 +55,12 @@ class Pairs:
         scores: FloatRows = (np.sign(self.points) + 1) / 2
         return scores
 
+    def evidence(self) -> Doubles:
+        """The pairs at each of `PAIR_SCORES`, scaled down by the share of games that repeat."""
+        counts = (self.scores.mean(axis=1)[:, None] == PAIR_SCORES).sum(axis=0)
+        scaled: Doubles = counts * len(np.unique(self.fingerprints)) / self.fingerprints.size
+        return scaled
+
     def result(self) -> MatchResult:
         in_order = np.sort(self.fingerprints, axis=None)
         distinct = 1 + int(np.count_nonzero(in_order[1:] != in_order[:-1]))
@@ -73,14 +78,8 @@ class Pairs:
         )
 
 
-class Onlooker(Protocol):
-    """Is shown both games of a pair as soon as they are over, on the thread that played them."""
-
-    def new_trace(self) -> Trace:
-        """With room for as much of a game as it wants to see."""
-
-    def see(self, pair: int, a_seat: int, trace: Trace, points: float) -> None:
-        """`points` are A's."""
+Onlooker = Callable[[int, int, Trajectory], None]
+"""`(pair, a_seat, game)`: is shown both games of a finished pair, on the thread that played it."""
 
 
 def join_pairs(parts: Sequence[Pairs]) -> Pairs:
@@ -102,31 +101,10 @@ def pairs_for(games: int) -> int:
     return (check_count("games", games, most=MAX_GAMES) + 1) // 2
 
 
-@kernel
-def _play_pairs(
-    ring: Ring,
-    a: int,
-    b: int,
-    key: int,
-    first_pair: int,
-    points: FloatRows,
-    fingerprints: IntRows,
-    first_trace: Trace,
-    second_trace: Trace,
-    scratch: Scratch,
-) -> None:
-    for row in range(len(points)):
-        pair = first_pair + row
-        for seat in range(2):
-            trace = second_trace if seat else first_trace
-            points[row, seat] = ring.play(ring, a, b, seat, draw(key, pair), pair, trace, scratch)
-            fingerprints[row, seat] = trace.summary[FINGERPRINT]
-
-
 def play_pairs(
-    ring: Ring,
-    a: Agent,
-    b: Agent,
+    loop: GameLoop,
+    a: CompiledPlayer,
+    b: CompiledPlayer,
     pairs: range,
     *,
     key: int,
@@ -135,24 +113,26 @@ def play_pairs(
     onlooker: Onlooker | None = None,
 ) -> Pairs:
     """Play the consecutive `pairs` of the match with stream `key`. Pair i starts from opening i."""
-    check_agents(ring, a, b)
     points = np.full((len(pairs), 2), np.nan, np.float32)
     fingerprints = np.empty((len(pairs), 2), np.int64)
 
-    def play(first: int, last: int, traces: tuple[Trace, Trace]) -> None:
-        rows = points[first:last], fingerprints[first:last]
-        sides = a.address, b.address
-        _play_pairs(ring, *sides, key, pairs.start + first, *rows, *traces, thread_scratch())
-
     def work(first: int, last: int) -> None:
-        if onlooker is None or first == last:
-            play(first, last, (trace := new_trace(), trace))
+        batch = pairs[first:last]
+        numbers = np.arange(batch.start, batch.stop)[:, None]
+        games = list_games(draws(key, batch)[:, None], (0, 1), numbers)
+        if onlooker is None or not batch:
+            played = replace(
+                new_trajectories(len(games)),
+                points=points[first:last].ravel(),
+                fingerprints=fingerprints[first:last].ravel(),
+            )
+            play_games(loop, a, b, games, played)
             return
-        traces = onlooker.new_trace(), onlooker.new_trace()
+        watched = watch_games(loop, a, b, games)
         for row in range(first, last):
-            play(row, row + 1, traces)
-            for seat, trace in enumerate(traces):
-                onlooker.see(pairs[row], seat, trace, float(points[row, seat]))
+            for seat, game in enumerate([next(watched), next(watched)]):
+                points[row, seat], fingerprints[row, seat] = game.points, game.fingerprint
+                onlooker(pairs[row], seat, game)
 
     work(0, 0)  # so that compiling is not timed as play
     started = time.process_time()

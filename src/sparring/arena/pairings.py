@@ -7,47 +7,50 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sparring.arena.game_loop import (
+    ANY_OPENING,
+    GameLoop,
+)
 from sparring.arena.match import Pairs
-from sparring.arena.ring import ANY_OPENING, FINGERPRINT, Ring, Trace, check_agents, new_trace
+from sparring.arena.play import check_players
+from sparring.arena.trajectory import Trajectories, new_trajectories
 from sparring.arena.workers import share_work
 from sparring.errors import InputError
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.kernel.random import draw
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import FloatRows, IntRows, Ints, Scratch
-from sparring.players.player import Agent
+from sparring.players.player import CompiledPlayer
 
 FIXED = -1
 """In place of the second vector of a pairing: the fixed opponent."""
 MAX_PAIRINGS = 5_000_000
-# Starting threads, and touching their fresh scratch memory, costs about a millisecond.
+# Handing work to other threads costs up to a millisecond.
 _WORTH_THREADS_SECONDS = 0.004
 
 
 class _Table(Struct):
     """Two agents that take on each pairing's weights in turn. One thread uses it at a time."""
 
-    ring: Ring
-    a: Agent
-    b: Agent
-    a_address: int
-    b_address: int
-    trace: Trace
+    loop: GameLoop
+    a: CompiledPlayer
+    b: CompiledPlayer
+    played: Trajectories
 
 
 @kernel
 def _play(
     table: _Table,
     vectors: FloatRows,
-    fixed_address: int,
+    fixed: CompiledPlayer,
     key: int,
     pairings: IntRows,
     points: FloatRows,
     fingerprints: IntRows,
     scratch: Scratch,
 ) -> None:
-    ring, loaded_a, loaded_b = table.ring, FIXED, FIXED
+    loop, loaded_a, loaded_b = table.loop, FIXED, FIXED
     for row in range(len(pairings)):
         a, b, dice = pairings[row, 0], pairings[row, 1], draw(key, pairings[row, 2])
         if a != loaded_a:
@@ -56,12 +59,11 @@ def _play(
         if b != FIXED and b != loaded_b:
             table.b.load(table.b, vectors[b])
             loaded_b = b
-        rival = fixed_address if b == FIXED else table.b_address
+        rival = fixed if b == FIXED else table.b
         for seat in range(2):
-            points[row, seat] = ring.play(
-                ring, table.a_address, rival, seat, dice, ANY_OPENING, table.trace, scratch
-            )
-            fingerprints[row, seat] = table.trace.summary[FINGERPRINT]
+            loop.play(loop, table.a, rival, seat, dice, ANY_OPENING, table.played, 0, scratch)
+            points[row, seat] = table.played.points[0]
+            fingerprints[row, seat] = table.played.fingerprints[0]
 
 
 def all_against(players: Ints, opponents: Ints, first_dice: int = 0) -> IntRows:
@@ -83,9 +85,9 @@ class Venue:
     """Where the weight vectors of one architecture meet. It keeps agents between calls."""
 
     def __init__(
-        self, ring: Ring, new_agent: Callable[[], Agent], n_weights: int, workers: int
+        self, loop: GameLoop, new_agent: Callable[[], CompiledPlayer], n_weights: int, workers: int
     ) -> None:
-        self._ring, self._new_agent = ring, new_agent
+        self._loop, self._new_agent = loop, new_agent
         self._n_weights, self._workers = n_weights, workers
         self._idle: list[_Table] = []
         self._seconds_a_pairing = math.inf
@@ -107,17 +109,15 @@ class Venue:
             return self._idle.pop()
         except IndexError:
             a, b = self._new_agent(), self._new_agent()
-            return _Table(
-                ring=self._ring,
-                a=a,
-                b=b,
-                a_address=a.address,
-                b_address=b.address,
-                trace=new_trace(),
-            )
+            return _Table(loop=self._loop, a=a, b=b, played=new_trajectories(1))
 
     def play(
-        self, vectors: ArrayLike, pairings: IntRows, *, key: int, fixed: Agent | None = None
+        self,
+        vectors: ArrayLike,
+        pairings: IntRows,
+        *,
+        key: int,
+        fixed: CompiledPlayer | None = None,
     ) -> Pairs:
         """A pair of games for each row (a, b, dice) of `pairings`, seen from `vectors[a]`.
 
@@ -130,14 +130,14 @@ class Venue:
         if pairings.shape[1:] != (3,) or (sides < least).any() or (sides >= len(rows)).any():
             raise InputError(f"a pairing is (a, b, dice), with a and b among {len(rows)} vectors")
         if fixed is not None:
-            check_agents(self._ring, fixed)
-        count, address = len(pairings), 0 if fixed is None else fixed.address
+            check_players(self._loop, fixed)
+        count = len(pairings)
         points, fingerprints = np.empty((count, 2), np.float32), np.empty((count, 2), np.int64)
 
         def work(first: int, last: int) -> None:
             table, batch = self._take_table(), slice(first, last)
             results = points[batch], fingerprints[batch]
-            _play(table, rows, address, key, pairings[batch], *results, thread_scratch())
+            with_scratch(_play, table, rows, fixed or table.b, key, pairings[batch], *results)
             self._idle.append(table)
 
         if count * self._seconds_a_pairing < _WORTH_THREADS_SECONDS:

@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from sparring.arena.match import MatchResult, Pairs, join_pairs, keep_pairs
-from sparring.arena.statistics import PAIR_SCORES
 from sparring.errors import InputError
-from sparring.kernel.types import Doubles
 from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
+from sparring.statistics.intervals import PAIR_SCORES
+from sparring.statistics.pentanomial import log_likelihood_ratio
 
 ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
@@ -55,29 +55,6 @@ def check_hypotheses(elos: Sequence[float]) -> tuple[float, float]:
             f"sprt needs ELO0 below ELO1, both within ±{MAX_ELO}, not {elos[0]:g} and {elos[1]:g}"
         )
     return float(elos[0]), float(elos[1])
-
-
-def _misfit(counts: Doubles, elo: float) -> Doubles:
-    """The log-likelihood that `counts` lose when their mean must be the score that `elo` implies.
-
-    The best such distribution divides each frequency by 1 + λ(score − mean), where λ maximises the
-    loss, which is concave. At an end of λ's range, a score that was never seen takes up the slack.
-    """
-    mean = 1 / (1 + 10 ** (-elo / 400))
-    excess = np.where(counts > 0, PAIR_SCORES - mean, 0)
-    low, high = (np.full((*counts.shape[:-1], 1), end) for end in (-1 / (1 - mean), 1 / mean))
-    for _ in range(44):
-        middle = (low + high) / 2
-        rising = (counts * excess / (1 + middle * excess)).sum(axis=-1, keepdims=True) > 0
-        low, high = np.where(rising, middle, low), np.where(rising, high, middle)
-    loss: Doubles = (counts * np.log1p((low + high) / 2 * excess)).sum(axis=-1)
-    return loss
-
-
-def log_likelihood_ratio(pentanomial: ArrayLike, elo0: float, elo1: float) -> Doubles:
-    """Of H1 to H0, for counts of shape (..., 5)."""
-    counts = np.asarray(pentanomial, np.float64)
-    return _misfit(counts, elo0) - _misfit(counts, elo1)
 
 
 def _distinct_after_each(pairs: Pairs, seen: set[int]) -> NDArray[np.int64]:

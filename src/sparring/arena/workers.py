@@ -4,13 +4,20 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from typing import TypeVar
 
 from sparring.errors import check_count
-from sparring.kernel.interrupt import stopping_on
+from sparring.kernel.interrupt import check_interrupt, stopping_on
 
 MAX_WORKERS = 1024
 _BATCH_SECONDS = 0.05
+Result = TypeVar("Result")
+
+_idle: list[ThreadPoolExecutor] = []
+"""The lasting pool: a thread each. The same few serve each call, with their scratch and engines."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # threads do not survive a fork
 
 
 def worker_count(workers: int | None) -> int:
@@ -18,6 +25,42 @@ def worker_count(workers: int | None) -> int:
     if workers is not None:
         return check_count("workers", workers, most=MAX_WORKERS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _idle_thread() -> ThreadPoolExecutor:
+    try:
+        return _idle.pop()
+    except IndexError:
+        return ThreadPoolExecutor(1)
+
+
+def run_together(
+    serve: Callable[[], Result], threads: int, tick: Callable[[], object] = lambda: None
+) -> list[Result]:
+    """Call `serve` on so many threads at once, and `tick` here now and then and at the end.
+
+    After a failure or Ctrl-C, the others are stopped at their next `check_interrupt`.
+    """
+    abandoned, pool = threading.Event(), [_idle_thread() for _ in range(threads)]
+    futures: list[Future[Result]] = []
+
+    def serve_until_abandoned() -> Result:
+        with stopping_on(abandoned):
+            return serve()
+
+    try:
+        futures.extend(thread.submit(serve_until_abandoned) for thread in pool)
+        while True:
+            finished, running = wait(futures, 2 * _BATCH_SECONDS, FIRST_EXCEPTION)
+            results = [future.result() for future in finished]
+            check_interrupt()
+            tick()
+            if not running:
+                return results
+    finally:
+        abandoned.set()
+        wait(futures)
+        _idle.extend(reversed(pool))
 
 
 def share_work(
@@ -38,6 +81,7 @@ def share_work(
         nonlocal taken, done
         started, size = time.thread_time(), 1
         while True:
+            check_interrupt()
             with lock:
                 # Batches shrink towards the end, so that the threads finish together.
                 first = taken
@@ -55,22 +99,4 @@ def share_work(
 
     if threads == 1:
         return serve()
-    abandoned = threading.Event()
-
-    def serve_until_abandoned() -> float:
-        with stopping_on(abandoned):
-            return serve()
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            futures = [pool.submit(serve_until_abandoned) for _ in range(threads)]
-            while True:
-                finished, running = wait(futures, 2 * _BATCH_SECONDS, FIRST_EXCEPTION)
-                seconds = sum(future.result() for future in finished)
-                report(done)
-                if not running:
-                    return seconds
-        finally:
-            abandoned.set()
-            with lock:
-                taken = jobs
+    return sum(run_together(serve, threads, lambda: report(done)))

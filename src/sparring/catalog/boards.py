@@ -14,7 +14,7 @@ _BOARDS = "sparring.report.boards"
 
 def board_for(game: Game) -> Board | None:
     """The game's own picture, or a grid of discs if that fits. Otherwise `game.draw` must do."""
-    from sparring.games.interface.authored.game import FileGame
+    from sparring.compiler.game import FileGame
 
     if not isinstance(game, FileGame):
         is_drawn = game.name in builtin_games() and game.name in plugins.names_in(_BOARDS)

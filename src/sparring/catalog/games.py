@@ -11,7 +11,7 @@ from typing import Any
 
 from sparring import plugins
 from sparring.errors import InputError, unknown_name
-from sparring.games.interface.domain import Domain
+from sparring.games.interface.domain import Domain, RulesFile
 from sparring.games.interface.game import Game
 from sparring.games.interface.parameters import check_parameters
 
@@ -52,13 +52,16 @@ def _create(name: str, create: Callable[..., Any], parameters: Mapping[str, Any]
         if argument.default is not argument.empty
     }
     game = create(**check_parameters(name, parameters, offered))
+    if isinstance(game, RulesFile):
+        version, game = game.version, _load_file(game.path, {}, name)
+        game.version = version
     if not isinstance(game, Domain):
         raise InputError(f"the entry point {name} must give a Game or a Contest, not {game!r}")
     return game
 
 
 def _load_file(path: Path, parameters: Mapping[str, Any], name: str | None = None) -> Domain:
-    from sparring.games.interface.authored.load import load_file
+    from sparring.compiler.load import load_file
 
     return load_file(path, parameters, name=name)
 

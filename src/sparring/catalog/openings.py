@@ -12,8 +12,8 @@ from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import PASS, Game
 from sparring.kernel.types import Positions
-from sparring.records.course import final_positions
 from sparring.records.records import Records
+from sparring.records.single_game import final_positions
 from sparring.records.text import marked_format, read_text_records
 
 OpeningsLike = int | str | Path | None

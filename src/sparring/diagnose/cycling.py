@@ -5,16 +5,16 @@ import dataclasses
 import numpy as np
 
 from sparring.diagnose.finding import Reading, above
-from sparring.diagnose.intransitivity import (
+from sparring.diagnose.replay import Replay
+from sparring.diagnose.tournament import Tournament
+from sparring.kernel.types import Doubles
+from sparring.statistics.intransitivity import (
     cyclic_part,
     cyclic_share,
     logits,
     nash_average,
     transitive_fields,
 )
-from sparring.diagnose.replay import Replay
-from sparring.diagnose.tournament import Tournament
-from sparring.kernel.types import Doubles
 
 THRESHOLD = 0.5
 """In logits: between equally rated champions, a typical result of 62–38."""

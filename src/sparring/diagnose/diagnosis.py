@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sparring.arena.statistics import Interval
 from sparring.diagnose import (
     advice,
     cycling,
@@ -21,6 +20,7 @@ from sparring.diagnose.replay import Replay
 from sparring.games.interface.game import Game
 from sparring.progress import Progress, silent
 from sparring.runs.folder import Run
+from sparring.statistics.intervals import Interval
 from sparring.tabular import Row, Tabular
 
 MIN_CHAMPIONS, MIN_STEPS, MIN_GAMES = 10, 30, 1000

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sparring.arena.statistics import score_interval
 from sparring.diagnose.finding import DoesNotApply, Reading, above, share
 from sparring.diagnose.replay import Metrics, late_rows
+from sparring.statistics.intervals import score_interval
 
 THRESHOLD = 0.25
 """The share of the time for which one side wins nearly everything."""

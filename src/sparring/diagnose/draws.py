@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from sparring.arena.game_loop import Variant
 from sparring.arena.match import Pairs
-from sparring.arena.ring import Variant
-from sparring.arena.statistics import score_interval
 from sparring.diagnose.finding import Reading, above, share
 from sparring.diagnose.replay import Replay
+from sparring.statistics.intervals import score_interval
 
 THRESHOLD = 0.5
 

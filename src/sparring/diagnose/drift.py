@@ -3,11 +3,11 @@
 import numpy as np
 
 from sparring.arena.match import join_pairs
-from sparring.arena.statistics import score_interval
 from sparring.diagnose import cycling
 from sparring.diagnose.finding import Reading, above, points
 from sparring.diagnose.replay import Replay
 from sparring.kernel.types import Doubles
+from sparring.statistics.intervals import score_interval
 
 THRESHOLD = 0.05
 """How far late champions fall short of the best before them, in score against the field."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sparring.arena.statistics import Interval
+from sparring.statistics.intervals import Interval
 
 
 @dataclass(frozen=True)

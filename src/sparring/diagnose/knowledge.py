@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.arena.game_loop import GameLoop
 from sparring.arena.match import MatchResult, join_pairs, play_pairs
-from sparring.arena.ring import Ring
 from sparring.kernel.random import stream_key
 from sparring.players.builtin import random
 from sparring.players.player import Player
@@ -62,7 +62,7 @@ class SearchStep:
 class Bench:
     """The conditions that every player is measured under."""
 
-    ring: Ring
+    loop: GameLoop
     pairs: int
     timed_games: Records
     """Every player is timed on the positions of these."""
@@ -76,7 +76,7 @@ class Bench:
         ends = [self.pairs * place // len(team) for place in range(len(team) + 1)]
         parts = [
             play_pairs(
-                self.ring,
+                self.loop,
                 player.agent,
                 opponent.agent,
                 range(*share),

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from sparring.arena.ring import Variant
-from sparring.arena.statistics import Interval, mean_interval
+from sparring.arena.game_loop import Variant
+from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.finding import Reading, below, both, points, share
-from sparring.diagnose.replay import Course, Metrics, Replay, late_rows, spread
+from sparring.diagnose.replay import Metrics, Replay, late_rows, spread
 from sparring.kernel.types import Doubles
+from sparring.statistics.intervals import Interval, mean_interval
 
 THRESHOLD = 0.1
 """Of the games or positions that random play reaches."""
@@ -25,10 +26,10 @@ _CHAMPIONS, _MEETINGS, _STRETCHES = 600, 4000, 10
 _AGES = range(3, 25)
 
 
-def _variety(courses: list[Course]) -> tuple[int, int]:
+def _variety(sampled: list[Trajectory]) -> tuple[int, int]:
     """The distinct games and the distinct positions."""
-    positions = {position.tobytes() for course in courses for position in course.positions}
-    return len({course.fingerprint for course in courses}), len(positions)
+    positions = {position.tobytes() for played in sampled for position in played.positions}
+    return len({played.fingerprint for played in sampled}), len(positions)
 
 
 def _logged_variety(metrics: Metrics, stretches: int) -> Doubles | None:
@@ -80,8 +81,8 @@ def _judge_gap(gap: float, interval: Interval) -> tuple[bool | None, str]:
 def detect(replay: Replay) -> Reading:
     _, bouts = replay.board_game, replay.late_bouts
     random, key = replay.random, replay.key("random courses")
-    random_courses = replay.watch(random, random, WATCHED_GAMES, key, Variant())
-    by_random, seen = _variety(random_courses), []
+    random_games = replay.watch(random, random, WATCHED_GAMES, key, Variant())
+    by_random, seen = _variety(random_games), []
     for index in spread(range(len(bouts)), WATCHED_BOUTS):
         a, b = map(replay.player, bouts[index].meeting)
         key = replay.key("courses", index)
@@ -106,7 +107,7 @@ def detect(replay: Replay) -> Reading:
         evidence += f" By the run's log, {logged.mean():.0%} of a generation's games differ."
     detected = below(interval, THRESHOLD)
     if detected is not False:
-        length = np.median([len(course.rolls) for course in random_courses])
+        length = np.median([len(played.rolls) for played in random_games])
         plies = int(np.clip(length // 4, 1, OUTSIDE_PLIES))
         gap, gap_interval, scores = _gap(replay, plies)
         details |= scores | {"gap": gap, "gap_interval": gap_interval, "outside_plies": plies}

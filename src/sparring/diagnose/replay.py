@@ -6,16 +6,17 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.match import MatchResult, Pairs, play_pairs
 from sparring.arena.pairings import Venue, repeated
-from sparring.arena.ring import ANY_OPENING, FINGERPRINT, PLIES, Variant, make_ring, new_trace
+from sparring.arena.play import list_games, watch_games
+from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.finding import DoesNotApply
 from sparring.diagnose.tournament import Tournament, pick_field, play_tournament
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
-from sparring.kernel.memory import thread_scratch
 from sparring.kernel.random import stream_key
-from sparring.kernel.types import Doubles, Positions
+from sparring.kernel.types import Doubles
 from sparring.players.builtin import random as random_player
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
@@ -42,15 +43,6 @@ def spread(rows: range, most: int) -> list[int]:
     """At most `most` of `rows`, evenly spaced and ending with the last."""
     places = np.linspace(len(rows) - 1, 0, min(most, len(rows))).round().astype(int)
     return [rows[place] for place in places[::-1]]
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Course:
-    """One game, move by move."""
-
-    positions: Positions
-    rolls: list[int]
-    fingerprint: int
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -105,8 +97,8 @@ class Replay:
         self, meetings: Sequence[Meeting], pairs: int, purpose: str, variant: Variant | None = None
     ) -> list[Pairs]:
         """A match for each meeting, by default as in training. Each purpose has its own dice."""
-        ring, size = make_ring(self.game, variant or self.variant), len(self._latest.weights)
-        venue = Venue(ring, model_player(self._latest).compile_agent, size, self._workers)
+        loop, size = make_loop(self.game, variant or self.variant), len(self._latest.weights)
+        venue = Venue(loop, model_player(self._latest).compile_agent, size, self._workers)
         at_once, matches = max(1, _MOST_WEIGHTS_AT_ONCE // (2 * size)), []
         for first in range(0, len(meetings), at_once):
             steps, sides = np.unique(meetings[first : first + at_once], return_inverse=True)
@@ -119,20 +111,16 @@ class Replay:
 
     def match(self, a: Player, b: Player, pairs: int, key: int, variant: Variant) -> Pairs:
         """Pair i starts from the variant's opening i."""
-        ring = make_ring(self.game, variant)
-        return play_pairs(ring, a.agent, b.agent, range(pairs), key=key, workers=self._workers)
+        loop = make_loop(self.game, variant)
+        return play_pairs(loop, a.agent, b.agent, range(pairs), key=key, workers=self._workers)
 
-    def watch(self, a: Player, b: Player, games: int, key: int, variant: Variant) -> list[Course]:
+    def watch(
+        self, a: Player, b: Player, games: int, key: int, variant: Variant
+    ) -> list[Trajectory]:
         """Games with fresh dice each, in which the seats alternate."""
-        ring, trace, courses = make_ring(self.game, variant), new_trace(self.game), []
-        sides = a.agent.address, b.agent.address
-        for index in range(games):
-            dice = stream_key(key, "game", index)
-            ring.play(ring, *sides, index % 2, dice, ANY_OPENING, trace, thread_scratch())
-            plies, fingerprint = trace.summary[PLIES], int(trace.summary[FINGERPRINT])
-            positions, rolls = trace.positions[: plies + 1].copy(), trace.rolls[:plies].tolist()
-            courses.append(Course(positions, rolls, fingerprint))
-        return courses
+        keys = [stream_key(key, "game", index) for index in range(games)]
+        listed = list_games(keys, np.arange(games) % 2)
+        return list(watch_games(make_loop(self.game, variant), a.agent, b.agent, listed))
 
     @cached_property
     def tournament(self) -> Tournament:

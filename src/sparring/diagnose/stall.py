@@ -2,25 +2,15 @@
 
 import numpy as np
 
-from sparring.arena.statistics import Interval
 from sparring.diagnose.finding import DoesNotApply, Reading, below, both, share
 from sparring.diagnose.replay import Replay, late_rows
+from sparring.statistics.intervals import rate_interval
 
 THRESHOLD = 0.01
 """The share of challengers that pass."""
 FLAT = 0.55
 """The latest champion's score against the one from halfway."""
 _STRETCHES = 40
-
-
-def _rate_interval(successes: int, trials: int) -> Interval:
-    """Clopper & Pearson's, which holds for rates near 0."""
-    from scipy.special import betaincinv
-
-    failures = trials - successes
-    low = betaincinv(successes, failures + 1, 0.025) if successes else 0
-    high = betaincinv(successes + 1, failures, 0.975) if failures else 1
-    return float(low), float(high)
 
 
 def detect(replay: Replay) -> Reading:
@@ -31,7 +21,7 @@ def detect(replay: Replay) -> Reading:
     tried = np.diff(metrics["step"])
     passed = rates * tried
     successes, challengers = (round(column[late.start - 1 :].sum()) for column in (passed, tried))
-    value, interval = successes / challengers, _rate_interval(successes, challengers)
+    value, interval = successes / challengers, rate_interval(successes, challengers)
     baseline = float(passed[: late.start - 1].sum() / max(1, tried[: late.start - 1].sum()))
 
     _, progress = replay.gains

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from sparring.arena.match import Pairs
-from sparring.arena.statistics import mean_interval, score_interval
 from sparring.diagnose.finding import Reading, above, both, points, share
 from sparring.diagnose.replay import Bout, Replay, spread
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.player import Player
+from sparring.statistics.intervals import mean_interval, score_interval
 
 THRESHOLD = 0.4
 """The lead of the winning seat, as a share of the games: 70–30 if none is drawn."""
@@ -46,10 +46,10 @@ def _early_moves(
     replay: Replay, champion: Player, seat: int, step: int
 ) -> list[tuple[Position, int, Position]]:
     """Each early (position, roll, result) of one game in which `champion` chooses for `seat`."""
-    (course,) = replay.watch(champion, champion, 1, replay.key("early moves", step), replay.variant)
+    (played,) = replay.watch(champion, champion, 1, replay.key("early moves", step), replay.variant)
     moves = []
-    for ply, roll in enumerate(course.rolls[: replay.variant.random_plies + EARLY_PLIES]):
-        position, result = course.positions[ply : ply + 2]
+    for ply, roll in enumerate(played.rolls[: replay.variant.random_plies + EARLY_PLIES].tolist()):
+        position, result = played.positions[ply : ply + 2]
         children = replay.board_game.children(position, roll)
         if position[-1] != seat or len(children) < 2 or ply < replay.variant.random_plies:
             continue

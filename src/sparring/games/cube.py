@@ -142,7 +142,7 @@ def _contest_kernel(grid: int) -> Callable[[Floats, Floats, int, Scratch], float
     def play(first: Floats, second: Floats, key: int, scratch: Scratch) -> float:
         return _simulate(first, second, key, cell)
 
-    return kernel(play, key=f"grid{grid}")
+    return kernel(play, key=f"grid{grid}", remake=functools.partial(_contest_kernel, grid))
 
 
 class Cube(Contest):

@@ -19,6 +19,8 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 class Kernel(CPUDispatcher):
     """A function with the one signature that its annotations give, compiled at first use."""
 
+    remake: Callable[[], Any] | None = None
+
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions={"nopython": True, "nogil": True, **options})
         self._cache = KernelCache(function, options)
@@ -36,6 +38,10 @@ class Kernel(CPUDispatcher):
         result = self.compiled()
         return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
+    def __reduce__(self) -> Any:
+        """By its name, as a function is pickled; a closure, by the call that makes it."""
+        return self.py_func.__qualname__ if self.remake is None else (self.remake, ())
+
     def _compile_for_args(self, *args: Any, **kwargs: Any) -> Any:
         self.compiled()
         return self
@@ -45,16 +51,21 @@ class Kernel(CPUDispatcher):
         return super().get_call_template(args, kws)
 
 
-def kernel(function: Function, *, key: str = "", **options: Any) -> Function:
+def kernel(
+    function: Function, *, key: str = "", remake: Callable[[], Any] | None = None, **options: Any
+) -> Function:
     """Compile `function` to run without the GIL, callable from Python, kernels and structs.
 
     A closure needs a `key`, a digest of all that it closes over, to keep its machine code apart
-    from its siblings'. `options` go to Numba. Indices are unchecked, so validate in Python first.
+    from its siblings', and to be pickled it needs `remake`, a call that gives it again. `options`
+    go to Numba. Indices are unchecked, so validate in Python first.
     """
     assert key or function.__closure__ is None, "a closure needs a key"
     if key:
         function.__qualname__ += f"_{key}"
-    return cast(Function, Kernel(function, {**_OPTIONS, **options}))
+    made = Kernel(function, {**_OPTIONS, **options})
+    made.remake = remake
+    return cast(Function, made)
 
 
 def inline(function: Function) -> Function:

@@ -2,7 +2,8 @@
 
 import math
 import threading
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 from numba import types
@@ -17,6 +18,8 @@ CACHE_LINE = 64
 SCRATCH_BYTES = 128 << 20
 
 _per_thread = threading.local()
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -27,12 +30,20 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return memory[first : first + size].view(dtype).reshape(shape)
 
 
-def thread_scratch() -> Scratch:
-    """The calling thread's scratch memory. One kernel call owns it at a time."""
-    if not hasattr(_per_thread, "scratch"):
-        _per_thread.scratch = aligned_zeros((SCRATCH_BYTES,), np.uint8)
-    scratch: Scratch = _per_thread.scratch
-    return scratch
+def with_scratch(
+    function: Callable[[*Arguments, Scratch], Result], *arguments: *Arguments
+) -> Result:
+    """Call a kernel with `arguments` and then scratch memory, which it owns until it returns.
+
+    This is the only way to get scratch. A kernel may call Python, and a kernel that is started from
+    there finds this memory taken, and gets its own.
+    """
+    idle = _per_thread.__dict__.setdefault("idle", [])
+    scratch = idle.pop() if idle else aligned_zeros((SCRATCH_BYTES,), np.uint8)
+    try:
+        return function(*arguments, scratch)
+    finally:
+        idle.append(scratch)
 
 
 def array_at(context: Any, builder: Any, kind: Any, pointer: Any, shape: list[Any]) -> Any:

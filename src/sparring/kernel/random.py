@@ -11,7 +11,7 @@ import numpy as np
 
 from sparring.errors import check_count
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.types import Doubles, Floats
+from sparring.kernel.types import Doubles, Floats, Ints
 
 MAX_SEED = 2**63 - 1
 
@@ -85,6 +85,19 @@ def normal(key: int, index: int) -> float:
         if height < math.exp(-0.5 * value * value):
             return value
         bits = draw(bits, 1)
+
+
+@kernel
+def _draw_each(key: int, first: int, keys: Ints) -> None:
+    for index in range(len(keys)):
+        keys[index] = draw(key, first + index)
+
+
+def draws(key: int, indices: range) -> Ints:
+    """`draw` at each of some consecutive indices, for Python."""
+    keys = np.empty(len(indices), np.int64)
+    _draw_each(key, indices.start, keys)
+    return keys
 
 
 @kernel

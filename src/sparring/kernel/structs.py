@@ -82,6 +82,9 @@ class Struct:
         words = np.array(packed, np.int64)
         vars(self).update(_words=words, address=words.ctypes.data, _numba_type_=self.pointer_type)
 
+    def __reduce__(self) -> Any:
+        raise TypeError(f"a {type(self).__name__} holds addresses: copy its game, model or player")
+
     def _pack(self, name: str, kind: Any) -> list[int]:
         value = getattr(self, name)
         if isinstance(kind, templates.Signature):
@@ -113,17 +116,14 @@ Holder = Annotated[Any, Struct.pointer_type]
 """In a kernel field's parameters: the struct that holds it, taken as that struct's own class."""
 
 
-def struct_reader(struct: type[AnyStruct]) -> Callable[[int], AnyStruct]:
-    """A function for kernels that gives the `struct` at an address; the caller keeps it alive."""
+def downcast(struct: type[AnyStruct]) -> Callable[[Struct], AnyStruct]:
+    """A function for kernels that takes a struct as its subclass `struct`, unchecked."""
 
     @intrinsic
-    def read(typingctx: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.inttoptr(args[0], _WORD.as_pointer())
+    def cast(typingctx: Any, base: Any) -> Any:
+        return struct.pointer_type(base), lambda context, builder, signature, args: args[0]
 
-        return struct.pointer_type(types.int64), generate
-
-    return typing.cast(Callable[[int], AnyStruct], read)
+    return typing.cast(Callable[[Struct], AnyStruct], cast)
 
 
 @register_model(StructPointer)

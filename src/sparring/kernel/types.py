@@ -4,6 +4,7 @@ import typing
 from collections.abc import Callable
 from typing import Annotated, Any
 
+import numba
 import numpy as np
 from numba import types
 from numba.core.typing.templates import Signature
@@ -19,8 +20,13 @@ FloatRows = Annotated[NDArray[np.float32], types.float32[:, ::1]]
 Doubles = Annotated[NDArray[np.float64], types.float64[::1]]
 Ints = Annotated[NDArray[np.int64], types.int64[::1]]
 IntRows = Annotated[NDArray[np.int64], types.int64[:, ::1]]
+Indices = Annotated[NDArray[np.int32], types.int32[::1]]
+IndexRows = Annotated[NDArray[np.int32], types.int32[:, ::1]]
+PositionLists = Annotated[NDArray[np.int8], types.int8[:, :, ::1]]
 Scratch = Annotated[NDArray[np.uint8], types.uint8[::1]]
 """Working memory that a kernel carves its buffers from."""
+
+NUMBA_VERSION: str = numba.__version__
 
 _PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
 

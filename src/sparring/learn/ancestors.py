@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.arena.game_loop import benchmark_loop
 from sparring.arena.match import MatchResult, play_pairs
-from sparring.arena.ring import benchmark_ring
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import stream_key
 from sparring.players.from_model import model_player
@@ -44,7 +44,7 @@ def play_ancestors(
     sampled = run.champion_steps
     spread = np.linspace(0, len(sampled) - 1, POINTS + 1).round().astype(int)
     steps = sorted({*landmarks, *(sampled[index] for index in spread)})
-    ring = benchmark_ring(game)
+    loop = benchmark_loop(game)
     opponents = {step: model_player(run.champion(game, step)).agent for step in landmarks}
     results: dict[int, list[MatchResult]] = {landmark: [] for landmark in landmarks}
     for done, step in enumerate(steps):
@@ -52,6 +52,6 @@ def play_ancestors(
         agent = model_player(run.champion(game, step)).agent
         for landmark, opponent in opponents.items():
             dice = stream_key(key, "ancestors", step, landmark)
-            played = play_pairs(ring, agent, opponent, range(pairs), key=dice, workers=workers)
+            played = play_pairs(loop, agent, opponent, range(pairs), key=dice, workers=workers)
             results[landmark].append(played.result())
     return Ancestry(steps, results)

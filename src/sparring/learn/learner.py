@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sparring.arena.game_loop import GameLoop
 from sparring.arena.pairings import FIXED, MAX_PAIRINGS, Venue, all_against, repeated
-from sparring.arena.ring import Ring
 from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import MAX_SEED, stream_key
@@ -19,7 +19,7 @@ from sparring.models.architecture import Architecture
 from sparring.models.file import check_rules
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
-from sparring.players.player import Agent, Player
+from sparring.players.player import CompiledPlayer, Player
 
 State = dict[str, NDArray[Any]]
 """All that a learner carries from step to step, as numeric arrays. Checkpoints store it."""
@@ -30,8 +30,8 @@ class Task:
     """What a learner is asked to learn, with every name resolved."""
 
     game: Domain
-    ring: Ring
-    """The game under the run's variant."""
+    ring: GameLoop
+    """The loop that plays the game under the run's variant."""
     architecture: Architecture
     seed: int
     workers: int
@@ -54,7 +54,7 @@ class Task:
             return self.start.weights.copy()
         return np.zeros(self.architecture.n_weights, np.float32)
 
-    def new_agent(self) -> Agent:
+    def new_agent(self) -> CompiledPlayer:
         """An agent to play any weights: call `agent.load(agent, weights)`."""
         model = Model(self.game, self.architecture, self.initial_weights())
         return model_player(model).compile_agent()

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparring.arena.game_loop import benchmark_loop
 from sparring.arena.match import pairs_for, play_pairs
-from sparring.arena.ring import benchmark_ring
 from sparring.errors import InputError, SparringError
 from sparring.learn.learner import Learner
 from sparring.models.model import Model
@@ -45,7 +45,7 @@ class _Training:
         self.step, self.games, self.cpu_seconds = start.step, start.games, start.cpu_seconds
         self.state = start.state
         self.strength = ""
-        self._ring = benchmark_ring(self.task.game)
+        self._loop = benchmark_loop(self.task.game)
         self._rated_agent = self.task.new_agent()
 
     def champion(self) -> Model:
@@ -64,7 +64,7 @@ class _Training:
         self._rated_agent.load(self._rated_agent, champion.weights)
         pairs, key = range(pairs_for(self.settings.rate_games)), self.task.key("rating", self.step)
         sides = self._rated_agent, self.benchmark.agent
-        result = play_pairs(self._ring, *sides, pairs, key=key, workers=self.task.workers).result()
+        result = play_pairs(self._loop, *sides, pairs, key=key, workers=self.task.workers).result()
         low, high = result.interval
         self.strength = (
             f"{result.score:.0%} ({low:.0%}–{high:.0%}, {result.games:,} games) "

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring import plugins
+from sparring.copying import Recompiling
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.encoding import Encoding
@@ -21,7 +22,7 @@ MAX_WEIGHTS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Architecture(ABC):
+class Architecture(Recompiling, ABC):
     """Lays named tensors end to end in one weight vector, which is all that evolution sees."""
 
     kind: ClassVar[str]

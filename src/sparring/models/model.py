@@ -7,17 +7,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sparring.copying import Recompiling
 from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
-from sparring.kernel.memory import thread_scratch
-from sparring.kernel.types import Floats, Positions
+from sparring.games.interface.game import Game
+from sparring.kernel.memory import with_scratch
+from sparring.kernel.types import FloatRows, Floats, Positions
 from sparring.models.architecture import Architecture, Evaluator
 from sparring.models.scorer import MAX_BATCH, Scorer
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Recompiling):
     """`weights` has shape (architecture.n_weights,); the model keeps its own float32 copy."""
 
     game: Domain
@@ -51,12 +54,19 @@ class Model:
     def _scorer(self) -> Scorer:
         return self.new_scorer()
 
-    def predict(self, positions: Positions) -> Floats:
-        """The output for each position that the game gave, from the encoding's viewpoint."""
-        scorer, values = self._scorer, np.empty(len(positions), np.float32)
-        for first in range(0, len(positions), MAX_BATCH):
+    def _each_batch(self, kernel: Any, positions: Positions, *shape: int) -> NDArray[np.float32]:
+        assert isinstance(self.game, Game)
+        rows = self.game.check_positions(positions)
+        results = np.empty((len(rows), *shape), np.float32)
+        for first in range(0, len(rows), MAX_BATCH):
             batch = slice(first, first + MAX_BATCH)
-            scorer.score(
-                scorer, positions[first], positions[batch], values[batch], thread_scratch()
-            )
-        return values
+            with_scratch(kernel, self._scorer, rows[first], rows[batch], results[batch])
+        return results
+
+    def predict(self, positions: Positions) -> Floats:
+        """The value of each of the game's positions, from the encoding's viewpoint."""
+        return self._each_batch(self._scorer.score, positions)
+
+    def outputs(self, positions: Positions) -> FloatRows:
+        """Shape (positions, outputs): the value, or the log-odds of each result if it has those."""
+        return self._each_batch(self._scorer.outputs, positions, self._scorer.n_outputs)

@@ -1,13 +1,27 @@
 """The compiled half of a model."""
 
 from collections.abc import Callable
+from dataclasses import field
+
+import numpy as np
 
 from sparring.kernel.compile import kernel
+from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, Struct
-from sparring.kernel.types import Floats, Position, Positions, Scratch
+from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
 
 MAX_BATCH = 64
 """The most positions that `Scorer.score` is given at once."""
+
+
+@kernel
+def _value_alone(
+    scorer: "Scorer", parent: Position, children: Positions, outputs: FloatRows, scratch: Scratch
+) -> None:
+    values, scratch = carve(scratch, (len(children),), np.float32)
+    scorer.score(scorer, parent, children, values, scratch)
+    for index in range(len(children)):
+        outputs[index, 0] = values[index]
 
 
 class Scorer(Struct):
@@ -22,6 +36,13 @@ class Scorer(Struct):
     """
     load: Callable[[Holder, Floats], None]
     """`(scorer, weights)`: takes on other weights of the same shape. No thread may be scoring."""
+    n_weights: int = 0
+    """How many `load` takes; 0 if they are fixed."""
+    n_outputs: int = 1
+    outputs: Callable[[Holder, Position, Positions, FloatRows, Scratch], None] = _value_alone
+    """As `score`, with a row of `n_outputs` for each child. By default it holds the value."""
+    outcomes: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """Rising points. If there are any, the first outputs are the log-odds of these results."""
 
 
 @kernel

@@ -5,23 +5,18 @@ each move starts from its sibling's indices and swaps the rows of the cells that
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from numba import types
-from numpy.typing import NDArray
 
 from sparring.games.interface.encoding import Encoding
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct
-from sparring.kernel.types import Ints, Positions, Scratch
+from sparring.kernel.types import IndexRows, Indices, Ints, Positions, Scratch
 from sparring.models.cell_rows import CellRows, cell_rows
 from sparring.models.first_layer import first_sums, padded
 from sparring.models.scorer import MAX_BATCH
-
-Indices = Annotated[NDArray[np.int32], types.int32[::1]]
-IndexRows = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 
 
 class TupleIndexer(Struct):

@@ -23,7 +23,7 @@ from sparring.games.backgammon.board import (
 from sparring.games.backgammon.rules import MAX_MOVES, chances, moves
 from sparring.games.interface.encoding import Viewpoint
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import aligned_zeros, carve, thread_scratch
+from sparring.kernel.memory import aligned_zeros, carve, with_scratch
 from sparring.kernel.types import Doubles, FloatRows, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
 
@@ -77,7 +77,7 @@ def bear_off_table() -> tuple[FloatRows, Doubles]:
     homes[:, MOVER + HOME_POINTS : MOVER : -1] = np.diff(totals, prepend=0)
     homes[:, MOVER + OFF], homes[:, WAITING + 1] = CHECKERS - totals[:, -1], CHECKERS
     needs, means = aligned_zeros((len(homes), MOST_ROLLS + 2), np.float32), np.zeros(len(homes))
-    _solve(homes, needs, means, thread_scratch())
+    with_scratch(_solve, homes, needs, means)
     return needs, means
 
 

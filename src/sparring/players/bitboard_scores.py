@@ -5,6 +5,7 @@ under this module's digest, which misses an edit to the rating, and would take l
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -61,10 +62,11 @@ def bitboard_player(
     last_ply: Callable[[Position, float], float],
 ) -> GreedyPlayer:
     """The player of two kernels, which call `score_each` and `best_score` with one rating."""
-
-    def new_scorer() -> Scorer:
-        return ShortcutScorer(
-            viewpoint=Viewpoint.WAITING, score=score, load=fixed_weights, last_ply=last_ply
-        )
-
-    return GreedyPlayer(name, game, new_scorer)
+    scorer = partial(
+        ShortcutScorer,
+        viewpoint=Viewpoint.WAITING,
+        score=score,
+        load=fixed_weights,
+        last_ply=last_ply,
+    )
+    return GreedyPlayer(name, game, scorer)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from sparring.errors import InputError
 from sparring.games.interface.contest import Contest
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Floats
-from sparring.players.player import Agent, Player
+from sparring.players.player import CompiledPlayer, Player
 
 
-class Contestant(Agent):
+class Contestant(CompiledPlayer):
     """With `fresh_luck` it plays new random weights in every contest."""
 
     weights: Floats
@@ -16,6 +17,8 @@ class Contestant(Agent):
 
 @kernel
 def _load(agent: Contestant, weights: Floats) -> None:
+    if len(weights) != len(agent.weights):
+        raise InputError("these are not as many weights as the model has")
     for index in range(len(agent.weights)):
         agent.weights[index] = weights[index]
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,33 +36,10 @@ def _score(
     call_python(scorer.function.identity, (parent, children), values[: len(children)])
 
 
-def _quick_inputs(encoding: Encoding) -> Callable[[Positions], FloatRows]:
-    """`encoding.inputs` as one look-up, which is ten times as fast for the moves of one turn."""
-    sources = np.array([cell.byte for cell in encoding.cells for _ in cell.inputs.T])
-    table = np.zeros((len(sources), 256), np.float32)
-    columns = (column for cell in encoding.cells for column in cell.inputs.T)
-    for row, column in zip(table, columns, strict=True):
-        row[: len(column)] = column
-    offsets, width = 256 * np.arange(len(sources)), encoding.width
-
-    def inputs(positions: Positions) -> FloatRows:
-        cells = np.empty((len(positions), width), np.uint8)
-        encoding.encode(positions, cells)
-        rows: FloatRows = table.take(cells.take(sources, axis=1) + offsets)
-        return rows
-
-    return inputs
-
-
-def function_player(
-    game: Game, function: ScoreFunction, encoding: Encoding, name: str
-) -> GreedyPlayer:
-    """The one-ply player of `function`. It can search like any other."""
-    inputs = _quick_inputs(encoding)
-
+def _new_scorer(game: Game, function: ScoreFunction, encoding: Encoding, name: str) -> Scorer:
     def score(parent: bytes, children: bytes) -> bytes:
         position = np.frombuffer(parent, np.int8).copy()
-        batch = inputs(np.frombuffer(children, np.int8).reshape(-1, len(parent)).copy())
+        batch = encoding.inputs(np.frombuffer(children, np.int8).reshape(-1, len(parent)).copy())
         check_interrupt()
         try:
             with _ONE_AT_A_TIME:
@@ -82,9 +60,13 @@ def function_player(
             raise failure_at(game, position, cause)
         return scores.tobytes()
 
-    def new_scorer() -> Scorer:
-        return PythonScorer(
-            viewpoint=encoding.viewpoint, score=_score, load=fixed_weights, function=callback(score)
-        )
+    return PythonScorer(
+        viewpoint=encoding.viewpoint, score=_score, load=fixed_weights, function=callback(score)
+    )
 
-    return GreedyPlayer(name, game, new_scorer)
+
+def function_player(
+    game: Game, function: ScoreFunction, encoding: Encoding, name: str
+) -> GreedyPlayer:
+    """The one-ply player of `function`. It can search like any other."""
+    return GreedyPlayer(name, game, partial(_new_scorer, game, function, encoding, name))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sparring.errors import InputError
 from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
 from sparring.games.interface.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import below
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import MAX_BATCH, Scorer
@@ -117,7 +118,9 @@ def _choose(
 
 @kernel
 def load_scorer(agent: Greedy, weights: Floats) -> None:
-    """`Agent.load` for an agent that plays by a scorer."""
+    """`CompiledPlayer.load` for an agent that plays by a scorer."""
+    if agent.scorer.n_weights and len(weights) != agent.scorer.n_weights:
+        raise InputError("these are not as many weights as the model has")
     agent.scorer.load(agent.scorer, weights)
 
 
@@ -135,6 +138,7 @@ class GreedyPlayer(Player):
         return Greedy(load=load_scorer, fresh_luck=False, choose=_choose, scorer=self.new_scorer())
 
     def values(self, position: Position, children: Positions) -> Doubles:
+        position, children = self.checked(position, children)
         values = np.empty(len(children))
-        rate_moves(self.agent.scorer, self.game.rules, position, children, values, thread_scratch())
+        with_scratch(rate_moves, self.agent.scorer, self.game.rules, position, children, values)
         return values

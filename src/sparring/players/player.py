@@ -8,10 +8,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.copying import Recompiling
+from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.games.interface.rules import Rules
 from sparring.kernel.compile import kernel
+from sparring.kernel.memory import with_scratch
 from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 
@@ -20,7 +23,7 @@ WIN = 1e9
 MAX_ESTIMATE = WIN / 2
 
 
-class Agent(Struct):
+class CompiledPlayer(Struct):
     """The compiled half of a player. Threads share it, so playing must not change it."""
 
     load: Callable[[Holder, Floats], None]
@@ -29,8 +32,8 @@ class Agent(Struct):
     """Whether its chance differs between the games of a pair, which share dice and tie-breaks."""
 
 
-class Mover(Agent):
-    """An agent for a board game."""
+class Mover(CompiledPlayer):
+    """A compiled player of a board game."""
 
     choose: Callable[[Holder, Rules, Position, int, Positions, int, Scratch], int]
     """`(agent, rules, position, roll, children, key, scratch)`: the index of the child it picks.
@@ -42,8 +45,8 @@ class Mover(Agent):
 
 
 @kernel
-def nothing_to_learn(agent: Agent, weights: Floats) -> None:
-    """`Agent.load` for an agent without weights."""
+def nothing_to_learn(agent: CompiledPlayer, weights: Floats) -> None:
+    """`CompiledPlayer.load` for an agent without weights."""
     raise TypeError("this player has no weights")
 
 
@@ -56,19 +59,39 @@ class Judgement:
     """Whether the value owes nothing to an estimate. A win can be proven before its margin is."""
 
 
-class Player(ABC):
+class Player(Recompiling, ABC):
     """Something that can play one game."""
 
     def __init__(self, name: str, game: Domain) -> None:
         self.name, self.game = name, game
 
     @abstractmethod
-    def compile_agent(self) -> Agent:
+    def compile_agent(self) -> CompiledPlayer:
         """A new agent, which shares no weights with any other."""
 
     @cached_property
-    def agent(self) -> Agent:
+    def agent(self) -> CompiledPlayer:
         return self.compile_agent()
+
+    def checked(self, position: Position, children: Positions) -> tuple[Position, Positions]:
+        """A turn from outside, as kernels take it."""
+        if not isinstance(self.game, Game):
+            raise InputError(f"{self.game.name} is a direct contest: it has no positions or moves")
+        self.game.check_position(position)
+        return position.copy(), self.game.check_positions(children)
+
+    def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
+        """The index of its move among `children`, which are all the legal ones for that roll.
+
+        The stream `key` breaks ties.
+        """
+        (position, children), agent = self.checked(position, children), self.agent
+        assert isinstance(agent, Mover) and isinstance(self.game, Game)
+        check_count("the number of moves", len(children), most=self.game.rules.max_moves)
+        check_count("the roll", roll, least=0, most=self.game.rules.max_rolls - 1)
+        if len(children) == 1:
+            return 0
+        return with_scratch(agent.choose, agent, self.game.rules, position, roll, children, key)
 
     def values(self, position: Position, children: Positions) -> Doubles | None:
         """Each child's value for the side to move in `position`; None if it has no opinion.

@@ -9,7 +9,7 @@ from sparring.games.interface.game import PASS
 from sparring.games.othello.board import BLACK, WHITE
 from sparring.kernel.random import MAX_SEED
 from sparring.players.engines.gtp import LUCK
-from sparring.protocols.table import Table
+from sparring.protocols.engine_game import EngineGame
 from sparring.version import VERSION
 
 _SEATS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
@@ -28,10 +28,10 @@ def _whole_number(text: str) -> int:
     return int(text)
 
 
-class _Engine:
+class _GtpEngine:
     """Each command takes its words in lower case, and returns its answer or None."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: EngineGame) -> None:
         self._table = table
         self._luck: int | None = None
         self.commands: dict[str, Callable[..., str | None]] = {
@@ -108,9 +108,9 @@ class _Engine:
         return f"{'BW'[winner]}+{abs(points):g}" if points else "0"
 
 
-def serve_gtp(table: Table, lines: Iterable[str], write: Callable[[str], None]) -> None:
+def serve_gtp(table: EngineGame, lines: Iterable[str], write: Callable[[str], None]) -> None:
     """Answer until `quit` or the end of `lines`."""
-    engine = _Engine(table)
+    engine = _GtpEngine(table)
     for line in lines:
         words = line.partition("#")[0].lower().split()
         if not words:

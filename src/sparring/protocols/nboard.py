@@ -18,8 +18,8 @@ from sparring.kernel.types import Positions
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import MAX_ESTIMATE, WIN
 from sparring.players.search.player import MAX_DEPTH, searching
-from sparring.protocols.table import Table
-from sparring.records.course import game_positions
+from sparring.protocols.engine_game import EngineGame
+from sparring.records.single_game import game_positions
 from sparring.records.text import parse_records
 
 COMMANDS = ("nboard", "set", "move", "hint", "go", "ping", "learn", "analyze")
@@ -37,8 +37,8 @@ def _count(text: str) -> int:
     return int(text)
 
 
-class _Engine:
-    def __init__(self, table: Table, write: Callable[[str], None]) -> None:
+class _NboardEngine:
+    def __init__(self, table: EngineGame, write: Callable[[str], None]) -> None:
         self._table, self._write, self._player = table, write, table.player
         self._is_lost = False
         """Whether a refused game or move has left the board unlike the controller's."""
@@ -133,9 +133,9 @@ def _split(line: str) -> tuple[str, str]:
     return first.lower(), rest.strip()
 
 
-def serve_nboard(table: Table, lines: Iterable[str], write: Callable[[str], None]) -> None:
+def serve_nboard(table: EngineGame, lines: Iterable[str], write: Callable[[str], None]) -> None:
     """Answer until `quit` or the end of `lines`, on a thread, so that `ping` can end a search."""
-    engine, unwanted = _Engine(table, write), threading.Event()
+    engine, unwanted = _NboardEngine(table, write), threading.Event()
     pending: collections.deque[Future[None]] = collections.deque()
 
     def obey(line: str) -> None:

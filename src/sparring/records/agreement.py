@@ -7,12 +7,12 @@ import numpy as np
 from sparring.arena.workers import share_work
 from sparring.games.interface.rules import Rules
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import draw
-from sparring.kernel.types import Positions, Scratch
+from sparring.kernel.types import Indices, Positions, Scratch
 from sparring.players.player import Mover, Player
 from sparring.records.records import Records
-from sparring.records.replay import Plies, replay
+from sparring.records.replay import replay
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ def _choose_moves(
     agent: Mover,
     rules: Rules,
     positions: Positions,
-    rolls: Plies,
+    rolls: Indices,
     key: int,
     first: int,
     last: int,
-    counts: Plies,
-    choices: Plies,
+    counts: Indices,
+    choices: Indices,
     scratch: Scratch,
 ) -> None:
     children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
@@ -63,7 +63,7 @@ def measure_agreement(
 
     def work(first: int, last: int) -> None:
         rows = moves.positions, moves.rolls, key, first, last, counts, choices
-        _choose_moves(agent, rules, *rows, thread_scratch())
+        with_scratch(_choose_moves, agent, rules, *rows)
 
     work(0, 0)  # so that compiling is not timed
     seconds = share_work(work, len(counts), workers)

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.games.interface.game import Game
-from sparring.games.interface.rules import UNFINISHED, Rules, copy_position, seat_to_move
+from sparring.games.interface.rules import PASSED, UNFINISHED, Rules, copy_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import carve, thread_scratch
-from sparring.kernel.types import Cells, Floats, Ints, Position, Positions, Scratch
-from sparring.records.records import PASSED
-from sparring.records.replay import Plies
+from sparring.kernel.memory import carve, with_scratch
+from sparring.kernel.types import Cells, Floats, Indices, Ints, Position, Positions, Scratch
 
 SQUARES = 64
 """Squares are numbered 8 × row + column, with a1 as 0."""
@@ -23,7 +21,7 @@ class Followed:
     """Games as `Records` holds them. One with a fault has no plies."""
 
     lengths: Ints
-    choices: Plies
+    choices: Indices
     results: Floats
     faults: Ints
     """The number of a game's first illegal move, from 1; or 0."""
@@ -41,7 +39,7 @@ def _follow(
     starts: Positions,
     squares: Cells,
     lengths: Ints,
-    choices: Plies,
+    choices: Indices,
     results: Floats,
     faults: Ints,
     scratch: Scratch,
@@ -87,7 +85,7 @@ def follow_squares(game: Game, squares: Cells, starts: Positions | None = None) 
     lengths, faults = np.zeros((2, count), np.int64)
     choices = np.empty(2 * squares.size, np.int32)  # a pass may come before each move
     results = np.full(count, np.nan, np.float32)
-    _follow(game.rules, starts, squares, lengths, choices, results, faults, thread_scratch())
+    with_scratch(_follow, game.rules, starts, squares, lengths, choices, results, faults)
     return Followed(lengths, choices[: lengths.sum()], results, faults)
 
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from sparring.errors import InputError
 from sparring.games.interface.game import PASS, Game
+from sparring.games.interface.rules import PASSED
 from sparring.games.othello.notation import COLOURS, TOKEN, square_name
 from sparring.kernel.types import Position
-from sparring.records.course import Course, Heading, Walker, each_game, gather
 from sparring.records.othello_squares import NO_MOVE, SQUARES, Followed, follow_squares
-from sparring.records.records import PASSED, Records, Rejection
+from sparring.records.records import Records, Rejection
 from sparring.records.replay import replay
+from sparring.records.single_game import Heading, RecordedGame, Walker, each_game, gather
 
 RESULT = r"(?<![^\s,;])\(?(?:\d{1,2} ?[-–] ?\d{1,2}(?![.\d])|1/2-1/2|\*)\)?(?!\S)"
 MOVE_RUN = re.compile(r"(?:[a-h][1-8][\s,;.)\d-]{0,8}){4}", re.IGNORECASE)
@@ -91,7 +92,7 @@ def follow_written(game: Game, games: Sequence[Written]) -> Followed:
 def _stopped(game: Game, start: Position, squares: Sequence[int]) -> tuple[Position, list[str]]:
     """The position after some legal moves, and its moves: a pass, or none at the end."""
     choices = follow_written(game, [Written(start=start, squares=list(squares))]).choices.tolist()
-    position = Walker(game).positions(Course(start, [0] * len(choices), choices))[-1]
+    position = Walker(game).positions(RecordedGame(start, [0] * len(choices), choices))[-1]
     return position, game.named_moves(position)[0]
 
 
@@ -105,15 +106,15 @@ def _why_illegal(game: Game, start: Position, squares: Sequence[int], move: str)
     return f"{move} is not a legal move: {COLOURS[position[-1]]} can play {', '.join(legal)}"
 
 
-def _first_false_pass(game: Game, written: Written, course: Course) -> int | None:
-    """How many squares come before it. A true pass after the last square joins `course`."""
-    plies = (ply for ply, choice in enumerate(course.choices) if choice == PASSED)
+def _first_false_pass(game: Game, written: Written, recorded: RecordedGame) -> int | None:
+    """How many squares come before it. A true pass after the last square joins `recorded`."""
+    plies = (ply for ply, choice in enumerate(recorded.choices) if choice == PASSED)
     forced, last = {ply - earlier for earlier, ply in enumerate(plies)}, len(written.squares)
     if last in written.passes:
-        legal = _stopped(game, course.start, written.squares)[1]
+        legal = _stopped(game, recorded.start, written.squares)[1]
         if legal == [PASS]:
-            course.rolls.append(0)
-            course.choices.append(PASSED)
+            recorded.rolls.append(0)
+            recorded.choices.append(PASSED)
         if legal in ([], [PASS]):
             forced.add(last)
     return min(set(written.passes) - forced, default=None)
@@ -126,36 +127,36 @@ def check_written(game: Game, games: Sequence[Written], source: str) -> Records:
     for index, (written, illegal) in enumerate(zip(games, followed.faults.tolist(), strict=True)):
         start, squares = usual if written.start is None else written.start, written.squares
         choices = followed.choices[ends[index] - followed.lengths[index] : ends[index]].tolist()
-        course = Course(start, [0] * len(choices), choices, followed.results[index])
+        recorded = RecordedGame(start, [0] * len(choices), choices, followed.results[index])
         if illegal:
             before, move = illegal - 1, _NAMES[squares[illegal - 1]]
         elif written.fault:
             number = len(squares) + 1 if squares or "as a move" in written.fault else None
             rejections.append(Rejection(source, written.fault, index + 1, number))
             continue
-        elif written.passes and (false := _first_false_pass(game, written, course)) is not None:
+        elif written.passes and (false := _first_false_pass(game, written, recorded)) is not None:
             before, move = false, "a pass"
         else:
-            kept.append((written.heading, course))
+            kept.append((written.heading, recorded))
             continue
         reason = _why_illegal(game, start, squares[:before], move)
         rejections.append(Rejection(source, reason, index + 1, before + 1))
     return gather(game, kept, rejections)
 
 
-def named_games(records: Records) -> Iterator[tuple[Heading, Course, list[str]]]:
+def named_games(records: Records) -> Iterator[tuple[Heading, RecordedGame, list[str]]]:
     """Each game with the name of each ply: a square, or `PASS`."""
     before, after = (
         np.bitwise_or.reduce(replay(records, after=after).positions.view(np.uint64)[:, :2], axis=1)
         for after in (False, True)
     )
     squares = iter(np.bitwise_count((before ^ after) - np.uint64(1)).tolist())
-    for heading, course in each_game(records):
-        names = [PASS if choice == PASSED else _NAMES[next(squares)] for choice in course.choices]
-        yield heading, course, names
+    for heading, recorded in each_game(records):
+        names = [PASS if choice == PASSED else _NAMES[next(squares)] for choice in recorded.choices]
+        yield heading, recorded, names
 
 
-def own_start(game: Game, course: Course) -> str | None:
+def own_start(game: Game, recorded: RecordedGame) -> str | None:
     """The 64 squares and the side to move, unless the game has the usual start."""
-    is_usual = np.array_equal(course.start, game.rules.start)
-    return None if is_usual else game.format_position(course.start)
+    is_usual = np.array_equal(recorded.start, game.rules.start)
+    return None if is_usual else game.format_position(recorded.start)

@@ -13,11 +13,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sparring.errors import InputError
 from sparring.games.interface.game import Game
+from sparring.games.interface.rules import PASSED
 from sparring.kernel.types import Floats, Ints, Positions
 
-PASSED = -1
-"""The choice at a ply with no legal move."""
 _PER_PLY = ("rolls", "choices")
 _PER_GAME = (
     "starts", "lengths", "results", "theoretical", "solved_after", "years", "players", "tournaments"
@@ -64,6 +64,15 @@ class Records:
     """Shape (games, 2): the name in each seat, empty if unknown."""
     tournaments: NDArray[np.object_]
     rejections: tuple[Rejection, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "starts", self.game.check_positions(self.starts))
+        plies = int(self.lengths.sum())
+        fits = len(self.starts) == len(self.lengths) and self.lengths.min(initial=0) >= 0
+        if not fits or not len(self.rolls) == len(self.choices) == plies:
+            raise InputError(
+                "records need a start for each game, and a roll and choice for each ply"
+            )
 
     @classmethod
     def of(

@@ -1,21 +1,16 @@
 """Plays recorded games through, to give their positions."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
-from numba import types
-from numpy.typing import NDArray
 
 from sparring.errors import InputError
-from sparring.games.interface.rules import Rules, copy_position
+from sparring.games.interface.rules import PASSED, Rules, copy_position
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import carve, thread_scratch
-from sparring.kernel.types import Ints, Positions, Scratch
-from sparring.records.records import PASSED, Records
+from sparring.kernel.memory import carve, with_scratch
+from sparring.kernel.types import Indices, Ints, Positions, Scratch
+from sparring.records.records import Records
 
-Plies = Annotated[NDArray[np.int32], types.int32[::1]]
-"""A number for each ply or move."""
 _ALL_LEGAL = -1
 
 
@@ -25,12 +20,12 @@ class Moves:
 
     positions: Positions
     """Before or after the move, as was asked."""
-    games: Plies
+    games: Indices
     """The index of its game."""
-    numbers: Plies
+    numbers: Indices
     """From 1 in each game."""
-    rolls: Plies
-    choices: Plies
+    rolls: Indices
+    choices: Indices
 
 
 @kernel
@@ -38,12 +33,12 @@ def _replay(
     rules: Rules,
     starts: Positions,
     lengths: Ints,
-    rolls: Plies,
-    choices: Plies,
+    rolls: Indices,
+    choices: Indices,
     after: bool,
     positions: Positions,
-    games: Plies,
-    numbers: Plies,
+    games: Indices,
+    numbers: Indices,
     scratch: Scratch,
 ) -> int:
     """Returns the first game that the rules contradict, or `_ALL_LEGAL`."""
@@ -76,7 +71,7 @@ def replay(records: Records, *, after: bool = True) -> Moves:
     positions = np.empty((records.moves, len(rules.start)), np.int8)
     games, numbers = np.empty((2, len(positions)), np.int32)
     plies = records.starts, records.lengths, records.rolls, records.choices
-    faulty = _replay(rules, *plies, after, positions, games, numbers, thread_scratch())
+    faulty = with_scratch(_replay, rules, *plies, after, positions, games, numbers)
     if faulty != _ALL_LEGAL:
         raise InputError(f"game {faulty + 1} of these records breaks the rules")
     return Moves(positions, games, numbers, records.rolls[moved], records.choices[moved])

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import filelock
-import numba
 import numpy as np
 
 from sparring.errors import InputError
 from sparring.files import write_whole
 from sparring.games.interface.domain import Domain
+from sparring.kernel.types import NUMBA_VERSION
 from sparring.models.file import check_rules, pack_tensors, save_model
 from sparring.models.model import Model
 from sparring.runs.folder import (
@@ -101,7 +101,7 @@ def _differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[st
 
 def _describe(folder: Path, description: Mapping[str, Any]) -> None:
     versions = {"sparring": VERSION, "python": platform.python_version()}
-    versions |= {"numpy": np.__version__, "numba": numba.__version__}
+    versions |= {"numpy": np.__version__, "numba": NUMBA_VERSION}
     stored = {"format": "sparring-run", "version": FORMAT_VERSION, **description}
     text = json.dumps({**stored, "versions": versions}, indent=2) + "\n"
     write_whole(folder / DESCRIPTION, text.encode())

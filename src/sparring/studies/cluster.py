@@ -15,7 +15,7 @@ from sparring.errors import InputError, SparringError
 from sparring.games.interface.domain import Domain
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
-from sparring.studies.parcels import Parcel, pack_run, unpack_run
+from sparring.studies.transfer import Shipment, pack_run, unpack_run
 from sparring.studies.trials import Rating, Runner, Training
 from sparring.version import VERSION
 
@@ -29,25 +29,25 @@ class SchedulerLost(Exception):
 
 
 @contextlib.contextmanager
-def _unpacked(version: str, parcel: Parcel) -> Iterator[tuple[Domain, Any, Path]]:
+def _unpacked(version: str, shipment: Shipment) -> Iterator[tuple[Domain, Any, Path]]:
     if version != VERSION:
         raise SparringError(f"a worker has Sparring {VERSION}, but this sweep needs {version}")
     with tempfile.TemporaryDirectory(prefix="sparring-") as folder:
         try:
-            yield *parcel.unpack(Path(folder)), Path(folder)
+            yield *shipment.unpack(Path(folder)), Path(folder)
         except SparringError as error:
             # Only the message comes back, since a subclass may not survive pickling.
             raise SparringError(str(error).replace(f"{Path(folder, 'game')}/", "")) from None
 
 
-def _train(version: str, parcel: Parcel, training: Training) -> tuple[TrainResult, bytes]:
-    with _unpacked(version, parcel) as (game, files, folder):
+def _train(version: str, shipment: Shipment, training: Training) -> tuple[TrainResult, bytes]:
+    with _unpacked(version, shipment) as (game, files, folder):
         result = dataclasses.replace(training, files=files).run(game, folder / "run", silent)
         return result, pack_run(folder / "run")
 
 
-def _rate(version: str, parcel: Parcel, rating: Rating) -> MatchResult:
-    with _unpacked(version, parcel) as (game, files, _):
+def _rate(version: str, shipment: Shipment, rating: Rating) -> MatchResult:
+    with _unpacked(version, shipment) as (game, files, _):
         return dataclasses.replace(rating, files=files).run(game, silent)
 
 
@@ -68,10 +68,12 @@ class ClusterRunner(Runner):
     ) -> Result:
         from distributed import KilledWorker
 
-        parcel, work = Parcel.of(game, work.files), dataclasses.replace(work, files={})
+        shipment, work = Shipment.of(game, work.files), dataclasses.replace(work, files={})
         done = threading.Event()
         try:
-            future = self._client.submit(task, VERSION, parcel, work, pure=False, priority=priority)
+            future = self._client.submit(
+                task, VERSION, shipment, work, pure=False, priority=priority
+            )
             future.add_done_callback(lambda _: done.set())
             while not done.wait(0.5) and self._client.status == "running":
                 progress(0, 1, "")

@@ -5,8 +5,8 @@ import numpy as np
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Position
-from sparring.records.course import game_positions, record_course
 from sparring.records.records import Records
+from sparring.records.single_game import game_positions, record_game
 from sparring.records.text import format_records, parse_records, text_formats
 from sparring.web.turns import Json, Moment, Turns
 
@@ -76,5 +76,5 @@ def write_game(
             raise InputError(f"ply {len(positions)} of this game is illegal")
         positions.append(children[choice])
     rolls = [roll for roll, _ in plies]
-    course = record_course(game, positions, rolls, players=(names[0], names[1]))
-    return format_records(course, form)
+    recorded = record_game(game, positions, rolls, players=(names[0], names[1]))
+    return format_records(recorded, form)

@@ -7,10 +7,9 @@ from sparring.api.moves import judged_move
 from sparring.catalog.boards import board_for
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import PASS, Game
-from sparring.kernel.memory import thread_scratch
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
-from sparring.players.player import Mover, Player
+from sparring.players.player import Player
 
 Json = dict[str, object]
 
@@ -97,9 +96,8 @@ class Turns:
         position, roll, children = self._choices(moment)
         if len(children) == 1:
             return 0
-        agent, key = player.agent, stream_key(self.seed, "choice", moment.game, moment.ply)
-        assert isinstance(agent, Mover)
-        return agent.choose(agent, self.game.rules, position, roll, children, key, thread_scratch())
+        key = stream_key(self.seed, "choice", moment.game, moment.ply)
+        return player.choose(position, roll, children, key)
 
     def judge(self, moment: Moment, player: Player) -> list[Json]:
         """Each move's index and value, best first."""

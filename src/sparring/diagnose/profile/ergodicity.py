@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.diagnose.reversibility.self_play import Courses
+from sparring.diagnose.reversibility.playouts import SampledGames
 from sparring.games.interface.encoding import Encoding
 from sparring.kernel.types import Cells, Ints
 
@@ -21,13 +21,13 @@ def _reachable(cells: Cells, games: Ints) -> NDArray[np.bool_]:
     return reach
 
 
-def ergodicity(courses: Courses, encoding: Encoding, rng: np.random.Generator) -> float:
+def ergodicity(sampled: SampledGames, encoding: Encoding, rng: np.random.Generator) -> float:
     """The share of pairs of positions in which no cell bars the second from following the first.
 
     The two have the same seat to move, so that an encoding shows them from the same side.
     """
-    games, moves = courses.places()
-    positions = courses.positions[games, moves]
+    games, moves = sampled.places()
+    positions = sampled.positions[games, moves]
     cells = encoding.cell_values(positions)[:, [cell.byte for cell in encoding.cells]]
     share, columns = 0.0, np.arange(cells.shape[1])
     for seat in np.unique(positions[:, -1]):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.arena.game_loop import GameLoop
 from sparring.arena.match import Pairs
-from sparring.arena.ring import Ring
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles, FloatRows, Floats
@@ -40,9 +40,9 @@ class Breadth:
 class Probe:
     """The champion of a short hill-climb: a linear player, or a contest's genome."""
 
-    def __init__(self, game: Domain, ring: Ring, seed: int, workers: int) -> None:
+    def __init__(self, game: Domain, loop: GameLoop, seed: int, workers: int) -> None:
         architecture = make_architecture("linear" if isinstance(game, Game) else "genome", game, {})
-        self._task = Task(game, ring, architecture, seed, workers, opponent=None)
+        self._task = Task(game, loop, architecture, seed, workers, opponent=None)
         settings = HillClimbSettings.checked({"schedule": "none"})
         learner = HillClimb(self._task, settings)
         state = learner.start()

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.ring import Variant
-from sparring.arena.statistics import Interval, mean_interval
+from sparring.arena.game_loop import Variant
 from sparring.diagnose.profile.probe import GENERATIONS
-from sparring.diagnose.profile.trial import Trial, run_trial
+from sparring.diagnose.profile.trial import ProfileSample, run_trial
 from sparring.diagnose.reversibility.measure import with_noise
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.players.player import Player
 from sparring.progress import Progress
+from sparring.statistics.intervals import Interval, mean_interval
 from sparring.tabular import Row, Tabular
 
 TRIALS = 5
@@ -64,7 +64,9 @@ def _measure(values: Sequence[float | None], evidence: str) -> Measure:
     return Measure(value, (low, high), evidence)
 
 
-def _evidence(trials: Sequence[Trial], player: Player | None, added: float) -> dict[str, str]:
+def _evidence(
+    trials: Sequence[ProfileSample], player: Player | None, added: float
+) -> dict[str, str]:
     def mean(field: str) -> float:
         return float(np.mean([getattr(trial, field) for trial in trials]))
 

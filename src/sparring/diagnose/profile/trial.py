@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.ring import Variant, make_ring
+from sparring.arena.game_loop import Variant, make_loop
 from sparring.diagnose.profile.ergodicity import ergodicity
 from sparring.diagnose.profile.probe import NUDGE, Probe, breadth, changes, luck_share
 from sparring.diagnose.reversibility.estimates import openness
 from sparring.diagnose.reversibility.measure import with_noise
-from sparring.diagnose.reversibility.self_play import SelfPlay
+from sparring.diagnose.reversibility.playouts import Playouts
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
@@ -21,7 +21,7 @@ _RANDOM_GAMES, _MOST_GAMES, _MOST_MOVES = 300, 200, 1000
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProfileSample:
     """Shares from 0 to 1, but for the avenues. A contest has None for what needs positions."""
 
     ergodicity: float | None
@@ -37,38 +37,38 @@ class Trial:
 
 
 def _ergodicity(game: Game, variant: Variant, seed: int, workers: int) -> float:
-    play = SelfPlay(game, variant, random_player.create(game), workers)
-    courses = play.record(range(_RANDOM_GAMES), _MOST_MOVES, stream_key(seed, "random games"))
-    return ergodicity(courses, game.encoding(), np.random.default_rng(stream_key(seed, "pairs")))
+    play = Playouts(game, variant, random_player.create(game), workers)
+    sampled = play.record(range(_RANDOM_GAMES), _MOST_MOVES, stream_key(seed, "random games"))
+    return ergodicity(sampled, game.encoding(), np.random.default_rng(stream_key(seed, "pairs")))
 
 
-def _self_play(play: SelfPlay, games: int, seed: int) -> tuple[float, float]:
+def _self_play(play: Playouts, games: int, seed: int) -> tuple[float, float]:
     """The share of open positions among those that games meet, and the share of drawn games."""
-    courses = play.record(range(_MOST_GAMES), _MOST_MOVES, stream_key(seed, "games"))
+    sampled = play.record(range(_MOST_GAMES), _MOST_MOVES, stream_key(seed, "games"))
     rng = np.random.default_rng(stream_key(seed, "picks"))
-    numbers, moves = rng.choice(np.column_stack(courses.places()), games // 5).T
+    numbers, moves = rng.choice(np.column_stack(sampled.places()), games // 5).T
     key = stream_key(seed, "playouts")
-    points = play.play_out(courses.positions[numbers, moves], moves, PLAYOUTS, key)
-    starts, key = courses.positions[:, 0].copy(), stream_key(seed, "draws")
+    points = play.play_out(sampled.positions[numbers, moves], moves, PLAYOUTS, key)
+    starts, key = sampled.positions[:, 0].copy(), stream_key(seed, "draws")
     whole = play.play_out(starts, np.zeros(len(starts), np.int64), -(-games // len(starts)), key)
     return float(openness(points).mean()), float(np.mean(whole == 0))
 
 
 def run_trial(
     game: Domain, variant: Variant, player: Player | None, games: int, seed: int, workers: int
-) -> Trial:
+) -> ProfileSample:
     """`player` takes the probe's place for reversibility and the draw rate."""
-    probe = Probe(game, make_ring(game, variant), seed, workers)
+    probe = Probe(game, make_loop(game, variant), seed, workers)
     points = probe.challenge(games)
     unchanged, gradual, jumps = changes(points, probe.challenge(games, nudge=NUDGE))
     avenues, draws = breadth(probe.slopes(10 * games)), float(np.mean(points == 0))
     ergodic = reversible = None
     if isinstance(game, Game):
         ergodic = _ergodicity(game, variant, seed, workers)
-        play = SelfPlay(game, with_noise(game, variant), player or probe.player, workers)
+        play = Playouts(game, with_noise(game, variant), player or probe.player, workers)
         reversible, own_draws = _self_play(play, games, seed)
         draws = own_draws if player else draws
-    return Trial(
+    return ProfileSample(
         ergodicity=ergodic,
         continuity=gradual,
         stochasticity=luck_share(points, probe.challenge(games, dice=1)),

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from sparring.arena.statistics import Z_95, Interval
-from sparring.kernel.types import Doubles, FloatRows, Ints
+from sparring.kernel.types import Doubles, FloatRows
+from sparring.statistics.intervals import Z_95, Interval
 
 FAIR_CHANCE = 0.15
 """A position is open if each side wins this often: without draws, the paper's 15% to 85%."""
@@ -43,18 +43,6 @@ def deviation(points: FloatRows) -> tuple[float, Interval]:
     squares = (chances(points) - 0.5) ** 2 - noise
     mean, margin = squares.mean(), Z_95 * squares.std(ddof=1) / math.sqrt(len(squares))
     low, value, high = np.sqrt(np.clip([mean - margin, mean, mean + margin], 0, 0.25)).tolist()
-    return value, (low, high)
-
-
-def pooled_share(values: Doubles, weights: Doubles, games: Ints) -> tuple[float, Interval]:
-    """A weighted mean, and a 95% interval whose unit is the game, since its positions are alike."""
-    mean = float(np.average(values, weights=weights))
-    _, game = np.unique(games, return_inverse=True)
-    residuals = np.bincount(game, weights * (values - mean)) / weights.sum()
-    # Positions that all agree still leave doubt: at least what one dissenting game would cause.
-    weightiest = np.bincount(game, weights).max() / weights.sum()
-    margin = Z_95 * max(math.hypot(*residuals), weightiest)
-    low, value, high = np.clip([mean - margin, mean, mean + margin], 0, 1).tolist()
     return value, (low, high)
 
 

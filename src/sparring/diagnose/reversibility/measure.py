@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparring.arena.ring import Variant
-from sparring.arena.statistics import Interval
+from sparring.arena.game_loop import Variant
 from sparring.diagnose.replay import NOISE
 from sparring.diagnose.reversibility import estimates
+from sparring.diagnose.reversibility.playouts import Playouts
 from sparring.diagnose.reversibility.sampling import Stratum, collect
-from sparring.diagnose.reversibility.self_play import SelfPlay
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows
 from sparring.players.player import Player
 from sparring.progress import Progress
+from sparring.statistics.intervals import Interval, pooled_share
 from sparring.tabular import Row, Tabular
 
 MIN_POSITIONS = 10
@@ -89,8 +89,8 @@ def _phase(name: str, played: Sequence[tuple[Stratum, FloatRows]]) -> Phase:
     as_met = np.repeat([stratum.share_of_games for stratum, _ in played] / sizes, sizes)
     evenly = np.repeat((sizes >= MIN_POSITIONS) / sizes, sizes)
     values = estimates.openness(points)
-    share, interval = estimates.pooled_share(values, as_met, games)
-    even = estimates.pooled_share(values, evenly, games) if evenly.any() else (None, None)
+    share, interval = pooled_share(values, as_met, games)
+    even = pooled_share(values, evenly, games) if evenly.any() else (None, None)
     return Phase(
         name=name,
         positions=len(points),
@@ -118,7 +118,7 @@ def measure_reversibility(
 ) -> Reversibility:
     """`moves` starts at 0, and the search for rare positions ends after `games`."""
     variant = with_noise(game, variant)
-    play = SelfPlay(game, variant, player, workers)
+    play = Playouts(game, variant, player, workers)
     strata, searched = collect(play, moves, positions, games, seed, progress)
     sizes = [len(stratum.games) for stratum in strata]
     points = play.play_out(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.diagnose.reversibility.self_play import SelfPlay
+from sparring.diagnose.reversibility.playouts import Playouts
 from sparring.errors import InputError
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Ints, Position, Positions
@@ -30,7 +30,7 @@ class Stratum:
 
 
 def collect(
-    play: SelfPlay,
+    play: Playouts,
     moves: Sequence[int],
     size: int,
     most_games: int,
@@ -48,17 +48,17 @@ def collect(
     while wanted and played < most_games:
         progress(played, most_games, "collecting positions")
         games = range(played, min(most_games, played + batch))
-        courses = play.record(games, wanted[-1] + 1, key)
+        sampled = play.record(games, wanted[-1] + 1, key)
         watched.update(dict.fromkeys(wanted, len(games)))
-        for move in (move for move in wanted if move < courses.lengths.max()):
+        for move in (move for move in wanted if move < sampled.lengths.max()):
             # Shuffled, so that neighbouring move numbers do not share all their games.
-            live = rng.permutation(np.flatnonzero(courses.lengths > move))
-            names = game.phases(courses.positions[live, move])
+            live = rng.permutation(np.flatnonzero(sampled.lengths > move))
+            names = game.phases(sampled.positions[live, move])
             for phase in sorted(set(names.tolist())):
                 found, phases[phase] = live[names == phase], None
                 seen[move, phase] += len(found)
                 for index in found[: size - len(kept[move, phase])]:
-                    kept[move, phase].append((games[index], courses.positions[index, move].copy()))
+                    kept[move, phase].append((games[index], sampled.positions[index, move].copy()))
             if len(phases) > MAX_PHASES:
                 raise InputError(f"{game.name} names over {MAX_PHASES} phases: {list(phases)[:9]}")
         played = games.stop

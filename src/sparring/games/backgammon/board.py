@@ -13,9 +13,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparring.errors import InputError
+from sparring.games.interface.positions import PositionCheck
 from sparring.kernel.bits import highest_bit
-from sparring.kernel.compile import inline
-from sparring.kernel.types import Position
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.types import Position, Positions
 
 WIDTH = 64
 OFF, BAR = 0, 25
@@ -46,23 +47,51 @@ def make_position(mover: Sequence[int], waiting: Sequence[int], seat: int = 0) -
             raise InputError(f"impossible position: one side has {sum(counts)} checkers, over 15")
         position[side : side + BAR + 1] = [CHECKERS - sum(counts), *counts]
     position[SEAT] = seat
-    check_board(position)
+    CHECK(position[None])
     return position
 
 
-def check_board(position: Position) -> None:
+_IMPOSSIBLE = (
+    "each side must have 15 checkers",
+    "both sides have borne off every checker",
+    "both sides are on the bar against closed boards",
+    *(f"both sides stand on the mover's point {point}" for point in range(1, BAR)),
+)
+
+
+@kernel
+def _first_fault(positions: Positions) -> int:
+    """A place in `_IMPOSSIBLE`, or -1."""
+    for row in range(len(positions)):
+        position, shut_out = positions[row], 0
+        for side in (MOVER, WAITING):
+            total, least, made = 0, 0, 0
+            for point in range(BAR + 1):
+                total, least = total + position[side + point], min(least, position[side + point])
+                made += 1 <= point <= HOME_POINTS and position[side + point] >= 2
+            if total != CHECKERS or least < 0:
+                return 0
+            shut_out += position[side + BAR] > 0 and made == HOME_POINTS
+        if position[MOVER + OFF] == position[WAITING + OFF] == CHECKERS:
+            return 1
+        if shut_out == 2:
+            return 2
+        for point in range(1, BAR):
+            if position[MOVER + point] and position[WAITING + BAR - point]:
+                return 2 + point
+    return -1
+
+
+def _check_boards(positions: Positions) -> None:
     """Refuse a board that no game can reach and on which the rules would not work."""
-    counts = position.tolist()
-    mover, waiting = (counts[side : side + BAR + 1] for side in (MOVER, WAITING))
-    if min(counts) < 0 or not sum(mover) == sum(waiting) == CHECKERS:
-        raise InputError("impossible position: each side must have 15 checkers")
-    for point in range(1, BAR):
-        if mover[point] and waiting[BAR - point]:
-            raise InputError(f"impossible position: both sides stand on the mover's point {point}")
-    if mover[OFF] == waiting[OFF] == CHECKERS:
-        raise InputError("impossible position: both sides have borne off every checker")
-    if all(side[BAR] and min(side[1 : HOME_POINTS + 1]) >= 2 for side in (mover, waiting)):
-        raise InputError("impossible position: both sides are on the bar against closed boards")
+    if (fault := _first_fault(positions)) >= 0:
+        raise InputError(f"impossible position: {_IMPOSSIBLE[fault]}")
+    spare = np.concatenate([positions[:, BAR + 1 : WAITING], positions[:, WAITING + BAR + 1 :]], 1)
+    if (spare & ~1).any():
+        raise InputError("impossible position: the bytes after each side's bar are 0 or 1")
+
+
+CHECK = PositionCheck("backgammon", WIDTH, _check_boards)
 
 
 def start_position() -> Position:

@@ -4,6 +4,7 @@ import numpy as np
 
 from sparring.games.backgammon.board import (
     BAR,
+    CHECK,
     CHECKERS,
     COUNTS_ONLY,
     MOVER,
@@ -47,4 +48,5 @@ RAW = Encoding(
     name="raw",
     cells=(*_side(WAITING), *_side(MOVER), Cell(_RACE, np.array([[0.0], [1.0]]))),
     encode=_counts_and_race,
+    check=CHECK,
 )

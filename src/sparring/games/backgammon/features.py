@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sparring.games.backgammon.board import (
     BAR,
+    CHECK,
     CHECKERS,
     COUNTS_ONLY,
     HOME_POINTS,
@@ -264,4 +265,5 @@ EXPERT = Encoding(
         Cell(_LEAD + 1, _lead_inputs(24.0)),
     ),
     encode=_encode,
+    check=CHECK,
 )

@@ -12,7 +12,7 @@ from sparring.games.backgammon import (
     notation,
     rules,
 )
-from sparring.games.interface.game import Game
+from sparring.games.interface.game import PASS, Game
 from sparring.kernel.types import Position, Positions
 
 
@@ -22,23 +22,23 @@ class Backgammon(Game):
     benchmark = "pubeval"
     encodings = (encodings.RAW, features.EXPERT)
     results = (-3, -2, -1, 1, 2, 3)
-    """The points that a game can end with, for a network that predicts the chance of each."""
 
+    check_positions = board.CHECK
     compile_rules = staticmethod(rules.compile_rules)
     parse_position = staticmethod(notation.parse_position)
     format_position = staticmethod(notation.format_position)
     name_moves = staticmethod(notation.name_moves)
     name_move = staticmethod(move_text.name_move)
-    find_move = staticmethod(move_text.find_move)
     parse_roll = staticmethod(notation.parse_roll)
     format_roll = staticmethod(notation.format_roll)
     roll_within = staticmethod(notation.roll_in_xgid)
     draw = staticmethod(drawing.draw)
 
+    def find_move(
+        self, position: Position, children: Positions, text: str, roll: int = 0
+    ) -> int | None:
+        return None if text == PASS else move_text.find_move(position, children, text)
+
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         is_race = encodings.RAW.cell_values(positions)[:, encodings.RAW.cells[-1].byte]
         return np.where(is_race, "race", "contact")
-
-    def check_position(self, position: Position) -> None:
-        super().check_position(position)
-        board.check_board(position)

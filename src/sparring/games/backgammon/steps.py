@@ -12,7 +12,7 @@ _Counts = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Stage:
+class PartialMove:
     """A move that is partly or wholly made."""
 
     steps: tuple[tuple[Step, int, int], ...]
@@ -41,14 +41,14 @@ def _single_steps(own: _Counts, other: _Counts, die: int) -> list[Step]:
     return steps
 
 
-def step_graph(position: Position, roll: int, children: Positions) -> list[Stage]:
+def step_graph(position: Position, roll: int, children: Positions) -> list[PartialMove]:
     """The stages on the way to `children`, which are all the legal ones. The last is the start.
 
     A step is listed only if the move can be completed after it, so the rules on playing both dice,
     or else the larger, follow from `children`.
     """
     legal = {(_side(child, WAITING), _side(child, MOVER)): n for n, child in enumerate(children)}
-    stages: list[Stage] = []
+    stages: list[PartialMove] = []
 
     @functools.cache
     def visit(own: _Counts, other: _Counts, dice: tuple[int, ...]) -> int | None:
@@ -63,7 +63,7 @@ def step_graph(position: Position, roll: int, children: Positions) -> list[Stage
         move = None if options else legal.get((own, other))
         if not steps and move is None:
             return None
-        stages.append(Stage(tuple(steps), move))
+        stages.append(PartialMove(tuple(steps), move))
         return len(stages) - 1
 
     high, low = ROLLS[roll]

@@ -1,10 +1,14 @@
 """What board games and direct contests have in common."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from sparring.copying import Recompiling
 
-class Domain:
+
+class Domain(Recompiling):
     """Anything at which two players can compete: a `Game` or a `Contest`."""
 
     name: str
@@ -17,6 +21,9 @@ class Domain:
     benchmark_epsilon: float = 0.0
     """How often both sides then move at random, for a game in which play would repeat."""
 
+    source: Path | None = None
+    """The user's game file, if the game was loaded from one by its path."""
+
     @property
     def identity(self) -> dict[str, Any]:
         """The rules, as a model or a run records them."""
@@ -24,6 +31,15 @@ class Domain:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {describe_rules(self.identity)}>"
+
+
+@dataclass(frozen=True)
+class RulesFile:
+    """What `create` gives for a built-in game that is written as a game file."""
+
+    path: Path
+    version: str
+    """In place of the digest of the rules, so that tidying the file orphans no model."""
 
 
 def describe_rules(identity: Mapping[str, Any]) -> str:

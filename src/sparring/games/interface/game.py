@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.encoding import Encoding
+from sparring.games.interface.patterns import Patterns
+from sparring.games.interface.positions import PositionCheck
 from sparring.games.interface.rules import UNFINISHED, Rules
 from sparring.kernel.types import Doubles, Position, Positions
 
@@ -20,6 +22,12 @@ class Game(Domain, ABC):
 
     encodings: tuple[Encoding, ...]
     """The first is the default."""
+    fitting_encoding: str | None = None
+    """The one that suits fitting to records, if that is not the first."""
+    patterns: Patterns | None = None
+    """The game's own, for n-tuple models."""
+    results: tuple[float, ...] = ()
+    """The points that a game can end with, for a network that predicts the chance of each."""
 
     @abstractmethod
     def compile_rules(self) -> Rules: ...
@@ -39,6 +47,31 @@ class Game(Domain, ABC):
     @abstractmethod
     def draw(self, position: Position) -> str:
         """The board, for a terminal."""
+
+    def name_move(self, position: Position, roll: int, child: Position) -> str:
+        """The name of one legal move, as records write it: no other from `position` has it."""
+        children = self.children(position, roll)
+        index = int((children == child).all(axis=1).argmax())
+        return self._distinct_names(position, roll, children)[index]
+
+    def find_move(
+        self, position: Position, children: Positions, text: str, roll: int = 0
+    ) -> int | None:
+        """The reverse of `name_move`: an index among all the legal `children`, or None."""
+        names = self._distinct_names(position, roll, children)
+        return names.index(text) if text in names else None
+
+    def _distinct_names(self, position: Position, roll: int, children: Positions) -> list[str]:
+        """A user's game may give two moves one name; the second then gains ` #2`."""
+        names = self.name_moves(position, roll, children)
+        if len(set(names)) == len(names):
+            return names
+        earlier = (names[:index].count(name) for index, name in enumerate(names))
+        return [f"{name} #{n + 1}" if n else name for name, n in zip(names, earlier, strict=True)]
+
+    def opening_line(self, position: Position) -> Positions | None:
+        """The positions of a game from the start to `position`, if the game can find one."""
+        return None
 
     def parse_roll(self, text: str) -> int:
         """The number of the roll that `text` writes."""
@@ -78,15 +111,16 @@ class Game(Domain, ABC):
         """The name of the phase that each unfinished position is in, such as "race"."""
         return np.full(len(positions), "play")
 
+    @cached_property
+    def check_positions(self) -> PositionCheck:
+        """Takes rows from outside, and gives them as kernels take them or raises `InputError`."""
+        return PositionCheck(self.name, len(self.rules.start))
+
     def check_position(self, position: Position) -> None:
         """Raise an `InputError` for an array that the kernels must not be given."""
-        start = self.rules.start
-        if not isinstance(position, np.ndarray) or (
-            (position.dtype, position.shape) != (start.dtype, start.shape)
-        ):
-            raise InputError(f"a {self.name} position is an int8 array of length {len(start)}")
-        if position[-1] not in (0, 1):
-            raise InputError("the last byte of a position is the seat to move, 0 or 1")
+        if not isinstance(position, np.ndarray):
+            raise InputError(f"a {self.name} position is an int8 array, not {position!r:.40}")
+        self.check_positions(position[None])
 
     @cached_property
     def rules(self) -> Rules:

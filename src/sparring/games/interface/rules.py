@@ -15,8 +15,11 @@ from sparring.kernel.memory import carve
 from sparring.kernel.random import uniform
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
+from sparring.kernel.vectors import word_at
 
 UNFINISHED = math.inf
+PASSED = -1
+"""In place of a move's index, at a ply with no legal move."""
 
 
 class Rules(Struct):
@@ -60,6 +63,14 @@ def copy_position(source: Position, target: Position) -> None:
     source_words, target_words = source.view(np.int64), target.view(np.int64)
     for word in range(len(source_words)):
         target_words[word] = source_words[word]
+
+
+@inline
+def same_position(first: Position, second: Position) -> bool:
+    difference = np.uint64(0)
+    for word in range(len(first) >> 3):
+        difference |= word_at(first, word) ^ word_at(second, word)
+    return bool(difference == 0)
 
 
 @inline

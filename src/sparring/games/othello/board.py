@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
+from sparring.games.interface.positions import PositionCheck
 from sparring.kernel.bits import popcount
 from sparring.kernel.compile import inline
 from sparring.kernel.types import Position, Positions
@@ -148,16 +149,20 @@ def start_position() -> Position:
     return make_position(1 << 28 | 1 << 35, 1 << 27 | 1 << 36, BLACK)
 
 
-def check_board(position: Position) -> None:
-    own, other, _ = position.copy().view(np.uint64)
-    if own & other:
+def _check_boards(positions: Positions) -> None:
+    words = positions.view(np.uint64)
+    if (words[:, MOVER] & words[:, WAITING]).any():
         raise InputError("a square of this Othello position holds discs of both sides")
-    if position[8 * SEAT : -1].any():
+    if positions[:, 8 * SEAT : -1].any():
         raise InputError("bytes 16 to 22 of an Othello position must be 0")
+
+
+CHECK = PositionCheck("othello", WIDTH, _check_boards)
 
 
 def symmetric_positions(positions: Positions) -> NDArray[np.int8]:
     """Shape (8, positions, 24): each position under each of `SYMMETRIES`."""
+    positions = CHECK(positions)
     discs = np.unpackbits(positions[:, : 8 * SEAT].view(np.uint8), axis=1, bitorder="little")
     images = np.array([positions] * len(SYMMETRIES))
     for image, squares in zip(images, SYMMETRIES, strict=True):

@@ -5,6 +5,7 @@ import numpy as np
 from sparring.games.interface.encoding import Cell, Encoding, Viewpoint
 from sparring.games.othello.board import (
     BLACK,
+    CHECK,
     CORNERS,
     WIDTH,
     Squares,
@@ -137,11 +138,11 @@ def _with_peril(positions: Positions, cells: Cells) -> None:
 
 
 # +1 for a disc of the side that has just moved, and −1 for one of the side to move.
-RAW = Encoding(name="raw", cells=_SQUARES, encode=_by_turn)
+RAW = Encoding(name="raw", cells=_SQUARES, encode=_by_turn, check=CHECK)
 
 # Alanjawi's inputs: +1 for white and −1 for black, with no side to move.
 ABSOLUTE = Encoding(
-    name="absolute", cells=_SQUARES, encode=_by_colour, viewpoint=Viewpoint.SECOND_SEAT
+    name="absolute", cells=_SQUARES, encode=_by_colour, check=CHECK, viewpoint=Viewpoint.SECOND_SEAT
 )
 
 # `RAW`, the counts of the side that has just moved, those of the other, and the phase and parity.
@@ -153,6 +154,7 @@ FEATURES = Encoding(
         Cell(_EMPTIES, np.hstack([_COUNTS / 32 - 1, _COUNTS % 2 - 0.5])),
     ),
     encode=_with_features,
+    check=CHECK,
 )
 
 # `FEATURES`, and how near each side is to losing its last disc, which no local pattern can see.
@@ -160,4 +162,5 @@ EXPERT = Encoding(
     name="expert",
     cells=(*FEATURES.cells, Cell(_EMPTIES + 1, _PERIL), Cell(_EMPTIES + 2, _PERIL)),
     encode=_with_peril,
+    check=CHECK,
 )

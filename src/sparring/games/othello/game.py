@@ -21,6 +21,7 @@ class Othello(Game):
     fitting_encoding = "features"
     patterns = PATTERNS
 
+    check_positions = board.CHECK
     compile_rules = staticmethod(rules.compile_rules)
     parse_position = staticmethod(notation.parse_position)
     format_position = staticmethod(notation.format_position)
@@ -30,15 +31,12 @@ class Othello(Game):
 
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         """A corner is never lost again, so taking the first one divides the game."""
-        words = positions.view(np.uint64)
+        words = board.CHECK(positions).view(np.uint64)
         taken = (words[:, board.MOVER] | words[:, board.WAITING]) & board.CORNERS
         return np.where(taken, "corner taken", "corners free")
 
     def opening_line(self, position: Position) -> Positions | None:
         """The positions of a game from the start to `position`, if a short one leads there."""
+        self.check_position(position)
         moves = int(np.bitwise_count(position.view(np.uint64)[: board.SEAT]).sum()) - 4
         return routes.line_to(position) if moves <= _LONGEST_OPENING else None
-
-    def check_position(self, position: Position) -> None:
-        super().check_position(position)
-        board.check_board(position)

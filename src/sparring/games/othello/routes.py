@@ -17,7 +17,7 @@ from sparring.games.othello.board import (
 )
 from sparring.kernel.bits import lowest_bit, without_lowest
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Position, Positions, Scratch
 from sparring.kernel.vectors import lane_union, set_word, word_at
 
@@ -88,6 +88,6 @@ def line_to(goal: Position, *known: Positions) -> Positions | None:
     rest = np.empty((_MAX_PLIES + 1, WIDTH), np.int8)
     by_length = {len(stem): stem for stem in reversed(stems) if len(stem)}
     for _, stem in sorted(by_length.items(), reverse=True):
-        if length := _search(stem[-1], goal, rest, thread_scratch()):
+        if length := with_scratch(_search, stem[-1], goal, rest):
             return np.concatenate([stem[:-1], rest[:length]])
     return None

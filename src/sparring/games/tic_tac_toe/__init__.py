@@ -2,11 +2,8 @@
 
 from pathlib import Path
 
-from sparring.games.interface.authored.load import load_file
-from sparring.games.interface.domain import Domain
+from sparring.games.interface.domain import RulesFile
 
 
-def create() -> Domain:
-    game = load_file(Path(__file__).with_name("rules.py"), {}, name="tic-tac-toe")
-    game.version = "1"  # so that tidying the file does not orphan stored models
-    return game
+def create() -> RulesFile:
+    return RulesFile(Path(__file__).with_name("rules.py"), version="1")

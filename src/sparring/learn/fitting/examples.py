@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from sparring.errors import InputError
 from sparring.games.interface.encoding import Encoding, Viewpoint
 from sparring.games.interface.game import Game
-from sparring.kernel.types import Floats, Positions
+from sparring.kernel.types import Floats, Indices, Positions
 from sparring.records.records import Records
-from sparring.records.replay import Plies, replay
+from sparring.records.replay import replay
 
 LABELS = ("result", "theoretical", "moves")
 BATCH = 16_384
@@ -27,7 +27,7 @@ class Examples:
     positions: Positions
     labels: Floats
     """Final points, from the encoding's viewpoint."""
-    numbers: Plies
+    numbers: Indices
     """Of the move within its game, from 1."""
 
     def __len__(self) -> int:

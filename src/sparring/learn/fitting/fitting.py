@@ -34,7 +34,7 @@ ASSESSED_GAMES = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class FitPlan:
     """A fit whose settings have all been checked."""
 
     model: str
@@ -109,7 +109,7 @@ def plan_fit(
     seed: int = 0,
     progress: Progress = silent,
     **options: Any,
-) -> Plan:
+) -> FitPlan:
     """Check the settings of `sparring.fit`. An option that is None keeps its default."""
     name = str(model).strip().lower()
     if name not in plugins.names_in(METHODS):
@@ -128,14 +128,14 @@ def plan_fit(
         )
     job = Job(
         game=game,
-        encoding=game.encoding(encoding or getattr(game, "fitting_encoding", None)),
+        encoding=game.encoding(encoding or game.fitting_encoding),
         symmetry=bool(symmetry),
         options=method.DEFAULTS | given,
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         progress=progress,
     )
     method.prepare(job)
-    return Plan(
+    return FitPlan(
         model=name,
         method=method,
         job=job,
@@ -152,7 +152,7 @@ def some_games(records: Records, count: int, generator: np.random.Generator) -> 
     return records.where(generator.permutation(len(records)) < count)
 
 
-def _test(plan: Plan, model: Model, games: Records) -> dict[str, Any]:
+def _test(plan: FitPlan, model: Model, games: Records) -> dict[str, Any]:
     """The fields of `FitMeasures` that come from test games."""
     examples = make_examples(games, plan.job.encoding, plan.label)
     if not len(examples):
@@ -170,7 +170,9 @@ def _test(plan: Plan, model: Model, games: Records) -> dict[str, Any]:
     }
 
 
-def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Model, FitMeasures]:
+def run_fit(
+    plan: FitPlan, records: Records, source: Mapping[str, Any]
+) -> tuple[Model, FitMeasures]:
     """The fitted model, whose provenance holds the settings, the errors and `source`."""
     from threadpoolctl import threadpool_limits
 
@@ -208,7 +210,7 @@ def run_fit(plan: Plan, records: Records, source: Mapping[str, Any]) -> tuple[Mo
 
 
 def with_provenance(
-    model: Model, plan: Plan, measures: FitMeasures, source: Mapping[str, Any]
+    model: Model, plan: FitPlan, measures: FitMeasures, source: Mapping[str, Any]
 ) -> Model:
     provenance = {
         "method": "fit",

@@ -15,7 +15,6 @@ from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows, Floats, Positions
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.inputs import dense_inputs
 from sparring.models.architecture import Architecture, make_architecture
 from sparring.progress import Progress
 
@@ -60,7 +59,7 @@ class Job:
 
     def inputs(self, examples: Examples, generator: np.random.Generator) -> FloatRows:
         shown = examples.turned(generator) if self.symmetry else examples
-        return dense_inputs(self.encoding, shown.positions)
+        return self.encoding.inputs(shown.positions)
 
     def epochs(self, examples: Examples, rows: int, most: int) -> int:
         """As asked, or else enough to see about `rows` examples, but not over `most`."""

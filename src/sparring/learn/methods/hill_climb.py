@@ -5,17 +5,16 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from sparring.arena.ring import ANY_OPENING, Ring, Trace, new_trace
+from sparring.arena.game_loop import ANY_OPENING, GameLoop
+from sparring.arena.trajectory import Trajectories, new_trajectories
 from sparring.kernel.compile import compile_now, inline, kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import add_noise, draw
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import Floats, Ints, Scratch
 from sparring.learn.learner import Learner, State, Task
 from sparring.learn.settings import Count, Counts, EvolutionSettings
-from sparring.players.player import Agent
-
-_NO_OPPONENT = 0
+from sparring.players.player import CompiledPlayer
 
 
 class HillClimbSettings(EvolutionSettings):
@@ -41,13 +40,12 @@ class HillClimbSettings(EvolutionSettings):
 
 
 class _Climb(Struct):
-    ring: Ring
-    champion: Agent
-    challenger: Agent
-    champion_address: int
-    challenger_address: int
-    opponent_address: int
-    trace: Trace
+    loop: GameLoop
+    champion: CompiledPlayer
+    challenger: CompiledPlayer
+    opponent: CompiledPlayer
+    has_opponent: bool
+    played: Trajectories
     sigma: float
     blend: float
     paired: bool
@@ -60,17 +58,17 @@ def _contest(
     climb: _Climb, key: int, games: int, needed: float, scratch: Scratch
 ) -> tuple[bool, int]:
     """Whether the challenger scores `needed` out of `games`, and how many it took to know."""
-    ring, score = climb.ring, 0.0
+    loop, score = climb.loop, 0.0
     for game in range(games):
-        a, b, seat, credit = climb.challenger_address, climb.champion_address, game % 2, 0.5
-        if climb.opponent_address != _NO_OPPONENT:
+        a, b, seat, credit = climb.challenger, climb.champion, game % 2, 0.5
+        if climb.has_opponent:
             # Each meets the opponent from the same seat, and the champion's loss counts as a win.
             if game % 2:
                 a, credit = b, -0.5
-            b, seat = climb.opponent_address, (game // 2 + key) % 2
+            b, seat = climb.opponent, (game // 2 + key) % 2
         dice = draw(key, game // 2 if climb.paired else game)
-        points = ring.play(ring, a, b, seat, dice, ANY_OPENING, climb.trace, scratch)
-        score += 0.5 + credit * np.sign(points)
+        loop.play(loop, a, b, seat, dice, ANY_OPENING, climb.played, 0, scratch)
+        score += 0.5 + credit * np.sign(climb.played.points[0])
         if score >= needed or score + (games - 1 - game) < needed:
             return score >= needed, game + 1
     return False, games
@@ -116,13 +114,12 @@ class HillClimb(Learner):
         super().__init__(task, settings)
         champion, challenger = task.new_agent(), task.new_agent()
         self._climb = _Climb(
-            ring=task.ring,
+            loop=task.ring,
             champion=champion,
             challenger=challenger,
-            champion_address=champion.address,
-            challenger_address=challenger.address,
-            opponent_address=task.opponent.agent.address if task.opponent else _NO_OPPONENT,
-            trace=new_trace(),
+            opponent=task.opponent.agent if task.opponent else champion,
+            has_opponent=task.opponent is not None,
+            played=new_trajectories(1),
             sigma=settings.sigma,
             blend=settings.blend,
             paired=settings.paired,
@@ -144,9 +141,7 @@ class HillClimb(Learner):
         while first < steps.stop:
             last, games = min(steps.stop, self._next_decision(first)), 2 * int(state["pairs"][0])
             tally, needed = np.zeros(2, np.int64), self._needed(games)
-            _climb(
-                self._climb, state["weights"], first, last, games, needed, tally, thread_scratch()
-            )
+            with_scratch(_climb, self._climb, state["weights"], first, last, games, needed, tally)
             state["window_successes"] += tally[0]
             state["sample_tally"] += tally[0], last - first
             self._anneal(state, last)

@@ -2,19 +2,20 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from sparring.arena.ring import BoardRing
+from sparring.arena.game_loop import BoardLoop
 from sparring.arena.workers import share_work
 from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.kernel.compile import compile_now, kernel
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Doubles, Floats
 from sparring.learn.learner import Learner, State, Task
 from sparring.learn.settings import Count, Counts, Settings
@@ -83,18 +84,18 @@ class TDSettings(Settings):
     depth: int = Field(1, gt=0, le=MAX_DEPTH, description="Plies that self-play searches.")
 
     def default_model(self, game: Domain) -> str:
-        _board_game(game)
-        return "ntuple" if getattr(game, "patterns", None) else "mlp"
+        return "ntuple" if _board_game(game).patterns else "mlp"
 
     def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
-        richest = max(_board_game(game).encodings, key=lambda encoding: encoding.n_inputs)
+        game = _board_game(game)
+        richest = max(game.encodings, key=lambda encoding: encoding.n_inputs)
         options: dict[str, Any] = {"encoding": richest.name}
-        if kind == "ntuple" and (patterns := getattr(game, "patterns", None)):
+        if kind == "ntuple" and (patterns := game.patterns):
             options["patterns"] = list(patterns.sets)[-1]
         if kind == "linear":
             options["bias"] = True
         if kind == "mlp":
-            outcomes = getattr(game, "results", ()) if self.predict in (None, "outcomes") else ()
+            outcomes = game.results if self.predict in (None, "outcomes") else ()
             options |= {"hidden": (64,), "activation": "relu", "output_bias": True}
             options["outcomes"] = outcomes
         return options
@@ -152,14 +153,12 @@ class TD(Learner):
         )
         player = GreedyPlayer("td", _board_game(task.game), lambda: trainee.scorer)
         agent = searching(player, settings.depth).agent
-        assert isinstance(task.ring, BoardRing) and isinstance(agent, Mover)
+        assert isinstance(task.ring, BoardLoop) and isinstance(agent, Mover)
         self._play = SelfPlay(
-            ring=task.ring,
+            loop=replace(task.ring, random_opening=settings.random_opening, burst=settings.burst),
             agent=agent,
             batch=new_batch(task.ring, settings.batch),
             key=task.key("games"),
-            random_opening=settings.random_opening,
-            burst=settings.burst,
         )
         self._targets = Targets(
             viewpoint=trainee.scorer.viewpoint,
@@ -208,10 +207,16 @@ class TD(Learner):
             count, rate = min(size, games.stop - first), self._rate.at(first)
             _publish(student)
             self._play_batch(first, count)
-            learn_games(
-                self._play, student, self._targets, count, 1.0 if self._uses_adam else rate,
-                self._trace_decay.at(first), tally, thread_scratch(),
-            )  # fmt: skip
+            with_scratch(
+                learn_games,
+                self._play,
+                student,
+                self._targets,
+                count,
+                1.0 if self._uses_adam else rate,
+                self._trace_decay.at(first),
+                tally,
+            )
             if self._uses_adam:
                 adam_step(student, averages[0], averages[1], rate, first // size + 1)
         weights = student.parameters[places].copy()
@@ -233,7 +238,7 @@ class TD(Learner):
             self._batch_seconds = time.thread_time() - started
 
     def _play_slots(self, first_game: int, first: int, last: int) -> None:
-        play_games(self._play, first_game, first, last, thread_scratch())
+        with_scratch(play_games, self._play, first_game, first, last)
 
     def measure(self, state: State) -> dict[str, float | None]:
         games, plies, squared_error = state["sample_tally"].tolist()

@@ -11,11 +11,11 @@ from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
 from sparring.games.interface.rules import Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import carve, thread_scratch
-from sparring.kernel.types import Floats, IntRows, Positions, Scratch
+from sparring.kernel.memory import carve, with_scratch
+from sparring.kernel.types import Floats, Indices, IntRows, Positions, Scratch
 from sparring.kernel.vectors import word_at
 from sparring.records.records import Records
-from sparring.records.replay import Plies, replay
+from sparring.records.replay import replay
 
 FIRST, CHOSEN, END = range(3)
 """The columns of `Choices.spans`."""
@@ -41,7 +41,7 @@ def _list_choices(
     viewpoint: int,
     before: Positions,
     after: Positions,
-    rolls: Plies,
+    rolls: Indices,
     children: Positions,
     signs: Floats,
     spans: IntRows,
@@ -84,13 +84,13 @@ def likelihood_slopes(values: Floats, signs: Floats, chosen: int) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Turns:
+class RecordedTurns:
     """Recorded moves, a row each."""
 
     game: Game
     before: Positions
     after: Positions
-    rolls: Plies
+    rolls: Indices
 
     @classmethod
     def of(cls, records: Records) -> Self:
@@ -118,8 +118,8 @@ class Turns:
         while first < len(self):
             batch = slice(first, first + size)
             turns = self.before[batch], self.after[batch], self.rolls[batch]
-            count = _list_choices(
-                rules, int(viewpoint), *turns, children, signs, spans, thread_scratch()
+            count = with_scratch(
+                _list_choices, rules, int(viewpoint), *turns, children, signs, spans
             )
             first += count
             if rows := spans[count - 1, END]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from sparring.kernel.random import stream_key
-from sparring.learn.fitting.fitting import FitMeasures, Plan, some_games, with_provenance
+from sparring.learn.fitting.fitting import FitMeasures, FitPlan, some_games, with_provenance
 from sparring.learn.fitting.job import Job, counted
 from sparring.learn.fitting.methods.ntuple import tuple_architecture
-from sparring.learn.preference.choices import Turns
+from sparring.learn.preference.choices import RecordedTurns
 from sparring.learn.preference.training import learn_preferences, usual_epochs
 from sparring.models.architecture import Architecture
 from sparring.models.model import Model
@@ -29,13 +29,13 @@ def _missed(share: float | None) -> float | None:
 
 
 def run_preference(
-    plan: Plan, records: Records, source: Mapping[str, Any]
+    plan: FitPlan, records: Records, source: Mapping[str, Any]
 ) -> tuple[Model, FitMeasures]:
     """As `run_fit`. An error here is the share of choices in which the model picks another move."""
     job = plan.job
     job.progress(0, 1, "replaying the games")
     train, test = plan.split(records)
-    turns, architecture = Turns.of(train), _architecture(job, plan.model)
+    turns, architecture = RecordedTurns.of(train), _architecture(job, plan.model)
     if plan.positions and plan.positions < len(turns):
         turns = turns.take(job.generator("positions").choice(len(turns), plan.positions, False))
     epochs = job.options["epochs"] or usual_epochs(architecture, len(turns))

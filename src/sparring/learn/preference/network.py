@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import aligned_zeros, carve, thread_scratch
+from sparring.kernel.memory import aligned_zeros, carve, with_scratch
 from sparring.kernel.types import FloatRows, Floats, IntRows, Positions, Scratch
 from sparring.kernel.vectors import load, store
 from sparring.learn.preference.choices import CHOSEN, END, FIRST, Choices, likelihood_slopes
@@ -138,9 +138,9 @@ class NetworkStudent:
 
     def gradient(self, choices: Choices) -> Floats:
         """Of the log-likelihood of `choices`, in this student's own layout."""
-        children, scratch = choices.children, thread_scratch()
+        children = choices.children
         wide = np.empty((len(children), padded(self._units)), np.float32)
-        _forward(self._first, self._layers[0].ravel(), children, wide, scratch)
+        with_scratch(_forward, self._first, self._layers[0].ravel(), children, wide)
         sums, hidden = np.ascontiguousarray(wide[:, : self._units]), []
         for layer in self._layers[1:]:
             hidden.append(_activate(sums, self._activation))
@@ -154,7 +154,7 @@ class NetworkStudent:
             slopes = np.dot(slopes, layer[:-1].T) * _steepness(units, self._activation)
         wide[:, : self._units] = slopes  # the idle units' sums are 0, and so are their slopes
         self._slopes[0][:] = 0
-        _backward(self._first.rows, children, wide, self._slopes[0].ravel(), scratch)
+        with_scratch(_backward, self._first.rows, children, wide, self._slopes[0].ravel())
         self._slopes[-1][-1] = 0
         return np.asarray(self._gradient)
 

@@ -8,7 +8,7 @@ import numpy as np
 from sparring.errors import InputError
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Floats
-from sparring.learn.preference.choices import Choices, Turns
+from sparring.learn.preference.choices import Choices, RecordedTurns
 from sparring.learn.preference.network import NetworkStudent
 from sparring.learn.preference.tuples import TupleStudent
 from sparring.models.architecture import Architecture, Evaluator
@@ -50,14 +50,14 @@ def usual_epochs(architecture: Architecture, turns: int) -> int:
 
 def learn_preferences(
     architecture: Architecture,
-    turns: Turns,
+    turns: RecordedTurns,
     *,
     seed: int,
     epochs: int | None = None,
     symmetry: bool = True,
     progress: Progress = silent,
 ) -> Model:
-    """The model under which `turns`, as in `Turns.of(records)`, are most likely.
+    """The model under which `turns`, as in `RecordedTurns.of(records)`, are most likely.
 
     Its values are log-odds of being played, not points. `symmetry` shows each turn under a random
     symmetry of the game.

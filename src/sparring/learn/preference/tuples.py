@@ -7,7 +7,7 @@ own phase.
 import numpy as np
 
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Floats, IntRows, Positions, Scratch
 from sparring.learn.preference.choices import CHOSEN, END, FIRST, Choices, likelihood_slopes
 from sparring.models.kinds.ntuple import NTuple
@@ -66,7 +66,7 @@ class TupleStudent:
     def learn(self, choices: Choices, done: float, turns: int) -> None:
         rate = _RATE * (1 - done) / self._indexer.placements
         listed = choices.children, choices.signs, choices.spans
-        _learn(self._indexer, *listed, self._shared, self._own.ravel(), rate, thread_scratch())
+        with_scratch(_learn, self._indexer, *listed, self._shared, self._own.ravel(), rate)
 
     def weights(self) -> Floats:
         return (self._own + self._shared).ravel()

@@ -70,6 +70,7 @@ class Linear(Evaluator):
         rows = cell_rows(self.encoding)
         return LinearScorer(
             viewpoint=self.encoding.viewpoint,
+            n_weights=self.n_weights,
             score=_score,
             load=_load,
             rows=rows,

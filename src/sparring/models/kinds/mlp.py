@@ -38,8 +38,6 @@ class NetworkScorer(Scorer):
     """Each hidden layer as a padded row for each of its inputs, then one for its biases."""
     output: Floats
     """A padded row of weights for each output, then the outputs' biases."""
-    outcomes: Floats
-    """The points that each output stands for, or nothing if the one output is the value."""
 
 
 @kernel
@@ -52,7 +50,7 @@ def _load(scorer: NetworkScorer, weights: Floats) -> None:
                 padded_row[unit] = row[unit]
             source += sizes[layer]
             target += padded(sizes[layer])
-    outputs, width = max(1, len(scorer.outcomes)), padded(sizes[-1])
+    outputs, width = scorer.n_outputs, padded(sizes[-1])
     biases = weights[source + sizes[-1] * outputs :]
     for output in range(outputs):
         for unit in range(sizes[-1]):
@@ -87,20 +85,26 @@ def _activate_all(sums: FloatRows, activation: int) -> None:
 
 
 @inline
+def _output(scorer: NetworkScorer, units: FloatRows, index: int, output: int) -> float:
+    width, weights = units.shape[1], scorer.output
+    products = load(weights, output * width, LANES) * load(units, index * width, LANES)
+    for lane in range(LANES, width, LANES):
+        row = load(weights, output * width + lane, LANES)
+        products += row * load(units, index * width + lane, LANES)
+    return weights[scorer.n_outputs * width + output] + lane_sum(products)  # type: ignore[no-any-return]
+
+
+@inline
 def _expected_points(
     scorer: NetworkScorer, units: FloatRows, values: Floats, scratch: Scratch
 ) -> None:
-    (count, width), outputs = units.shape, len(scorer.outcomes)
+    count, outputs = len(units), len(scorer.outcomes)
     logits, scratch = carve(scratch, (outputs + 1, MAX_BATCH), np.float32)
     for output in range(outputs):
-        weights, bias = scorer.output[output * width :], scorer.output[outputs * width + output]
         for lane in range(0, count, LANES):
             store(logits[output], lane, load(_ZEROS, 0, LANES))
         for index in range(count):
-            products = load(weights, 0, LANES) * load(units, index * width, LANES)
-            for lane in range(LANES, width, LANES):
-                products += load(weights, lane, LANES) * load(units, index * width + lane, LANES)
-            logits[output, index] = bias + lane_sum(products)
+            logits[output, index] = _output(scorer, units, index, output)
     # From here on, a lane is a position.
     for lane in range(0, count, LANES):
         highest, total = load(logits[0], lane, LANES), load(_ZEROS, 0, LANES)
@@ -115,10 +119,10 @@ def _expected_points(
         values[index] = logits[outputs, index]
 
 
-@kernel
-def _score(
-    scorer: NetworkScorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
-) -> None:
+@inline
+def _last_sums(
+    scorer: NetworkScorer, children: Positions, scratch: Scratch
+) -> tuple[FloatRows, Scratch]:
     sizes, count = scorer.sizes, len(children)
     sums, scratch = carve(scratch, (count, padded(sizes[1])), np.float32)
     first_sums(scorer.first, children, sums, scratch)
@@ -129,6 +133,29 @@ def _score(
         next_sums, scratch = carve(scratch, (count, padded(sizes[layer])), np.float32)
         _dense(scorer.layers[offset:], sizes[layer - 1], sums, next_sums)
         sums = next_sums
+    return sums, scratch
+
+
+@kernel
+def _outputs(
+    scorer: NetworkScorer,
+    parent: Position,
+    children: Positions,
+    outputs: FloatRows,
+    scratch: Scratch,
+) -> None:
+    units, _ = _last_sums(scorer, children, scratch)
+    _activate_all(units, scorer.activation)
+    for index in range(len(children)):
+        for output in range(scorer.n_outputs):
+            outputs[index, output] = _output(scorer, units, index, output)
+
+
+@kernel
+def _score(
+    scorer: NetworkScorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
+) -> None:
+    sums, scratch = _last_sums(scorer, children, scratch)
     if len(scorer.outcomes):
         _activate_all(sums, scorer.activation)
         _expected_points(scorer, sums, values, scratch)
@@ -137,7 +164,7 @@ def _score(
     values[:] = scorer.output[width]
     for lane in range(0, width, LANES):
         weights = load(scorer.output, lane, LANES)
-        for index in range(count):
+        for index in range(len(children)):
             units = activate(load(sums, index * width + lane, LANES), scorer.activation)
             values[index] += lane_sum(units * weights)
 
@@ -183,8 +210,11 @@ class Network(Evaluator):
         size = sum((inputs + 1) * padded(units) for inputs, units in itertools.pairwise(self.sizes))
         return NetworkScorer(
             viewpoint=self.encoding.viewpoint,
+            n_weights=self.n_weights,
             score=_score,
             load=_load,
+            n_outputs=self.n_outputs,
+            outputs=_outputs,
             first=empty_first_layer(cell_rows(self.encoding), self.hidden[0]),
             activation=ACTIVATIONS.index(self.activation),
             sizes=np.array(self.sizes, np.int64),

@@ -65,10 +65,9 @@ _score = kernel(_sum_weights, fastmath=True)
 
 def game_patterns(game: Game, encoding: Encoding) -> Patterns:
     """The game's own patterns or, if it has none, each cell paired with the next."""
-    own: Patterns | None = getattr(game, "patterns", None)
     count = len(encoding.cells)
     pairs = [[cell, cell + 1] for cell in range(count - 1)]
-    return own or Patterns(count, {"pairs": pairs or [[0]]})
+    return game.patterns or Patterns(count, {"pairs": pairs or [[0]]})
 
 
 def _as_list(name: str, value: Any, *, least: int = 1, most: int) -> Sequence[Any]:
@@ -170,6 +169,7 @@ class NTuple(Evaluator):
     def new_scorer(self) -> TupleScorer:
         return TupleScorer(
             viewpoint=self.encoding.viewpoint,
+            n_weights=self.n_weights,
             score=_score,
             load=_load,
             indexer=self.indexer,

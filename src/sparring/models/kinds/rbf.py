@@ -113,6 +113,7 @@ class Radial(Evaluator):
         width = padded(self.centres)
         return RadialScorer(
             viewpoint=self.encoding.viewpoint,
+            n_weights=self.n_weights,
             score=_score,
             load=_load,
             first=empty_first_layer(cell_rows(self.encoding), self.centres),

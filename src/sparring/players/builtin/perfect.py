@@ -1,6 +1,7 @@
 """Perfect tic-tac-toe: it picks evenly among the moves that keep the best result."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
 from sparring.games.interface.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import carve, thread_scratch
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.greedy import GreedyPlayer
@@ -52,6 +53,10 @@ def _score(
         values[index] = -scorer.points[_number(children[index])]
 
 
+def _new_scorer(points: Floats) -> Scorer:
+    return _Solution(viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights, points=points)
+
+
 def create(game: Game) -> Player:
     # Every board is solved, reachable or not, since a user may type any.
     boards = np.array(list(itertools.product(*[(-1, 0, 1)] * _CELLS, (0, 1))), np.int8)
@@ -59,6 +64,5 @@ def create(game: Game) -> Player:
     positions = np.zeros((len(boards), len(game.start())), np.int8)
     positions[:, :_CELLS], positions[:, -1] = boards[:, :_CELLS], boards[:, -1]
     points = np.zeros(len(positions), np.float32)
-    _solve(game.rules, positions, points, thread_scratch())
-    scorer = _Solution(viewpoint=Viewpoint.WAITING, score=_score, load=fixed_weights, points=points)
-    return GreedyPlayer("perfect", game, lambda: scorer)
+    with_scratch(_solve, game.rules, positions, points)
+    return GreedyPlayer("perfect", game, partial(_new_scorer, points))

@@ -5,7 +5,7 @@ import numbers
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -80,8 +80,19 @@ class EnginePlayer(Player, Generic[AnySession]):
     def __init__(self, name: str, game: Game, timeout: float) -> None:
         super().__init__(name, game)
         self.timeout = check_timeout(timeout)
+        self._forget_processes()
+
+    def _forget_processes(self) -> None:
         self._sessions: dict[threading.Thread, AnySession] = {}
         self._users, self._lock = 0, threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts processes of its own."""
+        return super().__getstate__() | {"_sessions": None, "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._forget_processes()
 
     @abstractmethod
     def new_session(self) -> AnySession: ...
@@ -92,15 +103,14 @@ class EnginePlayer(Player, Generic[AnySession]):
     def follow(self, text: str) -> None:
         """Take note of a position as it was written, which may tell the moves that led to it."""
 
-    def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
-        """The index of its move among `children`, of which there are several."""
+    def _ask(self, position: Position, roll: int, children: Positions, key: int) -> int:
         with self.session(position, roll) as session:
             return session.choose(position, roll, children, key)
 
     def compile_agent(self) -> Mover:
         def choose(parent: bytes, roll: int, children: bytes, key: int) -> bytes:
             rows = np.frombuffer(parent + children, np.int8).reshape(-1, len(parent)).copy()
-            return np.int64(self.choose(rows[0], roll, rows[1:], key)).tobytes()
+            return np.int64(self._ask(rows[0], roll, rows[1:], key)).tobytes()
 
         return PythonMover(
             load=nothing_to_learn, fresh_luck=False, choose=_choose, function=callback(choose)

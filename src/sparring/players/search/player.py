@@ -6,7 +6,7 @@ import numpy as np
 
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import GreedyPlayer
@@ -35,10 +35,11 @@ class SearchPlayer(GreedyPlayer):
         return self.judge(position, children).values
 
     def judge(self, position: Position, children: Positions) -> Judgement:
+        position, children = self.checked(position, children)
         values, exact = np.empty((2, len(children)))
         agent, is_pass = self.agent, self._is_pass(position, children)
-        agent.judge(
-            agent, self.game.rules, position, children, is_pass, values, exact, thread_scratch()
+        with_scratch(
+            agent.judge, agent, self.game.rules, position, children, is_pass, values, exact
         )
         return Judgement(values, exact > 0)
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from sparring.games.interface.game import PASS, Game
 from sparring.games.othello.notation import COLOURS
-from sparring.records.course import Heading
 from sparring.records.othello_text import MOVE_RUN, Written, check_written, named_games, year_in
 from sparring.records.records import Records
+from sparring.records.single_game import Heading
 
 GAMES = ("othello",)
 SUFFIXES = WRITES = (".ggf",)
@@ -83,8 +83,8 @@ def parse(game: Game, text: str, source: str) -> Records:
 
 def write(records: Records) -> str:
     lines = []
-    for heading, course, names in named_games(records):
-        marks, side = records.game.format_position(course.start).replace("X", "*").split()
+    for heading, recorded, names in named_games(records):
+        marks, side = records.game.format_position(recorded.start).replace("X", "*").split()
         # Few readers know GGF's escapes, so a name's brackets become round ones.
         black, white = (name.translate(str.maketrans("[]", "()")) for name in heading.players)
         properties = [
@@ -93,12 +93,12 @@ def write(records: Records) -> str:
             *([("DT", str(heading.year))] if heading.year else []),
             ("PB", black),
             ("PW", white),
-            ("RE", "?" if math.isnan(course.result) else f"{course.result + 0:+.3f}"),
+            ("RE", "?" if math.isnan(recorded.result) else f"{recorded.result + 0:+.3f}"),
             ("TI", "0"),
             ("TY", "8"),
             ("BO", " ".join(["8", *re.findall(".{8}", marks), side])),
         ]
-        for ply, name in enumerate(names, int(course.start[-1])):
+        for ply, name in enumerate(names, int(recorded.start[-1])):
             properties.append(("BW"[ply % 2], "PA" if name == PASS else name.upper()))
         lines.append(f"(;{''.join(f'{name}[{value}]' for name, value in properties)};)\n")
     return "".join(lines)

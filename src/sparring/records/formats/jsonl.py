@@ -16,9 +16,17 @@ from typing import Any
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
 from sparring.models.file import check_format, check_rules
-from sparring.records.course import Course, Heading, Turn, Walker, each_game, gather, plain_name
 from sparring.records.filters import LAST_YEAR
 from sparring.records.records import Records, Rejection
+from sparring.records.single_game import (
+    Heading,
+    RecordedGame,
+    Turn,
+    Walker,
+    each_game,
+    gather,
+    plain_name,
+)
 
 GAMES = ()
 SUFFIXES = WRITES = (".jsonl",)
@@ -35,7 +43,7 @@ def _texts(entry: dict[str, Any], key: str, default: list[str] | None = None) ->
     return texts
 
 
-def _read_game(game: Game, entry: dict[str, Any]) -> tuple[Heading, Course, list[Turn]]:
+def _read_game(game: Game, entry: dict[str, Any]) -> tuple[Heading, RecordedGame, list[Turn]]:
     first, second = _texts(entry, "players", ["", ""])
     year = check_count('"year"', entry.get("year", 0), least=0, most=LAST_YEAR)
     start, moves = game.start(), _texts(entry, "moves")
@@ -47,7 +55,7 @@ def _read_game(game: Game, entry: dict[str, Any]) -> tuple[Heading, Course, list
     if game.rules.max_rolls > 1:
         rolls = [game.parse_roll(roll) for roll in _texts(entry, "rolls", [""] * len(moves))]
     heading = Heading((first, second), str(entry.get("tournament", "")), year)
-    return heading, Course(start), list(zip(rolls, moves, strict=True))
+    return heading, RecordedGame(start), list(zip(rolls, moves, strict=True))
 
 
 def _entry(line: str) -> dict[str, Any] | None:
@@ -68,10 +76,10 @@ def _check_header(game: Game, header: dict[str, Any]) -> None:
 
 def parse(game: Game, text: str, source: str) -> Records:
     walker, has_header = Walker(game), False
-    kept: list[tuple[Heading, Course]] = []
+    kept: list[tuple[Heading, RecordedGame]] = []
     rejections: list[Rejection] = []
     for line in filter(str.strip, text.split("\n")):
-        entry, number, course = _entry(line), len(kept) + len(rejections) + 1, None
+        entry, number, recorded = _entry(line), len(kept) + len(rejections) + 1, None
         if entry is None and (line.lstrip()[0] == "#" or not (has_header or "{" in line)):
             continue
         try:
@@ -85,11 +93,11 @@ def parse(game: Game, text: str, source: str) -> Records:
         try:
             if entry is None:
                 raise InputError("its line is cut off, or is not a JSON object")
-            heading, course, turns = _read_game(game, entry)
-            walker.follow(course, turns)
-            kept.append((heading, course))
+            heading, recorded, turns = _read_game(game, entry)
+            walker.follow(recorded, turns)
+            kept.append((heading, recorded))
         except InputError as error:
-            move = course.next_move if course else None
+            move = recorded.next_move if recorded else None
             rejections.append(Rejection(source, str(error), number, move))
     return gather(game, kept, rejections)
 
@@ -99,13 +107,16 @@ def write(records: Records) -> str:
     entries: list[dict[str, Any]] = [
         {"format": "sparring-games", "version": FORMAT_VERSION, "game": game.identity}
     ]
-    for heading, course in each_game(records):
+    for heading, recorded in each_game(records):
         entry: dict[str, Any] = {"players": heading.players}
         entry |= {key: value for key in ("tournament", "year") if (value := getattr(heading, key))}
-        entry["result"] = None if math.isnan(course.result) else course.result + 0
-        if (course.start != game.rules.start).any():
-            entry |= {"start": game.format_position(course.start), "seat": int(course.start[-1])}
+        entry["result"] = None if math.isnan(recorded.result) else recorded.result + 0
+        if (recorded.start != game.rules.start).any():
+            entry |= {
+                "start": game.format_position(recorded.start),
+                "seat": int(recorded.start[-1]),
+            }
         if game.rules.max_rolls > 1:
-            entry["rolls"] = [game.format_roll(roll) for roll in course.rolls]
-        entries.append(entry | {"moves": [move for _, move in walker.turns(course)]})
+            entry["rolls"] = [game.format_roll(roll) for roll in recorded.rolls]
+        entries.append(entry | {"moves": [move for _, move in walker.turns(recorded)]})
     return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)

@@ -20,8 +20,9 @@ from sparring.errors import InputError
 from sparring.games.backgammon.board import ROLLS
 from sparring.games.backgammon.notation import find_steps
 from sparring.games.interface.game import PASS, Game
-from sparring.records.course import Course, Heading, Walker, each_game, gather
-from sparring.records.records import PASSED, Records, Rejection
+from sparring.games.interface.rules import PASSED
+from sparring.records.records import Records, Rejection
+from sparring.records.single_game import Heading, RecordedGame, Walker, each_game, gather
 
 GAMES = ("backgammon",)
 SUFFIXES = WRITES = (".mat", ".txt")
@@ -158,26 +159,29 @@ def _games(text: str) -> Iterator[_Written]:
 def parse(game: Game, text: str, source: str) -> Records:
     walker, kept, rejections = Walker(game), [], []
     for number, written in enumerate(filter(_Written.is_game, _games(text)), 1):
-        course, variation = Course(game.start()), written.tags.get("variation", "backgammon")
+        recorded, variation = (
+            RecordedGame(game.start()),
+            written.tags.get("variation", "backgammon"),
+        )
         if variation.strip().lower() not in ("backgammon", "standard", ""):
             reason = f"it is a game of {variation[:20]!r}, not of backgammon"
             rejections.append(Rejection(source, reason, number))
             continue
         try:
-            walker.follow(course, written.turns, may_resign=True)
+            walker.follow(recorded, written.turns, may_resign=True)
         except InputError as error:
-            written.fault = f"{error} (line {written.lines[len(course.choices)]})"
+            written.fault = f"{error} (line {written.lines[len(recorded.choices)]})"
         if written.fault:
-            rejections.append(Rejection(source, written.fault, number, course.next_move))
+            rejections.append(Rejection(source, written.fault, number, recorded.next_move))
         else:
-            kept.append((written.heading(), course))
+            kept.append((written.heading(), recorded))
     return gather(game, kept, rejections)
 
 
-def _entries(walker: Walker, course: Course) -> Iterator[str]:
+def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
     """A step for each die, with 25 for the bar and 0 for off: the form that every reader knows."""
-    positions = walker.positions(course)
-    for ply, (roll, choice) in enumerate(zip(course.rolls, course.choices, strict=True)):
+    positions = walker.positions(recorded)
+    for ply, (roll, choice) in enumerate(zip(recorded.rolls, recorded.choices, strict=True)):
         steps = [] if choice == PASSED else find_steps(positions[ply], roll, positions[ply + 1])
         words = (f"{start}/{end}{'*' * hits}" for start, end, hits in steps)
         yield " ".join(["{}{}:".format(*ROLLS[roll]), *words])
@@ -198,19 +202,19 @@ def write(records: Records) -> str:
     walker, lines = Walker(records.game), ['; [Jacoby "Off"]', "", " 0 point match"]
     columns: list[str] = []
     scores = np.zeros(2, int)
-    for number, (heading, course) in enumerate(each_game(records), 1):
+    for number, (heading, recorded) in enumerate(each_game(records), 1):
         names = _column_names(heading.players)
         if sorted(names) != sorted(columns):
             columns, scores = names, np.zeros(2, int)
         opener = columns.index(names[0])
         left, right = (f"{name} : {score}" for name, score in zip(columns, scores, strict=True))
         lines += ["", f" Game {number}", f" {left:<{_COLUMN + 3}} {right}"]
-        cells = [""] * opener + list(_entries(walker, course))
+        cells = [""] * opener + list(_entries(walker, recorded))
         for row in range(0, len(cells), 2):
             left, right = [*cells[row : row + 2], ""][:2]
             lines.append(f"{row // 2 + 1:3}) {left:<{_COLUMN}} {right}".rstrip())
-        if not math.isnan(course.result) and course.result:
-            winner, points = opener ^ (course.result < 0), abs(int(course.result))
+        if not math.isnan(recorded.result) and recorded.result:
+            winner, points = opener ^ (recorded.result < 0), abs(int(recorded.result))
             scores[winner] += points
             lines.append(
                 f"{'':{6 + (_COLUMN + 1) * winner}}Wins {points} point{'s' * (points > 1)}"

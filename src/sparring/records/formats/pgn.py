@@ -9,7 +9,6 @@ import textwrap
 from collections.abc import Iterator
 
 from sparring.games.interface.game import PASS, Game
-from sparring.records.course import Heading
 from sparring.records.othello_squares import SQUARES
 from sparring.records.othello_text import (
     RESULT,
@@ -21,6 +20,7 @@ from sparring.records.othello_text import (
     year_in,
 )
 from sparring.records.records import Records
+from sparring.records.single_game import Heading
 
 GAMES = ("othello",)
 SUFFIXES = WRITES = (".pgn",)
@@ -103,8 +103,8 @@ def parse(game: Game, text: str, source: str) -> Records:
 
 def write(records: Records) -> str:
     games = []
-    for heading, course, names in named_games(records):
-        black = (SQUARES + course.result) / 2
+    for heading, recorded, names in named_games(records):
+        black = (SQUARES + recorded.result) / 2
         result = "*" if math.isnan(black) else f"{black:.0f}-{SQUARES - black:.0f}"
         tags = {
             "Event": heading.tournament or "?",
@@ -115,10 +115,10 @@ def write(records: Records) -> str:
             "White": heading.players[1] or "?",
             "Result": result,
         }
-        if start := own_start(records.game, course):
+        if start := own_start(records.game, recorded):
             tags |= {"SetUp": "1", "FEN": _to_fen(start)}
-        words = ["1..."] if course.start[-1] else []
-        for ply, name in enumerate(names, int(course.start[-1])):
+        words = ["1..."] if recorded.start[-1] else []
+        for ply, name in enumerate(names, int(recorded.start[-1])):
             words += [f"{ply // 2 + 1}."] * (ply % 2 == 0) + ["--" if name == PASS else name]
         escaped = {name: re.sub(r'([\\"])', r"\\\1", value) for name, value in tags.items()}
         head = "".join(f'[{name} "{value}"]\n' for name, value in escaped.items())

@@ -133,10 +133,10 @@ def parse(game: Game, text: str, source: str) -> Records:
 
 def write(records: Records) -> str:
     lines = []
-    for _, course, names in named_games(records):
+    for _, recorded, names in named_games(records):
         moves = "".join(name for name in names if name != PASS) + " pass" * (names[-1:] == [PASS])
-        start = own_start(records.game, course)
+        start = own_start(records.game, recorded)
         if not names:
-            start = records.game.format_position(course.start)
+            start = records.game.format_position(recorded.start)
         lines.append(f"{start or ''} {moves}".strip() + "\n")
     return "".join(lines)

@@ -10,12 +10,12 @@ import numpy as np
 
 from sparring.api.match import match
 from sparring.arena.match import MatchResult
-from sparring.arena.statistics import mean_interval
 from sparring.catalog.games import GameLike, builtin_games, load_game
 from sparring.games.interface.domain import Domain
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
 from sparring.runs.folder import open_run
+from sparring.statistics.intervals import mean_interval
 from sparring.studies.examples import example_game
 from sparring.studies.reproduce import Findings, Request
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from sparring.api.match import match
-from sparring.arena.statistics import mean_interval
 from sparring.catalog.games import load_game
 from sparring.catalog.players import PlayerLike
 from sparring.games.interface.domain import Domain
 from sparring.kernel.types import Doubles
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
+from sparring.statistics.intervals import mean_interval
 from sparring.studies.reproduce import Findings, Request
 
 TECHNIQUES = ("sharing", "shared_sampling", "hall_of_fame")

@@ -10,13 +10,12 @@ import numpy as np
 from matplotlib.ticker import StrMethodFormatter
 
 from sparring.api.match import match
-from sparring.arena.statistics import mean_interval
 from sparring.catalog.games import load_board_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.records import load_records, require_games
 from sparring.games.interface.game import Game
 from sparring.learn.fitting.fitting import some_games
-from sparring.learn.preference.choices import Turns
+from sparring.learn.preference.choices import RecordedTurns
 from sparring.learn.preference.training import learn_preferences
 from sparring.models.architecture import make_architecture
 from sparring.models.model import Model
@@ -25,6 +24,8 @@ from sparring.records.records import Records
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import draw_level, draw_seeds, new_figure
 from sparring.runs.folder import open_run
+from sparring.statistics.intervals import mean_interval
+from sparring.statistics.significance import welch
 from sparring.studies.reproduce import Findings, Request
 
 USES_RECORDS = True
@@ -100,7 +101,7 @@ class _Study:
     def _imitate(self, kind: str, share: float, seed: int, progress: Progress) -> _Stage:
         assert self.records is not None
         count = max(1, round(share * len(self.records)))
-        turns = Turns.of(some_games(self.records, count, np.random.default_rng(seed)))
+        turns = RecordedTurns.of(some_games(self.records, count, np.random.default_rng(seed)))
         architecture = make_architecture(kind, self.game, _MODELS[kind])
         started = time.thread_time()
         model = learn_preferences(architecture, turns, seed=seed, epochs=_EPOCHS, progress=progress)
@@ -161,9 +162,7 @@ def _curves(table: list[dict[str, Any]]) -> Plot:
 
 def compare(ours: Sequence[float], theirs: Sequence[float]) -> str:
     """How two sets of independent seeds differ, by Welch's 95% interval."""
-    from scipy.stats import ttest_ind
-
-    low, high = ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    (low, high), _ = welch(ours, theirs)
     verdict = "is ahead" if low > 0 else "is behind" if high < 0 else "shows no clear difference"
     gap = np.mean(ours) - np.mean(theirs)
     return f"{verdict} ({100 * gap:+.1f} points, from {100 * low:+.1f} to {100 * high:+.1f})"

@@ -17,8 +17,8 @@ from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.players.engines.player import DEFAULT_TIMEOUT, check_timeout
-from sparring.studies.parcels import contents_of
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
+from sparring.studies.transfer import contents_of
 from sparring.studies.trials import Files, Training, files_of, find_files, locate
 
 
@@ -32,7 +32,7 @@ def digest_of(facts: Any, files: Files) -> str:
 
 
 @dataclass(frozen=True)
-class Stage:
+class RatedGame:
     """A game, and how its final players are rated."""
 
     name: str
@@ -45,10 +45,10 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Combination:
     """One combination of game, method and settings, which each seed runs once."""
 
-    stage: Stage
+    stage: RatedGame
     method: str
     steps: int
     settings: dict[str, Any]
@@ -84,7 +84,7 @@ def _axes_of(file: SweepFile) -> dict[str, Axes]:
     }
 
 
-def _stages(file: SweepFile) -> list[Stage]:
+def _stages(file: SweepFile) -> list[RatedGame]:
     """Each game is rated against those of the opponents that play it."""
     stages, refusals = [], {}
     timeout = check_timeout(file.rating.get("engine_timeout", DEFAULT_TIMEOUT))
@@ -97,7 +97,7 @@ def _stages(file: SweepFile) -> list[Stage]:
                 opponents.append(opponent)
             except InputError as error:
                 refusals[opponent] = error
-        stages.append(Stage(name, game, opponents, _rating(file, game), timeout))
+        stages.append(RatedGame(name, game, opponents, _rating(file, game), timeout))
     for opponent, refusal in refusals.items():
         if not any(opponent in stage.opponents for stage in stages):
             raise refusal
@@ -134,8 +134,8 @@ def _spelt(kind: type[Settings], key: str, value: Any) -> Any:
 
 
 def _cell(
-    file: SweepFile, stage: Stage, method: str, axes: Axes, values: Mapping[str, Any]
-) -> Cell:
+    file: SweepFile, stage: RatedGame, method: str, axes: Axes, values: Mapping[str, Any]
+) -> Combination:
     learner, given = find_learner(method), dict(values)
     steps = check_count(
         learner.unit, given.pop(learner.unit, learner.default_steps), most=MAX_STEPS
@@ -154,21 +154,21 @@ def _cell(
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
     digest = digest_of([stage.game.identity, method, steps, options], files)[:12]
     stem = re.sub(r"[^\w-]+", "-", f"{stage.game.name[:40]}-{method}-{digest}", flags=re.ASCII)
-    return Cell(stage, method, steps, dict(values), options, files, label, stem)
+    return Combination(stage, method, steps, dict(values), options, files, label, stem)
 
 
-def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Cell]:
+def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Combination]:
     for stage, (method, axes) in itertools.product(_stages(file), axes_of.items()):
         for values in itertools.product(*axes.values()):
             yield _cell(file, stage, method, axes, dict(zip(axes, values, strict=True)))
 
 
-def plan_sweep(file: SweepFile) -> list[Cell]:
+def plan_sweep(file: SweepFile) -> list[Combination]:
     axes_of = _axes_of(file)
     settings = sum(math.prod(map(len, axes.values())) for axes in axes_of.values())
     if (runs := len(file.games) * settings * len(file.seeds)) > MAX_RUNS:
         raise InputError(f"this sweep would make {runs:,} runs, and the limit is {MAX_RUNS:,}")
-    cells: dict[str, Cell] = {}
+    cells: dict[str, Combination] = {}
     for cell in _cells(file, axes_of):
         if cells.setdefault(cell.stem, cell) is not cell:
             raise InputError(f"{cell.label} on {cell.stage.name} is listed twice")

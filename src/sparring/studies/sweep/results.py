@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from sparring.arena.match import MatchResult
-from sparring.arena.statistics import Interval
 from sparring.errors import InputError
 from sparring.files import write_whole
 from sparring.models.file import check_format
+from sparring.statistics.intervals import Interval
+from sparring.statistics.seeds import paired_test, strength_interval
+from sparring.statistics.significance import holm
 from sparring.studies.sweep.plan import shown
-from sparring.studies.sweep.statistics import holm, paired_test, strength_interval
 from sparring.tabular import Tabular
 
 FORMAT_VERSION = 1

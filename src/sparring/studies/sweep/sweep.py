@@ -20,7 +20,7 @@ from sparring.runs.folder import LATEST_MODEL
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
-from sparring.studies.sweep.plan import Cell, digest_of, plan_sweep
+from sparring.studies.sweep.plan import Combination, digest_of, plan_sweep
 from sparring.studies.sweep.results import (
     DESCRIPTION,
     TABLE,
@@ -36,7 +36,7 @@ RUNS, RATINGS = "runs", "ratings"
 _PLAYER = "<player>"
 
 
-def _planned(cell: Cell, seed: int) -> SweepRun:
+def _planned(cell: Combination, seed: int) -> SweepRun:
     folder = f"{RUNS}/{cell.stem}-seed{seed}"
     return SweepRun(cell.stage.name, cell.method, cell.settings, cell.label, seed, folder)
 
@@ -58,7 +58,9 @@ class _Work:
     seed: int
     runner: Runner
 
-    def _rate(self, cell: Cell, run: SweepRun, opponent: str, progress: Progress) -> MatchResult:
+    def _rate(
+        self, cell: Combination, run: SweepRun, opponent: str, progress: Progress
+    ) -> MatchResult:
         """A match is kept under a digest of all that decides it, and so is played once."""
         game, options = cell.stage.game, cell.stage.rating
         files = find_files([opponent, options["openings"]], self.file.folder)
@@ -74,7 +76,7 @@ class _Work:
         write_whole(kept, json.dumps(stored).encode(), durable=False)
         return match
 
-    def finish(self, cell: Cell, seed: int, progress: Progress) -> SweepRun:
+    def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:
         """Train and rate one run. Its failure is a result like any other."""
         run = _planned(cell, seed)
         folder, game = self.out / run.run, cell.stage.game

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.kernel.memory import thread_scratch
+from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Positions
 from sparring.learn.fitting.examples import Examples
 from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted
@@ -27,7 +27,7 @@ def tuple_architecture(job: Job) -> NTuple:
     known = game_patterns(job.game, job.encoding)
     patterns, phases = job.options["patterns"], job.options["phases"]
     if phases is None:
-        phases = _PHASES if getattr(job.game, "patterns", None) else 1
+        phases = _PHASES if job.game.patterns else 1
     patterns = list(known.sets)[-1] if patterns is None else patterns
     architecture = job.architecture("ntuple", patterns=patterns, phases=phases)
     assert isinstance(architecture, NTuple)
@@ -46,7 +46,7 @@ def _design(architecture: NTuple, positions: Positions) -> Any:
     count, placements = len(positions), architecture.indexer.placements
     own, shared = architecture.n_weights, sum(architecture.table_sizes)
     selected = np.empty((count, placements), np.int32)
-    select_weights(architecture.indexer, positions, selected, thread_scratch())
+    with_scratch(select_weights, architecture.indexer, positions, selected)
     phase_starts = selected[:, :1] // shared * shared
     columns = np.hstack([selected, selected + (own - phase_starts)]).ravel()
     inputs = np.tile(np.repeat(np.array([_OWN_PART, 1], np.float32), placements), count)

@@ -10,7 +10,7 @@ HEALTHY = "healthy"
 
 
 @dataclass(frozen=True)
-class Case:
+class FaultCase:
     built: str
     """The finding that it is built to have, or `HEALTHY`. A faulty run may have others too."""
     game: str
@@ -27,7 +27,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Plan:
-    cases: tuple[Case, ...]
+    cases: tuple[FaultCase, ...]
     seeds: int
     advised_seeds: int
     """So many runs of each faulty case are trained again, as their diagnosis advises."""
@@ -43,29 +43,29 @@ _TWO_FEW = {"populations": 2, "population_size": 4}
 
 _FIRST = (
     # On so coarse a grid, two bodies that both reach the cube are equally near it.
-    Case("draws", "cube:grid=2", "hill-climb", 3000),
-    Case("narrowing", "othello", "hill-climb", 20_000, _LINEAR),
+    FaultCase("draws", "cube:grid=2", "hill-climb", 3000),
+    FaultCase("narrowing", "othello", "hill-climb", 20_000, _LINEAR),
     # The first seat's quick win is easier to learn than the second seat's defence.
-    Case("turn-taking", "tic-tac-toe", "cma", 60, _LINEAR),
-    Case("cycling", "numbers:dimensions=8", "coevolve", 200, {"population_size": 8}),
-    Case("drift", "cube", "hill-climb", 4000, _NAIVE | {"sigma": 0.3}),
-    Case("stall", "cube", "hill-climb", 4000, _STRICT),
-    Case("disengagement", "numbers:dimensions=1", "coevolve", 1000, _TWO_FEW),
-    Case(HEALTHY, "cube", "hill-climb", 4000, {"sigma": 0.3}),
-    Case(HEALTHY, "tic-tac-toe", "cma", 100, {"random_plies": 3, "hidden": 10}),
-    Case(HEALTHY, "numbers:dimensions=1", "coevolve", 200, {"populations": 2}),
+    FaultCase("turn-taking", "tic-tac-toe", "cma", 60, _LINEAR),
+    FaultCase("cycling", "numbers:dimensions=8", "coevolve", 200, {"population_size": 8}),
+    FaultCase("drift", "cube", "hill-climb", 4000, _NAIVE | {"sigma": 0.3}),
+    FaultCase("stall", "cube", "hill-climb", 4000, _STRICT),
+    FaultCase("disengagement", "numbers:dimensions=1", "coevolve", 1000, _TWO_FEW),
+    FaultCase(HEALTHY, "cube", "hill-climb", 4000, {"sigma": 0.3}),
+    FaultCase(HEALTHY, "tic-tac-toe", "cma", 100, {"random_plies": 3, "hidden": 10}),
+    FaultCase(HEALTHY, "numbers:dimensions=1", "coevolve", 200, {"populations": 2}),
 )
 _SECOND = (
-    Case("draws", "cube:grid=2", "cma", 100),
-    Case("narrowing", "tic-tac-toe", "hill-climb", 10_000),
-    Case("turn-taking", "tic-tac-toe", "coevolve", 40, _LINEAR),
-    Case("cycling", "numbers:dimensions=8", "hill-climb", 2000, {"blend": 1}),
-    Case("drift", "cube", "coevolve", 300, {"population_size": 4, "sigma": 0.3}),
-    Case("stall", "othello", "hill-climb", 5000, _NOISY | _STRICT),
-    Case("disengagement", "numbers", "coevolve", 2000, _TWO_FEW),
-    Case(HEALTHY, "othello", "hill-climb", 10_000, _NOISY),
-    Case(HEALTHY, "cube:grid=8", "cma", 40),
-    Case(HEALTHY, "numbers", "coevolve", 200),
+    FaultCase("draws", "cube:grid=2", "cma", 100),
+    FaultCase("narrowing", "tic-tac-toe", "hill-climb", 10_000),
+    FaultCase("turn-taking", "tic-tac-toe", "coevolve", 40, _LINEAR),
+    FaultCase("cycling", "numbers:dimensions=8", "hill-climb", 2000, {"blend": 1}),
+    FaultCase("drift", "cube", "coevolve", 300, {"population_size": 4, "sigma": 0.3}),
+    FaultCase("stall", "othello", "hill-climb", 5000, _NOISY | _STRICT),
+    FaultCase("disengagement", "numbers", "coevolve", 2000, _TWO_FEW),
+    FaultCase(HEALTHY, "othello", "hill-climb", 10_000, _NOISY),
+    FaultCase(HEALTHY, "cube:grid=8", "cma", 40),
+    FaultCase(HEALTHY, "numbers", "coevolve", 200),
 )
 
 FULL = Plan(_FIRST + _SECOND, seeds=20, advised_seeds=5, rating_games=2000)

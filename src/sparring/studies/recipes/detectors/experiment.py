@@ -15,7 +15,7 @@ from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress
-from sparring.studies.recipes.detectors.cases import Case, Plan
+from sparring.studies.recipes.detectors.cases import FaultCase, Plan
 from sparring.studies.reproduce import Request
 
 CHAMPIONS, LONGEST_GAP = 50, 100
@@ -37,13 +37,13 @@ class Cure:
 
 @dataclass(frozen=True)
 class Trial:
-    case: Case
+    case: FaultCase
     findings: Mapping[str, Finding]
     cure: Cure | None
 
 
 def _trial(
-    request: Request, plan: Plan, case: Case, game: Domain, index: int, progress: Progress
+    request: Request, plan: Plan, case: FaultCase, game: Domain, index: int, progress: Progress
 ) -> Trial:
     def seed(purpose: str) -> int:
         return request.seed_for(f"{purpose}/{case.command}", index)

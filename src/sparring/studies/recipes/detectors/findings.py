@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from sparring.arena.statistics import mean_interval, score_interval
 from sparring.diagnose.advice import typed
 from sparring.diagnose.diagnosis import MEANINGS, Finding
 from sparring.diagnose.finding import points, share
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, GREY, new_figure
-from sparring.studies.recipes.detectors.cases import HEALTHY, Case, Plan
+from sparring.statistics.intervals import mean_interval, score_interval
+from sparring.studies.recipes.detectors.cases import HEALTHY, FaultCase, Plan
 from sparring.studies.recipes.detectors.experiment import Trial
 from sparring.studies.reproduce import Findings
 
@@ -42,7 +42,7 @@ def accuracy(trials: Sequence[Trial]) -> list[Row]:
     ]
 
 
-def _effect(case: Case, trials: Sequence[Trial]) -> Row | None:
+def _effect(case: FaultCase, trials: Sequence[Trial]) -> Row | None:
     cures = [trial.cure for trial in trials if trial.case is case and trial.cure]
     if len(cures) < 2:
         return None
@@ -86,8 +86,8 @@ def _accuracy_table(rows: Sequence[Row]) -> Table:
     )
 
 
-def _case_table(cases: Sequence[Case], trials: Sequence[Trial], seeds: int) -> Table:
-    def cells(case: Case) -> Iterable[str]:
+def _case_table(cases: Sequence[FaultCase], trials: Sequence[Trial], seeds: int) -> Table:
+    def cells(case: FaultCase) -> Iterable[str]:
         own = [trial.findings for trial in trials if trial.case is case]
         for name in MEANINGS:
             fired = sum(findings[name].detected is True for findings in own)

@@ -10,7 +10,7 @@ import numpy as np
 from sparring.api.diagnose import diagnose
 from sparring.api.match import match
 from sparring.api.profile import profile
-from sparring.arena.ring import Variant
+from sparring.arena.game_loop import Variant
 from sparring.catalog.games import load_game
 from sparring.diagnose.profile.profile import Profile
 from sparring.diagnose.reversibility.measure import with_noise

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sparring.arena.statistics import Interval, mean_interval
 from sparring.diagnose.finding import above, share
 from sparring.diagnose.profile.profile import MEASURES
 from sparring.diagnose.replay import NOISE
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import COLOURS, GREY, new_figure
+from sparring.statistics.intervals import Interval, mean_interval
 from sparring.studies.recipes.environments.experiment import EARLY, Outcome, Trial
 from sparring.studies.recipes.environments.plan import Plan
 from sparring.studies.reproduce import Findings

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sparring.arena.game_loop import GameLoop, make_loop
 from sparring.arena.match import play_pairs
-from sparring.arena.ring import ANY_OPENING, PLIES, Ring, make_ring, new_trace
+from sparring.arena.play import list_games, watch_games
 from sparring.games.interface.game import Game
-from sparring.kernel.memory import thread_scratch
 from sparring.kernel.random import add_noise, stream_key
 from sparring.kernel.types import Floats
 from sparring.models.model import Model
@@ -32,33 +32,34 @@ class Challengers:
     """How often it picks the champion's move, where there is a choice."""
 
 
-def _same_moves(game: Game, ring: Ring, champion: Player, other: Player, key: int) -> list[bool]:
+def _same_moves(
+    game: Game, loop: GameLoop, champion: Player, other: Player, key: int
+) -> list[bool]:
     """For each choice in a game of the champion against itself, whether `other` agrees."""
-    trace, address = new_trace(game), champion.agent.address
-    ring.play(ring, address, address, 0, key, ANY_OPENING, trace, thread_scratch())
+    (played,) = watch_games(loop, champion.agent, champion.agent, list_games(key))
     same = []
-    for ply in range(trace.summary[PLIES]):
-        position = trace.positions[ply]
-        children = game.children(position, int(trace.rolls[ply]))
+    for ply, roll in enumerate(played.rolls.tolist()):
+        position = played.positions[ply]
+        children = game.children(position, roll)
         values = other.values(position, children)
         if len(children) > 1 and values is not None:
-            same.append(bool((children[values.argmax()] == trace.positions[ply + 1]).all()))
+            same.append(bool(values.argmax() == played.choices[ply]))
     return same
 
 
 def _challenge(
     game: Game, model: Model, centre: Floats, sigma: float, count: int, key: int
 ) -> Challengers:
-    ring, champion, challenger = make_ring(game), model_player(model), model_player(model)
+    loop, champion, challenger = make_loop(game), model_player(model), model_player(model)
     weights, wins, same = np.empty_like(centre), np.empty(count), []
     for index in range(count):
         add_noise(centre, sigma, stream_key(key, "weights", index), weights)
         challenger.agent.load(challenger.agent, weights)
         dice = stream_key(key, "dice", index)
-        played = play_pairs(ring, challenger.agent, champion.agent, range(2), key=dice, workers=1)
+        played = play_pairs(loop, challenger.agent, champion.agent, range(2), key=dice, workers=1)
         wins[index] = played.scores.sum()
         if index < _COMPARED:
-            same += _same_moves(game, ring, champion, challenger, dice)
+            same += _same_moves(game, loop, champion, challenger, dice)
     return Challengers(float(wins.mean() / 4), float(np.mean(wins >= 3)), float(np.mean(same)))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.statistics import Interval, mean_interval
 from sparring.report.document import Report, Section, Table, percent
+from sparring.statistics.intervals import Interval, mean_interval
 from sparring.studies.recipes.hc_gammon import figures
 from sparring.studies.recipes.hc_gammon.experiment import Plan, Trial
 from sparring.studies.recipes.hc_gammon.figures import NAMES, Trials

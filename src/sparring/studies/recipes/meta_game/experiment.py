@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from sparring.arena.ring import make_ring
-from sparring.arena.statistics import Interval, score_interval
+from sparring.arena.game_loop import make_loop
 from sparring.catalog.learners import find_learner
 from sparring.kernel.types import Floats
 from sparring.learn.learner import Task
 from sparring.models.kinds.genome import Genome
 from sparring.players.contestant import ContestPlayer
 from sparring.progress import Progress
+from sparring.statistics.intervals import Interval, score_interval
 from sparring.studies.recipes.meta_game.equilibria import COLLUSIVE, kind_of
 from sparring.studies.recipes.meta_game.game import Case, Regions, Strategies, X, Y, trait
 from sparring.studies.reproduce import Request
@@ -39,7 +39,7 @@ QUICK = Plan(20, (0.0, 0.2, 0.4), FULL.generations)
 
 
 @dataclass(frozen=True)
-class Cell:
+class SettingRuns:
     """The runs of one learner in one setting."""
 
     case: Case
@@ -69,7 +69,7 @@ def evolve(game: Regions, method: str, generations: int, seed: int) -> Strategie
     """The pure strategies nearest to the last champion of one run."""
     evaluator = ContestPlayer("evaluator", game, np.zeros(game.n_weights, np.float32))
     opponent = evaluator if game.case == Case.FIXED else None
-    task = _FromAnywhere(game, make_ring(game), Genome(game.n_weights), seed, 1, opponent)
+    task = _FromAnywhere(game, make_loop(game), Genome(game.n_weights), seed, 1, opponent)
     kind = find_learner(method)
     learner = kind(task, kind.settings_class.checked(SETTINGS[method]))
     state = learner.start()
@@ -80,16 +80,16 @@ def evolve(game: Regions, method: str, generations: int, seed: int) -> Strategie
 
 def _cell(
     request: Request, plan: Plan, case: Case, method: str, crossing: float, progress: Progress
-) -> Cell:
+) -> SettingRuns:
     game, ends = Regions(case, crossing), Counter[str]()
     for number in range(plan.runs):
         progress(number, plan.runs, "")
         seed = request.seed_for("train", number)
         ends[kind_of(case, evolve(game, method, plan.generations[method], seed))] += 1
-    return Cell(case, method, crossing, ends)
+    return SettingRuns(case, method, crossing, ends)
 
 
-def run_experiment(request: Request, plan: Plan) -> list[Cell]:
+def run_experiment(request: Request, plan: Plan) -> list[SettingRuns]:
     """Every cell has the same starts."""
     cells = itertools.product(Case, plan.generations, plan.crossings)
     jobs = [partial(_cell, request, plan, *cell) for cell in cells]

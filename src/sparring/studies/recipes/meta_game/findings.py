@@ -8,6 +8,7 @@ import numpy as np
 from sparring.diagnose.finding import share
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import GREY, draw_band, new_figure
+from sparring.statistics.significance import fisher
 from sparring.studies.recipes.meta_game.equilibria import (
     BROAD,
     COLLUSIVE,
@@ -17,7 +18,7 @@ from sparring.studies.recipes.meta_game.equilibria import (
     equilibria,
     payoff,
 )
-from sparring.studies.recipes.meta_game.experiment import SETTINGS, Cell, Plan
+from sparring.studies.recipes.meta_game.experiment import SETTINGS, Plan, SettingRuns
 from sparring.studies.recipes.meta_game.game import (
     BOTH,
     FAIR,
@@ -87,11 +88,11 @@ def _equilibria() -> Table:
     )
 
 
-def _series(cells: Sequence[Cell], case: Case, method: str) -> list[Cell]:
+def _series(cells: Sequence[SettingRuns], case: Case, method: str) -> list[SettingRuns]:
     return [cell for cell in cells if (cell.case, cell.method) == (case, method)]
 
 
-def _figure(plan: Plan, cells: Sequence[Cell]) -> Plot:
+def _figure(plan: Plan, cells: Sequence[SettingRuns]) -> Plot:
     panels = list(NAMES.values())
     figure, all_axes = new_figure("crossing", "runs that end in collusion", panels=panels)
     figure.set_figheight(3)
@@ -112,23 +113,21 @@ def _figure(plan: Plan, cells: Sequence[Cell]) -> Plot:
     return Plot("meta-game", figure, caption)
 
 
-def compare(before: Sequence[Cell], after: Sequence[Cell]) -> str:
+def compare(before: Sequence[SettingRuns], after: Sequence[SettingRuns]) -> str:
     """For each learner, a change is called if Fisher's exact test finds it at 5%."""
-    from scipy.stats import fisher_exact
-
     verdicts: dict[str, list[str]] = {}
     for old, new in zip(before, after, strict=True):
-        counts = [(c.ends[COLLUSIVE], c.ends.total() - c.ends[COLLUSIVE]) for c in (old, new)]
+        counts = [(c.ends[COLLUSIVE], c.ends.total()) for c in (old, new)]
         verdict = "falls" if new.share < old.share else "rises"
-        if fisher_exact(counts).pvalue >= 0.05:
+        if fisher(*counts) >= 0.05:
             verdict = "does not clearly change"
         change = f"{old.share:.0%} to {new.share:.0%} with {old.method}"
         verdicts.setdefault(verdict, []).append(change)
     return " and ".join(f"{verdict} ({', '.join(each)})" for verdict, each in verdicts.items())
 
 
-def _conclude(plan: Plan, cells: Sequence[Cell]) -> str:
-    def at(case: Case, crossing: int = 0) -> list[Cell]:
+def _conclude(plan: Plan, cells: Sequence[SettingRuns]) -> str:
+    def at(case: Case, crossing: int = 0) -> list[SettingRuns]:
         return [_series(cells, case, method)[crossing] for method in plan.generations]
 
     fixed, one, both, coin = map(at, Case)
@@ -142,7 +141,7 @@ def _conclude(plan: Plan, cells: Sequence[Cell]) -> str:
     )
 
 
-def describe(plan: Plan, cells: Sequence[Cell]) -> Findings:
+def describe(plan: Plan, cells: Sequence[SettingRuns]) -> Findings:
     settings = "; ".join(
         f"{method}, {steps:,} generations, "
         + ", ".join(f"{name} {value}" for name, value in SETTINGS[method].items())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sparring.report.document import Report, Section, Table
 from sparring.report.knowledge import microseconds, search_table
 from sparring.studies.recipes.othello_linearity import figures
-from sparring.studies.recipes.othello_linearity.comparisons import LEVEL, Comparison, compare
+from sparring.studies.recipes.othello_linearity.comparisons import LEVEL, ModelComparison, compare
 from sparring.studies.recipes.othello_linearity.entrants import PAPER_GAMES
 from sparring.studies.recipes.othello_linearity.experiment import FULL, YARDSTICKS, Experiment, Plan
 from sparring.studies.recipes.othello_linearity.figures import Rows
@@ -48,8 +48,8 @@ def _table_1(plan: Plan, rows: Rows) -> Table:
     )
 
 
-def _differences(rows: Rows, comparisons: Sequence[Comparison]) -> Table:
-    def cells(each: Comparison) -> tuple[str, ...]:
+def _differences(rows: Rows, comparisons: Sequence[ModelComparison]) -> Table:
+    def cells(each: ModelComparison) -> tuple[str, ...]:
         low, high = (100 * end for end in each.interval)
         published = each.paper_difference
         return (
@@ -71,7 +71,7 @@ def _differences(rows: Rows, comparisons: Sequence[Comparison]) -> Table:
     )
 
 
-def _claims(rows: Rows, comparisons: Sequence[Comparison]) -> list[str]:
+def _claims(rows: Rows, comparisons: Sequence[ModelComparison]) -> list[str]:
     def found(*pairs: tuple[str, str]) -> str:
         chosen = (each for each in comparisons if (each.model, each.against) in pairs)
         return "; ".join(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.statistics import Interval, mean_interval
 from sparring.diagnose.knowledge import SearchStep
 from sparring.report.document import percent
+from sparring.statistics.intervals import Interval, mean_interval
 from sparring.studies.recipes.othello_linearity.entrants import (
     ENTRANTS,
     PAPER_GAMES,

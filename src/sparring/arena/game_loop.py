@@ -1,0 +1,206 @@
+"""The one loop that plays a game, for matches, learning, records and diagnosis alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arena.trajectory import Trajectories
+from sparring.errors import InputError, check_count, check_probability
+from sparring.games.interface.contest import Contest
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.games.interface.one_move import OneMoveRules, no_one_move
+from sparring.games.interface.rules import (
+    PASSED,
+    UNFINISHED,
+    Rules,
+    copy_position,
+    roll_dice,
+    seat_to_move,
+)
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.random import below, draw, normal, uniform
+from sparring.kernel.structs import Holder, Struct, downcast
+from sparring.kernel.types import Floats, Position, Positions, Scratch
+from sparring.kernel.vectors import word_at
+from sparring.players.contestant import Contestant
+from sparring.players.player import CompiledPlayer, Mover
+
+ANY_OPENING = -1
+# The streams under a game's key. Each seat has one from `_FRESH`.
+_DICE, _CHOICES, _SLIPS, _OPENING, _FRESH, _, _OPENING_LENGTH, _BURSTS = range(8)
+_FROZEN_DICE = 0x5EED
+
+
+class GameLoop(Struct):
+    """A game or a contest under one `Variant`."""
+
+    play: Callable[
+        [Holder, CompiledPlayer, CompiledPlayer, int, int, int, Trajectories, int, Scratch], None
+    ]
+    """`(loop, a, b, a_seat, key, opening, played, row, scratch)`: fills a row of `played`.
+
+    The two games of a pair share `key` and swap seats. `opening` numbers the start, modulo their
+    count, or is `ANY_OPENING`.
+    """
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Changes to how any board game is played."""
+
+    epsilon: float = 0.0
+    """How often either side moves at random."""
+    openings: Positions | None = None
+    """The positions that games start from, in place of the game's own start."""
+    random_plies: int = 0
+    """So many moves at the start of each game are random."""
+    frozen_dice: int | None = None
+    """The number of the one dice sequence that every game uses."""
+    random_opening: int = 0
+    """After `random_plies`, up to so many more are random: a game draws how many."""
+    burst: int = 1
+    """A side that starts to move at random does so up to so many times."""
+
+    def __post_init__(self) -> None:
+        check_probability("epsilon", self.epsilon)
+        check_count("random_plies", self.random_plies, least=0, most=10**6)
+        check_count("frozen_dice", self.frozen_dice or 0, least=0, most=10**9)
+        if self.openings is not None and not len(self.openings):
+            raise InputError("there are no openings to play from")
+
+
+class BoardLoop(GameLoop):
+    rules: Rules
+    starts: Positions
+    epsilon: float
+    random_plies: int
+    random_opening: int
+    burst: int
+    frozen_dice: int
+    """-1 if the dice are free."""
+    has_one_move: bool
+    one_move: Callable[[Position, int, float, Positions], None]
+    """As in `OneMoveRules`."""
+
+
+class ContestLoop(GameLoop):
+    contest: Callable[[Floats, Floats, int, Scratch], float]
+    random_scale: float
+
+
+_as_mover, _as_contestant = downcast(Mover), downcast(Contestant)
+
+
+@inline
+def _hash_position(fingerprint: int, position: Position) -> int:
+    mixed = np.uint64(fingerprint)
+    for index in range(len(position) >> 3):
+        word = word_at(position, index)
+        mixed = (mixed ^ mixed >> np.uint64(29) ^ word) * np.uint64(0x9E3779B97F4A7C15)
+    return int(np.int64(mixed))
+
+
+@kernel
+def _play_board(
+    loop: BoardLoop, a: CompiledPlayer, b: CompiledPlayer, a_seat: int, key: int, opening: int,
+    played: Trajectories, row: int, scratch: Scratch,
+) -> None:  # fmt: skip
+    rules = loop.rules
+    current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
+    # Two lists of moves take turns, so that the chosen position need not be copied out.
+    children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
+    spare, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
+    points, scratch = carve(scratch, (1,), np.float32)
+    random_until, scratch = carve(scratch, (2,), np.int64)  # a ply for each seat
+    random_until[:] = loop.random_plies + below(key, _OPENING_LENGTH, loop.random_opening + 1)
+    position = current[0]
+    if opening == ANY_OPENING:
+        opening = below(key, _OPENING, len(loop.starts))
+    copy_position(loop.starts[opening % len(loop.starts)], position)
+    dice = draw(key, _DICE) if loop.frozen_dice < 0 else draw(_FROZEN_DICE, loop.frozen_dice)
+    choices, slips, fresh = draw(key, _CHOICES), draw(key, _SLIPS), draw(key, _FRESH + a_seat)
+    keeps_moves, keeps_preferred = played.rolls.shape[1] > 0, played.preferred.shape[1] > 0
+    fingerprint, ply = a_seat, 0
+    while True:
+        fingerprint = _hash_position(fingerprint, position)
+        if keeps_moves:
+            copy_position(position, played.positions[row, ply])
+        if rules.outcomes(current, points) or ply == rules.max_plies:
+            break
+        roll, seat = roll_dice(rules, position, dice, ply, scratch), seat_to_move(position)
+        agent, choice = _as_mover(a if seat == a_seat else b), 0
+        luck = draw(fresh if agent.fresh_luck else choices, ply)
+        if loop.epsilon > 0 and ply >= random_until[seat] and uniform(slips, ply) < loop.epsilon:
+            random_until[seat] = ply + 1 + 2 * below(draw(key, _BURSTS), ply, loop.burst)
+        slip = ply < random_until[seat]
+        if loop.has_one_move and not keeps_moves and (slip or agent.is_blind):
+            share = uniform(draw(choices, ply), 1) if slip else uniform(luck, 0)
+            loop.one_move(position, roll, share, children)
+        else:
+            count = rules.moves(position, roll, children)
+            if count > 1 and (keeps_preferred or not slip):
+                choice = agent.choose(agent, rules, position, roll, children[:count], luck, scratch)
+            if count > 1 and slip:
+                if keeps_preferred:
+                    copy_position(children[choice], played.preferred[row, ply])
+                choice = below(draw(choices, ply), 1, count)
+            if keeps_moves:
+                played.rolls[row, ply], played.was_random[row, ply] = roll, count > 1 and slip
+                played.choices[row, ply] = choice if count else PASSED
+        current, position = children[choice : choice + 1], children[choice]
+        children, spare = spare, children
+        ply += 1
+    won = points[0] if seat_to_move(position) == a_seat else -points[0]
+    played.points[row] = 0.0 if points[0] == UNFINISHED else won
+    played.fingerprints[row], played.plies[row] = fingerprint, ply
+
+
+@kernel
+def _play_contest(
+    loop: ContestLoop, a: CompiledPlayer, b: CompiledPlayer, a_seat: int, key: int, opening: int,
+    played: Trajectories, row: int, scratch: Scratch,
+) -> None:  # fmt: skip
+    seated, scratch = carve(scratch, (2, len(_as_contestant(a).weights)), np.float32)
+    for seat in range(2):
+        agent = _as_contestant(a if seat == a_seat else b)
+        luck = draw(draw(key, _FRESH + a_seat), seat)
+        for index in range(len(agent.weights)):
+            noise = loop.random_scale * normal(luck, index) if agent.fresh_luck else 0.0
+            seated[seat, index] = agent.weights[index] + noise
+    points = loop.contest(seated[0], seated[1], draw(key, _DICE), scratch)
+    played.points[row] = points if a_seat == 0 else -points
+    # A contest has no positions to compare, so each counts as distinct.
+    played.fingerprints[row], played.plies[row] = draw(key, _FRESH + a_seat), 0
+
+
+def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
+    variant = variant or Variant()
+    frozen = variant.frozen_dice is not None
+    if isinstance(game, Contest):
+        if variant.epsilon or variant.random_plies or frozen or variant.openings is not None:
+            raise InputError(f"{game.name} has no moves, so no openings, dice or random moves")
+        return ContestLoop(play=_play_contest, contest=game.play, random_scale=game.random_scale)
+    assert isinstance(game, Game)
+    if frozen and game.rules.max_rolls == 1:
+        raise InputError(f"{game.name} has no dice to freeze")
+    starts = [game.start()] if variant.openings is None else variant.openings
+    return BoardLoop(
+        play=_play_board,
+        rules=game.rules,
+        starts=game.check_positions(starts),
+        epsilon=variant.epsilon,
+        random_plies=variant.random_plies,
+        random_opening=variant.random_opening,
+        burst=variant.burst,
+        frozen_dice=-1 if variant.frozen_dice is None else variant.frozen_dice,
+        has_one_move=isinstance(game.rules, OneMoveRules),
+        one_move=game.rules.one_move if isinstance(game.rules, OneMoveRules) else no_one_move,
+    )
+
+
+def benchmark_loop(game: Domain) -> GameLoop:
+    """Where a run's strength is measured, whatever variant it trains on."""
+    return make_loop(game, Variant(epsilon=game.benchmark_epsilon))

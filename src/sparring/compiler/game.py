@@ -1,0 +1,203 @@
+"""A board game from a file."""
+
+import ast
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.compiler.copies import reduce_game
+from sparring.compiler.encodings import default_encodings
+from sparring.compiler.faults import GameFault, compiling
+from sparring.compiler.interpreted import MAX_ROLLS, InterpretedRules, shown
+from sparring.compiler.layout import MAX_CELLS, Layout
+from sparring.compiler.native import rule_kernels
+from sparring.compiler.program import Program
+from sparring.compiler.rewrite import own_nodes
+from sparring.compiler.source import GameFile
+from sparring.games.interface.game import Game
+from sparring.games.interface.positions import PositionCheck
+from sparring.games.interface.rules import Rules
+from sparring.kernel.types import Position, Positions
+from sparring.kernel.user_code.intrinsics import EXPLAINERS
+
+_OPTIONAL = ["dice", "draw", "move_name", "phase"]
+_OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS"]
+_REHEARSED_PLIES = 40
+_KERNELS: dict[str, dict[str, Any]] = {}
+
+
+def _read_start(file: GameFile) -> tuple[Layout, Position]:
+    start = file.function("start", "")
+    with file.running():
+        returned = start()
+    try:
+        board = np.array(returned)
+    except ValueError:
+        raise file.fault("start", "the rows of the board must be equally long") from None
+    if board.dtype.kind not in "biuf" or not board.ndim or (board % 1).any():
+        cause = "start must return the board, as a list of whole numbers or of rows of them"
+        raise file.fault("start", f"{cause}, not {shown(returned)}")
+    if not 1 <= board.size <= MAX_CELLS:
+        raise file.fault("start", f"a board has 1 to {MAX_CELLS:,} cells, not {board.size:,}")
+    values = file.names.get("VALUES", range(-1, 2))
+    is_listed = isinstance(values, range | list | tuple | set) and len(values) > 0
+    if not is_listed or not all(value in range(-127, 128) for value in values) or not any(values):
+        cause = "VALUES is what a cell may hold, within -127 to 127, as in range(-7, 8)"
+        raise file.fault("VALUES", cause)
+    layout = Layout(board.shape, int(min(0, *values)), int(max(0, *values)))
+    if (stray := layout.stray(board)) is not None:
+        cause = f"the board starts with a {stray}, but VALUES allows {layout.low} to {layout.high}"
+        raise file.fault("start", f"{cause}: set VALUES = range(lowest, highest + 1) in the file")
+    return layout, layout.position(board, 1)
+
+
+class FileGame(Game):
+    """Seat 0 is the author's player 1, and seat 1 is player -1."""
+
+    def __init__(self, file: GameFile, name: str) -> None:
+        self.file, self.name, self.parameters = file, name, file.parameters
+        self.layout, self._start = _read_start(file)
+        max_moves = file.count("MAX_MOVES", 256, most=4096)
+        self.max_plies = file.count("MAX_PLIES", 1000, most=100_000)
+        self.may_reach_cap = "MAX_PLIES" in file.names
+        """Whether the author means long games to be drawn."""
+
+        turn, why = "board, player", " in a game without dice()"
+        entries = {"outcome": file.function("outcome", turn)}
+        if "dice" in file.names:
+            entries["dice"] = file.function("dice", turn)
+            turn, why = "board, player, roll", " in a game with dice()"
+        entries["moves"] = file.function("moves", turn, why)
+        entries["play"] = file.function("play", f"{turn}, move", why)
+        self._draw = file.function("draw", "board, player") if "draw" in file.names else None
+        self._phase = file.function("phase", "board, player") if "phase" in file.names else None
+        self._move_name = None
+        if "move_name" in file.names:
+            self._move_name = file.function("move_name", f"{turn}, move", why)
+
+        layout = self.layout
+        facts = [layout.shape, layout.low, layout.high, self._start, self.max_plies]
+        program = Program(file, entries, facts, limits=max_moves)
+        self.version, self.interpreted = (
+            program.version,
+            InterpretedRules(program, layout, max_moves),
+        )
+        self.check_positions = PositionCheck(name, layout.width, layout.check_boards)
+        self.encodings = default_encodings(layout, self.check_positions)
+        nodes = own_nodes(program.entries["outcome"].tree)
+        if not any(isinstance(node, ast.Return) and node.value for node in nodes):
+            raise file.fault("outcome", "outcome never returns anything, so the game never ends")
+
+    def __reduce__(self) -> Any:
+        return reduce_game(self, self.interpreted.program.version)
+
+    def misspellings(self) -> list[str]:
+        """Notes on unused names that look like one that Sparring would use."""
+        missing = [name for name in _OPTIONAL if name not in self.file.names]
+        nearest = {name: self.file.near(name, 0.8, ("moves", "play")) for name in missing}
+        return [
+            f"The rules do not use {near}: is it meant to be {name}?"
+            for name, near in nearest.items()
+            if near and not self.interpreted.program.uses(near)
+        ]
+
+    def _explain(self, stage: str, evidence: bytes, roll: int) -> NoReturn:
+        position = np.frombuffer(evidence, np.int8)
+        if stage == "moves":
+            self.interpreted.moves(position, roll)
+        else:
+            (self.interpreted.chances if stage == "dice" else self.interpreted.outcome)(position)
+        call = self.interpreted.call(stage, position, roll if stage == "moves" else None)
+        raise call.fault(f"{stage}{' or play' * (stage == 'moves')} fails only once compiled")
+
+    def never_ends(self, position: Position) -> GameFault:
+        return self.interpreted.call("outcome", position).fault(
+            f"the game never ends: outcome is still None after {self.max_plies:,} random turns. "
+            "If games may last so long, set MAX_PLIES in the file, and a longer one is a draw"
+        )
+
+    def differs(
+        self, name: str, position: Position, roll: int | None, interpreted: str, compiled: str
+    ) -> GameFault:
+        return self.interpreted.call(name, position, roll).fault(
+            f"{name} differs once compiled: Python gives {interpreted}, "
+            f"but compiled code {compiled}. "
+            "Compiled whole numbers have 64 bits, and a variable must be set before it is read"
+        )
+
+    def rehearse(self, random: np.random.Generator, plies: int) -> Position:
+        """Play up to `plies` random turns as Python, and return the last position."""
+        position = self._start
+        if self.interpreted.outcome(position) is not None:
+            cause = "the game is over before it starts: outcome must return None until it ends"
+            raise self.interpreted.call("outcome", position).fault(cause)
+        for _ in range(plies):
+            chances = self.interpreted.chances(position)
+            children = self.interpreted.children(
+                position, int(random.choice(len(chances), p=chances))
+            )
+            position = children[random.integers(len(children))]
+            if self.interpreted.outcome(position) is not None:
+                break
+        return position
+
+    def compile_rules(self) -> Rules:
+        # A few interpreted turns explain the common faults sooner and better than Numba can.
+        self.rehearse(np.random.default_rng(0), min(_REHEARSED_PLIES, self.max_plies))
+        program = self.interpreted.program
+        EXPLAINERS[program.key] = self._explain
+        if program.key not in _KERNELS:
+            with compiling(program.paths):
+                kernels = rule_kernels(self.interpreted)
+                for function in kernels.values():
+                    function.compiled()
+            _KERNELS[program.key] = kernels
+        return Rules(
+            start=self._start,
+            max_moves=self.interpreted.max_moves,
+            max_rolls=MAX_ROLLS if self.interpreted.has_dice else 1,
+            max_plies=self.max_plies,
+            **_KERNELS[program.key],
+        )
+
+    def parse_position(self, text: str) -> Position:
+        return self.layout.parse(text)
+
+    def format_position(self, position: Position) -> str:
+        return self.layout.format(position)
+
+    def _text(self, function: Any, *arguments: Any) -> str:
+        with self.file.running():
+            text = function(*arguments)
+        if text is None:
+            raise self.file.fault(function.__name__, f"{function.__name__} must return its text")
+        return str(text)
+
+    def name_moves(self, position: Position, roll: int, children: Positions) -> list[str]:
+        moves = {child.tobytes(): move for move, child in self.interpreted.moves(position, roll)}
+        names = []
+        for child in children:
+            if child.tobytes() not in moves:
+                call = self.interpreted.call("moves", position, roll)
+                raise call.fault("the moves or their results differ once compiled")
+            move = moves[child.tobytes()]
+            if self._move_name:
+                names.append(
+                    self._text(self._move_name, *self.interpreted.arguments(position, roll), move)
+                )
+            else:
+                names.append(",".join(map(str, move)) if isinstance(move, tuple) else str(move))
+        return names
+
+    def phases(self, positions: Positions) -> NDArray[np.str_]:
+        if self._phase is None:
+            return super().phases(positions)
+        return np.array(
+            [self._text(self._phase, *self.interpreted.arguments(p)) for p in positions], str
+        )
+
+    def draw(self, position: Position) -> str:
+        if self._draw is None:
+            return self.layout.draw(position)
+        return self._text(self._draw, *self.interpreted.arguments(position))

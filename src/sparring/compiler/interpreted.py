@@ -1,0 +1,166 @@
+"""A game file's rules, run as Python with every result checked. All faults are worded here."""
+
+import numbers
+import reprlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sparring.compiler.faults import GameFault, fault_at, fault_from
+from sparring.compiler.layout import Layout, player_to_move
+from sparring.compiler.program import Program
+from sparring.kernel.types import Doubles, Position
+
+MAX_ROLLS = 256
+MAX_POINTS = 1e6
+TOLERANCE = 1e-6
+"""How far from 1 the probabilities of the dice may sum."""
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def shown(value: Any) -> str:
+    """`value` as its author would write it."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(shown, value))})"
+    return reprlib.repr(value.tolist() if isinstance(value, np.generic | np.ndarray) else value)
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of one of the author's functions, which any fault in it mentions."""
+
+    program: Program
+    name: str
+    describe: Callable[[], str]
+
+    def placed(self, fault: GameFault) -> GameFault:
+        return GameFault(f"{fault}\n{self.describe()}")
+
+    def fault(self, cause: str) -> GameFault:
+        unit = self.program.entries[self.name]
+        return self.placed(fault_at(unit.path, unit.tree.lineno, cause))
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            # Compiled code fails on these too.
+            with np.errstate(divide="raise", over="ignore", invalid="ignore"):
+                result = self.program.interpreted(self.program.entries[self.name])(*arguments)
+                return list(result) if isinstance(result, Iterator) else result
+        except (Exception, SystemExit) as error:
+            raise self.placed(fault_from(error, self.program.paths)) from error
+
+    def listed(self, what: str, result: Any) -> list[Any]:
+        """The items of `result`, which should be a list of `what`."""
+        if result is None:
+            raise self.fault(f"{self.name} returned nothing, but must return a list of {what}")
+        if not np.iterable(result) or isinstance(result, str | dict | set):
+            raise self.fault(f"{self.name} must return a list of {what}, not {shown(result)}")
+        return list(result)
+
+
+@dataclass(frozen=True)
+class InterpretedRules:
+    program: Program
+    layout: Layout
+    max_moves: int
+
+    @property
+    def has_dice(self) -> bool:
+        return "dice" in self.program.entries
+
+    def call(
+        self, name: str, position: Position, roll: int | None = None, move: Any = None
+    ) -> Call:
+        def describe() -> str:
+            words = f"Position: {self.layout.format(position)}"
+            words += f", roll {roll}" if self.has_dice and roll is not None else ""
+            words += f", move {shown(move)}" if move is not None else ""
+            return f"{words}\n{self.layout.draw(position)}"
+
+        return Call(self.program, name, describe)
+
+    def arguments(self, position: Position, roll: int | None = None) -> tuple[Any, ...]:
+        """`board, player`, and `roll` if there are dice."""
+        rolled = (roll,) if self.has_dice and roll is not None else ()
+        return self.layout.board(position), player_to_move(position), *rolled
+
+    def outcome(self, position: Position) -> float | None:
+        """The points of the side to move if the game is over, else None."""
+        call = self.call("outcome", position)
+        points = call(*self.arguments(position))
+        if points is None:
+            return None
+        if not is_number(points) or not abs(points) <= MAX_POINTS:
+            raise call.fault(
+                f"outcome must return None while the game goes on, and then player 1's points "
+                f"(a number within ±{MAX_POINTS:,.0f}), not {shown(points)}"
+            )
+        return float(np.float32(points * player_to_move(position)))
+
+    def chances(self, position: Position) -> Doubles:
+        """The probability of each roll, up to the last that can happen."""
+        if not self.has_dice:
+            return np.ones(1)
+        call = self.call("dice", position)
+        chances = call(*self.arguments(position))
+        if isinstance(chances, dict):
+            for roll in chances:
+                if not isinstance(roll, numbers.Integral) or not 0 <= int(roll) < MAX_ROLLS:
+                    cause = f"a roll is a whole number from 0 to {MAX_ROLLS - 1}, not {shown(roll)}"
+                    raise call.fault(cause)
+            chances = [chances.get(roll, 0) for roll in range(max(chances, default=0) + 1)]
+        chances = call.listed("probabilities", chances)
+        if len(chances) > MAX_ROLLS:
+            raise call.fault(f"dice gave {len(chances):,} rolls, but the limit is {MAX_ROLLS}")
+        for roll, chance in enumerate(chances):
+            if not is_number(chance) or not chance >= 0:
+                raise call.fault(f"dice gave roll {roll} the probability {shown(chance)}")
+        total = float(sum(chances))
+        if not abs(total - 1) <= TOLERANCE:
+            raise call.fault(f"the probabilities of the dice sum to {total:.7g}, not to 1")
+        return np.trim_zeros(np.array(chances, np.float64) / total, "b")
+
+    def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """The first move to each distinct result, with that result. A pass is not listed."""
+        call = self.call("moves", position, roll)
+        moves = call.listed("moves ([] to pass)", call(*self.arguments(position, roll)))
+        if len(moves) > self.max_moves:
+            raise call.fault(
+                f"too many moves: there are {len(moves):,}, but MAX_MOVES is {self.max_moves:,}. "
+                "If so many are legal, set MAX_MOVES higher in the file"
+            )
+        results: dict[bytes, tuple[Any, Position]] = {}
+        for move in moves:
+            child = self._play(position, roll, move)
+            results.setdefault(child.tobytes(), (move, child))
+        return list(results.values())
+
+    def children(self, position: Position, roll: int) -> list[Position]:
+        """The result of each move, or of a pass."""
+        passed = self.layout.position(position[: self.layout.n_cells], -player_to_move(position))
+        return [child for _, child in self.moves(position, roll)] or [passed]
+
+    def _play(self, position: Position, roll: int, move: Any) -> Position:
+        call, layout = self.call("play", position, roll, move), self.layout
+        board = layout.board(position, writable=True)
+        following = call(board, *self.arguments(position, roll)[1:], move)
+        if following is None:
+            following = -player_to_move(position)
+        elif not is_number(following) or following not in (1, -1):
+            raise call.fault(
+                "play must change the board in place, and return either nothing or the player who "
+                f"moves next (1 or -1), not {shown(following)}"
+            )
+        if (stray := layout.stray(board)) is not None:
+            cause = (
+                f"a cell now holds {stray}, but VALUES allows {layout.low} to {layout.high}. "
+                "If that is meant, set VALUES = range(lowest, highest + 1) in the file"
+            )
+            place = board.written_at.get(stray)
+            raise call.placed(fault_at(*place, cause)) if place else call.fault(cause)
+        return layout.position(board, following)

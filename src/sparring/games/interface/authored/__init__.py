@@ -1,6 +1,0 @@
-"""Games that are one file of plain Python, as docs/game-files.md describes them.
-
-`source` runs the file and `program` gathers the functions that its rules reach. Each function then
-has two forms: a plain one, which explains faults, and a compiled one, which plays. When compiled
-code fails, the plain form repeats the call, to name the line and the cause.
-"""

@@ -1,0 +1,1 @@
+"""What the compiler of game files needs from Numba's internals."""

@@ -1,0 +1,60 @@
+"""The game that an engine keeps for its controller."""
+
+from collections.abc import Iterable
+
+from sparring.errors import InputError
+from sparring.games.interface.game import PASS, Game
+from sparring.games.othello.notation import COLOURS
+from sparring.kernel.random import stream_key
+from sparring.kernel.types import Position
+from sparring.players.player import Player
+
+
+class EngineGame:
+    """An Othello board and the player at it. A forced pass may be played or left out."""
+
+    def __init__(self, game: Game, player: Player, seed: int) -> None:
+        self.game, self.player, self._seed, self._games = game, player, seed, 0
+        self.history = [game.start()]
+        """The position at the start, and after each call of `play`."""
+
+    @property
+    def position(self) -> Position:
+        return self.history[-1]
+
+    def set_up(self, history: Iterable[Position]) -> None:
+        self.history, self._games = list(history), self._games + 1
+
+    def _options(self, position: Position) -> dict[str, Position]:
+        return dict(zip(*self.game.named_moves(position), strict=True))
+
+    def _turn_of(self, seat: int) -> Position:
+        """The position in which `seat` moves next, or the final one."""
+        options = self._options(self.position)
+        if self.position[-1] == seat or not options:
+            return self.position
+        if PASS not in options:
+            raise InputError(f"illegal move: it is {COLOURS[1 - seat]}'s turn")
+        return options[PASS]
+
+    def play(self, move: str, seat: int | None = None) -> None:
+        """`move` is a square or `PASS`; by default, of whichever side can make it."""
+        if seat is None:
+            must_pass = PASS in self._options(self.position)
+            seat = int(self.position[-1]) ^ (must_pass and move != PASS)
+        position = self._turn_of(seat)
+        # A controller may go on until both sides have passed.
+        options = self._options(position) or {PASS: position}
+        if move not in options:
+            raise InputError(f"illegal move: {COLOURS[seat]} can play {', '.join(options)}")
+        self.history.append(options[move])
+
+    def choose(self, seat: int | None = None, luck: int | None = None) -> str:
+        """The player's move, which is not played. The stream `luck` breaks ties."""
+        position = self.position if seat is None else self._turn_of(seat)
+        names, children = self.game.named_moves(position)
+        if len(names) < 2:
+            return names[0] if names else PASS
+        if luck is None:
+            luck = stream_key(self._seed, "engine", self._games, len(self.history))
+        return names[self.player.choose(position, 0, children, luck)]

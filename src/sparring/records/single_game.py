@@ -1,0 +1,194 @@
+"""Goes between `Records` and single games, given as positions or as moves in words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sparring.errors import InputError
+from sparring.games.interface.game import PASS, Game
+from sparring.games.interface.rules import PASSED
+from sparring.kernel.types import Position, Positions
+from sparring.records.records import Records, Rejection
+from sparring.records.replay import replay
+
+Turn = tuple[int, str]
+"""A roll, and the move in words or `PASS`."""
+
+
+@dataclass
+class Heading:
+    """What a record says of a game apart from its moves."""
+
+    players: tuple[str, str] = ("", "")
+    tournament: str = ""
+    year: int = 0
+
+
+@dataclass(eq=False)
+class RecordedGame:
+    """One game, in the terms of `Records`."""
+
+    start: Position
+    rolls: list[int] = field(default_factory=list)
+    choices: list[int] = field(default_factory=list)
+    result: float = np.nan
+
+    @property
+    def next_move(self) -> int:
+        """The number of the move that would come next, from 1."""
+        return len(self.choices) - self.choices.count(PASSED) + 1
+
+
+def plain_name(name: str) -> str:
+    """`name` on one line, without characters that would steer a terminal."""
+    return "".join(filter(str.isprintable, " ".join(name.split())))
+
+
+def gather(
+    game: Game, games: Sequence[tuple[Heading, RecordedGame]], rejections: Sequence[Rejection] = ()
+) -> Records:
+    if not games:
+        return Records.of(game, rejections=rejections)
+    headings, courses = [pair[0] for pair in games], [pair[1] for pair in games]
+    return Records.of(
+        game,
+        starts=[recorded.start for recorded in courses],
+        lengths=[len(recorded.choices) for recorded in courses],
+        rolls=[roll for recorded in courses for roll in recorded.rolls],
+        choices=[choice for recorded in courses for choice in recorded.choices],
+        results=[recorded.result for recorded in courses],
+        years=[heading.year for heading in headings],
+        players=[list(map(plain_name, heading.players)) for heading in headings],
+        tournaments=[plain_name(heading.tournament) for heading in headings],
+        rejections=rejections,
+    )
+
+
+def each_game(records: Records) -> Iterator[tuple[Heading, RecordedGame]]:
+    """The reverse of `gather`, with names that are safe on one line."""
+    ends = records.lengths.cumsum().tolist()
+    for index, (first, last) in enumerate(zip([0, *ends], ends, strict=False)):
+        one, other = map(plain_name, records.players[index])
+        tournament, year = plain_name(records.tournaments[index]), int(records.years[index])
+        plies = records.rolls[first:last].tolist(), records.choices[first:last].tolist()
+        recorded = RecordedGame(records.starts[index], *plies, float(records.results[index]))
+        yield Heading((one, other), tournament, year), recorded
+
+
+class Walker:
+    """Plays single games through. It calls the rules directly, so starts must have been checked."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._rules = game, game.rules
+        self._children = np.empty((game.rules.max_moves, len(game.rules.start)), np.int8)
+        self._points, self._chances = np.empty(1, np.float32), np.empty(game.rules.max_rolls)
+
+    def result(self, position: Position, plies: int) -> float:
+        """The first seat's points after so many plies, or NaN if the game goes on."""
+        if self._rules.outcomes(position[None], self._points):
+            return float(-self._points[0] if position[-1] else self._points[0])
+        return 0.0 if plies >= self._rules.max_plies else np.nan
+
+    def _list_moves(self, position: Position, roll: int, plies: int) -> int:
+        if not np.isnan(self.result(position, plies)):
+            raise InputError("it comes after the end of the game")
+        possible = self._rules.chances(position, self._chances)
+        if not (0 <= roll < possible and self._chances[roll] > 0):
+            raise InputError("that roll is impossible here")
+        return self._rules.moves(position, roll, self._children)
+
+    def _find(self, position: Position, roll: int, count: int, move: str) -> int | None:
+        children = self._children[:count]
+        if not count:
+            return PASSED if move == PASS else None
+        return self._game.find_move(position, children, move, roll)
+
+    def follow(
+        self, recorded: RecordedGame, turns: Sequence[Turn], *, may_resign: bool = False
+    ) -> None:
+        """Play `turns` into an empty game, which an `InputError` leaves just before the fault.
+
+        With `may_resign`, the last roll need not be played.
+        """
+        position = recorded.start.copy()
+        for plies, (roll, move) in enumerate(turns):
+            count = self._list_moves(position, roll, plies)
+            if (choice := self._find(position, roll, count, move)) is None:
+                if move == PASS and may_resign and plies == len(turns) - 1:
+                    break
+                dice = f" with {self._game.format_roll(roll)}" * (self._rules.max_rolls > 1)
+                raise InputError(f"{move[:40]!r} is not a legal move{dice}")
+            position = self._children[max(choice, 0)].copy()
+            recorded.rolls.append(roll)
+            recorded.choices.append(choice)
+        recorded.result = self.result(position, len(recorded.choices))
+
+    def trace(self, positions: Positions, rolls: Sequence[int]) -> RecordedGame:
+        """The game that runs through `positions`."""
+        recorded = RecordedGame(positions[0], list(rolls))
+        for ply, roll in enumerate(rolls):
+            count = self._list_moves(positions[ply], roll, ply)
+            same = (self._children[: max(count, 1)] == positions[ply + 1]).all(axis=1)
+            if not same.any():
+                raise InputError(f"no legal move leads from position {ply + 1} to the next")
+            recorded.choices.append(int(same.argmax()) if count else PASSED)
+        recorded.result = self.result(positions[-1], len(rolls))
+        return recorded
+
+    def _steps(self, recorded: RecordedGame) -> Iterator[tuple[Position, int, Positions, int]]:
+        """Each ply's position, roll, children (valid until the next) and choice."""
+        position = recorded.start.copy()
+        for ply, (roll, choice) in enumerate(zip(recorded.rolls, recorded.choices, strict=True)):
+            count = self._list_moves(position, roll, ply)
+            if not (0 <= choice < count or (count, choice) == (0, PASSED)):
+                raise InputError("a game of these records breaks the rules")
+            yield position, roll, self._children[: max(count, 1)], choice
+            position = self._children[max(choice, 0)].copy()
+
+    def positions(self, recorded: RecordedGame) -> Positions:
+        """The reverse of `trace`."""
+        reached = (
+            children[max(choice, 0)].copy() for *_, children, choice in self._steps(recorded)
+        )
+        return np.array([recorded.start, *reached])
+
+    def turns(self, recorded: RecordedGame) -> Iterator[Turn]:
+        """The reverse of `follow`."""
+        for position, roll, children, choice in self._steps(recorded):
+            is_pass = choice == PASSED
+            yield roll, PASS if is_pass else self._game.name_move(position, roll, children[choice])
+
+
+def record_game(
+    game: Game,
+    positions: ArrayLike,
+    rolls: Sequence[int] | None = None,
+    *,
+    players: tuple[str, str] = ("", ""),
+) -> Records:
+    """One game from its start and the position after each ply, passes included."""
+    line = np.array(positions, np.int8)
+    game.check_position(line[0])
+    rolls = [0] * (len(line) - 1) if rolls is None else rolls
+    if len(rolls) != len(line) - 1:
+        raise InputError(f"{len(line):,} positions need {len(line) - 1:,} rolls")
+    return gather(game, [(Heading(players), Walker(game).trace(line, rolls))])
+
+
+def game_positions(records: Records, index: int = 0) -> Positions:
+    """The reverse of `record_game`, for one of the games."""
+    ((_, recorded),) = each_game(records.where(np.arange(len(records)) == index))
+    return Walker(records.game).positions(recorded)
+
+
+def final_positions(records: Records) -> Positions:
+    """Where each game stops."""
+    moves, finals = replay(records), records.starts.copy()
+    is_last = np.diff(moves.games, append=len(records)) > 0
+    finals[moves.games[is_last]] = moves.positions[is_last]
+    played = np.flatnonzero(records.lengths)
+    for index in played[records.choices[records.lengths.cumsum()[played] - 1] == PASSED]:
+        finals[index] = game_positions(records, int(index))[-1]
+    return finals

@@ -1,0 +1,87 @@
+"""Carries games, players and runs between machines that share no disk."""
+
+import ast
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sparring.catalog.games import load_game
+from sparring.errors import SparringError
+from sparring.games.interface.domain import Domain, describe_rules
+from sparring.runs.folder import DESCRIPTION, LATEST_MODEL
+from sparring.studies.trials import Files
+
+Contents = dict[str, bytes]
+"""Files, by their path within a folder."""
+
+
+def contents_of(path: Path) -> Contents:
+    """What a player or a list of openings needs of the file or run folder at `path`."""
+    if path.is_dir():
+        return {f"{path.name}/{n}": (path / n).read_bytes() for n in (DESCRIPTION, LATEST_MODEL)}
+    return {path.name: path.read_bytes()}
+
+
+def _lay_out(contents: Contents, folder: Path) -> Path:
+    """Write `contents` into `folder`, and return the file or folder that holds the first."""
+    for name, data in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder / Path(next(iter(contents))).parts[0]
+
+
+def _imported_beside(path: Path) -> Iterable[Path]:
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [getattr(node, "module", None)] + [alias.name for alias in node.names]
+            yield from filter(Path.is_file, (path.with_name(f"{n}.py") for n in names if n))
+
+
+def _sources(game: Domain) -> Contents:
+    """A game's file, then the modules beside it that it imports; nothing for an installed game."""
+    sources: Contents = {}
+    unread = [game.source] if game.source else []
+    while unread:
+        if (path := unread.pop()).name not in sources:
+            sources[path.name] = path.read_bytes()
+            unread += _imported_beside(path)
+    return sources
+
+
+@dataclass(frozen=True)
+class Shipment:
+    """A game, and the files that a piece of work names."""
+
+    identity: Mapping[str, Any]
+    sources: Contents
+    named: Mapping[str, Contents]
+
+    @classmethod
+    def of(cls, game: Domain, files: Files) -> "Shipment":
+        named = {name: contents_of(path.resolve()) for name, path in files.items()}
+        return cls(game.identity, _sources(game), named)
+
+    def unpack(self, folder: Path) -> tuple[Domain, Files]:
+        source = _lay_out(self.sources, folder / "game") if self.sources else self.identity["name"]
+        game = load_game(source, **self.identity["parameters"])
+        if game.identity != self.identity:
+            found, wanted = describe_rules(game.identity), describe_rules(self.identity)
+            raise SparringError(f"the worker has {found}, not {wanted}")
+        named = enumerate(self.named.items())
+        return game, {name: _lay_out(files, folder / str(n)) for n, (name, files) in named}
+
+
+def pack_run(folder: Path) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for path in folder.rglob("[!.]*"):
+            archive.write(path, path.relative_to(folder))
+    return data.getvalue()
+
+
+def unpack_run(data: bytes, folder: Path) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        archive.extractall(folder)
