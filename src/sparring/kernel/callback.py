@@ -27,7 +27,7 @@ def call_python(typingctx: Any, identity: Any, arguments: Any, answer: Any) -> A
     """`call_python(callback.identity, (arguments…), answer)`, with integers and arrays.
 
     An array arrives as a copy in bytes, since a traceback may outlive the kernel's memory. The
-    function must return exactly the bytes that fill the array `answer`.
+    function returns bytes. As many as fit go to the start of `answer`, and the call gives how many.
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -46,14 +46,19 @@ def call_python(typingctx: Any, identity: Any, arguments: Any, answer: Any) -> A
             for kind, value in zip(arguments, cgutils.unpack_tuple(builder, args[1]), strict=True)
         ]
         result = python.call_function_objargs(builder.inttoptr(args[0], python.pyobj), objects)
+        copied = cgutils.alloca_once(builder, python.py_ssize_t)
         with builder.if_then(cgutils.is_not_null(builder, result)):
-            target, size = memory(answer, args[2])
-            cgutils.raw_memcpy(builder, target, python.bytes_as_string(result), size, 1)
+            (target, room), source = memory(answer, args[2]), python.bytes_as_string(result)
+            given = python.long_as_longlong(length := python.call_method(result, "__len__"))
+            python.decref(length)
+            size = builder.select(builder.icmp_signed("<", given, room), given, room)
+            cgutils.raw_memcpy(builder, target, source, size, 1)
+            builder.store(size, copied)
         for made in (*objects, result):
             python.decref(made)
         python.gil_release(gil)
         with builder.if_then(cgutils.is_null(builder, result), likely=False):
             context.call_conv.return_exc(builder)
-        return context.get_dummy_value()
+        return builder.load(copied)
 
-    return types.none(types.int64, arguments, answer), generate
+    return types.int64(types.int64, arguments, answer), generate
