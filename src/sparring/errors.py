@@ -3,6 +3,7 @@
 import difflib
 import math
 import numbers
+import warnings
 from collections.abc import Iterable
 
 
@@ -12,6 +13,15 @@ class SparringError(Exception):
 
 class InputError(SparringError, ValueError):
     """A name, setting, position or file cannot be used; the message names the cause."""
+
+
+class SparringWarning(UserWarning):
+    """The work goes on, but perhaps not as the user meant."""
+
+
+def warn(message: str) -> None:
+    """The command line prints it as `Warning: message`, on standard error."""
+    warnings.warn(message, SparringWarning, stacklevel=2)
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str], otherwise: str = "") -> InputError:

@@ -1,21 +1,39 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
 import os
+import re
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 
+_DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part")
 
-def write_whole(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Replace `path` with `data`, or leave it as it was. `durable` also outlasts a power cut."""
+
+def write_whole(
+    path: Path,
+    *parts: bytes | memoryview,
+    durable: bool = True,
+    move: Callable[[Path, Path], object] = Path.replace,
+) -> None:
+    """Replace `path` with `parts`, or leave it as it was. `durable` also outlasts a power cut.
+
+    The bytes go to a draft beside `path`, and `move(draft, path)` then puts that in place.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         with draft.open("wb") as file:
-            file.write(data)
+            file.writelines(parts)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def final_name(name: str) -> str:
+    """The name that a draft left by a killed `write_whole` was to get. Any other is unchanged."""
+    draft = _DRAFT.fullmatch(name)
+    return draft[1] if draft else name

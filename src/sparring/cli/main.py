@@ -1,14 +1,17 @@
 """The `sparring` command."""
 
+import contextlib
 import errno
 import os
 import sys
-from typing import Annotated
+import warnings
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import typer
 
 from sparring import plugins
-from sparring.errors import InputError, SparringError
+from sparring.errors import InputError, SparringError, SparringWarning
 from sparring.version import VERSION
 
 _COMMANDS = "sparring.cli.commands"
@@ -49,10 +52,28 @@ def _fail(message: str, status: int) -> None:
     sys.exit(status)
 
 
+@contextlib.contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Print each of Sparring's warnings once, without the file and line that Python adds."""
+    show_other, shown = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if not issubclass(category, SparringWarning):
+            show_other(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print(f"Warning: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=SparringWarning):
+        warnings.showwarning = show
+        yield
+
+
 def main(args: list[str] | None = None) -> None:
     """Exits with 2 for bad input, 1 for any other failure, and 130 on Ctrl-C."""
     try:
-        build_app()(args, prog_name="sparring")
+        with _printing_warnings():
+            build_app()(args, prog_name="sparring")
     except (SparringError, MemoryError) as error:
         _fail(str(error) or "out of memory", 2 if isinstance(error, InputError) else 1)
     except OSError as error:

@@ -2,6 +2,9 @@
 
 Numba's own cache misses an edit to a function in another file. Here a kernel is filed under a
 digest of its module and of every Sparring module that it imports, however indirectly.
+
+Damaged machine code would crash the process, so each file begins with a checksum. Processes share
+the cache without locks: a file is written and read whole, and one that is gone is compiled again.
 """
 
 import contextlib
@@ -11,6 +14,7 @@ import os
 import pickle
 import re
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,10 +24,16 @@ import numpy as np
 import platformdirs
 from numba.core import caching, compiler, serialize
 
-from sparring.files import write_whole
+from sparring.files import final_name, write_whole
 
+FORMAT_VERSION = 2
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^\s*from (sparring[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_ENTRY = re.compile(r"[0-9a-f]{32}")
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_DAY = 24 * 3600
+MAX_IDLE_DAYS = 30
+MAX_BYTES = 500_000_000
 
 
 def cache_folder() -> Path:
@@ -58,6 +68,46 @@ def source_digest(path: Path) -> str:
     return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()
 
 
+def prune(folder: Path) -> None:
+    """Delete kernels unused for `MAX_IDLE_DAYS`, and the least recently used past `MAX_BYTES`.
+
+    Age alone decides, since another version of Sparring may share the folder.
+    """
+    entries = []
+    for path in folder.iterdir():
+        if _ENTRY.fullmatch(final_name(path.name)):
+            with contextlib.suppress(OSError):
+                entries.append((path.stat(), path))
+    total, oldest = 0, time.time() - MAX_IDLE_DAYS * _DAY
+    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+        total += status.st_size
+        if total > MAX_BYTES or status.st_mtime < oldest:
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+_prune_once = functools.cache(prune)
+
+
+def _checksum(path: Path, payload: bytes) -> bytes:
+    """It covers the name, so that one kernel's file cannot pass for another's."""
+    return hashlib.sha256(path.name.encode() + payload).digest()
+
+
+def _read_entry(path: Path) -> bytes | None:
+    """The payload, if the file is there and whole. Reading counts as a use."""
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+    if checksum != _checksum(path, payload):
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)
+    return payload
+
+
 class KernelCache(caching.NullCache):
     """One file for each kernel, source digest, processor and compiler setting."""
 
@@ -70,7 +120,7 @@ class KernelCache(caching.NullCache):
         self._digest = source_digest(source) if source.is_file() else None
 
     def _path(self, codegen: Any) -> Path:
-        versions = (sys.version, numba.__version__, np.__version__)
+        versions = (FORMAT_VERSION, sys.version, numba.__version__, np.__version__)
         settings = (self._options, numba.config.BOUNDSCHECK, numba.config.OPT)
         key = repr((self._name, self._digest, versions, settings, codegen.magic_tuple()))
         return cache_folder() / "kernels" / hashlib.sha256(key.encode()).hexdigest()[:32]
@@ -80,17 +130,20 @@ class KernelCache(caching.NullCache):
         # runtime needs that, such as a user's.
         if not self._is_plain:
             target_context.refresh()
-        try:
-            payload = pickle.loads(self._path(target_context.codegen()).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        payload = _read_entry(self._path(target_context.codegen()))
+        if payload is None:
             return None
-        return compiler.CompileResult._rebuild(target_context, *payload)
+        try:
+            return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
+        except Exception:  # Unpickling can raise anything, and compiling afresh is always right.
+            return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if self._digest is None or cres.lifted or cres.library.has_dynamic_globals:
             return
-        path = self._path(cres.codegen)
+        path, payload = self._path(cres.codegen), serialize.dumps(cres._reduce())
         # Without a writable cache everything still works, and compiles at each start.
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path, serialize.dumps(cres._reduce()))
+            _prune_once(path.parent)
+            write_whole(path, _checksum(path, payload), payload, durable=False)

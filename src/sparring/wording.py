@@ -1,0 +1,6 @@
+"""Small pieces of the sentences that users read."""
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """`1 game` or `2,000 games`. Give the `plural` unless it is `noun` and an s."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
