@@ -65,3 +65,12 @@ def test_a_tournament_needs_two_players(cli):
     assert "at least 2" in cli("tournament", "othello", "discs").refusal
     with pytest.raises(sparring.InputError, match="list of players"):
         tournament("othello", "discs")
+
+
+def test_a_gauntlet_is_the_first_players_part_of_the_tournament():
+    players, options = ["heuristic", "discs", "random"], {"games": 60, "epsilon": 0.1}
+    whole, gauntlet = (tournament("othello", players, gauntlet=g, **options) for g in (False, True))
+    assert [(pairing.a, pairing.b) for pairing in gauntlet.matches] == [(0, 1), (0, 2)]
+    assert gauntlet.scores[0] == whole.scores[0] and gauntlet.scores[1][1:] == (0.5, None)
+    assert gauntlet.mean_scores[:2] == (whole.mean_scores[0], whole.scores[1][0])
+    assert np.argmax(gauntlet.ratings) == 0 and gauntlet.games == 120

@@ -1,4 +1,4 @@
-"""`tournament`: every player meets every other."""
+"""`tournament`: every player meets every other, or the first meets the rest."""
 
 import itertools
 from collections.abc import Sequence
@@ -37,10 +37,10 @@ class TournamentResult(Tabular):
     """Every list is in the order in which the players were given."""
 
     players: tuple[str, ...]
-    scores: tuple[tuple[float, ...], ...]
-    """The row's score against the column, from 0 to 1, with ½ on the diagonal."""
+    scores: tuple[tuple[float | None, ...], ...]
+    """The row's score against the column, from 0 to 1: ½ on the diagonal, None where unplayed."""
     mean_scores: tuple[float, ...]
-    """Each player's score against all the others."""
+    """Each player's score against all those that it met."""
     ratings: tuple[float, ...]
     """Bradley–Terry, on the Elo scale, with mean 0."""
     intervals: tuple[Interval, ...]
@@ -76,6 +76,7 @@ def tournament(
     game: GameLike,
     players: Sequence[PlayerLike],
     *,
+    gauntlet: bool = False,
     games: int | None = None,
     openings: OpeningsLike = None,
     epsilon: float = 0.0,
@@ -87,6 +88,8 @@ def tournament(
     progress: Progress = silent,
 ) -> TournamentResult:
     """Play a `match` of `games` between every two `players`, with these options, and rate them.
+
+    In a `gauntlet` only the first player's matches are played.
 
     If an engine or a function fails, the `PlayerError` has a `PartialTournament` as its `result`.
     """
@@ -105,9 +108,9 @@ def tournament(
         frozen_dice=frozen_dice,
     )
     names = tuple(player.name for player in field)
-    meetings = list(itertools.combinations(range(size), 2))
+    meetings = [(a, b) for a, b in itertools.combinations(range(size), 2) if not (gauntlet and a)]
     matches: list[Pairing] = []
-    scores, counts = np.full((size, size), 0.5), {}
+    scores, counts = np.full((size, size), np.nan), {}
 
     def report(done: int, total: int, status: str) -> None:
         sides = (names[place] for place in meetings[len(matches)])
@@ -129,10 +132,12 @@ def tournament(
         scores[a, b], scores[b, a] = result.score, 1 - result.score
         matches.append(Pairing(a, b, result))
     ratings, intervals = rate_players(counts, size, stream_key(seed, "ratings"))
+    mean_scores = np.nanmean(scores, axis=1)
+    np.fill_diagonal(scores, 0.5)
     return TournamentResult(
         players=names,
-        scores=tuple(map(tuple, scores.tolist())),
-        mean_scores=tuple(((scores.sum(axis=1) - 0.5) / (size - 1)).tolist()),
+        scores=tuple(tuple(None if np.isnan(s) else s for s in row) for row in scores.tolist()),
+        mean_scores=tuple(mean_scores.tolist()),
         ratings=tuple(ratings.tolist()),
         intervals=tuple(map(tuple, intervals.tolist())),
         games=sum(pairing.result.games for pairing in matches),

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
 def _show(result: "TournamentResult") -> None:
     ranking = sorted(range(len(result.players)), key=lambda place: -result.ratings[place])
+
+    def against(place: int, other: int) -> str:
+        score = result.scores[place][other]
+        return "-" if other == place or score is None else f"{score:.1%}"
+
     rows = [
         (
             str(rank),
@@ -20,7 +25,7 @@ def _show(result: "TournamentResult") -> None:
             f"{round(result.ratings[place]):+}",
             " to ".join(f"{round(end):+}" for end in result.intervals[place]),
             f"{result.mean_scores[place]:.1%}",
-            *("-" if other == place else f"{result.scores[place][other]:.1%}" for other in ranking),
+            *(against(place, other) for other in ranking),
         )
         for rank, place in enumerate(ranking, 1)
     ]
@@ -49,6 +54,9 @@ def command(
     players: Annotated[
         list[str], typer.Argument(metavar="PLAYER...", help=f"Two or more. {options.PLAYER_HELP}")
     ],
+    gauntlet: Annotated[
+        bool, typer.Option("--gauntlet", help="Play only the first player against each other one.")
+    ] = False,
     games: options.Games = None,
     openings: options.Openings = None,
     epsilon: options.Epsilon = 0.0,
@@ -66,6 +74,7 @@ def command(
         result = tournament(
             game,
             players,
+            gauntlet=gauntlet,
             games=games,
             openings=openings,
             epsilon=epsilon,
