@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparring.api.destination import check_writable
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
 from sparring.errors import InputError
-from sparring.files import write_whole
 from sparring.models import league, onnx_export
 from sparring.models.architecture import Evaluator
 from sparring.models.file import check_rules
 from sparring.models.league_export import format_league, white_plays_by
 from sparring.models.model import Model
+from sparring.outputs import Output
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,6 @@ def export(
             f"cannot export to {out}: end its name in .onnx for a network or a linear model, "
             "or in .player for Othello n-tuples"
         )
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} exists: give another name, or --overwrite")
     if model == "best" and game is None and not Path("best").exists():
         raise InputError("say whose best to export: --game backgammon or --game othello")
     if not isinstance(model, Model):
@@ -58,11 +55,12 @@ def export(
     if not isinstance(model.architecture, Evaluator):
         raise InputError(f"{model.game.name} has no positions, so there is nothing to export")
     encoding = model.architecture.encoding
-    check_writable(out)
+    output = Output(out, overwrite=overwrite)
+    output.check()
     if suffix == league.SUFFIX:
-        write_whole(out, format_league(model).encode())
+        output.write(format_league(model).encode())
         form, viewpoint, white = "league", "first_seat", white_plays_by(model)
     else:
-        write_whole(out, onnx_export.format_onnx(model))
+        output.write(onnx_export.format_onnx(model))
         form, viewpoint, white = "onnx", encoding.viewpoint.name.lower(), None
     return ExportResult(out, form, encoding.name, encoding.n_inputs, viewpoint, white)

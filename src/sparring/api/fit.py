@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from sparring.api.destination import check_writable
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
@@ -17,7 +16,8 @@ from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.learn.fitting.fitting import FitMeasures, plan_fit, run_fit
 from sparring.learn.preference.fitting import run_preference
-from sparring.models.file import FORMAT_VERSION, read_tensors, save_model
+from sparring.models.file import is_model_file, pack_model
+from sparring.outputs import Output
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
 from sparring.records.played import play_records
@@ -60,18 +60,17 @@ def generate_records(
     return play_records(loop, both, both, games, key=key, workers=workers, progress=progress)
 
 
-def _check_out(out: Path, overwrite: bool) -> None:
-    """Refuse now what could not be saved later, and anything that saving would destroy."""
+def _checked_output(out: Path, overwrite: bool) -> Output:
+    """Even with `overwrite`, only a model is replaced."""
     if out.is_dir():
         raise InputError(f"{out} is a folder: the model needs the name of a file")
-    if out.exists():
-        try:
-            read_tensors(out, "model", FORMAT_VERSION)
-        except InputError:
-            raise InputError(f"{out} exists and is not a model file: choose another name") from None
-        if not overwrite:
-            raise InputError(f"{out} holds a model: choose another name, or pass --overwrite")
-    check_writable(out)
+    if out.exists() and not is_model_file(out):
+        raise InputError(f"{out} exists and is not a model file: choose another name")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} holds a model: choose another name, or pass --overwrite")
+    output = Output(out, may_replace=lambda path: overwrite and is_model_file(path))
+    output.check()
+    return output
 
 
 def fit(
@@ -107,7 +106,7 @@ def fit(
         raise InputError("years, player and tournament pick among records, but none were given")
     if records is not None and (games, generate_with) != (None, None):
         raise InputError("games are generated only when no records are given")
-    _check_out(out, overwrite)
+    output = _checked_output(out, overwrite)
     generated_by = None
     if records is None:
         teacher = load_player(game, game.benchmark if generate_with is None else generate_with)
@@ -120,7 +119,7 @@ def fit(
     if plan.label == "result" and not found.finished.any() and np.isfinite(found.theoretical).any():
         plan = replace(plan, label="theoretical")
     fitted, measures = (run_preference if plan.label == "moves" else run_fit)(plan, found, source)
-    save_model(fitted, out)
+    output.write(pack_model(fitted))
     return FitResult(
         **vars(measures),
         out=out,

@@ -24,6 +24,7 @@ from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.players.search.player import MAX_DEPTH, SearchPlayer, searching
 from sparring.progress import Progress, silent
+from sparring.report.document import Report, Section, check_report_folder, write_report
 from sparring.tabular import Tabular
 
 MAX_PLAYERS = 28
@@ -97,7 +98,6 @@ def _yardstick(game: Game, given: PlayerLike | None) -> Player:
 
 
 def _write_report(result: KnowledgeResult, out: Path) -> Path:
-    from sparring.report.document import Report, Section, write_report
     from sparring.report.knowledge import ladder_plot, search_plot, search_table
 
     ladders = {each.player: each.equivalent for each in result.players}
@@ -108,7 +108,8 @@ def _write_report(result: KnowledgeResult, out: Path) -> Path:
         Section("Depth and time", [search_plot(curves, opponent), search_table(curves, opponent)]),
     ]
     conclusion = f"The depth of {result.yardstick} that one ply equals. {worth}."
-    return write_report(Report("Knowledge against search", conclusion, sections), out).report
+    report = Report("Knowledge against search", conclusion, sections)
+    return write_report(report, out, "knowledge").report
 
 
 def knowledge(
@@ -159,7 +160,7 @@ def knowledge(
         game, games, openings, epsilon=epsilon, seed=seed, workers=workers, progress=progress
     )
     if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)
+        check_report_folder(Path(out), "knowledge")
     key = stream_key(seed, "knowledge")
     names = [player.name for player in field]
     measured = tuple(

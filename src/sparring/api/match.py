@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.api.record_files import check_destination, save_records, saving_if_cut_short
+from sparring.api.record_files import check_destination, saving_if_cut_short, write_records
 from sparring.arena.game_loop import GameLoop, Variant, make_loop
 from sparring.arena.match import MatchResult, pairs_for, play_pairs
 from sparring.arena.sprt import check_hypotheses, run_sprt
@@ -17,6 +17,7 @@ from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import stream_key
+from sparring.outputs import Output
 from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
@@ -115,16 +116,17 @@ def match(
         may_stop_early=elos is not None,
     )
     agents = players[0].agent, players[1].agent
-    recorder = None
+    recorder, output = None, None
     if save is not None:
         recorder = _recorder(players, Path(save), overwrite, pairs, openings is not None)
+        output = Output(Path(save), overwrite=overwrite)
     play = partial(play_pairs, loop, *agents, key=key, workers=workers, onlooker=recorder)
-    with saving_if_cut_short(recorder, save), engines_running(*players):
+    with saving_if_cut_short(recorder, output), engines_running(*players):
         if elos is None:
             result = play(range(pairs), progress=progress).result()
         else:
             least = worker_count(workers)
             result = run_sprt(play, elos, pairs, least_batch=least, progress=progress)
-    if recorder and save is not None:
-        save_records(recorder.records(result.games), save, overwrite=True)
+    if recorder and output:
+        write_records(recorder.records(result.games), output)
     return result

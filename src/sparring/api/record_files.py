@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.api.destination import check_writable
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.records import RecordsLike, load_records, require_games
-from sparring.errors import InputError
-from sparring.files import write_whole
+from sparring.errors import InputError, warn
 from sparring.games.interface.game import Game
 from sparring.kernel.types import FloatRows, Floats, Indices, Positions
 from sparring.learn.fitting.examples import from_viewpoint
+from sparring.outputs import Output
 from sparring.players.failure import PlayerError
 from sparring.records.recorder import Recorder
 from sparring.records.records import Records
@@ -25,28 +24,32 @@ from sparring.records.text import format_for, format_records
 def check_destination(game: Game, path: Path, overwrite: bool) -> str:
     """The format that `path` asks for, if the file can be written and nothing is lost by it."""
     format = format_for(game, path)
-    check_writable(path)
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a file: the games need the name of one")
-    if path.exists() and path.stat().st_size and not overwrite:
-        raise InputError(f"{path} exists: choose another name, or pass --overwrite")
+    Output(path, overwrite=overwrite).check()
     return format
+
+
+def write_records(records: Records, output: Output) -> None:
+    """Unlike `save_records`, it keeps the games beside a file that has appeared meanwhile."""
+    output.write(format_records(records, format_for(records.game, output.path)).encode())
 
 
 def save_records(records: Records, path: str | Path, *, overwrite: bool = False) -> None:
     """Write `records` in the format that the suffix of `path` names, such as `.pgn` or `.jsonl`."""
-    format = check_destination(records.game, Path(path), overwrite)
-    write_whole(Path(path), format_records(records, format).encode())
+    check_destination(records.game, Path(path), overwrite)
+    write_records(records, Output(Path(path), overwrite=overwrite))
 
 
 @contextmanager
-def saving_if_cut_short(recorder: Recorder | None, path: str | Path | None) -> Iterator[None]:
+def saving_if_cut_short(recorder: Recorder | None, output: Output | None) -> Iterator[None]:
     """Keeps the finished pairs of a match that a player's failure or Ctrl-C ends."""
     try:
         yield
     except (PlayerError, KeyboardInterrupt):
-        if recorder and path and len(finished := recorder.records()):
-            save_records(finished, path, overwrite=True)
+        if recorder and output and len(finished := recorder.records()):
+            try:
+                write_records(finished, output)
+            except InputError as error:
+                warn(str(error))  # What ended the match is still the error to raise.
         raise
 
 

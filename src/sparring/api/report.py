@@ -8,7 +8,7 @@ from sparring.catalog.games import GameLike
 from sparring.kernel.random import stream_key
 from sparring.learn.ancestors import landmark_steps, play_ancestors
 from sparring.progress import Progress, silent
-from sparring.report.document import ReportFiles, write_report
+from sparring.report.document import ReportFiles, check_report_folder, write_report
 from sparring.report.run import run_report
 
 
@@ -28,6 +28,8 @@ def write_run_report(
     needs `game`, unless it is built in: a run folder never makes Sparring run code.
     """
     opened, rules = open_with_game(run, game)
+    folder = Path(run if out is None else out)
+    check_report_folder(folder, "report")
     diagnosis = diagnose_opened(
         opened, rules, games=games, seed=seed, workers=workers, progress=progress
     )
@@ -42,4 +44,4 @@ def write_run_report(
             workers=workers,
             progress=progress,
         )
-    return write_report(run_report(opened, ancestry, diagnosis), Path(run if out is None else out))
+    return write_report(run_report(opened, ancestry, diagnosis), folder, "report")

@@ -10,6 +10,7 @@ from sparring.diagnose.reversibility.measure import Reversibility, measure_rever
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import MAX_SEED
 from sparring.progress import Progress, silent
+from sparring.report.document import check_report_folder, write_report
 
 MAX_PLAYOUTS = 20_000_000
 """In one phase."""
@@ -52,7 +53,7 @@ def reversibility(
     games = check_count("games", games, most=10**8)
     seed, workers = check_count("seed", seed, least=0, most=MAX_SEED), worker_count(workers)
     if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)  # so that a bad path fails before the work
+        check_report_folder(Path(out), "reversibility")
     result = measure_reversibility(
         game,
         variant,
@@ -66,8 +67,7 @@ def reversibility(
         progress=progress,
     )
     if out is not None:
-        from sparring.report.document import write_report
         from sparring.report.reversibility import reversibility_report
 
-        write_report(reversibility_report(result), Path(out))
+        write_report(reversibility_report(result), Path(out), "reversibility")
     return result

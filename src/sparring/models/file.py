@@ -65,16 +65,28 @@ def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
     raise InputError(message)
 
 
-def save_model(model: Model, path: str | Path, *, durable: bool = True) -> None:
-    """Write `model` to `path`. A failure leaves any file that was there as it was."""
+def pack_model(model: Model) -> bytes:
+    """The bytes of its file."""
     architecture = model.architecture
     header = {
         "game": model.game.identity,
         "architecture": {"kind": architecture.kind, **architecture.options()},
         "provenance": dict(model.provenance),
     }
-    data = pack_tensors(architecture.tensors(model.weights), "model", FORMAT_VERSION, header)
-    write_whole(Path(path), data, durable=durable)
+    return pack_tensors(architecture.tensors(model.weights), "model", FORMAT_VERSION, header)
+
+
+def save_model(model: Model, path: str | Path, *, durable: bool = True) -> None:
+    """Write `model` to `path`. A failure leaves any file that was there as it was."""
+    write_whole(Path(path), pack_model(model), durable=durable)
+
+
+def is_model_file(path: Path) -> bool:
+    try:
+        read_tensors(path, "model", FORMAT_VERSION)
+    except InputError:
+        return False
+    return True
 
 
 def read_model(path: Path, game: Domain) -> Model:

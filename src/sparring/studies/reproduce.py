@@ -11,11 +11,17 @@ from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
 from sparring.errors import InputError, check_count, unknown_name
-from sparring.files import write_whole
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
-from sparring.report.document import Report, Table, write_report
+from sparring.report.document import (
+    STUDY_TABLE,
+    Report,
+    Table,
+    check_report_folder,
+    report_file,
+    write_report,
+)
 from sparring.studies.cluster import open_runner
 from sparring.studies.jobs import Result, run_jobs
 from sparring.studies.trials import Runner, Training, files_of
@@ -116,12 +122,15 @@ def reproduce(
         records=None if records is None else Path(records),
         progress=progress,
     )
+    command = f"reproduce {name}"
+    table = report_file(request.out, STUDY_TABLE, command)
     with open_runner(scheduler, workers) as runner:
-        request.out.mkdir(parents=True, exist_ok=True)
+        check_report_folder(request.out, command)
+        table.check()
         found: Findings = recipe.run(replace(request, runner=runner))
-    files = write_report(found.report, request.out)
     stored = {"format": "sparring-study", "version": FORMAT_VERSION, "study": name}
     stored |= {"quick": quick, "seed": request.seed, "table": found.table}
-    write_whole(request.out / "table.json", json.dumps(stored, indent=2).encode())
+    beside = [(table, json.dumps(stored, indent=2).encode())]
+    files = write_report(found.report, request.out, command, beside)
     conclusion = found.report.conclusion
     return StudyResult(name, quick, conclusion, found.table, found.summary, **vars(files))

@@ -5,6 +5,7 @@ import dataclasses
 import io
 import itertools
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,8 @@ import numpy as np
 
 from sparring.arena.match import MatchResult
 from sparring.errors import InputError
-from sparring.files import write_whole
 from sparring.models.file import check_format
+from sparring.outputs import Output, write_all
 from sparring.statistics.intervals import Interval
 from sparring.statistics.seeds import paired_test, strength_interval
 from sparring.statistics.significance import holm
@@ -154,15 +155,29 @@ def _as_text(value: Any) -> Any:
     return f"'{value}" if is_formula else value
 
 
+def sweep_outputs(folder: Path) -> tuple[Output, Output]:
+    """The description and the table, each known for a sweep's own by how it begins."""
+
+    def output(name: str, start: bytes) -> Output:
+        return Output(
+            folder / name, may_replace=lambda path: bool(re.match(start, path.read_bytes()))
+        )
+
+    return (
+        output(DESCRIPTION, rb'{\s*"format": "sparring-sweep"'),
+        output(TABLE, rb"game,method,.*,weights_sha256,run,error\r?\n"),
+    )
+
+
 def save_sweep(result: SweepResult) -> None:
     stored = {"format": "sparring-sweep", "version": FORMAT_VERSION, **dataclasses.asdict(result)}
     del stored["path"]
-    write_whole(result.path / DESCRIPTION, json.dumps(stored, indent=1).encode())
     text, rows = io.StringIO(), result.to_rows()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(rows[0])
     table.writerows(map(_as_text, row.values()) for row in rows)
-    write_whole(result.path / TABLE, text.getvalue().encode(errors="replace"))
+    contents = json.dumps(stored, indent=1).encode(), text.getvalue().encode(errors="replace")
+    write_all(zip(sweep_outputs(result.path), contents, strict=True))
 
 
 def read_match(stored: dict[str, Any]) -> MatchResult:

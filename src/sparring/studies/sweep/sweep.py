@@ -15,22 +15,22 @@ from sparring.errors import InputError, SparringError, check_count
 from sparring.files import write_whole
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.progress import Progress, silent
-from sparring.report.document import REPORT, write_report
+from sparring.report.document import check_report_folder, write_report
 from sparring.runs.folder import LATEST_MODEL
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
 from sparring.studies.sweep.plan import Combination, digest_of, plan_sweep
 from sparring.studies.sweep.results import (
-    DESCRIPTION,
-    TABLE,
     SweepResult,
     SweepRun,
     read_match,
     save_sweep,
     summarise,
+    sweep_outputs,
 )
 from sparring.studies.trials import Rating, Runner, find_files
+from sparring.wording import counted
 
 RUNS, RATINGS = "runs", "ratings"
 _PLAYER = "<player>"
@@ -101,10 +101,9 @@ class _Work:
 
 @contextlib.contextmanager
 def _holding(out: Path) -> Iterator[None]:
-    if not (out / DESCRIPTION).exists():
-        for name in (TABLE, REPORT):
-            if (out / name).exists():
-                raise InputError(f"{out} has a {name} that no sweep wrote: choose another folder")
+    for output in sweep_outputs(out):
+        output.check()
+    check_report_folder(out, "sweep")
     for name in (RUNS, RATINGS):
         (out / name).mkdir(parents=True, exist_ok=True)
     try:
@@ -139,7 +138,7 @@ def sweep(
         cases = [(cell, run_seed) for cell in plan_sweep(read) for run_seed in read.seeds]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    say(f"This sweep has {len(cases):,} run{'s' * (len(cases) != 1)}.")
+    say(f"This sweep has {counted(len(cases), 'run')}.")
     if dry_run:
         return SweepResult(read.title, out, tuple(_planned(*case) for case in cases), (), ())
     with open_runner(scheduler, workers, say) as runner, _holding(out):
@@ -149,5 +148,5 @@ def sweep(
         save_sweep(result)
         from sparring.studies.sweep.report import sweep_report
 
-        write_report(sweep_report(result), out)
+        write_report(sweep_report(result), out, "sweep")
     return result
