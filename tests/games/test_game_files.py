@@ -194,8 +194,6 @@ def test_encodings_show_the_board_from_the_waiting_side_or_the_first():
     relative, absolute = (game.encoding(n).inputs(positions) for n in ("relative", "absolute"))
     assert [np.flatnonzero(row).tolist() for row in relative] == [[0, 3, 18], [1, 2]]
     assert [np.flatnonzero(row).tolist() for row in absolute] == [[0, 3, 18], [0, 3]]
-    positions[:, 0] = 100, -100
-    assert game.encoding().cell_values(positions).max() == 2
 
 
 def test_a_count_sets_an_input_for_each_step():

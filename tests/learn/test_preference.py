@@ -5,9 +5,9 @@ from support.recorded_games import random_records
 
 import sparring
 from sparring.api.fit import generate_records
-from sparring.learn.preference import tuples
-from sparring.learn.preference.choices import RecordedTurns
-from sparring.learn.preference.network import NetworkStudent
+from sparring.kernel.memory import with_scratch
+from sparring.learn.preference.training import RecordedTurns, learn_turns
+from sparring.learn.trainer import new_trainer
 from sparring.models.architecture import make_architecture
 from sparring.records.replay import replay
 
@@ -32,11 +32,6 @@ def slope_along(direction, architecture, weights, records, step=2e-3):
     return (up - down) / (2 * step)
 
 
-def only_batch(records, architecture):
-    (choices,) = RecordedTurns.of(records).choices(architecture.encoding.viewpoint, 1000)
-    return choices
-
-
 @pytest.mark.bounds
 @pytest.mark.parametrize(
     ("game", "kind", "options"),
@@ -45,35 +40,26 @@ def only_batch(records, architecture):
         ("othello", "mlp", {"encoding": "features", "hidden": [40, 5], "activation": "tanh"}),
         ("othello", "mlp", {"hidden": [7], "activation": "relu"}),
         ("backgammon", "mlp", {"hidden": [20], "activation": "logistic"}),
+        ("othello", "ntuple", {"patterns": "pairs", "phases": 3}),
     ],
 )
-def test_a_networks_gradient_is_the_slope_of_the_likelihood(game, kind, options):
+def test_each_kinds_gradient_is_the_slope_of_the_likelihood(game, kind, options):
     game, generator = sparring.load_game(game), np.random.default_rng(0)
     records, architecture = (
         random_records(game, 1, plies=30),
         make_architecture(kind, game, options),
     )
-    student, choices = NetworkStudent(architecture, generator), only_batch(records, architecture)
-    student.learn(choices, done=0, turns=30)  # away from a linear model's zeros
-    student.gradient(choices)
-    gradient = student.weights(gradient=True)
+    model, turns = architecture.new_trainable(), RecordedTurns.of(records)
+    weights = generator.normal(0, 0.1, architecture.n_weights).astype(np.float32)
+    places, trainer = model.layout(len(weights)), new_trainer(model, "adam")
+    model.parameters[places] = weights
+    moves = turns.before, turns.after, turns.rolls
+    with_scratch(learn_turns, trainer, game.rules, *moves, np.zeros(len(turns)), 0)
+    gradient = trainer.gradients[0, places]
     for direction in (gradient, gradient * generator.random(len(gradient))):
         direction = direction / np.linalg.norm(direction)
-        expected = slope_along(direction, architecture, student.weights(), records)
+        expected = slope_along(direction, architecture, weights, records)
         assert gradient @ direction == pytest.approx(expected, rel=0.01)
-
-
-@pytest.mark.bounds
-def test_a_tuple_models_small_step_follows_the_slope_of_the_likelihood():
-    records = random_records(OTHELLO, 1, plies=30)
-    architecture = make_architecture("ntuple", OTHELLO, {"patterns": "pairs"})
-    student, left = tuples.TupleStudent(architecture), 1e-4
-    student.learn(only_batch(records, architecture), done=1 - left, turns=30)
-    rate = tuples._RATE * (1 + tuples._OWN_RATE) * left / architecture.indexer.placements
-    gradient = student.weights() / rate
-    direction = gradient / np.linalg.norm(gradient)
-    expected = slope_along(direction, architecture, 0 * gradient, records)
-    assert gradient @ direction == pytest.approx(expected, rel=0.01)
 
 
 @pytest.fixture(scope="module")

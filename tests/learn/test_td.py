@@ -11,6 +11,7 @@ from support.td_reference import SlowTD
 import sparring
 from sparring.api.train import plan_task
 from sparring.learn.methods import td
+from sparring.learn.td import batches
 from sparring.learn.td.schedule import Curve
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "td-run"
@@ -28,7 +29,7 @@ def learner(game, *, workers=1, **settings):
 
 def last_games(learner):
     """For each game of the last batch: (position, chosen child, played child) at each ply."""
-    batch = learner._play.batch
+    batch = learner._self_play.played
     tables = batch.positions, batch.preferred, batch.was_random, batch.plies
     return [
         [(line[n], chosen[n] if random[n] else line[n + 1], line[n + 1]) for n in range(plies)]
@@ -86,7 +87,7 @@ def exploration(**settings):
     """Shape (games, plies): whether the move was a random one that the player would not make."""
     fast = learner("othello", batch=300, **settings)
     fast.advance(fast.start(), range(300))
-    batch = fast._play.batch
+    batch = fast._self_play.played
     differs = (batch.preferred[:, :40] != batch.positions[:, 1:41]).any(axis=2)
     return differs & (batch.was_random[:, :40] > 0)
 
@@ -110,7 +111,7 @@ def test_frozen_dice_repeat_one_game():
 
 @pytest.mark.parametrize("game", ["backgammon", "othello"])
 def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, monkeypatch):
-    monkeypatch.setattr(td, "_WORTH_SHARING_SECONDS", -1)
+    monkeypatch.setattr(batches, "_WORTH_SHARING_SECONDS", -1)
     options = {**QUIET, "batch": 8, "seed": 2}
     whole = sparring.train(game, "td", out=tmp_path / "whole", games=60, **options)
     digests = [
@@ -171,7 +172,7 @@ def test_a_schedule_joins_its_points_however_it_is_typed():
     ("game", "options", "cause"),
     [
         ("numbers", (), "has none"),
-        ("othello", ("--model", "rbf"), "linear, mlp, ntuple"),
+        ("othello", ("--model", "rbf"), "no gradient"),
         ("othello", ("--predict", "outcomes"), "only an mlp"),
         ("othello", ("--hidden", 5), "hidden"),
         ("backgammon", ("--margin", 2), "softens wins"),

@@ -7,7 +7,7 @@ import sparring
 from sparring.models.kinds.genome import Genome
 from sparring.studies.recipes import meta_game
 from sparring.studies.recipes.meta_game.equilibria import collusion_limit, equilibria, payoff
-from sparring.studies.recipes.meta_game.experiment import Cell, Plan
+from sparring.studies.recipes.meta_game.experiment import Plan, SettingRuns
 from sparring.studies.recipes.meta_game.findings import compare
 from sparring.studies.recipes.meta_game.game import BOTH, Case, Regions, X, Y, par_range, trait
 
@@ -50,7 +50,9 @@ def test_the_equilibria_follow_the_papers_three_figures():
 
 def test_a_change_is_called_only_when_it_is_significant():
     def cells(collusive):
-        return [Cell(Case.FIXED, "cma", 0, Counter(collusive=collusive, broad=50 - collusive))]
+        return [
+            SettingRuns(Case.FIXED, "cma", 0, Counter(collusive=collusive, broad=50 - collusive))
+        ]
 
     assert compare(cells(30), cells(5)) == "falls (60% to 10% with cma)"
     assert compare(cells(5), cells(30)).startswith("rises")

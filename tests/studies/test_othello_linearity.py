@@ -74,8 +74,8 @@ def test_the_study_takes_the_downloaded_games_through_2001(tmp_path, downloads):
 
 
 def test_the_papers_two_networks_differ_by_noise_and_its_radial_svm_does_not():
-    assert fisher((26, 100), (28, 100)) == pytest.approx(0.89, abs=0.005)
-    assert fisher((51, 100), (28, 100)) == pytest.approx(0.007, abs=0.0005)
+    assert fisher((26, 244), (28, 244)) == pytest.approx(0.89, abs=0.005)
+    assert fisher((51, 244), (28, 244)) == pytest.approx(0.007, abs=0.0005)
 
 
 def test_welchs_test_agrees_with_scipys():

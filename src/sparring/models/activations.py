@@ -31,6 +31,16 @@ def activate(sums: Any, activation: int) -> Any:
 
 
 @inline
+def derivative(units: Any, activation: int) -> Any:
+    """Of `activate`, from its value."""
+    if activation == LOGISTIC:
+        return units * (1.0 - units)
+    if activation == TANH:
+        return 1.0 - units * units
+    return minimum(units * 1e30, 1.0)
+
+
+@inline
 def exponential(x: Any) -> Any:
     """Within 3e-6 for x ≤ 0: the series of exp(x/32), squared five times."""
     x = maximum(x, -32.0) * (1 / 32)

@@ -17,8 +17,10 @@ from sparring.games.interface.encoding import Encoding
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Floats
 from sparring.models.scorer import Scorer
+from sparring.models.trainable import Trainable
 
 MAX_WEIGHTS = 50_000_000
+_KINDS: dict[str, type["Architecture"]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,11 @@ class Architecture(Recompiling, ABC):
     """Lays named tensors end to end in one weight vector, which is all that evolution sees."""
 
     kind: ClassVar[str]
-    """The name of its module in `sparring.models.kinds`, which calls the class `ARCHITECTURE`."""
+    """Defining a class makes its kind known. A module of that name in `kinds` loads by itself."""
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            _KINDS[cls.kind] = cls
 
     @classmethod
     @abstractmethod
@@ -64,10 +70,41 @@ class Evaluator(Architecture):
     """An architecture that scores the positions of a board game. Further fields are its options."""
 
     encoding: Encoding
+    optimizer: ClassVar[str] = "adam"
+    """The one that suits it: "adam" or "sgd"."""
+    sgd_rate: ClassVar[float] = 0.05
+    most_epochs: ClassVar[int] = 100
+    """More passes over some records would only learn them by heart."""
 
     @abstractmethod
     def new_scorer(self) -> Scorer:
         """A scorer with tables of its own, still to be loaded with weights."""
+
+    def new_trainable(self, *, few_examples: bool = False) -> Trainable:
+        """With parameters of 0. `few_examples` lets it share more of what it learns from each."""
+        raise InputError(f"a {self.kind} model has no gradient, as a linear, mlp or ntuple has")
+
+    def random_weights(self, generator: np.random.Generator) -> Floats:
+        """Where following the gradient starts."""
+        return np.zeros(self.n_weights, np.float32)
+
+    def result_points(self) -> tuple[float, ...]:
+        """The points of the results whose chances it gives, if it has an output for each."""
+        return ()
+
+    def is_symmetric(self) -> bool:
+        """Whether it values a position's images under the game's symmetries alike."""
+        return False
+
+    @classmethod
+    def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
+        """The options that suit learning values by self-play, of these results if any."""
+        return {}
+
+    @classmethod
+    def fitting_options(cls, game: Game) -> dict[str, Any]:
+        """The options that suit learning from records."""
+        return {}
 
     @classmethod
     def for_domain(cls, domain: Domain, options: Mapping[str, Any]) -> Self:
@@ -83,13 +120,24 @@ class Evaluator(Architecture):
         return {**options, "encoding": self.encoding.name}
 
 
+def architecture_class(kind: str) -> type[Architecture]:
+    modules = plugins.names_in("sparring.models.kinds")
+    if kind in modules:
+        plugins.module_named("sparring.models.kinds", kind)
+    if kind not in _KINDS:
+        raise unknown_name("model", kind, {*modules, *_KINDS})
+    return _KINDS[kind]
+
+
+def evaluator_class(kind: str) -> type[Evaluator]:
+    if not issubclass(found := architecture_class(kind), Evaluator):
+        raise InputError(f"a {kind} is the model of a direct contest, and scores no positions")
+    return found
+
+
 def make_architecture(kind: str, domain: Domain, options: Mapping[str, Any]) -> Architecture:
     """The architecture that a user or a model file names."""
-    kinds = plugins.names_in("sparring.models.kinds")
-    if kind not in kinds:
-        raise unknown_name("model", kind, kinds)
-    module = plugins.module_named("sparring.models.kinds", kind)
-    architecture: Architecture = module.ARCHITECTURE.for_domain(domain, options)
+    architecture = architecture_class(kind).for_domain(domain, options)
     if architecture.n_weights > MAX_WEIGHTS:
         raise InputError(f"{architecture.n_weights:,} weights are over the limit, {MAX_WEIGHTS:,}")
     return architecture

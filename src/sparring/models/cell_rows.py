@@ -14,12 +14,12 @@ from sparring.kernel.bits import lowest_bit, popcount, without_lowest
 from sparring.kernel.compile import inline
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Struct
-from sparring.kernel.types import Cells, Floats, IntRows, Ints, Positions, Scratch
+from sparring.kernel.types import Cells, Floats, Indices, Ints, Positions, Scratch
 from sparring.kernel.vectors import lanes_unequal, load, store
 
 ADDED, REMOVED, POSITION = 0, 1, 2
 """The columns of a change: the row that comes in, the row that goes out, and whose change it is."""
-_UNROLL = 4
+_UNROLL, _TERMS_AT_ONCE = 4, 8
 _LAST_CELL = -(1 << CELL_BLOCK - 1)
 
 
@@ -30,10 +30,12 @@ class CellRows(Struct):
     first_row: Ints
     """For each byte of an encoded position, the row of its value 0."""
     n_rows: int
-    terms: IntRows
-    """A (row, input) pair for each input that is not 0, in the order of the rows."""
+    n_inputs: int
+    first_term: Ints
+    """Where each row's terms begin, and then where the last one's end."""
+    inputs: Indices
+    """For each term, an input that is not 0. Like `amounts`, it ends in a vector of padding."""
     amounts: Floats
-    """The value of that input."""
 
 
 def cell_rows(encoding: Encoding) -> CellRows:
@@ -45,13 +47,48 @@ def cell_rows(encoding: Encoding) -> CellRows:
         amounts.append(cell.inputs[cell.inputs != 0])
         n_rows += len(cell.inputs) | 1  # an odd stride spreads the busy rows over the cache's sets
         n_inputs += cell.inputs.shape[1]
+    (row_of, inputs), padding = np.concatenate(terms).T, (0, _TERMS_AT_ONCE)
     return CellRows(
         encode=encoding.encode,
         first_row=first_row,
         n_rows=n_rows,
-        terms=np.ascontiguousarray(np.concatenate(terms)),
-        amounts=np.concatenate(amounts).astype(np.float32),
+        n_inputs=n_inputs,
+        first_term=np.searchsorted(row_of, np.arange(n_rows + 1)).astype(np.int64),
+        inputs=np.pad(inputs, padding).astype(np.int32),
+        amounts=np.pad(np.concatenate(amounts), padding).astype(np.float32),
     )
+
+
+@inline
+def input_lists(rows: CellRows, count: int, scratch: Scratch) -> tuple[Any, Scratch]:
+    """Room for `list_inputs`: for each position its inputs and their amounts, and how many."""
+    inputs, scratch = carve(scratch, (count, rows.n_inputs + 1 + _TERMS_AT_ONCE), np.int32)
+    amounts, scratch = carve(scratch, inputs.shape, np.float32)
+    lengths, scratch = carve(scratch, (count,), np.int64)
+    return (inputs, amounts, lengths), scratch
+
+
+@inline
+def list_inputs(rows: CellRows, positions: Positions, lists: Any, scratch: Scratch) -> None:
+    """List the inputs that are not 0, and last the bias as input `n_inputs`."""
+    (inputs, amounts, lengths), width = lists, len(rows.first_row)
+    cells, _ = carve(scratch, (len(positions), width), np.uint8)
+    rows.encode(positions, cells)
+    while not rows.first_row[width - 1]:
+        width -= 1
+    for index in range(len(positions)):
+        own, own_amounts, values, count = inputs[index], amounts[index], cells[index], 0
+        for byte in range(width):
+            row = np.uint64(rows.first_row[byte] + values[byte])
+            term, end = rows.first_term[row], rows.first_term[row + np.uint64(1)]
+            # Copying a vector, wanted or not, saves a mispredicted branch for most cells.
+            while True:
+                store(own, count, load(rows.inputs, term, _TERMS_AT_ONCE))
+                store(own_amounts, count, load(rows.amounts, term, _TERMS_AT_ONCE))
+                count, term = count + min(end - term, _TERMS_AT_ONCE), term + _TERMS_AT_ONCE
+                if term >= end:
+                    break
+        own[count], own_amounts[count], lengths[index] = rows.n_inputs, 1, count + 1
 
 
 @inline

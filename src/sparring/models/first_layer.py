@@ -1,5 +1,7 @@
 """The sums of a wide first layer, from a table of `CellRows`."""
 
+from typing import Any
+
 import numpy as np
 
 from sparring.kernel.compile import inline
@@ -39,21 +41,28 @@ def empty_first_layer(rows: CellRows, units: int) -> FirstLayer:
 
 
 @inline
-def load_first_layer(layer: FirstLayer, weights: Floats, bias: Floats) -> None:
-    """Fill the table for sums = inputs @ weights + bias; `weights` is a padded row an input."""
-    rows, table, width = layer.rows, layer.table, len(layer.origin)
+def load_first_layer(
+    layer: FirstLayer, weights: Floats, bias: Floats, part: int, parts: int
+) -> None:
+    """Fill a part of the table for sums = inputs @ weights + bias; an input has a padded row."""
+    rows, width = layer.rows, len(layer.origin)
     for lane in range(0, width, LANES):
-        row_sum, last_row = load(table, 0, LANES), 0
-        for term in range(len(rows.terms)):
-            row, amount = rows.terms[term, 0], rows.amounts[term]
-            product = amount * load(weights, rows.terms[term, 1] * width + lane, LANES)
-            row_sum = row_sum + product if row == last_row else product
-            store(table, row * width + lane, row_sum)
-            last_row = row
-        origin = load(bias, lane, LANES)
-        for row in rows.first_row:
-            origin += load(table, row * width + lane, LANES)
-        store(layer.origin, lane, origin)
+        zeros = load(layer.table, lane, LANES)
+        for row in range(max(1, rows.n_rows * part // parts), rows.n_rows * (part + 1) // parts):
+            store(layer.table, row * width + lane, _add_row(rows, row, weights, width, lane, zeros))
+        if part == 0:
+            origin = load(bias, lane, LANES)
+            for row in rows.first_row:
+                origin += _add_row(rows, row, weights, width, lane, zeros)
+            store(layer.origin, lane, origin)
+
+
+@inline
+def _add_row(rows: CellRows, row: int, weights: Floats, width: int, lane: int, sums: Any) -> Any:
+    for term in range(rows.first_term[row], rows.first_term[row + 1]):
+        at = np.uint64(term)
+        sums += rows.amounts[at] * load(weights, rows.inputs[at] * width + lane, LANES)
+    return sums
 
 
 @inline

@@ -20,7 +20,7 @@ from sparring.learn.fitting.assessment import (
     root_mean_square,
 )
 from sparring.learn.fitting.examples import LABELS, labelled_games, make_examples, split_games
-from sparring.learn.fitting.job import Job
+from sparring.learn.fitting.job import MAX_EPOCHS, Job
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.progress import Progress, silent
@@ -38,7 +38,8 @@ class FitPlan:
     """A fit whose settings have all been checked."""
 
     model: str
-    method: ModuleType
+    method: ModuleType | None
+    """None for a kind of model that can only learn moves."""
     job: Job
     label: str
     positions: int | None
@@ -112,29 +113,33 @@ def plan_fit(
 ) -> FitPlan:
     """Check the settings of `sparring.fit`. An option that is None keeps its default."""
     name = str(model).strip().lower()
-    if name not in plugins.names_in(METHODS):
-        raise unknown_name("model", str(model), plugins.names_in(METHODS))
     if label not in LABELS:
         raise unknown_name("label", str(label), LABELS)
-    if label == "moves" and (name not in ("linear", "mlp", "ntuple") or options.get("solver")):
+    has_method = name in plugins.names_in(METHODS)
+    if not has_method and label != "moves":
+        raise unknown_name("model", str(model), plugins.names_in(METHODS))
+    if label == "moves" and (name.startswith("svr") or options.get("solver")):
         raise InputError("--label moves takes a linear, mlp or ntuple model, and no --solver")
     if check_probability("test_share", test_share) == 1:
         raise InputError("test_share must be below 1, to leave games to fit")
-    method = plugins.module_named(METHODS, name)
+    method = plugins.module_named(METHODS, name) if has_method else None
+    defaults = method.DEFAULTS if method else {"epochs": None}
     given = {option: value for option, value in options.items() if value is not None}
-    for option in given.keys() - method.DEFAULTS.keys():
-        raise InputError(
-            f"{name} has no option {option}. Its options: {', '.join(method.DEFAULTS)}"
-        )
+    for option in given.keys() - defaults.keys():
+        raise InputError(f"{name} has no option {option}. Its options: {', '.join(defaults)}")
     job = Job(
         game=game,
         encoding=game.encoding(encoding or game.fitting_encoding),
         symmetry=bool(symmetry),
-        options=method.DEFAULTS | given,
+        options=defaults | given,
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         progress=progress,
     )
-    method.prepare(job)
+    if method:
+        method.prepare(job)
+    else:
+        job.check_counts(epochs=MAX_EPOCHS)
+        job.usual_architecture(name)
     return FitPlan(
         model=name,
         method=method,
@@ -177,6 +182,7 @@ def run_fit(
     from threadpoolctl import threadpool_limits
 
     job = plan.job
+    assert plan.method
     job.progress(0, 1, "replaying the games")
     usable = labelled_games(records, plan.label)
     train, test = plan.split(usable)

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows, Floats, Positions
 from sparring.learn.fitting.examples import Examples
-from sparring.models.architecture import Architecture, make_architecture
+from sparring.models.architecture import Architecture, evaluator_class, make_architecture
 from sparring.progress import Progress
 
 MAX_EPOCHS = 10_000
@@ -56,6 +56,13 @@ class Job:
 
     def architecture(self, kind: str, **options: Any) -> Architecture:
         return make_architecture(kind, self.game, {"encoding": self.encoding.name, **options})
+
+    def usual_architecture(self, kind: str) -> Architecture:
+        """With the kind's options for records, and those of the user that are the model's."""
+        cls = evaluator_class(kind)
+        given = {f.name: self.options.get(f.name) for f in fields(cls)}
+        given = {name: value for name, value in given.items() if value is not None}
+        return self.architecture(kind, **cls.fitting_options(self.game) | given)
 
     def inputs(self, examples: Examples, generator: np.random.Generator) -> FloatRows:
         shown = examples.turned(generator) if self.symmetry else examples

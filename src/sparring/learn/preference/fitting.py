@@ -6,22 +6,12 @@ from typing import Any
 
 from sparring.kernel.random import stream_key
 from sparring.learn.fitting.fitting import FitMeasures, FitPlan, some_games, with_provenance
-from sparring.learn.fitting.job import Job, counted
-from sparring.learn.fitting.methods.ntuple import tuple_architecture
-from sparring.learn.preference.choices import RecordedTurns
-from sparring.learn.preference.training import learn_preferences, usual_epochs
-from sparring.models.architecture import Architecture
+from sparring.learn.fitting.job import counted
+from sparring.learn.preference.training import RecordedTurns, learn_preferences, usual_epochs
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.records.agreement import Agreement, measure_agreement
 from sparring.records.records import Records
-
-
-def _architecture(job: Job, model: str) -> Architecture:
-    if model == "ntuple":
-        return tuple_architecture(job)
-    shape = {name: job.options[name] for name in ("hidden", "activation") if model == "mlp"}
-    return job.architecture(model, **shape)
 
 
 def _missed(share: float | None) -> float | None:
@@ -35,7 +25,7 @@ def run_preference(
     job = plan.job
     job.progress(0, 1, "replaying the games")
     train, test = plan.split(records)
-    turns, architecture = RecordedTurns.of(train), _architecture(job, plan.model)
+    turns, architecture = RecordedTurns.of(train), job.usual_architecture(plan.model)
     if plan.positions and plan.positions < len(turns):
         turns = turns.take(job.generator("positions").choice(len(turns), plan.positions, False))
     epochs = job.options["epochs"] or usual_epochs(architecture, len(turns))

@@ -1,51 +1,124 @@
-"""The loop of preference training."""
+"""Raises the likelihood of recorded moves, a turn at a time."""
 
 import math
-from typing import Protocol
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.errors import InputError
+from sparring.games.interface.game import Game
+from sparring.games.interface.rules import Rules, same_position, seat_to_move
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import stream_key
-from sparring.kernel.types import Floats
-from sparring.learn.preference.choices import Choices, RecordedTurns
-from sparring.learn.preference.network import NetworkStudent
-from sparring.learn.preference.tuples import TupleStudent
+from sparring.kernel.types import Doubles, Floats, Indices, Position, Positions, Scratch
+from sparring.learn.trainer import Trainer, adam_step, new_trainer, softmax
 from sparring.models.architecture import Architecture, Evaluator
-from sparring.models.kinds.linear import Linear
-from sparring.models.kinds.mlp import Network
-from sparring.models.kinds.ntuple import NTuple
 from sparring.models.model import Model
+from sparring.models.trainable import Trainable, favoured_seat
 from sparring.progress import Progress, silent
+from sparring.records.records import Records
+from sparring.records.replay import replay
 
-_TURNS_SEEN = 1_500_000
-_MOST_EPOCHS, _MOST_TUPLE_EPOCHS = 100, 4
-_STEPS = 1000
-
-
-class Student(Protocol):
-    """The weights of one kind of model while they are learnt."""
-
-    batch_size: int
-
-    def learn(self, choices: Choices, done: float, turns: int) -> None:
-        """Take a step, when the share `done` of the training on so many `turns` lies behind."""
-
-    def weights(self) -> Floats: ...
+_RATES = {"adam": 0.02, "sgd": 2.0}
+"""At the start. They fall in a line to 0."""
+_BATCH = 128
+"""Turns to a step of Adam."""
+_PRIOR = 3.0
+"""The precision of a Gaussian prior on each weight under Adam. It matters when turns are few."""
+_TURNS_SEEN, _TURNS_AT_ONCE, _PROGRESS_STEPS = 1_500_000, 16_384, 1000
 
 
-def _student(architecture: Architecture, generator: np.random.Generator) -> Student:
-    if isinstance(architecture, NTuple):
-        return TupleStudent(architecture)
-    if isinstance(architecture, Linear | Network) and not getattr(architecture, "outcomes", ()):
-        return NetworkStudent(architecture, generator)
-    raise InputError("only a linear, mlp or ntuple model with one output can learn from moves")
+@dataclass(frozen=True, eq=False)
+class RecordedTurns:
+    """Recorded moves, a row each."""
+
+    game: Game
+    before: Positions
+    after: Positions
+    rolls: Indices
+
+    @classmethod
+    def of(cls, records: Records) -> Self:
+        moves = replay(records, after=False)
+        return cls(records.game, moves.positions, replay(records).positions, moves.rolls)
+
+    def __len__(self) -> int:
+        return len(self.rolls)
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        before, after = (part.take(rows, axis=0) for part in (self.before, self.after))
+        return type(self)(self.game, before, after, self.rolls[rows])
+
+    def _turned(self, generator: np.random.Generator) -> Self:
+        """Each under a random one of the game's symmetries."""
+        before, after = map(self.game.symmetric_positions, (self.before, self.after))
+        images = generator.integers(len(before), size=len(self)), np.arange(len(self))
+        return type(self)(self.game, before[images], after[images], self.rolls)
+
+    def shuffled(
+        self, epochs: int, generator: np.random.Generator, *, turned: bool
+    ) -> Iterator[Self]:
+        """All the turns in random order, `epochs` times over, a part at a time."""
+        for _ in range(epochs if len(self) else 0):
+            order = generator.permutation(len(self))
+            for rows in np.array_split(order, -(-len(self) // _TURNS_AT_ONCE)):
+                yield self.take(rows)._turned(generator) if turned else self.take(rows)
+
+
+@inline
+def learn_choice(
+    trainer: Trainer, share: int, position: Position, children: Positions, wanted: Floats,
+    output: int, rate: float, scratch: Scratch,
+) -> None:  # fmt: skip
+    """Move the softmax of one `output` over `children` towards the chances `wanted`."""
+    model: Trainable = trainer.model
+    slopes, scratch = carve(scratch, (len(children), model.scorer.n_outputs), np.float32)
+    numbers, scratch = carve(scratch, (3, len(children)), np.float32)
+    sizes, signs, chances = numbers[0], numbers[1], numbers[2]
+    sizes[:] = 1
+    model.forward(model, children, slopes, sizes, scratch)
+    for row in range(len(children)):
+        is_own = favoured_seat(model.scorer, children[row]) == seat_to_move(position)
+        signs[row] = 1 if is_own else -1
+        chances[row] = signs[row] * slopes[row, output]
+    softmax(chances)
+    slopes[:] = 0
+    for row in range(len(children)):
+        step = 1.0 if trainer.uses_adam else rate / sizes[row]
+        slopes[row, output] = step * signs[row] * (wanted[row] - chances[row])
+    model.backward(model, children, slopes, trainer.gradients[share], scratch)
+
+
+@kernel
+def learn_turns(
+    trainer: Trainer, rules: Rules, before: Positions, after: Positions, rolls: Indices,
+    rates: Doubles, learnt: int, scratch: Scratch,
+) -> int:  # fmt: skip
+    """Returns `learnt`, the number of turns that have taught something, with these added."""
+    moves, scratch = carve(scratch, (rules.max_moves, before.shape[1]), np.int8)
+    wanted, scratch = carve(scratch, (rules.max_moves,), np.float32)
+    for turn in range(len(before)):
+        children = moves[: rules.moves(before[turn], rolls[turn], moves)]
+        # A player values a finished game by the rules, so the model has no say in such a turn.
+        if len(children) < 2 or rules.outcomes(children, wanted):
+            continue
+        for row in range(len(children)):
+            wanted[row] = same_position(children[row], after[turn])
+        learn_choice(trainer, 0, before[turn], children, wanted, 0, rates[turn], scratch)
+        learnt += 1
+        if trainer.uses_adam and learnt % _BATCH == 0:
+            adam_step(trainer, rates[turn], learnt // _BATCH, 0, 1)
+    return learnt
 
 
 def usual_epochs(architecture: Architecture, turns: int) -> int:
-    """Enough to see 1.5 million turns; n-tuples would learn a few games by heart before that."""
-    most = _MOST_TUPLE_EPOCHS if isinstance(architecture, NTuple) else _MOST_EPOCHS
-    return min(most, math.ceil(_TURNS_SEEN / max(turns, 1)))
+    """Enough to see 1.5 million turns, unless the model would learn them by heart before that."""
+    assert isinstance(architecture, Evaluator)
+    return min(architecture.most_epochs, math.ceil(_TURNS_SEEN / max(turns, 1)))
 
 
 def learn_preferences(
@@ -57,31 +130,30 @@ def learn_preferences(
     symmetry: bool = True,
     progress: Progress = silent,
 ) -> Model:
-    """The model under which `turns`, as in `RecordedTurns.of(records)`, are most likely.
+    """The model under which `turns` are most likely.
 
     Its values are log-odds of being played, not points. `symmetry` shows each turn under a random
     symmetry of the game.
     """
-    from threadpoolctl import threadpool_limits
-
-    generator = np.random.default_rng(stream_key(seed, "preference"))
-    student, epochs = (
-        _student(architecture, generator),
-        epochs or usual_epochs(architecture, len(turns)),
-    )
     assert isinstance(architecture, Evaluator)
-    # Shared tables make a position's images alike already.
-    turned = symmetry and not getattr(architecture, "symmetries", ())
-    seen, total, has_learnt = 0, epochs * len(turns), False
-    # One thread, so that the weights do not depend on the number of cores.
-    with threadpool_limits(1):
-        for part in turns.shuffled(epochs, generator, turned=turned) if total else ():
-            progress(_STEPS * seen // total, _STEPS, f"epoch {seen // len(turns) + 1} of {epochs}")
-            within = 0
-            for choices in part.choices(architecture.encoding.viewpoint, student.batch_size):
-                student.learn(choices, (seen + within) / total, len(turns))
-                within, has_learnt = within + len(choices.spans), True
-            seen += len(part)
-    if not has_learnt:
+    if architecture.result_points():
+        raise InputError("only a model with one output can learn from moves")
+    generator = np.random.default_rng(stream_key(seed, "preference"))
+    model, rate = architecture.new_trainable(few_examples=True), _RATES[architecture.optimizer]
+    decay = _PRIOR * _BATCH / max(len(turns), 1)
+    trainer = new_trainer(model, architecture.optimizer, weight_decay=decay)
+    model.parameters[model.layout(architecture.n_weights)] = architecture.random_weights(generator)
+    epochs, seen, learnt = epochs or usual_epochs(architecture, len(turns)), 0, 0
+    total, turned = epochs * len(turns), symmetry and not architecture.is_symmetric()
+    for part in turns.shuffled(epochs, generator, turned=turned):
+        status = f"epoch {seen // len(turns) + 1} of {epochs}"
+        progress(_PROGRESS_STEPS * seen // total, _PROGRESS_STEPS, status)
+        rates = rate * (1 - np.arange(seen, seen + len(part)) / total)
+        moves = part.before, part.after, part.rolls
+        learnt = with_scratch(learn_turns, trainer, turns.game.rules, *moves, rates, learnt)
+        seen += len(part)
+    if not learnt:
         raise InputError("these games have no turn with a choice of moves to learn from")
-    return Model(turns.game, architecture, student.weights())
+    if trainer.uses_adam and learnt < _BATCH:
+        adam_step(trainer, rate, 1, 0, 1)
+    return Model(turns.game, architecture, model.weights())

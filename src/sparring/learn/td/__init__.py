@@ -1,1 +1,1 @@
-"""The parts of temporal-difference learning: self-play, targets, and each model's gradient."""
+"""The parts of temporal-difference learning: its targets, its batches and their schedules."""

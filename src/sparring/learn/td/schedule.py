@@ -5,6 +5,7 @@ import re
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BeforeValidator
 
 from sparring.learn.settings import MAX_STEPS
@@ -44,5 +45,5 @@ class Curve:
     def __init__(self, schedule: str) -> None:
         self._games, self._values = np.array(_points(schedule), float).T.copy()
 
-    def at(self, games: int) -> float:
-        return float(np.interp(games, self._games, self._values))
+    def at(self, games: ArrayLike) -> Any:
+        return np.interp(np.asarray(games, float), self._games, self._values)

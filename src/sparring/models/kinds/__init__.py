@@ -1,1 +1,1 @@
-"""One module a kind of model, each naming its class as `ARCHITECTURE`."""
+"""One module a kind of model, with a subclass of `Architecture` whose `kind` is its name."""

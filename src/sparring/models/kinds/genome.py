@@ -28,6 +28,3 @@ class Genome(Architecture):
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {"genome": (self.length,)}
-
-
-ARCHITECTURE = Genome

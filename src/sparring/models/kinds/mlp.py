@@ -2,171 +2,33 @@
 
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from sparring.errors import InputError, check_count, unknown_name
-from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import aligned_zeros, carve
-from sparring.kernel.types import FloatRows, Floats, Ints, Position, Positions, Scratch
-from sparring.kernel.vectors import lane_sum, load, maximum, store
-from sparring.models.activations import ACTIVATIONS, activate, exponential
+from sparring.games.interface.game import Game
+from sparring.kernel.memory import aligned_zeros
+from sparring.kernel.types import Floats
+from sparring.models.activations import ACTIVATIONS
 from sparring.models.architecture import Evaluator
 from sparring.models.cell_rows import cell_rows
 from sparring.models.first_layer import (
-    LANES,
-    FirstLayer,
     empty_first_layer,
-    first_sums,
-    load_first_layer,
     padded,
 )
-from sparring.models.scorer import MAX_BATCH, Scorer
+from sparring.models.network_gradient import trainable_network
+from sparring.models.network_scorer import (
+    NetworkScorer,
+    load_network,
+    network_outputs,
+    score_network,
+)
+from sparring.models.trainable import Trainable
 
 MAX_LAYERS = 16
 MAX_UNITS = 65_536
 MAX_OUTCOMES = 256
-_ZEROS = np.zeros(LANES, np.float32)
-
-
-class NetworkScorer(Scorer):
-    first: FirstLayer
-    activation: int
-    sizes: Ints
-    """The number of inputs, then of units in each hidden layer."""
-    layers: Floats
-    """Each hidden layer as a padded row for each of its inputs, then one for its biases."""
-    output: Floats
-    """A padded row of weights for each output, then the outputs' biases."""
-
-
-@kernel
-def _load(scorer: NetworkScorer, weights: Floats) -> None:
-    sizes, source, target = scorer.sizes, 0, 0
-    for layer in range(1, len(sizes)):
-        for _ in range(sizes[layer - 1] + 1):
-            row, padded_row = weights[source : source + sizes[layer]], scorer.layers[target:]
-            for unit in range(len(row)):
-                padded_row[unit] = row[unit]
-            source += sizes[layer]
-            target += padded(sizes[layer])
-    outputs, width = scorer.n_outputs, padded(sizes[-1])
-    biases = weights[source + sizes[-1] * outputs :]
-    for output in range(outputs):
-        for unit in range(sizes[-1]):
-            scorer.output[output * width + unit] = weights[source + unit * outputs + output]
-        scorer.output[outputs * width + output] = biases[output] if len(biases) else 0
-    load_first_layer(scorer.first, scorer.layers, scorer.layers[sizes[0] * padded(sizes[1]) :])
-
-
-@inline
-def _dense(rows: Floats, n_inputs: int, inputs: FloatRows, sums: FloatRows) -> None:
-    width, last = sums.shape[1], len(inputs) - 1
-    # Four positions at a time, because each sum has to wait for its own last addition.
-    for a in range(0, len(inputs), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        from_a, from_b, from_c, from_d = inputs[a], inputs[b], inputs[c], inputs[d]
-        for lane in range(0, width, LANES):
-            sum_a = sum_b = sum_c = sum_d = load(rows, n_inputs * width + lane, LANES)
-            for unit in range(n_inputs):
-                row = load(rows, unit * width + lane, LANES)
-                sum_a, sum_b = sum_a + from_a[unit] * row, sum_b + from_b[unit] * row
-                sum_c, sum_d = sum_c + from_c[unit] * row, sum_d + from_d[unit] * row
-            store(sums, a * width + lane, sum_a)
-            store(sums, b * width + lane, sum_b)
-            store(sums, c * width + lane, sum_c)
-            store(sums, d * width + lane, sum_d)
-
-
-@inline
-def _activate_all(sums: FloatRows, activation: int) -> None:
-    for lane in range(0, sums.size, LANES):
-        store(sums, lane, activate(load(sums, lane, LANES), activation))
-
-
-@inline
-def _output(scorer: NetworkScorer, units: FloatRows, index: int, output: int) -> float:
-    width, weights = units.shape[1], scorer.output
-    products = load(weights, output * width, LANES) * load(units, index * width, LANES)
-    for lane in range(LANES, width, LANES):
-        row = load(weights, output * width + lane, LANES)
-        products += row * load(units, index * width + lane, LANES)
-    return weights[scorer.n_outputs * width + output] + lane_sum(products)  # type: ignore[no-any-return]
-
-
-@inline
-def _expected_points(
-    scorer: NetworkScorer, units: FloatRows, values: Floats, scratch: Scratch
-) -> None:
-    count, outputs = len(units), len(scorer.outcomes)
-    logits, scratch = carve(scratch, (outputs + 1, MAX_BATCH), np.float32)
-    for output in range(outputs):
-        for lane in range(0, count, LANES):
-            store(logits[output], lane, load(_ZEROS, 0, LANES))
-        for index in range(count):
-            logits[output, index] = _output(scorer, units, index, output)
-    # From here on, a lane is a position.
-    for lane in range(0, count, LANES):
-        highest, total = load(logits[0], lane, LANES), load(_ZEROS, 0, LANES)
-        points = total
-        for output in range(1, outputs):
-            highest = maximum(highest, load(logits[output], lane, LANES))
-        for output in range(outputs):
-            odds = exponential(load(logits[output], lane, LANES) - highest)
-            total, points = total + odds, points + scorer.outcomes[output] * odds
-        store(logits[outputs], lane, points / total)
-    for index in range(count):
-        values[index] = logits[outputs, index]
-
-
-@inline
-def _last_sums(
-    scorer: NetworkScorer, children: Positions, scratch: Scratch
-) -> tuple[FloatRows, Scratch]:
-    sizes, count = scorer.sizes, len(children)
-    sums, scratch = carve(scratch, (count, padded(sizes[1])), np.float32)
-    first_sums(scorer.first, children, sums, scratch)
-    offset = 0
-    for layer in range(2, len(sizes)):
-        _activate_all(sums, scorer.activation)
-        offset += (sizes[layer - 2] + 1) * sums.shape[1]
-        next_sums, scratch = carve(scratch, (count, padded(sizes[layer])), np.float32)
-        _dense(scorer.layers[offset:], sizes[layer - 1], sums, next_sums)
-        sums = next_sums
-    return sums, scratch
-
-
-@kernel
-def _outputs(
-    scorer: NetworkScorer,
-    parent: Position,
-    children: Positions,
-    outputs: FloatRows,
-    scratch: Scratch,
-) -> None:
-    units, _ = _last_sums(scorer, children, scratch)
-    _activate_all(units, scorer.activation)
-    for index in range(len(children)):
-        for output in range(scorer.n_outputs):
-            outputs[index, output] = _output(scorer, units, index, output)
-
-
-@kernel
-def _score(
-    scorer: NetworkScorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
-) -> None:
-    sums, scratch = _last_sums(scorer, children, scratch)
-    if len(scorer.outcomes):
-        _activate_all(sums, scorer.activation)
-        _expected_points(scorer, sums, values, scratch)
-        return
-    width = sums.shape[1]
-    values[:] = scorer.output[width]
-    for lane in range(0, width, LANES):
-        weights = load(scorer.output, lane, LANES)
-        for index in range(len(children)):
-            units = activate(load(sums, index * width + lane, LANES), scorer.activation)
-            values[index] += lane_sum(units * weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +36,7 @@ class Network(Evaluator):
     """The defaults are HC-Gammon's: 20 logistic units with biases, and no output bias."""
 
     kind = "mlp"
+    sgd_rate = 0.01
     hidden: tuple[int, ...] = (20,)
     activation: str = "logistic"
     output_bias: bool = False
@@ -206,15 +69,33 @@ class Network(Evaluator):
         shapes["output.weight"] = (top, self.n_outputs) if self.outcomes else (top,)
         return shapes | ({"output.bias": (self.n_outputs,)} if self.output_bias else {})
 
+    def result_points(self) -> tuple[float, ...]:
+        return self.outcomes
+
+    @classmethod
+    def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
+        return {"hidden": (64,), "activation": "relu", "output_bias": True, "outcomes": outcomes}
+
+    def random_weights(self, generator: np.random.Generator) -> Floats:
+        """Hidden weights that tell the units apart, under outputs of 0."""
+        weights = np.zeros(self.n_weights, np.float32)
+        for layer, inputs in enumerate(self.sizes[:-1]):
+            tensor = self.tensors(weights)[f"hidden{layer}.weight"]
+            tensor[:] = generator.normal(0, inputs**-0.5, tensor.shape)
+        return weights
+
+    def new_trainable(self, *, few_examples: bool = False) -> Trainable:
+        return trainable_network(self.new_scorer(), has_output_bias=self.output_bias)
+
     def new_scorer(self) -> NetworkScorer:
         size = sum((inputs + 1) * padded(units) for inputs, units in itertools.pairwise(self.sizes))
         return NetworkScorer(
             viewpoint=self.encoding.viewpoint,
             n_weights=self.n_weights,
-            score=_score,
-            load=_load,
+            score=score_network,
+            load=load_network,
             n_outputs=self.n_outputs,
-            outputs=_outputs,
+            outputs=network_outputs,
             first=empty_first_layer(cell_rows(self.encoding), self.hidden[0]),
             activation=ACTIVATIONS.index(self.activation),
             sizes=np.array(self.sizes, np.int64),
@@ -231,6 +112,3 @@ def _checked_outcomes(outcomes: object) -> tuple[float, ...]:
         if list(outcomes) == sorted({-p for p in points}):
             return tuple(outcomes)
     raise InputError(f"outcomes must be rising points, alike for both sides, not {outcomes!r}")
-
-
-ARCHITECTURE = Network

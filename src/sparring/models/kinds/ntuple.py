@@ -17,9 +17,10 @@ from sparring.games.interface.game import Game
 from sparring.games.interface.patterns import Patterns
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
-from sparring.kernel.types import Floats, Position, Positions, Scratch
+from sparring.kernel.types import FloatRows, Floats, Indices, Position, Positions, Scratch
 from sparring.models.architecture import Evaluator
-from sparring.models.scorer import Scorer
+from sparring.models.scorer import MAX_BATCH, Scorer
+from sparring.models.trainable import Trainable
 from sparring.models.tuple_indices import (
     TupleIndexer,
     index_positions,
@@ -30,6 +31,9 @@ from sparring.models.tuple_indices import (
 MAX_PLACEMENTS = 8192
 MAX_PATTERN_CELLS = 32
 MAX_SYMMETRIES = 256
+_OWN_PACE = 0.5
+"""How fast a phase's own weights learn, beside those that all phases share."""
+_FITTED_PHASES = 6
 Placement = tuple[int, ...]
 
 
@@ -45,7 +49,19 @@ def _load(scorer: TupleScorer, weights: Floats) -> None:
         own[index] = weights[index]
 
 
-def _sum_weights(
+def _sum_selected(weights: Floats, selected: Indices, indexer: TupleIndexer) -> float:
+    # In double precision, so that symmetric moves tie whatever the order of their terms.
+    total = 0.0
+    for unit in range(indexer.placements):
+        total += weights[np.uint32(selected[unit])]
+    return total
+
+
+_total = kernel(_sum_selected, fastmath=True, forceinline=True)
+
+
+@kernel
+def _score(
     scorer: TupleScorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
 ) -> None:
     indexer = scorer.indexer
@@ -53,14 +69,68 @@ def _sum_weights(
     index_positions(indexer, children, indices, scratch)
     for child in range(len(children)):
         selected = indices[child]
-        # In double precision, so that symmetric moves tie whatever the order of their terms.
-        weights, total = scorer.weights[phase_offset(indexer, selected) :], 0.0
+        values[child] = _total(scorer.weights[phase_offset(indexer, selected) :], selected, indexer)
+
+
+class _TrainableTuples(Trainable):
+    """The scorer's own weights, and after them any that all phases share.
+
+    With those, a pattern that is rare in one phase still has the value that the others taught it.
+    """
+
+    indexer: TupleIndexer
+    n_shared: int
+
+    def weights(self) -> Floats:
+        if not self.n_shared:
+            return self.parameters
+        parts = self.parameters.reshape(-1, self.n_shared)
+        return np.ravel(parts[:-1] + parts[-1])
+
+
+@kernel
+def _forward(
+    model: _TrainableTuples,
+    positions: Positions,
+    outputs: FloatRows,
+    sizes: Floats,
+    scratch: Scratch,
+) -> None:
+    indexer, shared = model.indexer, model.parameters[len(model.parameters) - model.n_shared :]
+    indices, scratch = carve(scratch, (len(positions), len(indexer.origin)), np.int32)
+    for first in range(0, len(positions), MAX_BATCH):
+        index_positions(indexer, positions[first : first + MAX_BATCH], indices[first:], scratch)
+    for index in range(len(positions)):
+        selected = indices[index]
+        total = _total(model.parameters[phase_offset(indexer, selected) :], selected, indexer)
+        outputs[index, 0] = total + _total(shared, selected, indexer) if model.n_shared else total
+        sizes[index] = indexer.placements
+
+
+@kernel
+def _backward(
+    model: _TrainableTuples,
+    positions: Positions,
+    slopes: FloatRows,
+    gradient: Floats,
+    scratch: Scratch,
+) -> None:
+    indexer, shared = model.indexer, gradient[len(gradient) - model.n_shared :]
+    indices, _ = carve(scratch, (len(positions), len(indexer.origin)), np.int32)
+    for index in range(len(positions)):
+        selected, slope = indices[index], slopes[index, 0]
+        own = gradient[phase_offset(indexer, selected) :]
+        if model.n_shared:
+            for unit in range(indexer.placements):
+                shared[np.uint32(selected[unit])] += slope
+            slope *= np.float32(_OWN_PACE)
         for unit in range(indexer.placements):
-            total += weights[np.uint32(selected[unit])]
-        values[child] = total
+            own[np.uint32(selected[unit])] += slope
 
 
-_score = kernel(_sum_weights, fastmath=True)
+@kernel
+def _already_shared(model: _TrainableTuples, part: int, parts: int) -> None:
+    """The scorer reads the parameters themselves."""
 
 
 def game_patterns(game: Game, encoding: Encoding) -> Patterns:
@@ -86,6 +156,7 @@ class NTuple(Evaluator):
     """
 
     kind = "ntuple"
+    optimizer, sgd_rate, most_epochs = "sgd", 0.3, 4
     patterns: tuple[tuple[Placement, ...], ...] = ()
     """For each table, the placements that share it. A cell is its place in `Encoding.cells`."""
     symmetries: tuple[tuple[int, ...], ...] = ()
@@ -166,6 +237,30 @@ class NTuple(Evaluator):
             (phase_of * sum(self.table_sizes)).tolist(),
         )
 
+    def is_symmetric(self) -> bool:
+        return bool(self.symmetries)
+
+    @classmethod
+    def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
+        return {"patterns": list(game.patterns.sets)[-1]} if game.patterns else {}
+
+    @classmethod
+    def fitting_options(cls, game: Game) -> dict[str, Any]:
+        return cls.self_play_options(game, ()) | {"phases": _FITTED_PHASES if game.patterns else 1}
+
+    def new_trainable(self, *, few_examples: bool = False) -> Trainable:
+        n_shared = sum(self.table_sizes) * few_examples
+        parameters = np.zeros(self.n_weights + n_shared, np.float32)
+        return _TrainableTuples(
+            scorer=dataclasses.replace(self.new_scorer(), weights=parameters[: self.n_weights]),
+            parameters=parameters,
+            forward=_forward,
+            backward=_backward,
+            publish=_already_shared,
+            indexer=self.indexer,
+            n_shared=n_shared,
+        )
+
     def new_scorer(self) -> TupleScorer:
         return TupleScorer(
             viewpoint=self.encoding.viewpoint,
@@ -210,6 +305,3 @@ def _checked_phases(phases: Any, board: int) -> tuple[int, ...]:
     if starts[0] != 0 or list(starts) != sorted(set(starts)):
         raise InputError(f"the phases must start at 0 and rise, not {list(starts)}")
     return starts
-
-
-ARCHITECTURE = NTuple

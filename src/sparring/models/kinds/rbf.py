@@ -54,13 +54,14 @@ def _load(scorer: RadialScorer, weights: Floats) -> None:
         scorer.levels[centre] = -scorer.gamma * square
         scorer.output[centre] = weights[centres * n_inputs + centre]
     scorer.output[width] = weights[len(weights) - 1]
-    load_first_layer(layer, scorer.slopes, scorer.levels)
-    for term in range(len(rows.terms)):
-        row, square = rows.terms[term, 0], scorer.gamma * rows.amounts[term] ** 2
-        _lower(layer.table[row], square)
-        for first_row in rows.first_row:
-            if first_row == row:
-                _lower(layer.origin, square)
+    load_first_layer(layer, scorer.slopes, scorer.levels, 0, 1)
+    for row in range(rows.n_rows):
+        for term in range(rows.first_term[row], rows.first_term[row + 1]):
+            square = scorer.gamma * rows.amounts[term] ** 2
+            _lower(layer.table[row], square)
+            for first_row in rows.first_row:
+                if first_row == row:
+                    _lower(layer.origin, square)
 
 
 @inline
@@ -123,6 +124,3 @@ class Radial(Evaluator):
             levels=aligned_zeros((width,), np.float32),
             output=aligned_zeros((width + 1,), np.float32),
         )
-
-
-ARCHITECTURE = Radial

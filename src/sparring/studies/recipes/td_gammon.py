@@ -15,8 +15,7 @@ from sparring.catalog.learners import find_learner
 from sparring.catalog.records import load_records, require_games
 from sparring.games.interface.game import Game
 from sparring.learn.fitting.fitting import some_games
-from sparring.learn.preference.choices import RecordedTurns
-from sparring.learn.preference.training import learn_preferences
+from sparring.learn.preference.training import RecordedTurns, learn_preferences
 from sparring.models.architecture import make_architecture
 from sparring.models.model import Model
 from sparring.progress import Progress

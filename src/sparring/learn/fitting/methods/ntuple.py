@@ -12,11 +12,10 @@ from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Positions
 from sparring.learn.fitting.examples import Examples
 from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted
-from sparring.models.kinds.ntuple import NTuple, game_patterns
+from sparring.models.kinds.ntuple import NTuple
 from sparring.models.tuple_indices import select_weights
 
 DEFAULTS: dict[str, Any] = {"patterns": None, "phases": None, "epochs": None}
-_PHASES = 6
 _RATE = 0.1
 """At the start, as a share of the step that would remove one example's whole error."""
 _OWN_PART = 0.5
@@ -24,12 +23,7 @@ _OWN_PART = 0.5
 
 
 def tuple_architecture(job: Job) -> NTuple:
-    known = game_patterns(job.game, job.encoding)
-    patterns, phases = job.options["patterns"], job.options["phases"]
-    if phases is None:
-        phases = _PHASES if job.game.patterns else 1
-    patterns = list(known.sets)[-1] if patterns is None else patterns
-    architecture = job.architecture("ntuple", patterns=patterns, phases=phases)
+    architecture = job.usual_architecture("ntuple")
     assert isinstance(architecture, NTuple)
     return architecture
 
