@@ -26,7 +26,7 @@ from sparring.kernel.structs import Holder, Struct, downcast
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
 from sparring.players.contestant import Contestant
-from sparring.players.player import CompiledPlayer, Mover
+from sparring.players.player import CompiledPlayer, Mover, Watcher
 
 ANY_OPENING = -1
 # The streams under a game's key. Each seat has one from `_FRESH`.
@@ -91,7 +91,7 @@ class ContestLoop(GameLoop):
     random_scale: float
 
 
-_as_mover, _as_contestant = downcast(Mover), downcast(Contestant)
+_as_mover, _as_watcher, _as_contestant = downcast(Mover), downcast(Watcher), downcast(Contestant)
 
 
 @inline
@@ -101,6 +101,12 @@ def _hash_position(fingerprint: int, position: Position) -> int:
         word = word_at(position, index)
         mixed = (mixed ^ mixed >> np.uint64(29) ^ word) * np.uint64(0x9E3779B97F4A7C15)
     return int(np.int64(mixed))
+
+
+@inline
+def _show(player: CompiledPlayer, position: Position, roll: int, ply: int) -> None:
+    if _as_mover(player).watches:
+        _as_watcher(player).watch(player, position, roll, ply)
 
 
 @kernel
@@ -123,6 +129,7 @@ def _play_board(
     dice = draw(key, _DICE) if loop.frozen_dice < 0 else draw(_FROZEN_DICE, loop.frozen_dice)
     choices, slips, fresh = draw(key, _CHOICES), draw(key, _SLIPS), draw(key, _FRESH + a_seat)
     keeps_moves, keeps_preferred = played.rolls.shape[1] > 0, played.preferred.shape[1] > 0
+    is_watched = _as_mover(a).watches or _as_mover(b).watches
     fingerprint, ply = a_seat, 0
     while True:
         fingerprint = _hash_position(fingerprint, position)
@@ -131,6 +138,9 @@ def _play_board(
         if rules.outcomes(current, points) or ply == rules.max_plies:
             break
         roll, seat = roll_dice(rules, position, dice, ply, scratch), seat_to_move(position)
+        if is_watched:
+            _show(a, position, roll, ply)
+            _show(b, position, roll, ply)
         agent, choice = _as_mover(a if seat == a_seat else b), 0
         luck = draw(fresh if agent.fresh_luck else choices, ply)
         if loop.epsilon > 0 and ply >= random_until[seat] and uniform(slips, ply) < loop.epsilon:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from sparring.errors import check_count
 from sparring.kernel.interrupt import check_interrupt, stopping_on
+from sparring.players.cpu_time import thread_seconds
 
 MAX_WORKERS = 1024
 _BATCH_SECONDS = 0.05
@@ -79,7 +80,7 @@ def share_work(
 
     def serve() -> float:
         nonlocal taken, done
-        started, size = time.thread_time(), 1
+        started, size = thread_seconds(), 1
         while True:
             check_interrupt()
             with lock:
@@ -87,7 +88,7 @@ def share_work(
                 first = taken
                 last = taken = min(jobs, first + min(size, (jobs - first) // threads + 1))
             if first == last:
-                return time.thread_time() - started
+                return thread_seconds() - started
             batch_started = time.perf_counter()
             work(first, last)
             seconds = time.perf_counter() - batch_started

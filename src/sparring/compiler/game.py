@@ -190,6 +190,12 @@ class FileGame(Game):
                 names.append(",".join(map(str, move)) if isinstance(move, tuple) else str(move))
         return names
 
+    def own_board(self, position: Position, roll: int | None = None) -> NDArray[np.int64]:
+        return np.array(self.layout.board(position))
+
+    def own_moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        return self.interpreted.every_move(position, roll)
+
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         if self._phase is None:
             return super().phases(positions)

@@ -125,8 +125,8 @@ class InterpretedRules:
             raise call.fault(f"the probabilities of the dice sum to {total:.7g}, not to 1")
         return np.trim_zeros(np.array(chances, np.float64) / total, "b")
 
-    def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
-        """The first move to each distinct result, with that result. A pass is not listed."""
+    def every_move(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Each move that the file lists, with its result. A pass is not listed."""
         call = self.call("moves", position, roll)
         moves = call.listed("moves ([] to pass)", call(*self.arguments(position, roll)))
         if len(moves) > self.max_moves:
@@ -134,9 +134,12 @@ class InterpretedRules:
                 f"too many moves: there are {len(moves):,}, but MAX_MOVES is {self.max_moves:,}. "
                 "If so many are legal, set MAX_MOVES higher in the file"
             )
+        return [(move, self._play(position, roll, move)) for move in moves]
+
+    def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Of `every_move`, the first to each distinct result."""
         results: dict[bytes, tuple[Any, Position]] = {}
-        for move in moves:
-            child = self._play(position, roll, move)
+        for move, child in self.every_move(position, roll):
             results.setdefault(child.tobytes(), (move, child))
         return list(results.values())
 

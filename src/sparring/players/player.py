@@ -42,6 +42,15 @@ class Mover(CompiledPlayer):
     """
     is_blind: bool = False
     """Whether it always picks `below(key, 0, count)`, so that it need not be shown the moves."""
+    watches: bool = False
+    """Whether it is a `Watcher`."""
+
+
+class Watcher(Mover):
+    """A player that needs the course of the game, and not only the position."""
+
+    watch: Callable[[Holder, Position, int, int], None]
+    """`(agent, position, roll, ply)`: is shown every turn of both sides, on the playing thread."""
 
 
 @kernel

@@ -39,6 +39,10 @@ class Backgammon(Game):
     ) -> int | None:
         return None if text == PASS else move_text.find_move(position, children, text)
 
+    def own_board(self, position: Position, roll: int | None = None) -> NDArray[np.int64]:
+        """Shape (2, 26): the mover's checkers, then the other's; off, on points 1 to 24, on bar."""
+        return position.reshape(2, -1)[:, : board.BAR + 1].astype(np.int64)
+
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         is_race = encodings.RAW.cell_values(positions)[:, encodings.RAW.cells[-1].byte]
         return np.where(is_race, "race", "contact")

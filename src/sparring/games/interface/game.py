@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +69,16 @@ class Game(Domain, ABC):
             return names
         earlier = (names[:index].count(name) for index, name in enumerate(names))
         return [f"{name} #{n + 1}" if n else name for name, n in zip(names, earlier, strict=True)]
+
+    def own_board(self, position: Position, roll: int | None = None) -> Any:
+        """The board as a user's function sees it, and may keep; after `roll`, if one is given."""
+        return self.format_position(position)
+
+    def own_moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Each move as a user's function sees it, with its result. A pass is not listed."""
+        children, legal = self._expand(position, roll)
+        names = self._distinct_names(position, roll, children) if legal else []
+        return list(zip(names, children, strict=False))
 
     def opening_line(self, position: Position) -> Positions | None:
         """The positions of a game from the start to `position`, if the game can find one."""
