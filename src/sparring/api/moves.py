@@ -13,6 +13,7 @@ from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
 from sparring.players.engines.player import EnginePlayer, engines_running
 from sparring.players.player import MAX_ESTIMATE, WIN, Judgement
+from sparring.records.pasted import pasted_moves, pasted_position
 from sparring.tabular import Tabular
 
 
@@ -70,14 +71,17 @@ def moves(
     dice: str | int | None = None,
     player: PlayerLike | None = None,
 ) -> MoveList:
-    """List each distinct move from `position`, or from the start. A game with dice needs `dice`."""
+    """List each distinct move from `position`, or from the start. A game with dice needs `dice`.
+
+    `position` may also be one game in any text format of records, and may include its roll.
+    """
     game = load_board_game(game)
     judge = None if player is None else load_player(game, player)
     # As typed, the opening position takes any roll, though a game's first may be restricted.
-    parent = game.parse_position(
-        game.format_position(game.start()) if position is None else position
+    parent, roll = pasted_position(
+        game, game.format_position(game.start()) if position is None else position
     )
-    roll = game.roll_within(position or "") if dice is None else game.parse_roll(str(dice))
+    roll = roll if dice is None else game.parse_roll(str(dice)[:40])
     text, shown_dice = (
         game.format_position(parent),
         None if roll is None else game.format_roll(roll),
@@ -94,7 +98,7 @@ def moves(
         judgement = judge.judge(parent, children) if judge else None
         merit = judgement.values if judgement else np.zeros(len(names))
         if isinstance(judge, EnginePlayer) and not judgement and len(names) > 1:
-            judge.follow(position or "")
+            judge.follow(" ".join(pasted_moves(game, position or "")))
             merit[judge.choose(parent, roll or 0, children, 0)] = 1
     order = np.argsort(-merit, kind="stable")
     ranked = (judged_move(names[n], game.format_position(children[n]), judgement, n) for n in order)

@@ -1,13 +1,13 @@
 """`summarise_records`: what a set of recorded games holds."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from sparring.catalog.games import GameLike
-from sparring.catalog.records import RecordsLike, load_records
+from sparring.catalog.records import RecordsLike, stream_records
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
 from sparring.records.records import Rejection
@@ -35,10 +35,10 @@ class RecordsSummary:
     """The games of the ten that have most; likewise `top_tournaments`."""
     top_tournaments: dict[str, int]
     rejections: tuple[Rejection, ...]
-
-
-def _count_names(names: Iterable[str]) -> Counter[str]:
-    return Counter(name for name in names if name)
+    skipped: int = 0
+    """Files and folders within the given folders that were not read."""
+    skipped_files: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def summarise_records(
@@ -52,7 +52,7 @@ def summarise_records(
     progress: Progress = silent,
 ) -> RecordsSummary:
     """Count the games that `load_records` gives for the same arguments."""
-    found = load_records(
+    batches = stream_records(
         game,
         records,
         years=years,
@@ -61,20 +61,34 @@ def summarise_records(
         strict=strict,
         progress=progress,
     )
-    players = _count_names(name for pair in found.players.tolist() for name in dict.fromkeys(pair))
-    tournaments = _count_names(found.tournaments)
+    totals, by_year = Counter[str](), Counter[int]()
+    players, tournaments = Counter[str](), Counter[str]()
+    remarks = []
+    for found in batches:
+        totals.update(
+            games=len(found),
+            moves=found.moves,
+            unfinished=int(np.sum(~found.finished)),
+            rejected=found.rejected,
+            first_seat_wins=int(np.sum(found.results > 0)),
+            draws=int(np.sum(found.results == 0)),
+            second_seat_wins=int(np.sum(found.results < 0)),
+        )
+        by_year.update(found.years[found.years > 0].tolist())
+        pairs = found.players.tolist()
+        players.update(name for pair in pairs for name in dict.fromkeys(pair) if name)
+        tournaments.update(filter(None, found.tournaments))
+        remarks.append((found.rejections, found.skipped, found.warnings))
+    rejections, skipped, warnings = (tuple(chain(*kind)) for kind in zip(*remarks, strict=True))
     return RecordsSummary(
-        games=len(found),
-        moves=found.moves,
-        unfinished=int(np.sum(~found.finished)),
-        rejected=found.rejected,
-        first_seat_wins=int(np.sum(found.results > 0)),
-        draws=int(np.sum(found.results == 0)),
-        second_seat_wins=int(np.sum(found.results < 0)),
-        years=dict(sorted(Counter(found.years[found.years > 0].tolist()).items())),
+        **totals,
+        years=dict(sorted(by_year.items())),
         players=len(players),
         tournaments=len(tournaments),
         top_players=dict(players.most_common(_MOST_FREQUENT)),
         top_tournaments=dict(tournaments.most_common(_MOST_FREQUENT)),
-        rejections=found.rejections,
+        rejections=rejections,
+        skipped=len(skipped),
+        skipped_files=skipped,
+        warnings=warnings,
     )

@@ -1,72 +1,58 @@
 """`--openings`: turns a number of plies or a file into positions."""
 
+import contextlib
 import re
 from pathlib import Path
 
-import numpy as np
-
 from sparring.arena.openings import MAX_OPENINGS, every_opening
 from sparring.catalog.games import load_board_game
-from sparring.catalog.records import load_records
-from sparring.errors import InputError
+from sparring.catalog.records import load_records, refuse_private_format
+from sparring.errors import InputError, warn
 from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import PASS, Game
+from sparring.games.interface.game import Game
 from sparring.kernel.types import Positions
-from sparring.records.records import Records
+from sparring.records.pasted import listed_positions, parse_pasted
+from sparring.records.records import NO_ROLL
 from sparring.records.single_game import final_positions
-from sparring.records.text import marked_format, read_text_records
+from sparring.records.text import file_blocks
 
 OpeningsLike = int | str | Path | None
-_GAME_FILES = (".wtb", ".mat", ".pgn", ".ggf", ".jsonl")
-_PEEK = 4096
+_BINARY = (".wtb",)
+_TABLES = (".csv", ".tsv")
 
 
-def _is_title(line: str) -> bool:
-    """Whether a line is mostly words, and so no mistyped position."""
-    words = re.findall(r"\b[^\W\d_]{3,}\b", line.lower())
-    letters = sum(len(word) for word in words if word != PASS and len(set(word)) > 2)
-    return 2 * letters > len("".join(line.split()))
-
-
-def _where_games_stop(records: Records, path: Path) -> Positions:
-    if records.rejections:
-        raise InputError(str(records.rejections[0]))
-    if records.finished.any():
-        raise InputError(f"{path}, game {records.finished.argmax() + 1}: this game is already over")
-    if not 0 < len(records) <= MAX_OPENINGS:
-        raise InputError(f"{path} has {len(records):,} openings, not 1 to {MAX_OPENINGS:,}")
-    return final_positions(records)
+def _line_of_finished(game: Game, text: str) -> str | None:
+    with contextlib.suppress(InputError):
+        for number, position, _ in listed_positions(game, text):
+            if game.outcome(position) is not None:
+                return f"line {number}"
+    return None
 
 
 def _read_openings(game: Game, path: Path) -> Positions:
-    if path.suffix.lower() in _GAME_FILES:
-        return _where_games_stop(load_records(game, path), path)
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        if marked_format(game, file.read(_PEEK)):
-            return _where_games_stop(read_text_records(game, path), path)
-    positions, may_be_title = [], True
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            if not (text := line.partition("#")[0].strip()):
-                continue
-            try:
-                position = game.parse_position(text)
-            except InputError as error:
-                if not (may_be_title and _is_title(text)):
-                    # Games may be written in more ways than positions, and over several lines.
-                    if not (records := read_text_records(game, path)).rejections:
-                        return _where_games_stop(records, path)
-                    raise InputError(f"{path}, line {number}: {error}") from None
-            else:
-                if game.outcome(position) is not None:
-                    raise InputError(f"{path}, line {number}: this game is already over")
-                positions.append(position)
-            may_be_title = False
-            if len(positions) > MAX_OPENINGS:
-                raise InputError(f"{path} has over {MAX_OPENINGS:,} openings")
-    if not positions:
-        raise InputError(f"{path} has no openings: it should hold one {game.name} position a line")
-    return np.array(positions)
+    refuse_private_format(path)
+    suffix, text = path.suffix.lower(), ""
+    if suffix in _BINARY:
+        records = load_records(game, path, strict=True)
+    else:
+        text = "".join(file_blocks(path))
+        if not re.search(r"^[^\S\n]*+[^#\s]", text, re.MULTILINE):
+            raise InputError(
+                f"{path} has no openings: it should hold one {game.name} position a line"
+            )
+        records = parse_pasted(
+            game, text, str(path), strict=True, most=MAX_OPENINGS, is_table=suffix in _TABLES
+        )
+        for warning in records.warnings:
+            warn(warning)
+    if records.finished.any():
+        place = _line_of_finished(game, text) or f"game {records.finished.argmax() + 1}"
+        raise InputError(f"{path}, {place}: this game is already over")
+    if not 0 < len(records) <= MAX_OPENINGS:
+        raise InputError(f"{path} has {len(records):,} openings, not 1 to {MAX_OPENINGS:,}")
+    if (records.pending_rolls != NO_ROLL).any():
+        warn(f"the dice in {path} are not used: each game from an opening throws its own")
+    return final_positions(records)
 
 
 def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:

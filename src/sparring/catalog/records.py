@@ -2,24 +2,31 @@
 
 import errno
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
 from sparring import plugins
 from sparring.catalog.games import GameLike, load_board_game
-from sparring.errors import InputError
+from sparring.errors import InputError, warn
 from sparring.games.interface.game import Game
 from sparring.kernel.cache import cache_folder
 from sparring.models.file import check_rules
 from sparring.progress import Progress, silent
-from sparring.records.filters import Years, filter_records, parse_years
-from sparring.records.records import Records, join_records
-from sparring.records.text import read_text_records
+from sparring.records.filters import Years, filter_batches, parse_years
+from sparring.records.records import Records, join_records, number_games
+from sparring.records.text import FORMATS, TABLE, is_games_table, stream_file
+from sparring.wording import counted
 
 RecordsLike = str | Path | Sequence[str | Path] | Records
 DOWNLOADS = ("wthor",)
-_FORMATS = "sparring.records.formats"
+_SAVE_AS = {
+    ".xg": "open it in eXtreme Gammon, and use File > Export to save it as a Jellyfish .mat file",
+    ".xgp": "open it in eXtreme Gammon, and copy its XGID, which `moves` and --openings read",
+    ".xlsx": "save it as CSV, with a column headed `moves`",
+}
+"""What to do with files in the private formats of other programs."""
+_NAMED_SKIPS = 3
 
 
 def download_folder(name: str) -> Path:
@@ -29,7 +36,7 @@ def download_folder(name: str) -> Path:
 
 def _formats(game: Game) -> dict[str, ModuleType]:
     """The formats that hold `game`, by file suffix."""
-    modules = [plugins.module_named(_FORMATS, name) for name in plugins.names_in(_FORMATS)]
+    modules = [plugins.module_named(FORMATS, name) for name in plugins.names_in(FORMATS)]
     usable = [module for module in modules if not module.GAMES or game.name in module.GAMES]
     return {suffix: module for module in usable for suffix in module.SUFFIXES}
 
@@ -45,42 +52,88 @@ def _locate(given: str | Path) -> Path:
     return download_folder(name)
 
 
-def record_files(game: Game, paths: Sequence[str | Path]) -> list[Path]:
-    """The files of games among `paths` and directly within its folders, each once."""
+def refuse_private_format(path: Path) -> None:
+    if advice := _SAVE_AS.get(path.suffix.lower()):
+        raise InputError(f"cannot read {path}, whose format is another program's own: {advice}")
+
+
+def _advice(files: Sequence[Path]) -> str:
+    suffixes = sorted({file.suffix.lower() for file in files} & _SAVE_AS.keys())
+    return "".join(f". For a {suffix} file, {_SAVE_AS[suffix]}" for suffix in suffixes)
+
+
+def _holds_games(game: Game, file: Path, formats: dict[str, ModuleType]) -> bool:
+    """Tables of other things, such as results, often lie beside games."""
+    form = formats.get(file.suffix.lower())
+    if not (form and file.is_file()):
+        return False
+    return form is not plugins.module_named(FORMATS, TABLE) or is_games_table(game, file)
+
+
+def record_files(game: Game, paths: Sequence[str | Path]) -> tuple[list[Path], list[Path]]:
+    """The files of games among `paths` and directly within its folders, and what else those hold.
+
+    Each is listed once. Hidden files are in neither list, nor are those that a format opens itself.
+    """
     formats = _formats(game)
     companions = {name for form in formats.values() for name in getattr(form, "COMPANIONS", ())}
     readable = f"{game.name} records end in {', '.join(sorted(formats))}"
-    files = []
+    files, others = [], []
     for path in map(_locate, paths):
         if path.is_dir():
-            found = [
-                file
+            holds_games = {
+                file: _holds_games(game, file, formats)
                 for file in sorted(path.iterdir())
-                if file.suffix.lower() in formats and file.is_file() and file.name[0] != "."
-            ]
-            if not found:
-                raise InputError(f"there are no records in the folder {path}: {readable}")
-            files += found
+                if file.name[0] != "." and file.suffix.lower() not in companions
+            }
+            if not any(holds_games.values()):
+                advice = _advice(list(holds_games))
+                raise InputError(f"there are no records in the folder {path}: {readable}{advice}")
+            files += [file for file, holds in holds_games.items() if holds]
+            others += [file for file, holds in holds_games.items() if not holds]
         elif path.suffix.lower() in formats:
             files.append(path)
         elif path.suffix.lower() not in companions:
+            refuse_private_format(path)
             raise InputError(f"cannot read {path}: {readable}")
     if not files:
         raise InputError(f"no file of games was given: {readable}")
-    return list({file.resolve(): file for file in files}.values())
+    read = {os.path.realpath(file): file for file in files}
+    used = read.keys() | {os.path.realpath(file.parent) for file in files}
+    skipped = {os.path.realpath(file): file for file in others}
+    return list(read.values()), [file for real, file in skipped.items() if real not in used]
 
 
-def _read(game: Game, files: Sequence[Path], strict: bool, progress: Progress) -> Records:
-    formats, parts = _formats(game), []
+def _warn_of_skipped(skipped: Sequence[Path]) -> None:
+    names = [f"{str(file)!r}{' (a folder)' * file.is_dir()}" for file in skipped[:_NAMED_SKIPS]]
+    more = f" and {len(skipped) - len(names):,} more" * (len(skipped) > len(names))
+    warn(f"skipped {counted(len(skipped), 'file')}: {', '.join(names)}{more}{_advice(skipped)}")
+
+
+def _read(
+    game: Game, paths: Sequence[str | Path], strict: bool, progress: Progress
+) -> Iterator[Records]:
+    formats, (files, skipped) = _formats(game), record_files(game, paths)
+    if skipped:
+        _warn_of_skipped(skipped)
+        yield Records.of(game, skipped=list(map(str, skipped)))
+    first_fault, has_games = None, False
     for done, file in enumerate(files):
         progress(done, len(files), f"reading {file.name}")
-        parts.append(getattr(formats[file.suffix.lower()], "read", read_text_records)(game, file))
-        if strict and parts[-1].rejections:
-            raise InputError(str(parts[-1].rejections[0]))
-    records = join_records(parts)
-    if not len(records) and [r.game for r in records.rejections] == [None] * len(files):
-        raise InputError(str(records.rejections[0]))
-    return records
+        form, is_at_fault = formats[file.suffix.lower()], False
+        batches = [form.read(game, file)] if hasattr(form, "read") else stream_file(game, file)
+        for records in number_games(batches, str(file)):
+            for warning in records.warnings:
+                warn(warning)
+            first_fault = first_fault or next(iter(records.rejections), None)
+            if strict and first_fault:
+                raise InputError(str(first_fault))
+            is_at_fault |= bool(records.rejections)
+            has_games |= bool(len(records)) or any(each.game for each in records.rejections)
+            yield records
+        has_games |= not is_at_fault  # a WTHOR file may rightly be empty
+    if not has_games:
+        raise InputError(str(first_fault))
 
 
 def require_games(records: Records) -> Records:
@@ -90,6 +143,25 @@ def require_games(records: Records) -> Records:
     if records.rejections:
         raise InputError(f"every game was rejected. The first: {records.rejections[0]}")
     raise InputError("these records hold no games")
+
+
+def stream_records(
+    game: GameLike,
+    records: RecordsLike,
+    *,
+    years: Years | None = None,
+    player: str | None = None,
+    tournament: str | None = None,
+    strict: bool = False,
+    progress: Progress = silent,
+) -> Iterator[Records]:
+    """What `load_records` gives, in batches from one file each. A batch may have no games."""
+    game, span = load_board_game(game), None if years is None else parse_years(years)
+    if isinstance(records, Records):
+        check_rules(records.game.identity, game, "this set of records")
+        return filter_batches([records], span, player, tournament)
+    paths = [records] if isinstance(records, str | Path) else records
+    return filter_batches(_read(game, paths, strict, progress), span, player, tournament)
 
 
 def load_records(
@@ -108,10 +180,16 @@ def load_records(
     that a name must contain. Faulty games are left out and listed in `rejections`; with `strict`,
     the first one raises an `InputError`, as does a set of files of which none can be read.
     """
-    game, span = load_board_game(game), None if years is None else parse_years(years)
+    batches = stream_records(
+        game,
+        records,
+        years=years,
+        player=player,
+        tournament=tournament,
+        strict=strict,
+        progress=progress,
+    )
     if isinstance(records, Records):
-        check_rules(records.game.identity, game, "this set of records")
-    else:
-        paths = [records] if isinstance(records, str | Path) else records
-        records = _read(game, record_files(game, paths), strict, progress)
-    return filter_records(records, span, player, tournament)
+        (filtered,) = batches
+        return filtered
+    return join_records(batches)

@@ -7,11 +7,12 @@ square, the first the most significant: white 0, empty 1, black 2. The value is 
 
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import numpy as np
 
+from sparring.decoding import explained, open_text
 from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
 from sparring.kernel.types import Doubles
@@ -38,15 +39,20 @@ def _is_number(word: str) -> bool:
         return False
 
 
+def _is_title(row: list[str]) -> bool:
+    """A title may hold numbers, as `2013 champion` does, but it is not mostly numbers."""
+    has_letter = any(letter.isalpha() for word in row if not _is_number(word) for letter in word)
+    is_rule = not any(letter.isalnum() for word in row for letter in word)
+    return is_rule or (has_letter and sum(map(_is_number, row)) <= max(3, len(row) // 2))
+
+
 def _words(text: str) -> Iterator[str]:
-    """The words of the text, without braces, comments after `#` and a title line."""
+    """The words of the text, without braces, comments after `#` and title lines."""
     lines = (
         line.partition("#")[0].replace("{", " ").replace("}", " ") for line in text.split("\n")
     )
     rows = filter(None, map(str.split, lines))
-    if (first := next(rows, None)) and _is_number(first[0]):
-        yield from first
-    for row in rows:
+    for row in dropwhile(_is_title, rows):
         yield from row
 
 
@@ -111,13 +117,14 @@ def league_request(given: str | Path) -> tuple[Path, str] | None:
 
 
 def read_league(path: Path, game: Domain, white: str = "inversion") -> Model:
+    text = ""
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
+        with open_text(path) as file:
             text = file.read(MAX_BYTES + 1)
         if len(text) > MAX_BYTES:
             raise InputError(f"a League file may have up to {MAX_BYTES:,} bytes")
         return parse_league(text, game, white)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {explained(error, text)}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

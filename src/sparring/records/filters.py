@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,35 +34,56 @@ def _plain(name: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def _named(names: NDArray[np.object_], wanted: str, kind: str) -> NDArray[np.bool_]:
-    """Which games have a name with every word of `wanted` in it, whatever its case and accents."""
-    words, known = _plain(wanted).replace(",", " ").split(), set(names.ravel()) - {""}
-    if not known:
-        raise InputError(f"these records name no {kind}s: is a file of names missing beside them?")
-    found = {name for name in known if words and all(word in _plain(name) for word in words)}
-    if not found:
-        raise InputError(f"no {kind} in these records has {wanted!r} in their name")
-    matches = np.array([name in found for name in names.ravel()])
-    return np.asarray(matches.reshape(len(names), -1).any(axis=1))
+@dataclass
+class _NameFilter:
+    """Keeps games that have a name with every word of `wanted`, whatever its case and accents."""
+
+    wanted: str
+    kind: str
+    has_seen_names: bool = False
+    has_matched: bool = False
+
+    def keeps(self, names: NDArray[np.object_]) -> NDArray[np.bool_]:
+        words, known = _plain(self.wanted).replace(",", " ").split(), set(names.ravel()) - {""}
+        found = {name for name in known if words and all(word in _plain(name) for word in words)}
+        self.has_seen_names |= bool(known)
+        self.has_matched |= bool(found)
+        matches = np.array([name in found for name in names.ravel()])
+        return np.asarray(matches.reshape(len(names), -1).any(axis=1))
+
+    def check(self) -> None:
+        if not self.has_seen_names:
+            raise InputError(
+                f"these records name no {self.kind}s: is a file of names missing beside them?"
+            )
+        if not self.has_matched:
+            raise InputError(f"no {self.kind} in these records has {self.wanted!r} in their name")
 
 
-def filter_records(
-    records: Records, years: range | None, player: str | None, tournament: str | None
-) -> Records:
-    """The games that pass every filter that is given. There must be some."""
+def filter_batches(
+    batches: Iterable[Records], years: range | None, player: str | None, tournament: str | None
+) -> Iterator[Records]:
+    """The games of each batch that pass every filter that is given. In all, there must be some."""
     if years is None and player is None and tournament is None:
-        return records
-    keep = np.ones(len(records), np.bool_)
-    if years is not None:
-        keep &= (records.years >= years.start) & (records.years < years.stop)
-        if not keep.any():
-            known = records.years[records.years > 0]
-            span = f"are from {known.min()} to {known.max()}" if len(known) else "have no dates"
-            raise InputError(f"no game is from those years: these records {span}")
-    if player is not None:
-        keep &= _named(records.players, player, "player")
-    if tournament is not None:
-        keep &= _named(records.tournaments, tournament, "tournament")
-    if not keep.any():
+        yield from batches
+        return
+    wanted = {"players": player, "tournaments": tournament}
+    by_name = {key: _NameFilter(name, key[:-1]) for key, name in wanted.items() if name is not None}
+    seen_years: set[int] = set()
+    kept = 0
+    for records in batches:
+        keep = np.ones(len(records), np.bool_)
+        if years is not None:
+            keep &= (records.years >= years.start) & (records.years < years.stop)
+            seen_years.update(np.unique(records.years[records.years > 0]).tolist())
+        for key, name_filter in by_name.items() if len(records) else ():
+            keep &= name_filter.keeps(getattr(records, key))
+        kept += int(keep.sum())
+        yield records.where(keep)
+    if years is not None and not any(year in years for year in seen_years):
+        span = f"are from {min(seen_years)} to {max(seen_years)}" if seen_years else "have no dates"
+        raise InputError(f"no game is from those years: these records {span}")
+    for name_filter in by_name.values():
+        name_filter.check()
+    if not kept:
         raise InputError("no game passes all the filters at once")
-    return records.where(keep)

@@ -20,11 +20,17 @@ NO_MOVE = 255
 class Followed:
     """Games as `Records` holds them. One with a fault has no plies."""
 
+    starts: Positions
     lengths: Ints
     choices: Indices
     results: Floats
     faults: Ints
     """The number of a game's first illegal move, from 1; or 0."""
+
+    def first(self, count: int) -> "Followed":
+        lengths = self.lengths[:count]
+        rest = self.choices[: lengths.sum()], self.results[:count], self.faults[:count]
+        return Followed(self.starts[:count], lengths, *rest)
 
 
 @inline
@@ -86,8 +92,4 @@ def follow_squares(game: Game, squares: Cells, starts: Positions | None = None) 
     choices = np.empty(2 * squares.size, np.int32)  # a pass may come before each move
     results = np.full(count, np.nan, np.float32)
     with_scratch(_follow, game.rules, starts, squares, lengths, choices, results, faults)
-    return Followed(lengths, choices[: lengths.sum()], results, faults)
-
-
-def square_name(square: int) -> str:
-    return f"{'abcdefgh'[square % 8]}{square // 8 + 1}"
+    return Followed(starts, lengths, choices[: lengths.sum()], results, faults)

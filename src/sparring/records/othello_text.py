@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,47 +15,67 @@ from sparring.kernel.types import Position
 from sparring.records.othello_squares import NO_MOVE, SQUARES, Followed, follow_squares
 from sparring.records.records import Records, Rejection
 from sparring.records.replay import replay
-from sparring.records.single_game import Heading, RecordedGame, Walker, each_game, gather
+from sparring.records.single_game import (
+    Heading,
+    RecordedGame,
+    Walker,
+    batches,
+    each_game,
+    plain_name,
+)
+from sparring.records.titles import looks_like_data
 
 RESULT = r"(?<![^\s,;])\(?(?:\d{1,2} ?[-–] ?\d{1,2}(?![.\d])|1/2-1/2|\*)\)?(?!\S)"
-MOVE_RUN = re.compile(r"(?:[a-h][1-8][\s,;.)\d-]{0,8}){4}", re.IGNORECASE)
-"""Enough moves in a row for a line to be no title."""
 WORD = re.compile(r"[^\W\d_]{3}")
-_PLAYED = re.compile(r"\A[\d\W]*+[a-h][1-8](?!\d)|(?<![-.xo*])(?=[-.]*+[xo])[-.xo*]{16}")
+PLAIN_MOVES = re.compile(r"(?:[a-hA-H][1-8] ?){1,64}+")
+"""What programs write, which is read without a step for each move."""
+_PLAYED = re.compile(r"\A[\d\W]*+[a-h][1-8](?!\d)")
 _LIKE_A_MOVE = re.compile(r"[a-z] ?\d(?!\d)|(?:[1-8]{2}[ ,]?){5}")
 _TYPESET = str.maketrans("–—−", "---", "\u200b\xad")
 _TOKEN = re.compile(TOKEN.pattern + r"""|[!?"']|\$\d+|(\S{1,12})""")
 _NAMES = [square_name(square) for square in range(SQUARES)]
 _NUMBERS = {name: square for square, name in enumerate(_NAMES)}
+# A square's letter and digit become two hexadecimal digits, and so one byte: 16 × column + row.
+_AS_HEX = str.maketrans("abcdefghABCDEFGH12345678", "01234567" * 3)
+_FROM_HEX = bytes(8 * (code % 8) + code // 16 % 8 for code in range(256))
 
 
 def as_typed(text: str) -> str:
     """In lower case, without the dashes and wide letters of word processors and input methods."""
-    return unicodedata.normalize("NFKC", text).translate(_TYPESET).lower()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPESET)
+    return text.lower()
 
 
 def is_title(text: str) -> bool:
     """Whether `text` can be passed over, since it is no game, not even a mistyped one."""
-    text = as_typed(text)
-    if _PLAYED.search(text) or MOVE_RUN.search(text):
+    if _PLAYED.search(typed := as_typed(text)) or looks_like_data(text) or looks_like_data(typed):
         return False
-    return bool(WORD.search(text) or not _LIKE_A_MOVE.search(text))
+    return bool(WORD.search(typed) or not _LIKE_A_MOVE.search(typed))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Written:
     """A game as a text has it, which the rules have yet to check."""
 
     heading: Heading = field(default_factory=Heading)
     start: Position | None = None
-    squares: list[int] = field(default_factory=list)
+    squares: bytearray = field(default_factory=bytearray)
     passes: list[int] = field(default_factory=list)
     """For each pass that is written, the number of squares before it."""
     fault: str | None = None
     """Why the text after `squares` cannot be read."""
+    line: int = 0
+    """Where it begins, in a format that has a game a line."""
+    theoretical: float = np.nan
+    ending: str = ""
+    awarded: float = np.nan
 
     def add_moves(self, text: str) -> None:
         """Read squares and passes, with any move numbers and punctuation among them."""
+        if self.fault is None and not self.squares and PLAIN_MOVES.fullmatch(text):
+            self.squares += bytes.fromhex(text.translate(_AS_HEX)).translate(_FROM_HEX)
+            return
         for token in _TOKEN.finditer(as_typed(text)) if self.fault is None else ():
             square, passed, stray = token.groups()
             if square:
@@ -73,25 +93,20 @@ class Written:
             self.fault = str(error)
 
 
-def year_in(date: str) -> int:
-    """0 if the date has none."""
-    year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", date)
-    return int(year[0]) if year else 0
-
-
 def follow_written(game: Game, games: Sequence[Written]) -> Followed:
-    squares = np.full((len(games), SQUARES + 1), NO_MOVE, np.uint8)
+    width, padding = SQUARES + 1, bytes([NO_MOVE])
+    rows = bytearray().join(written.squares.ljust(width, padding) for written in games)
     starts = np.tile(game.start(), (len(games), 1))
     for row, written in enumerate(games):
-        squares[row, : len(written.squares)] = written.squares
         if written.start is not None:
             starts[row] = written.start
-    return follow_squares(game, squares, starts)
+    return follow_squares(game, np.frombuffer(rows, np.uint8).reshape(-1, width), starts)
 
 
 def _stopped(game: Game, start: Position, squares: Sequence[int]) -> tuple[Position, list[str]]:
     """The position after some legal moves, and its moves: a pass, or none at the end."""
-    choices = follow_written(game, [Written(start=start, squares=list(squares))]).choices.tolist()
+    followed = follow_written(game, [Written(start=start, squares=bytearray(squares))])
+    choices = followed.choices.tolist()
     position = Walker(game).positions(RecordedGame(start, [0] * len(choices), choices))[-1]
     return position, game.named_moves(position)[0]
 
@@ -106,42 +121,72 @@ def _why_illegal(game: Game, start: Position, squares: Sequence[int], move: str)
     return f"{move} is not a legal move: {COLOURS[position[-1]]} can play {', '.join(legal)}"
 
 
-def _first_false_pass(game: Game, written: Written, recorded: RecordedGame) -> int | None:
-    """How many squares come before it. A true pass after the last square joins `recorded`."""
-    plies = (ply for ply, choice in enumerate(recorded.choices) if choice == PASSED)
+def _check_passes(
+    game: Game, written: Written, start: Position, choices: Sequence[int]
+) -> tuple[int | None, bool]:
+    """How many squares come before the first false pass, and whether a true one ends the text."""
+    plies = (ply for ply, choice in enumerate(choices) if choice == PASSED)
     forced, last = {ply - earlier for earlier, ply in enumerate(plies)}, len(written.squares)
-    if last in written.passes:
-        legal = _stopped(game, recorded.start, written.squares)[1]
-        if legal == [PASS]:
-            recorded.rolls.append(0)
-            recorded.choices.append(PASSED)
-        if legal in ([], [PASS]):
-            forced.add(last)
-    return min(set(written.passes) - forced, default=None)
+    legal = _stopped(game, start, written.squares)[1] if last in written.passes else None
+    if legal in ([], [PASS]):
+        forced.add(last)
+    return min(set(written.passes) - forced, default=None), legal == [PASS]
 
 
-def check_written(game: Game, games: Sequence[Written], source: str) -> Records:
-    """The legal ones among `games`, with a rejection for each of the others."""
-    followed, kept, rejections = follow_written(game, games), [], []
-    ends, usual = followed.lengths.cumsum().tolist(), game.start()
+def check_written(
+    game: Game,
+    games: Sequence[Written],
+    source: str,
+    earlier: int = 0,
+    followed: Followed | None = None,
+) -> Records:
+    """The legal ones among `games`, with a rejection for each of the others.
+
+    `earlier` games came before them in `source`. `followed` spares following them again.
+    """
+    followed = followed or follow_written(game, games)
+    ends, keep = followed.lengths.cumsum().tolist(), np.ones(len(games), np.bool_)
+    rejections, ends_in_pass = [], np.zeros(len(games), np.bool_)
     for index, (written, illegal) in enumerate(zip(games, followed.faults.tolist(), strict=True)):
-        start, squares = usual if written.start is None else written.start, written.squares
-        choices = followed.choices[ends[index] - followed.lengths[index] : ends[index]].tolist()
-        recorded = RecordedGame(start, [0] * len(choices), choices, followed.results[index])
+        if not (illegal or written.fault or written.passes):
+            continue
+        start, squares, move = followed.starts[index], written.squares, None
         if illegal:
-            before, move = illegal - 1, _NAMES[squares[illegal - 1]]
+            reason = _why_illegal(game, start, squares[: illegal - 1], _NAMES[squares[illegal - 1]])
+            move = illegal
         elif written.fault:
-            number = len(squares) + 1 if squares or "as a move" in written.fault else None
-            rejections.append(Rejection(source, written.fault, index + 1, number))
-            continue
-        elif written.passes and (false := _first_false_pass(game, written, recorded)) is not None:
-            before, move = false, "a pass"
+            reason = written.fault
+            move = len(squares) + 1 if squares or "as a move" in reason else None
         else:
-            kept.append((written.heading, recorded))
-            continue
-        reason = _why_illegal(game, start, squares[:before], move)
-        rejections.append(Rejection(source, reason, index + 1, before + 1))
-    return gather(game, kept, rejections)
+            choices = followed.choices[ends[index] - followed.lengths[index] : ends[index]].tolist()
+            false, ends_in_pass[index] = _check_passes(game, written, start, choices)
+            if false is None:
+                continue
+            reason, move = _why_illegal(game, start, squares[:false], "a pass"), false + 1
+        keep[index], place = False, f" (line {written.line})" * bool(written.line)
+        rejections.append(Rejection(source, reason + place, earlier + index + 1, move))
+    records = Records.of(
+        game,
+        starts=followed.starts,
+        lengths=followed.lengths + ends_in_pass,
+        choices=np.insert(followed.choices, followed.lengths.cumsum()[ends_in_pass], PASSED),
+        results=followed.results,
+        theoretical=[written.theoretical for written in games],
+        years=[written.heading.year for written in games],
+        players=[[name and plain_name(name) for name in w.heading.players] for w in games],
+        tournaments=[plain_name(written.heading.tournament) for written in games],
+        rejections=rejections,
+        endings=np.where(np.isnan(followed.results), np.array([w.ending for w in games], "O"), ""),
+        awarded=[written.awarded for written in games],
+    )
+    return records.where(keep) if rejections else records
+
+
+def check_batches(game: Game, games: Iterable[Written], source: str) -> Iterator[Records]:
+    earlier = 0
+    for batch in batches(games):
+        yield check_written(game, batch, source, earlier)
+        earlier += len(batch)
 
 
 def named_games(records: Records) -> Iterator[tuple[Heading, RecordedGame, list[str]]]:

@@ -6,8 +6,8 @@ the order in which the rules list moves, so no file may store them.
 """
 
 import dataclasses
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -18,10 +18,27 @@ from sparring.games.interface.game import Game
 from sparring.games.interface.rules import PASSED
 from sparring.kernel.types import Floats, Ints, Positions
 
+NO_ROLL = -1
+DROPPED, RESIGNED, STOPPED = "dropped cube", "resignation", "stopped"
+ENDINGS = ("", DROPPED, RESIGNED, STOPPED)
+
+_UNSTATED = {
+    "pending_rolls": (NO_ROLL, np.int32),
+    "endings": ("", object),
+    "awarded": (np.nan, np.float32),
+    "files": ("", object),
+    "numbers": (0, np.int32),
+}
 _PER_PLY = ("rolls", "choices")
 _PER_GAME = (
-    "starts", "lengths", "results", "theoretical", "solved_after", "years", "players", "tournaments"
+    "starts", "lengths", "results", "theoretical", "solved_after", "years", "players",
+    "tournaments", *_UNSTATED,
 )  # fmt: skip
+_REMARKS = ("rejections", "warnings", "skipped")
+
+
+def _unstated() -> NDArray[Any]:
+    return np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,20 @@ class Records:
     """Shape (games, 2): the name in each seat, empty if unknown."""
     tournaments: NDArray[np.object_]
     rejections: tuple[Rejection, ...] = ()
+    pending_rolls: NDArray[np.int32] = field(default_factory=_unstated)
+    """The roll that is thrown but not played where the game stops, or `NO_ROLL`."""
+    endings: NDArray[np.object_] = field(default_factory=_unstated)
+    """Why a game that stops early has a winner: one of `ENDINGS`, and empty for any other game."""
+    awarded: Floats = field(default_factory=_unstated)
+    """The first seat's points as the record states them, cube included, or NaN."""
+    files: NDArray[np.object_] = field(default_factory=_unstated)
+    """The path that each game was read from, or empty."""
+    numbers: NDArray[np.int32] = field(default_factory=_unstated)
+    """Each game's number in its file, from 1 and with rejected games counted; or 0."""
+    warnings: tuple[str, ...] = ()
+    """What may be amiss in the files, though it cost no game."""
+    skipped: tuple[str, ...] = ()
+    """What the folders held that was not read."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "starts", self.game.check_positions(self.starts))
@@ -73,6 +104,9 @@ class Records:
             raise InputError(
                 "records need a start for each game, and a roll and choice for each ply"
             )
+        for name, (value, dtype) in _UNSTATED.items():
+            if len(getattr(self, name)) != len(self):
+                object.__setattr__(self, name, np.full(len(self), value, dtype))
 
     @classmethod
     def of(
@@ -90,6 +124,11 @@ class Records:
         players: ArrayLike = "",
         tournaments: ArrayLike = "",
         rejections: Sequence[Rejection] = (),
+        pending_rolls: ArrayLike = NO_ROLL,
+        endings: ArrayLike = "",
+        awarded: ArrayLike = np.nan,
+        warnings: Sequence[str] = (),
+        skipped: Sequence[str] = (),
     ) -> Self:
         """Records from what a format knows. A single value stands for every game or ply."""
         count, plies, start = np.size(lengths), int(np.sum(lengths)), game.start()
@@ -110,6 +149,11 @@ class Records:
             players=spread(players, object, count, 2),
             tournaments=spread(tournaments, object, count),
             rejections=tuple(rejections),
+            pending_rolls=spread(pending_rolls, np.int32, count),
+            endings=spread(endings, object, count),
+            awarded=spread(awarded, np.float32, count),
+            warnings=tuple(warnings),
+            skipped=tuple(skipped),
         )
 
     def __len__(self) -> int:
@@ -153,11 +197,35 @@ class Records:
         return np.array([numbers.setdefault(course, len(numbers)) for course in courses], np.int64)
 
 
-def join_records(parts: Sequence[Records]) -> Records:
-    """The games of all `parts`, of which there is at least one, in order."""
-    arrays = {
-        name: np.concatenate([getattr(part, name) for part in parts])
-        for name in _PER_GAME + _PER_PLY
+def number_games(batches: Iterable[Records], file: str) -> Iterator[Records]:
+    """The batches of one file, with their `files` and `numbers`."""
+    earlier = 0
+    for records in batches:
+        rejected = [rejection.game for rejection in records.rejections if rejection.game]
+        numbers = np.arange(len(records) + len(rejected), dtype=np.int32) + earlier + 1
+        earlier += len(numbers)
+        numbers = numbers[~np.isin(numbers, rejected)] if rejected else numbers
+        files = np.array([file], object).repeat(len(records))
+        yield dataclasses.replace(records, files=files, numbers=numbers[: len(records)])
+
+
+def join_records(parts: Iterable[Records]) -> Records:
+    """The games of all `parts`, of which there is at least one, in order.
+
+    Parts that come from a generator are let go an array at a time, which halves the peak memory.
+    """
+    columns: dict[str, list[Any]] = {name: [] for name in _PER_GAME + _PER_PLY + _REMARKS}
+    for part in parts:
+        game = part.game
+        for name, column in columns.items():
+            if name != "rolls" or game.rules.max_rolls > 1:
+                column.append(getattr(part, name))
+    joined: dict[str, Any] = {
+        name: tuple(remark for remarks in columns.pop(name) for remark in remarks)
+        for name in _REMARKS
     }
-    rejections = tuple(rejection for part in parts for rejection in part.rejections)
-    return Records(game=parts[0].game, rejections=rejections, **arrays)
+    if not columns["rolls"]:  # zeros take no memory until they are written to
+        del columns["rolls"]
+        joined["rolls"] = np.zeros(sum(map(len, columns["choices"])), np.int32)
+    joined |= {name: np.concatenate(columns.pop(name)) for name in list(columns)}
+    return Records(game=game, **joined)

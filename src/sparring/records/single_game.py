@@ -1,7 +1,9 @@
 """Goes between `Records` and single games, given as positions or as moves in words."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +12,14 @@ from sparring.errors import InputError
 from sparring.games.interface.game import PASS, Game
 from sparring.games.interface.rules import PASSED
 from sparring.kernel.types import Position, Positions
-from sparring.records.records import Records, Rejection
+from sparring.records.records import NO_ROLL, Records, Rejection
 from sparring.records.replay import replay
 
 Turn = tuple[int, str]
 """A roll, and the move in words or `PASS`."""
+BATCH = 2048
+"""Texts are read so many games at a time."""
+_Item = TypeVar("_Item")
 
 
 @dataclass
@@ -34,6 +39,9 @@ class RecordedGame:
     rolls: list[int] = field(default_factory=list)
     choices: list[int] = field(default_factory=list)
     result: float = np.nan
+    pending_roll: int = NO_ROLL
+    ending: str = ""
+    awarded: float = np.nan
 
     @property
     def next_move(self) -> int:
@@ -63,7 +71,26 @@ def gather(
         players=[list(map(plain_name, heading.players)) for heading in headings],
         tournaments=[plain_name(heading.tournament) for heading in headings],
         rejections=rejections,
+        pending_rolls=[recorded.pending_roll for recorded in courses],
+        endings=[recorded.ending for recorded in courses],
+        awarded=[recorded.awarded for recorded in courses],
     )
+
+
+def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    remaining = iter(items)
+    while batch := list(itertools.islice(remaining, BATCH)):
+        yield batch
+
+
+Reading = tuple[Heading, RecordedGame] | Rejection
+"""What comes of reading one game."""
+
+
+def gather_batches(game: Game, readings: Iterable[Reading]) -> Iterator[Records]:
+    for batch in batches(readings):
+        kept = [each for each in batch if not isinstance(each, Rejection)]
+        yield gather(game, kept, [each for each in batch if isinstance(each, Rejection)])
 
 
 def each_game(records: Records) -> Iterator[tuple[Heading, RecordedGame]]:
@@ -74,6 +101,8 @@ def each_game(records: Records) -> Iterator[tuple[Heading, RecordedGame]]:
         tournament, year = plain_name(records.tournaments[index]), int(records.years[index])
         plies = records.rolls[first:last].tolist(), records.choices[first:last].tolist()
         recorded = RecordedGame(records.starts[index], *plies, float(records.results[index]))
+        recorded.pending_roll = int(records.pending_rolls[index])
+        recorded.ending, recorded.awarded = records.endings[index], float(records.awarded[index])
         yield Heading((one, other), tournament, year), recorded
 
 
@@ -91,12 +120,15 @@ class Walker:
             return float(-self._points[0] if position[-1] else self._points[0])
         return 0.0 if plies >= self._rules.max_plies else np.nan
 
-    def _list_moves(self, position: Position, roll: int, plies: int) -> int:
+    def check_roll(self, position: Position, roll: int, plies: int) -> None:
         if not np.isnan(self.result(position, plies)):
             raise InputError("it comes after the end of the game")
         possible = self._rules.chances(position, self._chances)
         if not (0 <= roll < possible and self._chances[roll] > 0):
             raise InputError("that roll is impossible here")
+
+    def _list_moves(self, position: Position, roll: int, plies: int) -> int:
+        self.check_roll(position, roll, plies)
         return self._rules.moves(position, roll, self._children)
 
     def _find(self, position: Position, roll: int, count: int, move: str) -> int | None:
@@ -106,23 +138,39 @@ class Walker:
         return self._game.find_move(position, children, move, roll)
 
     def follow(
-        self, recorded: RecordedGame, turns: Sequence[Turn], *, may_resign: bool = False
+        self,
+        recorded: RecordedGame,
+        turns: Sequence[Turn],
+        *,
+        may_resign: bool = False,
+        may_omit_passes: bool = False,
     ) -> None:
         """Play `turns` into an empty game, which an `InputError` leaves just before the fault.
 
-        With `may_resign`, the last roll need not be played.
+        With `may_resign`, the last roll need not be played, and is then the game's pending roll.
         """
         position = recorded.start.copy()
-        for plies, (roll, move) in enumerate(turns):
-            count = self._list_moves(position, roll, plies)
+
+        def play(roll: int, choice: int) -> Position:
+            recorded.rolls.append(roll)
+            recorded.choices.append(choice)
+            child: Position = self._children[max(choice, 0)].copy()
+            return child
+
+        for number, (roll, move) in enumerate(turns, 1):
+            count = self._list_moves(position, roll, len(recorded.choices))
+            if may_omit_passes and not count and move != PASS:
+                position = play(roll, PASSED)
+                count = self._list_moves(position, roll, len(recorded.choices))
             if (choice := self._find(position, roll, count, move)) is None:
-                if move == PASS and may_resign and plies == len(turns) - 1:
+                if move == PASS and may_resign and number == len(turns):
+                    recorded.pending_roll = roll
                     break
                 dice = f" with {self._game.format_roll(roll)}" * (self._rules.max_rolls > 1)
                 raise InputError(f"{move[:40]!r} is not a legal move{dice}")
-            position = self._children[max(choice, 0)].copy()
-            recorded.rolls.append(roll)
-            recorded.choices.append(choice)
+            position = play(roll, choice)
+        if recorded.pending_roll != NO_ROLL:
+            self.check_roll(position, recorded.pending_roll, len(recorded.choices))
         recorded.result = self.result(position, len(recorded.choices))
 
     def trace(self, positions: Positions, rolls: Sequence[int]) -> RecordedGame:
@@ -167,14 +215,24 @@ def record_game(
     rolls: Sequence[int] | None = None,
     *,
     players: tuple[str, str] = ("", ""),
+    pending_roll: int | None = None,
 ) -> Records:
-    """One game from its start and the position after each ply, passes included."""
+    """One game from its start and the position after each ply, passes included.
+
+    `pending_roll` has been thrown in the last position. It is ignored in a finished game, and in
+    one without dice.
+    """
     line = np.array(positions, np.int8)
     game.check_position(line[0])
     rolls = [0] * (len(line) - 1) if rolls is None else rolls
     if len(rolls) != len(line) - 1:
         raise InputError(f"{len(line):,} positions need {len(line) - 1:,} rolls")
-    return gather(game, [(Heading(players), Walker(game).trace(line, rolls))])
+    walker = Walker(game)
+    recorded = walker.trace(line, rolls)
+    if pending_roll is not None and game.rules.max_rolls > 1 and np.isnan(recorded.result):
+        walker.check_roll(line[-1], pending_roll, len(rolls))
+        recorded.pending_roll = pending_roll
+    return gather(game, [(Heading(players), recorded)])
 
 
 def game_positions(records: Records, index: int = 0) -> Positions:

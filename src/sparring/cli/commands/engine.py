@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.decoding import decode
 
 
 def command(
@@ -16,5 +17,5 @@ def command(
     """Be an Othello engine on standard input and output: GTP or NBoard, as it is addressed."""
     from sparring.api.engine import serve_engine
 
-    lines = (line.decode("utf-8-sig", errors="replace") for line in sys.stdin.buffer)
+    lines = map(decode, sys.stdin.buffer)
     serve_engine(game, player, lines, sys.stdout, seed=seed)

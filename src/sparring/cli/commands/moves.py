@@ -1,7 +1,6 @@
 """`sparring moves`."""
 
 import re
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,7 +27,9 @@ def _value(move: "Move") -> str:
 
 
 def _show(game: "Game", position: str | None, result: "MoveList") -> None:
-    print(game.draw(game.start() if position is None else game.parse_position(position)))
+    from sparring.records.pasted import pasted_position
+
+    print(game.draw(game.start() if position is None else pasted_position(game, position)[0]))
     print(f"\n{result.position}" + (f"\nDice: {result.dice}" if result.dice else ""))
     if result.finished:
         print(f"The game is over, with {result.points:+g} points for the side to move.")
@@ -55,7 +56,8 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="[POSITION]",
-            help="Default: the start. '-' reads lines of POSITION [DICE] from standard input.",
+            help="A position or one recorded game. Default: the start. "
+            "'-' reads lines of POSITION [DICE] from standard input.",
         ),
     ] = None,
     dice: Annotated[str | None, typer.Option(help="The roll, as in 62.")] = None,
@@ -69,14 +71,15 @@ def command(
     from sparring.api.moves import moves
     from sparring.catalog.games import load_board_game
     from sparring.catalog.players import load_player
+    from sparring.cli.position_lines import answer_lines
     from sparring.players.engines.player import EnginePlayer, engines_running
 
     loaded = load_board_game(game)
     judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)
 
-    def answer(line: str | None) -> None:
-        text, roll = (None, None) if line is None else loaded.split_roll(line)
-        result = moves(loaded, text, dice=roll or dice, player=judge)
+    def answer(text: str | None) -> None:
+        has_own_dice = dice and text and "\n" not in text.strip() and loaded.split_roll(text)[1]
+        result = moves(loaded, text, dice=None if has_own_dice else dice, player=judge)
         if as_json:
             print_json(result)
         else:
@@ -92,9 +95,4 @@ def command(
             raise
         return
     with engines_running(judge):
-        for number, raw in enumerate(sys.stdin.buffer, 1):
-            if (line := raw.decode("utf-8-sig", errors="replace")).strip():
-                try:
-                    answer(line)
-                except InputError as error:
-                    raise InputError(f"line {number}: {error}") from None
+        answer_lines(loaded, answer)

@@ -6,6 +6,7 @@ import typer
 
 from sparring.cli import options, record_options
 from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.wording import counted
 
 
 def command(
@@ -36,8 +37,11 @@ def command(
         return
     span = "–".join(map(str, sorted({min(found.years), max(found.years)}))) if found.years else ""
     print(
-        f"{found.games:,} games{f' of {span}' if span else ''}, {found.moves:,} moves, "
-        f"{found.unfinished:,} unfinished, {found.rejected:,} rejected"
+        f"{counted(found.games, 'game')}{f' of {span}' if span else ''}, "
+        f"{counted(found.moves, 'move')}, {found.unfinished:,} unfinished, "
+        f"{found.rejected:,} rejected"
+        + f", {counted(found.skipped, 'file')} skipped"
+        * bool(found.skipped)
     )
     print(
         f"The first seat won {found.first_seat_wins:,}, drew {found.draws:,} "

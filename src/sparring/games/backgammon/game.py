@@ -31,7 +31,7 @@ class Backgammon(Game):
     name_move = staticmethod(move_text.name_move)
     parse_roll = staticmethod(notation.parse_roll)
     format_roll = staticmethod(notation.format_roll)
-    roll_within = staticmethod(notation.roll_in_xgid)
+    roll_within = staticmethod(notation.roll_within)
     draw = staticmethod(drawing.draw)
 
     def find_move(

@@ -9,14 +9,24 @@ from sparring.errors import InputError
 from sparring.games.backgammon.board import BAR, MOVER, OFF, ROLLS, WAITING, make_position
 from sparring.kernel.types import Position, Positions
 
-# GNU Backgammon shows a Match ID after a colon. It holds the cube and score, which play no part.
-_POSITION_ID = re.compile(
-    r"(?i:position\s*id\s*:?\s*)?([A-Za-z0-9+/]{14})(?:==)?(?::[A-Za-z0-9+/]{12})?"
+_BASE64 = "[A-Za-z0-9+/]"
+_POSITION = rf"(?P<position>{_BASE64}{{14}})(?:==)?"
+_MATCH = rf"(?P<match>{_BASE64}{{12}})"
+_LABEL = r"(?i:(?:gnu backgammon\s++)?(?:position|gnubg)\s*+id\s*+:?\s*+)"
+_MATCH_LABEL = r"(?i:match\s*+id\s*+:?\s*+)"
+# A Match ID holds the dice. Its cube and score play no part.
+_GNUBG_IDS = (
+    re.compile(rf"{_LABEL}?{_POSITION}(?:(?:[\s,;]*+{_MATCH_LABEL}|\s*+:\s*+|\s++){_MATCH})?"),
+    re.compile(rf"(?:{_LABEL}|{_MATCH_LABEL})?{_MATCH}(?:[\s,;]*+{_LABEL}|:){_POSITION}"),
 )
 _XGID = re.compile(
-    r"(?i:xgid\s*=\s*)?(?P<board>[-A-Za-z]{26})"
-    r"(?::\d+:-?[01]:(?P<turn>-?1)(?::(?P<dice>\w*)(?::\d+)*)?)?"
+    r"(?i:xgid\s*+[=:]\s*+)?(?P<board>[-A-Za-z]{26})"
+    r"(?::\d+:-?[01]:(?P<turn>-?1)(?::(?P<dice>\w{0,8})(?::\d+)*)?)?"
 )
+# Both programs copy a position with a diagram below its ID, and perhaps an analysis.
+_DIAGRAM = re.compile(r"\+-?1[23]-1[14]-1[05]-|\+24-23-22-|\+-1--2--3-")
+_ANOTHER_ID = re.compile(rf"(?i:xgid\s*+[=:]|position\s*+id)|^\s?{_BASE64}{{14}}(?::|$)", re.M)
+_DICE_BIT = 15
 _ROLL = re.compile(r"([1-6])[-,/ ]*([1-6])")
 _ID_BYTES = 10
 
@@ -24,12 +34,25 @@ Step = tuple[int, int, bool]
 """A checker's start, its end, and whether it hits there."""
 
 
+def _find_id(text: str) -> re.Match[str] | None:
+    """The one ID that `text` is, or that it begins with above a diagram."""
+    text = text.strip()
+    for pattern in (_XGID, *_GNUBG_IDS[::-1]):
+        if found := pattern.fullmatch(text):
+            return found
+        if (found := pattern.match(text)) and re.match(r"[ \t]*+[\r\n]", text[found.end() :]):
+            below = text[found.end() :]
+            if _DIAGRAM.search(below) and not _ANOTHER_ID.search(below):
+                return found
+    return None
+
+
 def parse_position(text: str) -> Position:
     """The position in a GNU Backgammon Position ID or an XGID."""
-    if match := _POSITION_ID.fullmatch(text.strip()):
-        return _from_position_id(match[1])
-    if match := _XGID.fullmatch(text.strip()):
-        return _from_xgid(match["board"], upper_case_moves=match["turn"] != "-1")
+    if (found := _find_id(text)) and found.re is _XGID:
+        return _from_xgid(found["board"], upper_case_moves=found["turn"] != "-1")
+    if found:
+        return _from_position_id(found["position"])
     raise InputError(
         f"{text[:80]!r} is neither a Position ID (14 characters, as in 4HPwATDgc/ABMA) "
         "nor an XGID (as in XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:0:0:0:10)"
@@ -62,11 +85,17 @@ def _from_xgid(board: str, *, upper_case_moves: bool) -> Position:
     return make_position(upper, lower) if upper_case_moves else make_position(lower, upper, seat=1)
 
 
-def roll_in_xgid(text: str) -> int | None:
-    """The roll in an XGID, unless its field holds 00 or a cube action."""
-    match = _XGID.fullmatch(text.strip())
-    dice = match["dice"] if match else None
-    return parse_roll(dice) if dice and dice.isdecimal() and int(dice) else None
+def roll_within(text: str) -> int | None:
+    """The roll in an XGID or a Match ID, unless the dice are yet to be thrown."""
+    if not (found := _find_id(text)):
+        return None
+    if found.re is _XGID:
+        dice = found["dice"] or ""  # a letter stands for a cube action
+    else:
+        # Three bits a die (GNU Backgammon's manual, "A technical description of the Match ID").
+        key = int.from_bytes(base64.b64decode(found["match"] or ""), "little") >> _DICE_BIT
+        dice = f"{key & 7}{key >> 3 & 7}"
+    return parse_roll(dice) if dice.isdecimal() and int(dice) else None
 
 
 def parse_roll(text: str) -> int:

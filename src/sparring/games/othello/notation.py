@@ -1,6 +1,7 @@
 """Othello positions as text: 64 squares and the side to move, or a transcript of moves."""
 
 import re
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,7 +22,18 @@ _SEATS = {
     "w": WHITE,
     "white": WHITE,
 }
-_BOARD = re.compile(r"([-.xo*]{9,})(b|w|black|white)?")
+_CELL = r"(?:[-.xo*]|b(?![1-8]|lack)|w(?!hite))"
+_NUMBER = r"(?:\d{1,9}[.):]?\s+)?"  # of a line, or the size that GGF puts before a board
+_BOARD = re.compile(
+    rf"{_NUMBER}((?:{_CELL}[\s/]*+){{64}})(black|white|[xo*bw])"
+    rf"(?!\d|{_CELL}|\s++[xobw](?![^\s;]))(?: to (?:move|play))?"
+)
+_FAULTY_BOARD = re.compile(
+    rf"{_NUMBER}(?={_CELL}{{9}}|(?:{_CELL}[\s/]*+){{16}})((?:{_CELL}[\s/]*+)++)(black|white)?(.?)"
+)
+_DISCS = r"[-+]?\d{1,2}(?:\.\d+)?(?![\d.])"
+_SCORE = re.compile(rf"([a-h][1-8]|p[as]s{{0,2}}) ?: ?({_DISCS})")
+_IN_NO_REMARK = re.compile(r"[a-z]\d|[-+]\d|pass|[-.xo*bw]{9}")
 TOKEN = re.compile(
     r"(?P<square>[a-h][1-8])|(?P<pass>pass|pa|ps|--)"
     r"|\d{1,3}(?:\.+|[):])|(?<!\S)\d{1,3}(?=\s*[a-hp-])|[\s,;]+|-"
@@ -54,22 +66,60 @@ def name_moves(position: Position, roll: int, children: Positions) -> list[str]:
     return [square_name((own + other - before).bit_length() - 1) for own, other, _ in after]
 
 
-def _parse_board(symbols: str, side: str | None) -> Position:
-    if side is None:
-        if len(symbols) == 64:
-            raise InputError("this Othello board has 63 squares, or lacks the side to move, X or O")
-        symbols, side = symbols[:-1], symbols[-1]
-    if len(symbols) != 64 or side not in _SEATS:
-        found = len(symbols) + (side not in _SEATS)
-        raise InputError(
-            f"an Othello board is 64 squares and then X or O; this has {found} squares"
-        )
-    seat = _SEATS[side]
+def _why_no_board(cells: str, side: str | None, following: str) -> str:
+    words, count = cells.split(), len(re.sub(r"[\s/]", "", cells))
+    if not side and count < 64 and following not in ("", ";") and not cells[-1].isspace():
+        return f"an Othello board is written with X, O and -, but this has {following!r}"
+    if not side and len(words) > 1 and words[-1] in _SEATS and (len(words), count) != (64, 64):
+        side, count = words[-1], count - 1
+    if count == 64:
+        return "the side to move is missing: write X or O after the 64 squares"
+    return f"this Othello board has {count} squares, where 64 and then X or O are needed"
+
+
+def split_board(text: str) -> tuple[Position, str] | None:
+    """The board and side to move that a lower-case text begins with, if any, and the rest."""
+    if not (board := _BOARD.match(text)):
+        if faulty := _FAULTY_BOARD.match(text):
+            raise InputError(_why_no_board(*faulty.groups()))
+        return None
+    if board[1][1].isspace() and not board[1][-1].isspace():
+        raise InputError("the side to move goes after the 64 squares, not before them")
+    cells, seat = re.sub(r"[\s/]", "", board[1]), _SEATS[board[2]]
+    if set(cells) & set("bw") and set(cells) & set("xo*"):
+        raise InputError("an Othello board is written with X and O, or with b and w, but not both")
     own, other = (
-        sum(1 << square for square, mark in enumerate(symbols) if _SEATS.get(mark) == owner)
+        sum(1 << square for square, mark in enumerate(cells) if _SEATS.get(mark) == owner)
         for owner in (seat, 1 - seat)
     )
-    return make_position(own, other, seat)
+    return make_position(own, other, seat), text[board.end() :]
+
+
+@dataclass
+class BoardNotes:
+    """What follows a board, as in OBF's `; g8:+18; h1:+12;` or `; +38;`, or Edax's `;a2b1c1`."""
+
+    moves: str = ""
+    """All that is neither a score nor a remark."""
+    scores: list[tuple[str | None, float]] = field(default_factory=list)
+    """Disc differences for the side to move: each of a move, or with None of the position."""
+    remarks: list[str] = field(default_factory=list)
+
+
+def split_notes(text: str) -> BoardNotes:
+    notes, moves = BoardNotes(), []
+    for number, part in enumerate(map(str.strip, re.sub(r"[#%].*", "", text).split(";"))):
+        if re.fullmatch(_DISCS, part):
+            notes.scores.append((None, float(part)))
+        elif not _SCORE.sub("", part).strip(" ,"):
+            scores = _SCORE.findall(part)
+            notes.scores += [(PASS if move[0] == "p" else move, float(n)) for move, n in scores]
+        elif number and re.search(r"[^\W\d_]{3}", part) and not _IN_NO_REMARK.search(part):
+            notes.remarks.append(part)
+        else:
+            moves.append(part)
+    notes.moves = " ".join(moves)
+    return notes
 
 
 def _successors(position: Position) -> dict[str, Position]:
@@ -93,8 +143,8 @@ def _play(position: Position, move: str, number: int) -> Position:
     return options[move].copy()
 
 
-def _parse_transcript(text: str) -> Position:
-    position, played, place = start_position(), 0, 0
+def _parse_transcript(position: Position, text: str) -> Position:
+    played, place, has_plies = 0, 0, False
     while place < len(text):
         token = TOKEN.match(text, place)
         if token is None:
@@ -104,22 +154,19 @@ def _parse_transcript(text: str) -> Position:
             )
         if token.lastgroup:
             position = _play(position, token["square"] or PASS, played + 1)
-            played += token.lastgroup == "square"
+            played, has_plies = played + (token.lastgroup == "square"), True
         place = token.end()
-    if text and not played:
+    if text and not has_plies:
         raise InputError(f"{text[:12]!r} is not an Othello position, such as f5d6c3")
     return position
 
 
 def parse_position(text: str) -> Position:
-    """A board, which may be a line of an OBF file, or a transcript with or without its passes."""
+    """A board, moves with or without their passes, or both. A line of an OBF file will do."""
     text = text.strip().lower()
-    if board := _BOARD.fullmatch(re.sub(r"[\s/]", "", text.partition(";")[0])):
-        return _parse_board(*board.groups())
-    if re.match(r"[-xo]{9}", text):
-        stray = re.sub(r"[-.xo*\s/]", "", text)[:1]
-        raise InputError(f"an Othello board is written with X, O and -, but this has {stray!r}")
-    return _parse_transcript(text)
+    if board := split_board(text):
+        return _parse_transcript(board[0], split_notes(board[1]).moves)
+    return _parse_transcript(start_position(), text)
 
 
 def draw(position: Position) -> str:

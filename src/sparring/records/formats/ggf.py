@@ -5,13 +5,15 @@ A game is `(;GM[Othello]…BO[8 board side]B[f5/evaluation/time]W[d6]…;)`, whe
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 
 from sparring.games.interface.game import PASS, Game
 from sparring.games.othello.notation import COLOURS
-from sparring.records.othello_text import MOVE_RUN, Written, check_written, named_games, year_in
-from sparring.records.records import Records
+from sparring.records.othello_text import Written, check_batches, named_games
+from sparring.records.records import RESIGNED, STOPPED, Records
 from sparring.records.single_game import Heading
+from sparring.records.titles import looks_like_data, year_in
 
 GAMES = ("othello",)
 SUFFIXES = WRITES = (".ggf",)
@@ -21,6 +23,8 @@ _PART = re.compile(r"(\(\s{0,8};)|(;\s{0,8}\))|([A-Za-z]{1,8})\s{0,8}\[([^\]]*)\
 _STRAY = ""
 """Stands for the name of a property, before text that is in none."""
 _SEATS = {"B": 0, "W": 1}
+_RESULT = re.compile(r"([-+]?\d{1,2}(?:\.\d{1,9})?)(?::([rts]))?")
+"""Black's margin, and whether by resignation, on time or by agreement."""
 _Property = tuple[str, str]
 
 
@@ -32,13 +36,14 @@ def _games(text: str) -> Iterator[tuple[list[_Property], bool]]:
         between, end = text[end : part.start()].strip(), part.end()
         if is_open and re.search(r"[a-hA-H][1-8]", between):
             properties.append((_STRAY, between))
-        elif MOVE_RUN.search(between):
+        elif between and looks_like_data(between):
             yield [(_STRAY, between)], True
         opens, closes, name, value = part.groups()
         if name:
             properties.append((name.upper(), value.strip()))
             continue
-        if is_open or (closes and properties):
+        has_moves = any(name in _SEATS or name == "BO" for name, _ in properties)
+        if is_open or has_moves or (closes and properties):
             yield properties, bool(closes)
         properties, is_open = [], bool(opens)
 
@@ -54,10 +59,19 @@ def _other_game(tags: dict[str, str]) -> str | None:
     return None
 
 
+def _year(date: str) -> int:
+    if re.fullmatch(r"[0-9]{9}|1[0-8][0-9]{8}", date):  # old games have Unix seconds
+        return datetime.fromtimestamp(int(date), UTC).year
+    return year_in(date)
+
+
 def _written(game: Game, properties: Sequence[_Property], is_closed: bool) -> Written:
     tags = dict(properties)
     players, date = (tags.get("PB", ""), tags.get("PW", "")), tags.get("DT", "")
-    written = Written(Heading(players, year=year_in(date)), fault=_other_game(tags))
+    written = Written(Heading(players, year=_year(date)), fault=_other_game(tags))
+    if result := _RESULT.fullmatch(tags.get("RE", "").lower()):
+        written.awarded = float(result[1])
+        written.ending = {None: "", "r": RESIGNED}.get(result[2], STOPPED)
     if "BO" in tags and not written.fault:
         written.set_start(game, tags["BO"].removeprefix("8"))
     seat = 0 if written.start is None else int(written.start[-1])
@@ -72,13 +86,16 @@ def _written(game: Game, properties: Sequence[_Property], is_closed: bool) -> Wr
             if len(written.squares) + len(written.passes) != plies + 1 and not written.fault:
                 written.fault = f"cannot read {value[:12]!r} as a move of {COLOURS[_SEATS[name]]}"
             seat = 1 - _SEATS[name]
+    if sum(name in ("GM", "BO") for name, _ in properties) > len(tags.keys() & {"GM", "BO"}):
+        written.fault = written.fault or "it runs into the next game, without ;) and (; between"
     if not (is_closed or written.fault):
         written.fault = "the game is cut off before its closing ;)"
     return written
 
 
-def parse(game: Game, text: str, source: str) -> Records:
-    return check_written(game, [_written(game, *found) for found in _games(text)], source)
+def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
+    games = (_written(game, *found) for found in _games("".join(blocks)))
+    return check_batches(game, games, source)
 
 
 def write(records: Records) -> str:

@@ -10,6 +10,7 @@ here the rules decide it.
 import json
 import math
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,21 +18,25 @@ from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
 from sparring.models.file import check_format, check_rules
 from sparring.records.filters import LAST_YEAR
-from sparring.records.records import Records, Rejection
+from sparring.records.records import ENDINGS, NO_ROLL, Records, Rejection
 from sparring.records.single_game import (
     Heading,
+    Reading,
     RecordedGame,
     Turn,
     Walker,
     each_game,
-    gather,
+    gather_batches,
     plain_name,
 )
+from sparring.records.text import numbered_lines
+from sparring.records.titles import looks_like_data
 
 GAMES = ()
 SUFFIXES = WRITES = (".jsonl",)
 MARK = re.compile(r'\{\s{0,8}"\w{1,20}"\s{0,8}:')
 FORMAT_VERSION = 1
+_MOST_POINTS = 1e30
 
 
 def _texts(entry: dict[str, Any], key: str, default: list[str] | None = None) -> list[str]:
@@ -53,9 +58,18 @@ def _read_game(game: Game, entry: dict[str, Any]) -> tuple[Heading, RecordedGame
         game.check_position(start)
     rolls = [0] * len(moves)
     if game.rules.max_rolls > 1:
-        rolls = [game.parse_roll(roll) for roll in _texts(entry, "rolls", [""] * len(moves))]
+        rolls = [game.parse_roll(roll[:40]) for roll in _texts(entry, "rolls", [""] * len(moves))]
     heading = Heading((first, second), str(entry.get("tournament", "")), year)
-    return heading, RecordedGame(start), list(zip(rolls, moves, strict=True))
+    recorded = RecordedGame(start, ending=entry.get("ending", ""))
+    if recorded.ending not in ENDINGS:
+        raise InputError(f'"ending" must be one of {", ".join(ENDINGS[1:])}')
+    if (awarded := entry.get("awarded")) is not None:
+        if type(awarded) not in (int, float) or not abs(awarded) < _MOST_POINTS:
+            raise InputError('"awarded" must be a number of points')
+        recorded.awarded = awarded
+    if (pending := entry.get("pending_roll")) is not None:
+        recorded.pending_roll = game.parse_roll(str(pending)[:40])
+    return heading, recorded, list(zip(rolls, moves, strict=True))
 
 
 def _entry(line: str) -> dict[str, Any] | None:
@@ -74,13 +88,15 @@ def _check_header(game: Game, header: dict[str, Any]) -> None:
         raise InputError("its header does not say which game it holds") from None
 
 
-def parse(game: Game, text: str, source: str) -> Records:
-    walker, has_header = Walker(game), False
-    kept: list[tuple[Heading, RecordedGame]] = []
-    rejections: list[Rejection] = []
-    for line in filter(str.strip, text.split("\n")):
-        entry, number, recorded = _entry(line), len(kept) + len(rejections) + 1, None
-        if entry is None and (line.lstrip()[0] == "#" or not (has_header or "{" in line)):
+def _readings(game: Game, blocks: Iterable[str], source: str) -> Iterator[Reading]:
+    walker, has_header, number = Walker(game), False, 0
+    for place, line in numbered_lines(blocks):
+        if not line.strip() or line.lstrip()[0] == "#":
+            continue
+        entry, recorded = _entry(line), None
+        if entry is None and not (has_header or "{" in line):
+            if looks_like_data(line):
+                yield Rejection(source, f"line {place} looks like a game, but is not JSON")
             continue
         try:
             if not has_header or "format" in (entry or ()):
@@ -88,18 +104,23 @@ def parse(game: Game, text: str, source: str) -> Records:
                 has_header = True
                 continue
         except InputError as error:
-            rejections.append(Rejection(source, plain_name(str(error)), games=0))
-            break
+            rest = f" (line {place}; nothing after it is read)" * has_header
+            yield Rejection(source, plain_name(str(error)) + rest, games=0)
+            return
+        number += 1
         try:
             if entry is None:
                 raise InputError("its line is cut off, or is not a JSON object")
             heading, recorded, turns = _read_game(game, entry)
             walker.follow(recorded, turns)
-            kept.append((heading, recorded))
         except InputError as error:
-            move = recorded.next_move if recorded else None
-            rejections.append(Rejection(source, str(error), number, move))
-    return gather(game, kept, rejections)
+            yield Rejection(source, str(error), number, recorded.next_move if recorded else None)
+        else:
+            yield heading, recorded
+
+
+def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
+    return gather_batches(game, _readings(game, blocks, source))
 
 
 def write(records: Records) -> str:
@@ -116,6 +137,12 @@ def write(records: Records) -> str:
                 "start": game.format_position(recorded.start),
                 "seat": int(recorded.start[-1]),
             }
+        if recorded.ending:
+            entry["ending"] = recorded.ending
+        if not math.isnan(recorded.awarded):
+            entry["awarded"] = recorded.awarded
+        if recorded.pending_roll != NO_ROLL:
+            entry["pending_roll"] = game.format_roll(recorded.pending_roll)
         if game.rules.max_rolls > 1:
             entry["rolls"] = [game.format_roll(roll) for roll in recorded.rolls]
         entries.append(entry | {"moves": [move for _, move in walker.turns(recorded)]})

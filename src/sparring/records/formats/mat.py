@@ -6,12 +6,13 @@
       2) 31: 8/5 6/5                  Doubles => 2
 
 Play here is cubeless, so cube actions are passed over, and a game that ends by a dropped cube or a
-resignation is kept as unfinished. The first seat is that of the player who moves first.
+resignation is kept as unfinished, with its ending. The first seat is that of the player who moves
+first.
 """
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,8 +22,17 @@ from sparring.games.backgammon.board import ROLLS
 from sparring.games.backgammon.notation import find_steps
 from sparring.games.interface.game import PASS, Game
 from sparring.games.interface.rules import PASSED
-from sparring.records.records import Records, Rejection
-from sparring.records.single_game import Heading, RecordedGame, Walker, each_game, gather
+from sparring.records.records import DROPPED, NO_ROLL, RESIGNED, Records, Rejection
+from sparring.records.single_game import (
+    Heading,
+    Reading,
+    RecordedGame,
+    Walker,
+    each_game,
+    gather_batches,
+)
+from sparring.records.text import numbered_lines
+from sparring.records.titles import looks_like_data
 
 GAMES = ("backgammon",)
 SUFFIXES = WRITES = (".mat", ".txt")
@@ -40,6 +50,8 @@ _ENTRY = re.compile(
     r"|(?:re)?doubles|beavers|raccoons|takes|accepts|drops|passes|rejects|resigns|wins|loss?es)"
 )
 _NO_MOVE = re.compile(r"[?.-]*|\(?(?:can(?:not|['’]?t| not) move|no (?:move|play)|pass)\)?\.?")
+_POINTS = re.compile(r"\s*+(\d{1,9})\s*+point")
+_UNPLAYED = "????"
 _ROLL_OF = {
     (str(first), str(second)): number
     for number, dice in enumerate(ROLLS)
@@ -68,6 +80,13 @@ class _Written:
     has_full_row: bool = False
     row: int = 0
     """The latest number before a row."""
+    is_unplayed: bool = False
+    """Whether the last roll has question marks for its move."""
+    is_aligned: bool = False
+    """Whether spaces set the second column off, so that a lone entry's place tells its column."""
+    ending: str = ""
+    points: int | None = None
+    winning_column: int | None = None
 
     def is_game(self) -> bool:
         """A title may look like a game's heading or like its names, but not like both."""
@@ -81,15 +100,21 @@ class _Written:
         ends = [entry.start() for entry in entries] + [len(body)]
         row, stray = _row(line), body[: ends[0]].strip()
         has_roll = any(entry[1] for entry in entries)
-        if stray and (row or has_roll or _STEP.search(stray)):
+        if stray and (row or has_roll or _STEP.search(stray) or looks_like_data(line)):
             self.fault = f"cannot read {stray[:40]!r} as a roll and a move, as in 31: 8/5 6/5"
             self.fault += f" (line {number})"
         elif has_roll and row > self.row + 1 > 1:
             self.fault = f"row {self.row + 1} is missing (line {number})"
         self.row = row or self.row
         self.has_full_row |= len(entries) > 1
-        for entry, end in zip(entries, ends[1:], strict=True):
-            if self.fault or not entry[1]:
+        self.is_aligned |= len(entries) > 1 and body[: ends[1]].endswith("   ")
+        for column, (entry, end) in enumerate(zip(entries, ends[1:], strict=True)):
+            move = " ".join(body[entry.end() : end].split())
+            if self.fault:
+                break
+            if not entry[1]:
+                place = column if len(entries) == 2 else self._column_at(body[: entry.start()])
+                self._add_action(entry[0], move, place, number)
                 continue
             if (roll := _ROLL_OF.get((entry[1], entry[2]))) is None:
                 self.fault = f"{entry[1]}{entry[2]} is not a roll (line {number})"
@@ -97,18 +122,52 @@ class _Written:
             if not self.turns:
                 self.starts_alone = len(entries) == 1
                 self.is_indented = len(body[: entry.start()].expandtabs()) > _COLUMN // 2
-            move = " ".join(body[entry.end() : end].split()).rstrip("!?")
+            self.is_unplayed, move = set(move) == {"?"}, move.rstrip("!?")
             self.turns.append((roll, PASS if _NO_MOVE.fullmatch(move) else move))
             self.lines.append(number)
+            self.ending = ""  # a resignation may be refused
+
+    def _column_at(self, indent: str) -> int | None:
+        if len(indent) > _COLUMN // 2:
+            return 1
+        return 0 if self.is_aligned and len(indent) > 1 and "\t" not in indent else None
+
+    def _add_action(self, word: str, rest: str, column: int | None, number: int) -> None:
+        """A cube action, a resignation or a result."""
+        if _STEP.search(rest):
+            self.fault = f"cannot read {rest[:40]!r} after {word!r}: is its roll missing?"
+            self.fault += f" (line {number})"
+        elif word in ("drops", "passes", "rejects"):
+            self.ending = DROPPED
+        elif word == "resigns":
+            self.ending = RESIGNED
+        elif points := word in ("wins", "loses", "losses") and _POINTS.match(rest):
+            self.ending, self.points = self.ending or RESIGNED, int(points[1])
+            if column is not None:
+                self.winning_column = column if word == "wins" else 1 - column
+
+    def _right_starts(self) -> bool:
+        # Pasting may lose the spacing, but a lone turn above full rows is in the second column.
+        has_columns = self.has_full_row and len(self.turns) > 1
+        return self.starts_alone if has_columns else self.is_indented
+
+    def set_ending(self, recorded: RecordedGame) -> None:
+        """Note how the game ended, once `recorded` has its moves."""
+        winner = None if self.winning_column is None else self.winning_column ^ self._right_starts()
+        if not math.isnan(recorded.result):
+            winner = int(recorded.result < 0)
+        else:
+            recorded.ending = self.ending
+            if winner is None and self.ending == DROPPED:
+                winner = len(recorded.choices) % 2  # who doubled was on roll
+        if self.points is not None and winner is not None:
+            recorded.awarded = -self.points if winner else self.points
 
     def heading(self) -> Heading:
         tagged = self.tags.get("player 1", ""), self.tags.get("player 2", "")
         left, right = self.columns or tagged
-        # Pasting may lose the spacing, but a lone turn above full rows is in the second column.
-        has_columns = self.has_full_row and len(self.turns) > 1
-        right_starts = self.starts_alone if has_columns else self.is_indented
         year = re.search(r"(?:19|20)\d\d", self.tags.get("eventdate", ""))
-        players = (right, left) if right_starts else (left, right)
+        players = (right, left) if self._right_starts() else (left, right)
         return Heading(players, self.tags.get("event", ""), int(year[0]) if year else 0)
 
 
@@ -123,18 +182,20 @@ def _name(text: str) -> str:
     return re.sub(r",\s*[\d.]+$", "", text.strip())
 
 
-def _games(text: str) -> Iterator[_Written]:
+def _games(blocks: Iterable[str]) -> Iterator[_Written | str]:
+    """Each game, and a complaint for each line of data that is in none."""
     tags: dict[str, str] = {}
     written = None
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in numbered_lines(blocks):
         bare = line.strip()
-        if tag := _TAG.match(bare):
+        if (tag := _TAG.match(bare)) and not _TURN.search(bare, tag.end()):
             if written and written.turns:  # the next match begins
                 yield written
                 tags, written = {}, None
             tags[tag[1].lower()] = tag[2]
         elif not bare or bare[0] in ";#":
-            if bare.lower().lstrip("; ").startswith("set pos") and written:
+            if bare.lower().lstrip("; ").startswith("set pos"):
+                written = written or _Written(tags)
                 written.fault = f"the position is set up by hand (line {number})"
         elif not _TURN.search(bare) and (scores := _SCORES.fullmatch(bare)):
             if written and written.turns:
@@ -142,7 +203,7 @@ def _games(text: str) -> Iterator[_Written]:
                 written = None
             written = written or _Written(tags)
             written.columns = _name(scores[1]), _name(scores[2])
-        elif _GAME.match(bare) and not _TURN.search(bare):
+        elif _GAME.match(bare) and not (_TURN.search(bare) or looks_like_data(bare)):
             if written:
                 yield written
             written = _Written(tags, is_headed=True)
@@ -152,30 +213,41 @@ def _games(text: str) -> Iterator[_Written]:
                 written = None
             written = written or _Written(tags)
             written.add_line(line, number)
+        elif looks_like_data(bare):
+            yield f"line {number}, {bare[:40]!r}, is no part of a game in the .mat layout"
     if written:
         yield written
 
 
-def parse(game: Game, text: str, source: str) -> Records:
-    walker, kept, rejections = Walker(game), [], []
-    for number, written in enumerate(filter(_Written.is_game, _games(text)), 1):
-        recorded, variation = (
-            RecordedGame(game.start()),
-            written.tags.get("variation", "backgammon"),
-        )
-        if variation.strip().lower() not in ("backgammon", "standard", ""):
-            reason = f"it is a game of {variation[:20]!r}, not of backgammon"
-            rejections.append(Rejection(source, reason, number))
-            continue
-        try:
-            walker.follow(recorded, written.turns, may_resign=True)
-        except InputError as error:
-            written.fault = f"{error} (line {written.lines[len(recorded.choices)]})"
-        if written.fault:
-            rejections.append(Rejection(source, written.fault, number, recorded.next_move))
-        else:
-            kept.append((written.heading(), recorded))
-    return gather(game, kept, rejections)
+def _read(game: Game, walker: Walker, written: _Written, source: str, number: int) -> Reading:
+    variation = written.tags.get("variation", "backgammon")
+    if variation.strip().lower() not in ("backgammon", "standard", ""):
+        return Rejection(source, f"it is a game of {variation[:20]!r}, not of backgammon", number)
+    recorded, turns = RecordedGame(game.start()), written.turns
+    if written.is_unplayed:
+        recorded.pending_roll, turns = turns[-1][0], turns[:-1]
+    try:
+        walker.follow(recorded, turns, may_resign=not written.is_unplayed)
+    except InputError as error:
+        written.fault = f"{error} (line {written.lines[len(recorded.choices)]})"
+    if written.fault:
+        return Rejection(source, written.fault, number, recorded.next_move)
+    written.set_ending(recorded)
+    return written.heading(), recorded
+
+
+def _readings(game: Game, blocks: Iterable[str], source: str) -> Iterator[Reading]:
+    walker, number = Walker(game), 0
+    for found in _games(blocks):
+        if isinstance(found, str):
+            yield Rejection(source, found)
+        elif found.is_game():
+            number += 1
+            yield _read(game, walker, found, source, number)
+
+
+def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
+    return gather_batches(game, _readings(game, blocks, source))
 
 
 def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
@@ -185,6 +257,8 @@ def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
         steps = [] if choice == PASSED else find_steps(positions[ply], roll, positions[ply + 1])
         words = (f"{start}/{end}{'*' * hits}" for start, end, hits in steps)
         yield " ".join(["{}{}:".format(*ROLLS[roll]), *words])
+    if recorded.pending_roll != NO_ROLL:
+        yield "{}{}: {}".format(*ROLLS[recorded.pending_roll], _UNPLAYED)
 
 
 def _column_names(players: tuple[str, str]) -> list[str]:

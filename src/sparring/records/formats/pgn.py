@@ -6,38 +6,46 @@ The board decides a game's result, since `Result` is variously discs, `0-1` or a
 import math
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sparring.games.interface.game import PASS, Game
 from sparring.records.othello_squares import SQUARES
 from sparring.records.othello_text import (
     RESULT,
     Written,
-    check_written,
+    check_batches,
     is_title,
     named_games,
     own_start,
-    year_in,
 )
 from sparring.records.records import Records
 from sparring.records.single_game import Heading
+from sparring.records.titles import year_in
 
 GAMES = ("othello",)
 SUFFIXES = WRITES = (".pgn",)
 MARK = re.compile(r"""\[\s{0,8}[A-Za-z]\w{0,40}(?:\s{0,8}["“”„]|\s{1,8}')""")
 
 _PART = re.compile(
-    r"""\[\s{0,8}(?P<tag>\w{1,40})\s*(?:(?P<straight>")|[“”„'])"""
-    r"""(?P<value>(?:\\.|[^\\\n]){0,1000}?)(?(straight)"|["“”'])\s{0,8}\]"""
+    r"""\[\s{0,8}+(?P<tag>\w{1,40}+)\s*+(?P<quote>(?P<straight>")|[“”„'])"""
+    # A value never runs on into another tag, so that no text is scanned over and over.
+    r"(?P<value>(?:(?!\\?\[\s{0,8}+\w{1,40}+\s*+(?P=quote)(?!\s{0,8}+\]))(?:\\.|[^\\\n])){0,1000}?)"
+    r"""(?(straight)"|["“”„'])\s{0,8}\]"""
     # A comment that is left open ends at the next game's tags, and is a fault.
     rf"|(?P<comment>\{{(?:[^}}\n]++|\n(?! {{0,8}}{MARK.pattern}))*+\}}?)"
     r"|(?P<ggf>(?<=\();\w\w\[.*)|[;%].*|(?P<moves>[^\[{;%]+|\[)"
 )
 _VARIATION = re.compile(r"\([^()]*\)")
 _MAX_NESTING = 20
+_ONCE_A_GAME = ("event", "black", "white", "result", "fen", "variant")
 _UNKNOWN = ("", "?", "-")
 # Edax's FEN lists row 8 first, with p for a black disc and P for a white one.
 _FEN = re.compile(r"\s*((?:[pP1-8]{1,8}/){7}[pP1-8]{1,8})\s+([bw])\b.*")
+
+
+def _begins_another(name: str, tags: dict[str, str]) -> bool:
+    """Whether a tag ends a game of no moves. Not every repeated one does: Edax writes two dates."""
+    return name in tags and (name in _ONCE_A_GAME or (len(tags) > 1 and name == next(iter(tags))))
 
 
 def _sections(text: str) -> Iterator[tuple[dict[str, str], str]]:
@@ -45,11 +53,12 @@ def _sections(text: str) -> Iterator[tuple[dict[str, str], str]]:
     tags: dict[str, str] = {}
     moves: list[str] = []
     for part in _PART.finditer(text):
-        if part["tag"]:
-            if part["tag"].lower() in tags or moves:
+        if name := (part["tag"] or "").lower():
+            if moves or _begins_another(name, tags):
                 yield tags, " ".join(moves)
                 tags, moves = {}, []
-            tags[part["tag"].lower()] = re.sub(r'\\([\\"])', r"\1", part["value"])
+            if not (name == "date" and year_in(tags.get(name, ""))):
+                tags[name] = re.sub(r'\\([\\"])', r"\1", part["value"])
         elif part["moves"] and not part["moves"].isspace():
             moves.append(part["moves"])
         elif part["comment"] and not part["comment"].endswith("}"):
@@ -89,16 +98,18 @@ def _written(game: Game, tags: dict[str, str], moves: str) -> Written:
     return written
 
 
-def parse(game: Game, text: str, source: str) -> Records:
-    games = []
+def _games(game: Game, text: str) -> Iterator[Written]:
     for tags, moves in _sections(text):
         for _ in range(_MAX_NESTING if "(" in moves else 0):
             moves = _VARIATION.sub(" ", moves)
         # A result ends a game. What follows is a title, or a game without tags.
         for number, part in enumerate(re.split(RESULT, moves)):
             if (tags and not number) or not is_title(part):
-                games.append(_written(game, {} if number else tags, part))
-    return check_written(game, games, source)
+                yield _written(game, {} if number else tags, part)
+
+
+def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
+    return check_batches(game, _games(game, "".join(blocks)), source)
 
 
 def write(records: Records) -> str:

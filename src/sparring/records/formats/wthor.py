@@ -1,7 +1,7 @@
 """WTHOR, the database format of the Fédération Française d'Othello.
 
 A game file is a header and 68 bytes a game. Players and tournaments are numbers, whose names are in
-`WTHOR.JOU` and `WTHOR.TRN` in the same folder.
+`WTHOR.JOU` and `WTHOR.TRN` in the same folder. Some collections call those `WTH.JOU` and `WTH.TRN`.
 """
 
 from pathlib import Path
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from sparring.errors import InputError
 from sparring.games.interface.game import Game
-from sparring.records.othello_squares import NO_MOVE, SQUARES, follow_squares, square_name
+from sparring.games.othello.notation import square_name
+from sparring.records.othello_squares import NO_MOVE, SQUARES, follow_squares
 from sparring.records.records import Records, Rejection
 
 GAMES = ("othello",)
@@ -54,7 +55,9 @@ _SQUARE_OF[0] = NO_MOVE
 
 def _names(folder: Path, file_name: str, numbers: NDArray[Any]) -> NDArray[np.object_]:
     """The name for each of `numbers`; empty where the folder's list is missing or too short."""
-    paths = sorted(path for path in folder.iterdir() if path.name.upper() == file_name)
+    files = {path.name.upper(): path for path in sorted(folder.iterdir(), reverse=True)}
+    spellings = file_name, file_name.replace("WTHOR", "WTH")
+    paths = [files[name] for name in spellings if name in files]
     size, data = NAME_BYTES[file_name], b""
     if paths:
         with paths[0].open("rb") as file:

@@ -1,0 +1,55 @@
+"""Tells the titles and headings among records from data, which is never passed over in silence."""
+
+import re
+
+_SQUARE = r"[a-h][1-8]"
+_STEP = r"(?:bar|\d\d?)/(?:off|\d\d?)[*()\d]{0,4}"
+_DATA = re.compile(
+    rf"(?:{_SQUARE}[\s,;.)\d-]{{0,8}}){{4}}"
+    rf"|(?<![a-z\d]){_SQUARE}(?:[\s,;.\d-]{{0,8}}{_SQUARE}){{1,2}}[\s,;.\d*+-]{{0,12}}$"
+    rf"|(?<![\w/]){_STEP}[ ,]{{1,4}}{_STEP}(?!/)|xgid ?[=:]|position ?id ?:"
+    r"|(?<![-.xo*])(?=[-.]*+[xo])[-.xo*]{16}"
+    r"|^[\s|\d]{0,8}(?=[-. |]{0,24}[xobw])(?:[-.xo*bw][ |]{0,3}){8}[\s|\d]{0,8}$"  # a board's row
+    r"|(?<!\d)(?:\d{1,3}[ \t,;|-]{1,3}){8}|\d{20}",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"[A-Za-z0-9+/]{11,}")
+_WINDOW = 32
+_SCANNED = 4096
+
+
+def _is_code(token: str, line: str) -> bool:
+    """Whether a run of letters and digits is no word, but something like a Position ID."""
+    is_mixed = sum(map(str.isupper, token)) >= 5 and re.search(r"[a-z][A-Z]", token)
+    is_most_of_line = 2 * len(token) > len(line.strip())
+    return is_most_of_line and bool(is_mixed or "AAA" in token or len(token) >= _WINDOW)
+
+
+def _has_board(line: str) -> bool:
+    """Whether a long stretch is written in three or four marks, whichever they are."""
+    marks = re.sub(r"[\s/|,]", "", line)
+    windows = (marks[first : first + _WINDOW] for first in range(0, len(marks) - _WINDOW + 1, 8))
+    return any(
+        len(set(window)) <= 4 and any(c.isalnum() and window.count(c) > 2 for c in set(window))
+        for window in windows
+    )
+
+
+def looks_like_data(line: str) -> bool:
+    """Whether `line` may be moves or a position, also if mistyped or in a notation that we lack."""
+    start = line[:_SCANNED]
+    has_code = any(_is_code(token, start) for token in _TOKEN.findall(start))
+    return has_code or _has_board(start) or bool(_DATA.search(line))
+
+
+def is_mostly_words(line: str) -> bool:
+    """A stricter test for a title, for where we do not know what the game's data look like."""
+    words = re.findall(r"\b[^\W\d_]{3,}\b", line.lower())
+    letters = sum(len(word) for word in words if word != "pass" and len(set(word)) > 2)
+    return 2 * letters > len("".join(line.split())) and not looks_like_data(line)
+
+
+def year_in(date: str) -> int:
+    """0 if the date has none."""
+    year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", date)
+    return int(year[0]) if year else 0
