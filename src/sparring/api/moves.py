@@ -11,7 +11,8 @@ from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
-from sparring.players.engines.player import EnginePlayer, engines_running
+from sparring.players.engines.player import engines_running
+from sparring.players.picking import PickingPlayer
 from sparring.players.player import MAX_ESTIMATE, WIN, Judgement
 from sparring.records.pasted import pasted_moves, pasted_position
 from sparring.tabular import Tabular
@@ -97,7 +98,7 @@ def moves(
     with engines_running(judge):
         judgement = judge.judge(parent, children) if judge else None
         merit = judgement.values if judgement else np.zeros(len(names))
-        if isinstance(judge, EnginePlayer) and not judgement and len(names) > 1:
+        if isinstance(judge, PickingPlayer) and not judgement and len(names) > 1:
             judge.follow(" ".join(pasted_moves(game, position or "")))
             merit[judge.choose(parent, roll or 0, children, 0)] = 1
     order = np.argsort(-merit, kind="stable")

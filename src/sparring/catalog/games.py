@@ -14,11 +14,13 @@ from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain, RulesFile
 from sparring.games.interface.game import Game
 from sparring.games.interface.parameters import check_parameters
+from sparring.openspiel import load as openspiel
 
 GameLike = str | Path | Domain
 ENTRY_POINT_GROUP = "sparring.games"
 
 _FILE = re.compile(r"(.*\.py)\s*(?::([^/\\]*=.*|[^/\\]*))?", re.IGNORECASE | re.DOTALL)
+_OPENSPIEL = re.compile(r"open_?spiel\s*:([^:(]*(?:\(.*\)|\(.*)?)\s*(?::(.*))?", re.I | re.DOTALL)
 _NEXT_PARAMETER = re.compile(r",(?=\s*[\w-]+\s*=)")
 
 
@@ -76,7 +78,7 @@ def _load_registered(typed: str, name: str, parameters: Mapping[str, Any]) -> Do
         if os.path.isfile(f"{typed}.py"):  # noqa: PTH113 (Path.is_file raises on an overlong name)
             raise InputError(f"unknown game {typed!r} (did you mean the file {typed}.py?)")
         names = {*builtin_games(), *registered}
-        raise unknown_name("game", typed, names, "or the path of a .py file")
+        raise unknown_name("game", typed, names, "openspiel:NAME, or the path of a .py file")
     entry = registered[name]
     try:
         found = entry.load() if entry.attr else util.find_spec(entry.module)
@@ -93,13 +95,17 @@ def load_game(game: GameLike, /, **parameters: Any) -> Domain:
     """The game that a name or the path of a `.py` file gives; a loaded one is returned as it is.
 
     Parameters are keywords, or follow a colon: `connect_four.py:columns=8,rows=7`.
-    Loading a file runs it.
+    Loading a file runs it. `openspiel:NAME`, or a `pyspiel.Game`, is one of OpenSpiel's.
     """
+    if openspiel.is_pyspiel_game(game):
+        game = openspiel.wrap_game(game)
     if isinstance(game, Domain):
         if parameters:
             raise InputError(f"{game.name} is already loaded, so its parameters cannot change")
         return game
     text = str(game).strip()
+    if found := _OPENSPIEL.fullmatch(text):
+        return openspiel.load_named(found[1], _read_parameters(found[2] or "") | parameters)
     if file := _FILE.fullmatch(text):
         path = Path(os.path.expanduser(file[1]))  # noqa: PTH111 (Path raises on an unknown user)
         return _load_file(path, _read_parameters(file[2] or "") | parameters)
@@ -122,12 +128,14 @@ def load_board_game(game: GameLike) -> Game:
 
 
 def stored_game(identity: Mapping[str, Any]) -> Domain | None:
-    """The built-in game that a model or a run was made for, if it is one.
+    """The game that a model or a run was made for, if it is built in or OpenSpiel's.
 
     A stored file never leads to a user's game, since loading that would run code.
     """
     name, parameters = identity.get("name"), identity.get("parameters")
-    if name not in builtin_games() or not isinstance(parameters, dict):
+    if not isinstance(parameters, dict):
+        return None
+    if name not in builtin_games() and not openspiel.is_safe_to_load(str(name), parameters):
         return None
     try:
         game = load_game(str(name), **parameters)

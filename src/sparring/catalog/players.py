@@ -1,25 +1,29 @@
 """PLAYER: turns a name, a model file, a run folder or a function into a player."""
 
+import copy
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from sparring import plugins
 from sparring.catalog.engines import ENGINE_OF, load_engine, names_engine
-from sparring.catalog.games import GameLike, load_board_game, load_game
+from sparring.catalog.functions import is_function, load_function, names_function
+from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.models.file import check_rules
 from sparring.models.league import league_request
 from sparring.models.model import Model
-from sparring.players.engines.player import DEFAULT_TIMEOUT, EnginePlayer, check_timeout
-from sparring.players.from_function import ScoreFunction, function_player
+from sparring.players.engines.player import EnginePlayer
+from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.players.search.player import MAX_DEPTH, searching
 
-PlayerLike = str | Path | Model | Player | ScoreFunction
+PlayerLike = str | Path | Model | Player | Callable[..., Any]
 _BUILTIN = "sparring.players.builtin"
 
 
@@ -44,6 +48,7 @@ def load_player(
     game: GameLike,
     player: PlayerLike,
     *,
+    name: str | None = None,
     depth: int | None = None,
     encoding: str | None = None,
     engine_timeout: float = DEFAULT_TIMEOUT,
@@ -51,27 +56,36 @@ def load_player(
     """The player that a built-in name, an engine, a model, a file, a run or a function gives.
 
     `@N` after a name or a path searches N plies, unless a file has that whole name; so does
-    `depth`. A function takes float32 inputs of shape (positions, n_inputs) in `encoding`, and
-    returns a score for each, as a model would. An engine has `engine_timeout` seconds to answer.
+    `depth`. `name` is what results call it.
+
+    A function, which `"FILE.py:NAME"` gives too, has one of three forms. `f(board, player, moves)`
+    returns one of the moves, and may also take `roll`, `history` and `rng`. `f(board, player)`
+    scores a board for `player`, who is to move. `f(inputs)` takes float32 inputs of shape
+    (positions, n_inputs) in `encoding`, and returns a score for each, as a model would.
+
+    An engine or a function has `engine_timeout` seconds to answer.
     """
     game, timeout = load_game(game), check_timeout(engine_timeout)
-    if callable(player):
-        game = load_board_game(game)
-        owner = getattr(player, "__self__", player)  # a method goes by its model's class
-        name = getattr(owner, "__name__", type(owner).__name__)
-        loaded: Player = function_player(game, player, game.encoding(encoding), name)
+    if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise InputError(f"a player's name is one line of text, not {name!r}")
+    if is_function(player) and not (isinstance(player, str) and names_engine(player)):
+        loaded = load_function(game, player, encoding, name, timeout)
     elif encoding is None:
         loaded = _load(game, player, timeout)
     else:
         raise InputError("only a function takes an encoding: other players have their own")
-    return loaded if depth is None else _at_depth(loaded, depth)
+    loaded = loaded if depth is None else _at_depth(loaded, depth)
+    if name not in (None, loaded.name):
+        loaded = copy.copy(loaded)  # the caller's own keeps its name
+        loaded.name = str(name)
+    return loaded
 
 
 def _at_depth(player: Player, depth: int) -> Player:
     return player.at_depth(depth) if isinstance(player, EnginePlayer) else searching(player, depth)
 
 
-def _load(game: Domain, player: str | Path | Model | Player, timeout: float) -> Player:
+def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
     if isinstance(player, Model | Player):
         check_rules(player.game.identity, game, "the player")
         return player if isinstance(player, Player) else model_player(player)
@@ -81,6 +95,8 @@ def _load(game: Domain, player: str | Path | Model | Player, timeout: float) -> 
         return builtin
     if isinstance(player, str) and names_engine(player):
         return load_engine(game, player, timeout)
+    if names_function(player):
+        return load_function(game, player, None, None, timeout)
     if not isinstance(player, str | Path):
         raise InputError(
             "a player is a name, a path, a Model, a Player, or a function such as a fitted "
@@ -95,6 +111,6 @@ def _load(game: Domain, player: str | Path | Model | Player, timeout: float) -> 
         raise InputError(
             f"@ takes a depth from 1 to {MAX_DEPTH}, as in {base}@2, and not {depth!r}"
         )
-    others = "or the path of a model file or a run folder"
+    others = "or the path of a model file, a run folder or a Python file"
     engine = [ENGINE_OF[game.name]] if game.name in ENGINE_OF else []
     raise unknown_name(f"{game.name} player", str(player), builtin_players(game) + engine, others)

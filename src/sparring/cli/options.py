@@ -5,14 +5,15 @@ from typing import Annotated
 import typer
 
 PLAYER_HELP = (
-    "A built-in player, a model file, a run folder, gnubg or gtp:COMMAND; "
+    "A built-in player, a model file, a run folder, FILE.py:FUNCTION, gnubg or gtp:COMMAND; "
     "@N after it searches N plies."
 )
 
 Game = Annotated[
     str,
     typer.Argument(
-        metavar="GAME", help="A game's name, such as othello, or the path of a Python file."
+        metavar="GAME",
+        help="A game's name, such as othello, openspiel:NAME, or the path of a Python file.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
@@ -42,7 +43,8 @@ FrozenDice = Annotated[
     int | None, typer.Option(help="Play every game with the dice sequence of this number.")
 ]
 EngineTimeout = Annotated[
-    float, typer.Option(metavar="SECONDS", help="How long an outside engine may take to answer.")
+    float,
+    typer.Option(metavar="SECONDS", help="How long an engine or a function may take to answer."),
 ]
 ENGINE_TIMEOUT = 60.0
 

@@ -1,10 +1,14 @@
 """How a player that runs outside the kernels fails."""
 
+import numbers
 from typing import Any
 
-from sparring.errors import SparringError
+from sparring.errors import InputError, SparringError
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Position
+
+DEFAULT_TIMEOUT = 60.0
+MAX_TIMEOUT = 1_000_000
 
 
 class PlayerError(SparringError):
@@ -21,3 +25,12 @@ def failure_at(game: Game, position: Position, cause: str, roll: int | None = No
     dice = f", dice {game.format_roll(roll or 0)}" if has_dice else ""
     place = f"Position: {game.format_position(position)}{dice}"
     return PlayerError(f"{cause}\n{place}\n{game.draw(position)}")
+
+
+def check_timeout(seconds: float) -> float:
+    if not isinstance(seconds, numbers.Real) or not 0 < seconds <= MAX_TIMEOUT:
+        raise InputError(
+            f"the engine timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds, "
+            f"not {seconds!r}"
+        )
+    return float(seconds)

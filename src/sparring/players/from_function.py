@@ -1,28 +1,23 @@
-"""Makes a player of any Python function that scores a batch of encoded positions."""
+"""Makes a player of a Python function. One that scores positions can search like any other."""
 
-import threading
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from sparring.games.interface.encoding import Encoding
-from sparring.games.interface.game import Game
+from sparring.compiler.layout import player_to_move
+from sparring.errors import InputError
+from sparring.games.interface.encoding import Encoding, Viewpoint
 from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
-from sparring.kernel.interrupt import check_interrupt
-from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
+from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.failure import failure_at
 from sparring.players.greedy import GreedyPlayer
-from sparring.players.player import MAX_ESTIMATE
-
-ScoreFunction = Callable[[FloatRows], ArrayLike]
-"""From inputs of shape (positions, n_inputs) to a score each, from the encoding's viewpoint."""
-
-# A user's function need not be safe for threads, and two players may share one model.
-_ONE_AT_A_TIME = threading.RLock()
+from sparring.players.move_function import BotPlayer, MoveFunctionPlayer
+from sparring.players.player import MAX_ESTIMATE, Player
+from sparring.players.routes import as_position
+from sparring.players.user_function import Form, UserFunction
 
 
 class PythonScorer(Scorer):
@@ -36,22 +31,48 @@ def _score(
     call_python(scorer.function.identity, (parent, children), values[: len(children)])
 
 
-def _new_scorer(game: Game, function: ScoreFunction, encoding: Encoding, name: str) -> Scorer:
+def _score_inputs(
+    function: UserFunction, encoding: Encoding, position: Position, children: Positions
+) -> Floats:
+    batch = encoding.inputs(children)
+
+    def call() -> tuple[Any, Floats]:
+        answer = function.target(batch)
+        return answer, np.array(answer, np.float32)
+
+    doing = f"on inputs of shape {batch.shape}"
+    answer, scores = function.run(call, position, None, doing, prefers_this_thread=True)
+    if scores.size != len(batch) or answer is None:
+        given = "None" if answer is None else f"shape {scores.shape}"
+        cause = f"must return one score for each of {len(batch)} positions, not {given}"
+        raise failure_at(function.game, position, f"{function.name} {cause}")
+    return np.ravel(scores)
+
+
+def _score_boards(function: UserFunction, position: Position, children: Positions) -> Floats:
+    """For the waiting side. The rules score a finished game, so the function never sees one."""
+    game, scores = function.game, np.zeros(len(children), np.float32)
+    game.rules.outcomes(children, scores)
+    unfinished = np.isinf(scores)
+    turns = [(game.own_board(child), player_to_move(child)) for child in children[unfinished]]
+    scores[unfinished] = function.run(
+        lambda: [-float(function.target(*turn)) for turn in turns],
+        position,
+        None,
+        "to give a number for the board after a move",
+    )
+    return scores
+
+
+def _new_scorer(function: UserFunction, encoding: Encoding | None) -> Scorer:
+    game, name = function.game, function.name
+
     def score(parent: bytes, children: bytes) -> bytes:
-        position = np.frombuffer(parent, np.int8).copy()
-        batch = encoding.inputs(np.frombuffer(children, np.int8).reshape(-1, len(parent)).copy())
-        check_interrupt()
-        try:
-            with _ONE_AT_A_TIME:
-                answer = function(batch)
-                scores = np.array(answer, np.float32)
-        except Exception as error:
-            cause = f"{name} failed on inputs of shape {batch.shape}: {error!r}"
-            raise failure_at(game, position, cause) from error
-        if scores.size != len(batch) or answer is None:
-            given = "None" if answer is None else f"shape {scores.shape}"
-            cause = f"{name} must return one score for each of {len(batch)} positions, not {given}"
-            raise failure_at(game, position, cause)
+        position, rows = as_position(parent), as_position(children).reshape(-1, len(parent))
+        if encoding is None:
+            scores = _score_boards(function, position, rows)
+        else:
+            scores = _score_inputs(function, encoding, position, rows)
         if not np.isfinite(scores).all():
             raise failure_at(game, position, f"{name} returned a score that is NaN or infinite")
         if (largest := np.abs(scores).max()) > MAX_ESTIMATE:
@@ -61,12 +82,23 @@ def _new_scorer(game: Game, function: ScoreFunction, encoding: Encoding, name: s
         return scores.tobytes()
 
     return PythonScorer(
-        viewpoint=encoding.viewpoint, score=_score, load=fixed_weights, function=callback(score)
+        viewpoint=Viewpoint.WAITING if encoding is None else encoding.viewpoint,
+        score=_score,
+        load=fixed_weights,
+        function=callback(score),
     )
 
 
-def function_player(
-    game: Game, function: ScoreFunction, encoding: Encoding, name: str
-) -> GreedyPlayer:
-    """The one-ply player of `function`. It can search like any other."""
-    return GreedyPlayer(name, game, partial(_new_scorer, game, function, encoding, name))
+def function_player(function: UserFunction, encoding: str | None) -> Player:
+    """The player of `function`, at one ply. `encoding` names the inputs of one that takes those."""
+    game = function.game
+    form, parameters = function.form()
+    if form is Form.INPUTS:
+        return GreedyPlayer(
+            function.name, game, partial(_new_scorer, function, game.encoding(encoding))
+        )
+    if encoding is not None:
+        raise InputError(f"{function.name} sees the board itself, so it takes no encoding")
+    if form is Form.BOARD:
+        return GreedyPlayer(function.name, game, partial(_new_scorer, function, None))
+    return (BotPlayer if form is Form.STATE else MoveFunctionPlayer)(function, parameters)

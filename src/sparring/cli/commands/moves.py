@@ -72,7 +72,8 @@ def command(
     from sparring.catalog.games import load_board_game
     from sparring.catalog.players import load_player
     from sparring.cli.position_lines import answer_lines
-    from sparring.players.engines.player import EnginePlayer, engines_running
+    from sparring.players.engines.player import engines_running
+    from sparring.players.picking import PickingPlayer
 
     loaded = load_board_game(game)
     judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)
@@ -84,7 +85,7 @@ def command(
             print_json(result)
         else:
             _show(loaded, text, result)
-            if isinstance(judge, EnginePlayer) and result.moves:
+            if isinstance(judge, PickingPlayer) and result.moves:
                 print(f"The first is the choice of {judge.name}.")
 
     if position != ["-"]:

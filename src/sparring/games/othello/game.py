@@ -32,7 +32,7 @@ class Othello(Game):
     def own_board(self, position: Position, roll: int | None = None) -> NDArray[np.int64]:
         """Shape (8, 8), from a1 along the rows: 1 for Black, -1 for White and 0 for empty."""
         marks = np.array(list(notation.format_position(position)[:64])).reshape(8, 8)
-        return np.subtract(marks == "X", marks == "O", dtype=np.int64)
+        return np.array(marks == "X", np.int64) - np.array(marks == "O", np.int64)
 
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         """A corner is never lost again, so taking the first one divides the game."""

@@ -1,56 +1,21 @@
 """A player whose moves come from another process."""
 
 import contextlib
-import numbers
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
 from sparring.errors import InputError
 from sparring.games.interface.game import Game
-from sparring.games.interface.rules import Rules
-from sparring.kernel.callback import Callback, call_python, callback
-from sparring.kernel.compile import kernel
 from sparring.kernel.interrupt import check_interrupt
-from sparring.kernel.memory import carve
-from sparring.kernel.types import Position, Positions, Scratch
+from sparring.kernel.types import Position, Positions
 from sparring.players.engines.process import EngineFault, EngineProcess
+from sparring.players.failure import DEFAULT_TIMEOUT as DEFAULT_TIMEOUT
+from sparring.players.failure import check_timeout as check_timeout
 from sparring.players.failure import failure_at
-from sparring.players.player import Mover, Player, nothing_to_learn
-
-DEFAULT_TIMEOUT = 60.0
-MAX_TIMEOUT = 1_000_000
-
-
-class PythonMover(Mover):
-    function: Callback
-
-
-@kernel
-def _choose(
-    agent: PythonMover,
-    rules: Rules,
-    position: Position,
-    roll: int,
-    children: Positions,
-    key: int,
-    scratch: Scratch,
-) -> int:
-    choice, _ = carve(scratch, (1,), np.int64)
-    call_python(agent.function.identity, (position, roll, children, key), choice)
-    return int(choice[0])
-
-
-def check_timeout(seconds: float) -> float:
-    if not isinstance(seconds, numbers.Real) or not 0 < seconds <= MAX_TIMEOUT:
-        raise InputError(
-            f"the engine timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds, "
-            f"not {seconds!r}"
-        )
-    return float(seconds)
+from sparring.players.picking import PickingPlayer
+from sparring.players.player import Player
 
 
 class Session(ABC):
@@ -72,10 +37,8 @@ class Session(ABC):
 AnySession = TypeVar("AnySession", bound=Session)
 
 
-class EnginePlayer(Player, Generic[AnySession]):
+class EnginePlayer(PickingPlayer, Generic[AnySession]):
     """Each thread that plays it gets a process, which starts when it is first needed."""
-
-    game: Game
 
     def __init__(self, name: str, game: Game, timeout: float) -> None:
         super().__init__(name, game)
@@ -100,21 +63,9 @@ class EnginePlayer(Player, Generic[AnySession]):
     def at_depth(self, depth: int) -> "EnginePlayer[AnySession]":
         raise InputError(f"{self.name} takes its depth from its own command, not from @{depth}")
 
-    def follow(self, text: str) -> None:
-        """Take note of a position as it was written, which may tell the moves that led to it."""
-
-    def _ask(self, position: Position, roll: int, children: Positions, key: int) -> int:
+    def pick(self, position: Position, roll: int, children: Positions, key: int) -> int:
         with self.session(position, roll) as session:
             return session.choose(position, roll, children, key)
-
-    def compile_agent(self) -> Mover:
-        def choose(parent: bytes, roll: int, children: bytes, key: int) -> bytes:
-            rows = np.frombuffer(parent + children, np.int8).reshape(-1, len(parent)).copy()
-            return np.int64(self._ask(rows[0], roll, rows[1:], key)).tobytes()
-
-        return PythonMover(
-            load=nothing_to_learn, fresh_luck=False, choose=_choose, function=callback(choose)
-        )
 
     @contextlib.contextmanager
     def session(self, position: Position, roll: int | None) -> Iterator[AnySession]:

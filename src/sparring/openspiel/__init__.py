@@ -1,0 +1,1 @@
+"""OpenSpiel's games as ours. `pyspiel` is imported only when one is asked for."""
