@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.game_files import CONTEST, STRIP, changed, write
+from support.game_files import CONTEST, STRIP, changed, in_play, write
 
 import sparring
 from sparring import InputError, check
@@ -11,10 +11,6 @@ PLAY = "board[cell] = player"
 MOVES = "return [cell for cell in range(4) if board[cell] == 0]"
 SCORE = "return board[0] + board[1] + board[2]"
 START = "return [0, 0, 0, 0]"
-
-
-def in_play(code, top=""):
-    return top + changed(STRIP, (PLAY, code.replace("\n", "\n    ")))
 
 
 def with_dice(chances):
@@ -134,28 +130,32 @@ BROKEN = {
         "uses np.random",
         "np.random.rand",
     ),
-    "recursion": (in_play("play(board, player, cell + 0)"), "play is recursive", "cell + 0"),
+    "recursion": (
+        in_play("play(board, player, cell + 0)"),
+        "play recurses too deeply: the limit is 500",
+        "cell + 0",
+    ),
+    "inner recursion": (
+        in_play("def down(n):\n    yield from down(n + 1)\nlist(down(0))"),
+        "down recurses too deeply",
+        "yield from",
+    ),
+    "method recursion": (
+        in_play("Well().down()", "class Well:\n    def down(self): return self.down()\n"),
+        "this recurses too deeply",
+        "self.down()",
+    ),
+    "nested comprehension": (
+        in_play("[all(c for c in range(90000)) for b in range(90000)]"),
+        "this loop takes too long",
+        "all(",
+    ),
+    "deep sum": (in_play("x = " + "+".join("1" * 1200)), "over 1,000 levels deep", ""),
     "division": (in_play("x = 1 // board[cell]"), "divide by zero", "1 // board"),
     "same names": (
         STRIP + "def move_name(board, player, cell):\n    return 'x'\n",
         "a name of its own",
         "",
-    ),
-    "two types": (
-        in_play(f"x = 1\nif cell:\n    x = 'a'\n{PLAY} * (x != 2)"),
-        "`x` must keep one type",
-        "x",
-    ),
-    "mixed loop": (in_play(f"{PLAY}\nfor x in (cell, 0.5): pass"), "items of one type", "for x"),
-    "unsupported": (
-        in_play(f"{PLAY}\nx = board.tolist()"),
-        "an array has no `tolist`",
-        "x = board.tolist()",
-    ),
-    "differs": (
-        changed(STRIP, (SCORE, "return 1 if (1 << 62) * (player + 3) > 0 else -1")),
-        "outcome differs once compiled: Python gives 1.0, but compiled code -1.0",
-        "def outcome",
     ),
     "phase": (
         f"{STRIP}def phase(board, player):\n    return ['early'][abs(board).sum()]\n",

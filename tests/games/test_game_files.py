@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from support.game_files import CONTEST, EXAMPLES, STRIP, changed, write
+from support.game_files import CONTEST, EXAMPLES, STRIP, changed, course, write
 
 import sparring
 from sparring import InputError, check
@@ -78,16 +78,6 @@ def outcome(board, player):
         scratch[cell] = SIGN[board[0, cell]] * WORTH[cell] * max(n >= 0 for n in NEIGHBOURS[cell])
     return math.floor(scratch.sum())
 '''
-
-
-def course(game, seed):
-    """Every child and outcome along one random game."""
-    random, position, seen = np.random.default_rng(seed), game.start(), []
-    while (points := game.outcome(position)) is None:
-        children = game.children(position)
-        seen.append(children.tolist())
-        position = children[random.integers(len(children))]
-    return seen, points
 
 
 def test_everyday_python_compiles_and_repeated_results_are_listed_once(tmp_path):

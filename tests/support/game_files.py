@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 # Players fill a strip, and whoever holds more of its first three cells wins.
@@ -41,6 +43,21 @@ def changed(text, *replacements):
         assert old in text, old
         text = text.replace(old, new)
     return text
+
+
+def in_play(code, top=""):
+    """STRIP with `code` as the body of `play`."""
+    return top + changed(STRIP, ("board[cell] = player", code.replace("\n", "\n    ")))
+
+
+def course(game, seed):
+    """Every child and outcome along one random game."""
+    random, position, seen = np.random.default_rng(seed), game.start(), []
+    while (points := game.outcome(position)) is None:
+        children = game.children(position)
+        seen.append(children.tolist())
+        position = children[random.integers(len(children))]
+    return seen, points
 
 
 def write(folder, text, name="game.py"):

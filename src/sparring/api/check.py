@@ -1,6 +1,6 @@
 """`check`: look for faults in a game by playing it at random."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from sparring.arena.match import pairs_for, play_pairs
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import load_player
+from sparring.compiler.contest import FileContest
+from sparring.compiler.game import FileGame
 from sparring.diagnose.checker import check_contest, check_game
 from sparring.errors import check_count
 from sparring.games.interface.contest import Contest
@@ -18,6 +20,8 @@ from sparring.progress import Progress, silent
 
 FAST_GAMES_EACH = 400
 """For each game that is checked step by step, so many more are played at full speed."""
+PYTHON_GAMES_EACH = 2
+"""Likewise for a file that cannot be compiled."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,12 @@ class CheckResult:
     """On one core."""
     notes: tuple[str, ...]
     """What is allowed but may not be meant."""
+    obstacle: str | None = None
+    """What keeps a game file from being compiled, if it runs as plain Python."""
+    rule_shares: dict[str, float] = field(default_factory=dict, hash=False)
+    """The shares of the time that go to `moves and play`, `outcome` and `dice`, largest first."""
+    function_shares: dict[str, float] = field(default_factory=dict, hash=False)
+    """Likewise for each function of a game file, less those that it calls, when run as Python."""
 
 
 def check(
@@ -61,7 +71,9 @@ def check(
     else:
         assert isinstance(game, Game)
         survey = check_game(game, games, seed, progress)
-    agent, pairs = load_player(game, "random").agent, range(pairs_for(games * FAST_GAMES_EACH))
+    obstacle = game.obstacle if isinstance(game, FileGame | FileContest) else None
+    fast_games = games * (PYTHON_GAMES_EACH if obstacle else FAST_GAMES_EACH)
+    agent, pairs = load_player(game, "random").agent, range(pairs_for(fast_games))
     played = play_pairs(
         make_loop(game), agent, agent, pairs, key=key, workers=workers, progress=progress
     )
@@ -84,4 +96,7 @@ def check(
         second_seat_wins=losses,
         games_per_second=points.size / max(played.cpu_seconds, 1e-6),
         notes=tuple(notes),
+        obstacle=str(obstacle) if obstacle else None,
+        rule_shares=survey.rule_shares,
+        function_shares=survey.function_shares,
     )

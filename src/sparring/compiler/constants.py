@@ -1,8 +1,7 @@
-"""A file's constants: in forms that Numba can compile in, and as text for a digest."""
+"""A file's constants: in forms that Numba can compile in."""
 
 import ast
 import enum
-import hashlib
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, TypeGuard
@@ -130,32 +129,3 @@ class ConstantLookups(ast.NodeTransformer):
             if template and self._is_dict(table)
             else node
         )
-
-
-def describe(value: Any, digits: int) -> str:
-    """Text that changes with a constant or a syntax tree, but not with layout or Python's version.
-
-    Floats keep `digits` digits, since the last ones of a computed table differ between machines.
-    """
-    if isinstance(value, ast.AST):
-        fields = [(name, field) for name, field in ast.iter_fields(value) if name != "kind"]
-        parts = [f"{n}={describe(f, digits)}" for n, f in sorted(fields) if f not in (None, [])]
-        return f"{type(value).__name__}({','.join(parts)})"
-    if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind in "biu" and value.ndim:
-            digest = hashlib.sha256(value.astype("<i8").tobytes()).hexdigest()
-            return f"{value.dtype.name}{value.shape}{digest}"
-        return value.dtype.name + describe(value.tolist(), digits)
-    if isinstance(value, float):
-        return f"{value:.{digits - 1}e}"
-    if isinstance(value, enum.Enum):
-        return describe(value.value, digits)
-    if isinstance(value, dict):
-        return "dict" + describe(list(value.items()), digits)
-    if isinstance(value, list | tuple | set | frozenset):
-        items = [describe(item, digits) for item in value]
-        items = sorted(items) if isinstance(value, set | frozenset) else items
-        return f"{type(value).__name__}{getattr(value, '_fields', '')}[{','.join(items)}]"
-    if isinstance(value, int | str | bytes | complex | Fraction | range | None):
-        return ascii(value)
-    return str(getattr(value, "__name__", type(value).__name__))

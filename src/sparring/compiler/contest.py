@@ -6,12 +6,16 @@ from typing import Any, NoReturn
 import numpy as np
 
 from sparring.compiler.copies import reduce_game
-from sparring.compiler.faults import compiling
+from sparring.compiler.fallback import give_notice, refuse_if_asked
+from sparring.compiler.faults import Obstacle, compiling
 from sparring.compiler.interpreted import MAX_POINTS, Call, is_number, shown
 from sparring.compiler.program import Program
 from sparring.compiler.source import GameFile
 from sparring.games.interface.contest import Contest
+from sparring.kernel.binding import bind_first
+from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import inline, kernel
+from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.memory import carve
 from sparring.kernel.random import uniform
 from sparring.kernel.types import Doubles, Floats, Scratch
@@ -33,6 +37,15 @@ def _gather(first: Floats, second: Floats, key: int, numbers: Doubles) -> None:
 @kernel
 def _gather_for_python(first: Floats, second: Floats, key: int, numbers: Doubles) -> None:
     _gather(first, second, key, numbers)
+
+
+@kernel
+def _play_in_python(
+    function: Callback, first: Floats, second: Floats, key: int, scratch: Scratch
+) -> float:
+    points, _ = carve(scratch, (1,), np.float64)
+    call_python(function.identity, (first, second, key), points)
+    return float(points[0])
 
 
 def _play_kernel(program: Program, n_weights: int, n_luck: int) -> Any:
@@ -62,6 +75,8 @@ def _play_kernel(program: Program, n_weights: int, n_luck: int) -> Any:
 
 
 class FileContest(Contest):
+    _obstacle: Obstacle | None = None
+
     def __init__(self, file: GameFile, name: str) -> None:
         self.file, self.name, self.parameters = file, name, file.parameters
         if "WEIGHTS" not in file.names:
@@ -110,9 +125,27 @@ class FileContest(Contest):
 
     @functools.cached_property
     def play(self) -> Any:  # type: ignore[override]
-        self._decide(np.random.default_rng(0).random(2 * self.n_weights + self._n_luck))
+        numbers = np.random.default_rng(0).random(2 * self.n_weights + self._n_luck)
+        self._decide(numbers)
         EXPLAINERS[self._program.key] = self._explain
-        with compiling(self._program.paths):
-            play = _play_kernel(self._program, self.n_weights, self._n_luck)
-            play.compiled()
+        try:
+            refuse_if_asked(self.file)
+            with compiling(self._program.paths):
+                play = _play_kernel(self._program, self.n_weights, self._n_luck)
+                play.compiled()
+        except Obstacle as obstacle:
+            self._obstacle = obstacle
+            give_notice(self.name, obstacle, "contests", lambda: len([self._decide(numbers)]))
+            return bind_first(_play_in_python, callback(self._answer))
         return play
+
+    def _answer(self, first: bytes, second: bytes, key: int) -> bytes:
+        check_interrupt()
+        weights = [np.frombuffer(given, np.float32).copy() for given in (first, second)]
+        return np.float64(self.interpreted_play(weights[0], weights[1], key)).tobytes()
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """What makes the contest run as Python, or None if it is compiled."""
+        _ = self.play
+        return self._obstacle

@@ -7,12 +7,15 @@ import traceback
 import warnings
 from collections.abc import Collection, Iterator
 
+from sparring.compiler.nesting import deep_stack
+from sparring.compiler.rewrite import MAX_DEPTH
 from sparring.errors import InputError
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|\bat (\S[^\n]*?) \((\d+)\)')
 # Numba first says that `intrinsics.watched` failed, and then why.
 _WRAPPER = re.compile(r"\A.*?<intrinsic call>.*?raised a specific error:\s*(\w+Error:)?", re.DOTALL)
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|Internal error at|^\s*$")
+_QUOTED = 160
 _INSTEAD = "use numbers, tuples, lists and arrays, or a table that the top of the file works out"
 _REASONS = {
     r"Cannot unify (.+) and (.+) for '(\w+)": "`{2}` must keep one type, not {0} and {1}",
@@ -41,10 +44,16 @@ class GameFault(InputError):
     """A game breaks the rules that every game must keep."""
 
 
+class Obstacle(GameFault):
+    """Valid Python that cannot be compiled. The rules then run as Python."""
+
+
 def fault_at(path: str, line: int, cause: str, function: str = "") -> GameFault:
     """The fault `cause`, with the text of its line."""
-    within = f", in {function}" if function.isidentifier() else ""
+    is_named = function.isidentifier() and not function.startswith("_sp_")
+    within = f", in {function}" if is_named else ""
     text = linecache.getline(path, line).strip()
+    text = text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"
     return GameFault(f"{path}, line {line}{within}: {cause}" + (f"\n    {text}" if text else ""))
 
 
@@ -55,6 +64,8 @@ def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
         cause = str(error)
     elif isinstance(error, AttributeError) and "'CheckedBoard' object" in cause:
         cause = f"the board is a NumPy array, whatever start returns, and has no `{error.name}`"
+    elif isinstance(error, RecursionError):
+        cause = f"this recurses too deeply: the limit is {MAX_DEPTH} calls"
     elif "read-only" in cause:
         cause = "only play may change the board: work on board.copy() here"
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in paths]
@@ -63,7 +74,7 @@ def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
     return fault_at(frames[-1].filename, frames[-1].lineno or 0, cause, frames[-1].name)
 
 
-def fault_from_compiler(error: Exception, paths: Collection[str]) -> GameFault:
+def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
     """Numba's report, which runs to many lines, as one sentence about the innermost line."""
     report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     report = _WRAPPER.sub("", report, count=1)
@@ -74,21 +85,24 @@ def fault_from_compiler(error: Exception, paths: Collection[str]) -> GameFault:
             break
     for pattern, words in _TYPES.items():
         reason = re.sub(pattern, words, reason)
+    reason = re.sub(r"(?<=\w)__(?=\w)", ".", reason)  # `geometry.LINES` is compiled as one name
     cause = f"this cannot be compiled: {reason.strip()[:200]}"
     # The report shortens paths, so places are matched by the file's name.
     by_name = {re.split(r"[/\\]", path)[-1]: path for path in paths}
     for place in _PLACE.finditer(report):
         if path := by_name.get(re.split(r"[/\\]", place[1] or place[3])[-1]):
-            return fault_at(path, int(place[2] or place[4]), cause)
-    return GameFault(f"{next(iter(paths))}: {cause}")
+            return Obstacle(str(fault_at(path, int(place[2] or place[4]), cause)))
+    return Obstacle(f"{next(iter(paths))}: {cause}")
 
 
 @contextlib.contextmanager
 def compiling(paths: Collection[str]) -> Iterator[None]:
-    """Turn whatever stops Numba into a fault at the author's line."""
+    """Turn whatever stops Numba into an `Obstacle` at the author's line."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), deep_stack():
             warnings.simplefilter("ignore")
             yield
+    except GameFault:
+        raise
     except Exception as error:
         raise fault_from_compiler(error, paths) from error

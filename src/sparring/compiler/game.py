@@ -6,9 +6,11 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.compiler.agreement import Comparison
 from sparring.compiler.copies import reduce_game
 from sparring.compiler.encodings import default_encodings
-from sparring.compiler.faults import GameFault, compiling
+from sparring.compiler.fallback import give_notice, refuse_if_asked
+from sparring.compiler.faults import GameFault, Obstacle, compiling
 from sparring.compiler.interpreted import MAX_ROLLS, InterpretedRules, shown
 from sparring.compiler.layout import MAX_CELLS, Layout
 from sparring.compiler.native import rule_kernels
@@ -17,12 +19,13 @@ from sparring.compiler.rewrite import own_nodes
 from sparring.compiler.source import GameFile
 from sparring.games.interface.game import Game
 from sparring.games.interface.positions import PositionCheck
+from sparring.games.interface.python_rules import python_rules
 from sparring.games.interface.rules import Rules
 from sparring.kernel.types import Position, Positions
 from sparring.kernel.user_code.intrinsics import EXPLAINERS
 
 _OPTIONAL = ["dice", "draw", "move_name", "phase"]
-_OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS"]
+_OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS", "COMPILE"]
 _REHEARSED_PLIES = 40
 _KERNELS: dict[str, dict[str, Any]] = {}
 
@@ -54,6 +57,8 @@ def _read_start(file: GameFile) -> tuple[Layout, Position]:
 
 class FileGame(Game):
     """Seat 0 is the author's player 1, and seat 1 is player -1."""
+
+    _obstacle: Obstacle | None = None
 
     def __init__(self, file: GameFile, name: str) -> None:
         self.file, self.name, self.parameters = file, name, file.parameters
@@ -117,18 +122,9 @@ class FileGame(Game):
             "If games may last so long, set MAX_PLIES in the file, and a longer one is a draw"
         )
 
-    def differs(
-        self, name: str, position: Position, roll: int | None, interpreted: str, compiled: str
-    ) -> GameFault:
-        return self.interpreted.call(name, position, roll).fault(
-            f"{name} differs once compiled: Python gives {interpreted}, "
-            f"but compiled code {compiled}. "
-            "Compiled whole numbers have 64 bits, and a variable must be set before it is read"
-        )
-
-    def rehearse(self, random: np.random.Generator, plies: int) -> Position:
-        """Play up to `plies` random turns as Python, and return the last position."""
-        position = self._start
+    def rehearsal(self, random: np.random.Generator, plies: int) -> list[Position]:
+        """The position after each of up to `plies` random turns, played as Python."""
+        position, reached = self._start, []
         if self.interpreted.outcome(position) is not None:
             cause = "the game is over before it starts: outcome must return None until it ends"
             raise self.interpreted.call("outcome", position).fault(cause)
@@ -138,13 +134,41 @@ class FileGame(Game):
                 position, int(random.choice(len(chances), p=chances))
             )
             position = children[random.integers(len(children))]
+            reached.append(position)
             if self.interpreted.outcome(position) is not None:
                 break
-        return position
+        return reached
 
     def compile_rules(self) -> Rules:
+        """Machine code if the file allows it, and else kernels that call the Python."""
         # A few interpreted turns explain the common faults sooner and better than Numba can.
-        self.rehearse(np.random.default_rng(0), min(_REHEARSED_PLIES, self.max_plies))
+        self.rehearsal(np.random.default_rng(0), min(_REHEARSED_PLIES, self.max_plies))
+        sizes: dict[str, Any] = {
+            "start": self._start,
+            "max_moves": self.interpreted.max_moves,
+            "max_rolls": MAX_ROLLS if self.interpreted.has_dice else 1,
+            "max_plies": self.max_plies,
+        }
+        try:
+            return self._native_rules(sizes)
+        except Obstacle as obstacle:
+            self._obstacle = obstacle
+        random, interpreted = np.random.default_rng(0), self.interpreted
+        give_notice(
+            self.name,
+            self._obstacle,
+            "turns",
+            lambda: len(self.rehearsal(random, _REHEARSED_PLIES)),
+        )
+        return python_rules(
+            **sizes,
+            chances=interpreted.chances,
+            moves=lambda position, roll: [child for _, child in interpreted.moves(position, roll)],
+            outcome=interpreted.outcome,
+        )
+
+    def _native_rules(self, sizes: dict[str, Any]) -> Rules:
+        refuse_if_asked(self.file)
         program = self.interpreted.program
         EXPLAINERS[program.key] = self._explain
         if program.key not in _KERNELS:
@@ -153,13 +177,15 @@ class FileGame(Game):
                 for function in kernels.values():
                     function.compiled()
             _KERNELS[program.key] = kernels
-        return Rules(
-            start=self._start,
-            max_moves=self.interpreted.max_moves,
-            max_rolls=MAX_ROLLS if self.interpreted.has_dice else 1,
-            max_plies=self.max_plies,
-            **_KERNELS[program.key],
-        )
+        rules = Rules(**sizes, **_KERNELS[program.key])
+        Comparison(self.interpreted, rules).try_one_game()
+        return rules
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """What makes the rules run as Python, or None if they are compiled."""
+        _ = self.rules
+        return self._obstacle
 
     def parse_position(self, text: str) -> Position:
         return self.layout.parse(text)

@@ -1,11 +1,27 @@
 """The checks that `rewrite` puts around an author's indices and stores, as Python runs them."""
 
+import functools
+import inspect
 import sys
+from collections.abc import Callable, Generator, Sized
 from typing import Any
 
 import numpy as np
 
 from sparring.compiler.faults import GameFault
+from sparring.compiler.rewrite import (
+    MAX_DEPTH,
+    MAX_ROUNDS,
+    MAX_TOTAL_ROUNDS,
+    ROUNDS_A_CALL,
+    TOO_LONG,
+)
+
+_WHOLE = int, np.integer
+
+
+class _OffBoard(GameFault, IndexError):
+    """An author may catch it, as the error that Python would raise."""
 
 
 class CheckedBoard(np.ndarray[Any, Any]):
@@ -29,19 +45,18 @@ class CheckedBoard(np.ndarray[Any, Any]):
 
 def checked_index(container: Any, index: Any, axis: int) -> Any:
     """`index`, unless it is off the board. Python would wrap a negative one to the far edge."""
+    if type(container) is not CheckedBoard:
+        return index
     if isinstance(index, tuple):
         for inner, part in enumerate(index):
             checked_index(container, part, axis + inner)
-    if (
-        type(container) is CheckedBoard
-        and isinstance(index, int | np.integer)
-        and axis < container.ndim
-    ):
+    elif isinstance(index, _WHOLE) and axis < container.ndim:
         size = container.shape[axis]
         if not 0 <= index < size:
             what = ("row", "column")[axis] if container.ndim == 2 else "index"
             wraps = ", and a negative one would wrap to the far edge" if -size <= index < 0 else ""
-            raise GameFault(f"{what} {index} is out of range: it must be 0 to {size - 1}{wraps}")
+            cause = f"{what} {index} is out of range: it must be 0 to {size - 1}{wraps}"
+            raise GameFault(cause) if wraps else _OffBoard(cause)
     return index
 
 
@@ -49,13 +64,58 @@ def checked_value(container: Any, value: Any) -> Any:
     """`value`, unless it is bound for the board and is no whole number that fits a byte."""
     if type(container) is CheckedBoard:
         frame = sys._getframe(1)
-        for number in np.ravel(value).tolist():
+        for number in [int(value)] if isinstance(value, _WHOLE) else np.ravel(value).tolist():
             if not isinstance(number, int | float) or number % 1:
                 raise GameFault(f"the board holds whole numbers, not {number!r}")
             if not -128 <= number <= 127:
                 raise GameFault(f"{number} overflows a cell, which holds -128 to 127 at most")
             container.written_at[int(number)] = frame.f_code.co_filename, frame.f_lineno
     return value
+
+
+class Effort:
+    """The work of the current call of a rule. Rewritten code knows it as `_sp_run`."""
+
+    __slots__ = "depth", "rounds"
+
+    def __init__(self) -> None:
+        self.rounds = self.depth = 0
+
+    def counted(self, items: Any) -> Any:
+        """`items`, for a comprehension to loop over."""
+        self.rounds += min(len(items), MAX_ROUNDS) if isinstance(items, Sized) else 1
+        if self.rounds > MAX_TOTAL_ROUNDS:
+            raise GameFault(TOO_LONG)
+        return items
+
+    def descend(self, name: str) -> None:
+        # A call takes Python as long as several rounds of a loop.
+        self.depth, self.rounds = self.depth + 1, self.rounds + ROUNDS_A_CALL
+        if self.depth > MAX_DEPTH:
+            raise GameFault(f"{name} recurses too deeply: the limit is {MAX_DEPTH} calls")
+        if self.rounds > MAX_TOTAL_ROUNDS:
+            calls = MAX_TOTAL_ROUNDS // ROUNDS_A_CALL
+            raise GameFault(f"{name} takes too long: recursion may make up to {calls:,} calls")
+
+
+def depth_limited(effort: Effort, function: Callable[..., Any]) -> Callable[..., Any]:
+    """A recursive `function`, made to fail before the stack does."""
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            effort.descend(function.__name__)
+            return function(*arguments, **options)
+        finally:
+            effort.depth -= 1
+
+    def generate(*arguments: Any, **options: Any) -> Generator[Any, Any, Any]:
+        try:
+            effort.descend(function.__name__)
+            return (yield from function(*arguments, **options))
+        finally:
+            effort.depth -= 1
+
+    return functools.wraps(function)(generate if inspect.isgeneratorfunction(function) else call)
 
 
 def _print_to_stderr(*values: Any, **options: Any) -> None:

@@ -48,7 +48,10 @@ class Call:
     def __call__(self, *arguments: Any) -> Any:
         try:
             # Compiled code fails on these too.
-            with np.errstate(divide="raise", over="ignore", invalid="ignore"):
+            with (
+                self.program.running(),
+                np.errstate(divide="raise", over="ignore", invalid="ignore"),
+            ):
                 result = self.program.interpreted(self.program.entries[self.name])(*arguments)
                 return list(result) if isinstance(result, Iterator) else result
         except (Exception, SystemExit) as error:
@@ -58,9 +61,10 @@ class Call:
         """The items of `result`, which should be a list of `what`."""
         if result is None:
             raise self.fault(f"{self.name} returned nothing, but must return a list of {what}")
-        if not np.iterable(result) or isinstance(result, str | dict | set):
+        if not np.iterable(result) or isinstance(result, str | dict):
             raise self.fault(f"{self.name} must return a list of {what}, not {shown(result)}")
-        return list(result)
+        # The order of a set can differ from one run of Python to the next.
+        return sorted(result, key=str) if isinstance(result, set | frozenset) else list(result)
 
 
 @dataclass(frozen=True)

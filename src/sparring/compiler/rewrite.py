@@ -11,8 +11,20 @@ from typing import Any
 
 MAX_ROUNDS = 100_000
 """A loop that goes round more often than this counts as endless."""
+MAX_TOTAL_ROUNDS = 20_000_000
+"""Likewise for all the loops of one call of a rule together."""
+ROUNDS_A_CALL = 10
+"""What a call of a recursive function counts for."""
+MAX_DEPTH = 500
+"""How many calls of recursive functions may be under way at once."""
+TOO_LONG = (
+    "this loop takes too long: with those within and before it, it has gone round "
+    f"{MAX_TOTAL_ROUNDS:,} times in one call"
+)
 
 Comprehension = ast.ListComp | ast.GeneratorExp
+_LOOPS = ast.For | ast.While | ast.comprehension
+_NAMED = ast.FunctionDef | ast.ClassDef | ast.ExceptHandler | ast.MatchAs | ast.MatchStar
 
 
 def fill(template: str, at: ast.AST, **parts: ast.AST) -> list[Any]:
@@ -41,8 +53,10 @@ def local_names(tree: ast.AST) -> set[str]:
             names.add(node.id)
         elif isinstance(node, ast.arg):
             names.add(node.arg)
-        elif isinstance(node, ast.FunctionDef | ast.ExceptHandler) and node is not tree:
+        elif isinstance(node, _NAMED) and node is not tree:
             names.add(node.name or "")
+        elif isinstance(node, ast.MatchMapping):
+            names.add(node.rest or "")
     return names
 
 
@@ -147,9 +161,64 @@ class AccessGuard(ast.NodeTransformer):
         return [self.generic_visit(node), *stores]
 
 
-def guarded(tree: ast.FunctionDef) -> ast.FunctionDef:
+def calls_itself(function: ast.FunctionDef) -> bool:
+    return any(getattr(node, "id", "") == function.name for node in ast.walk(function))
+
+
+class WorkGuard(ast.NodeTransformer):
+    """After `LoopGuard`: adds each loop's rounds to `_sp_run.rounds`, and limits that total.
+
+    A loop adds its rounds as it ends, and only one with more work inside looks at the total, so
+    that innermost loops stay free to be unrolled.
+    """
+
+    def __init__(self) -> None:
+        self._counters: list[str] = []
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        outer, self._counters = self._counters, []
+        self.generic_visit(node)
+        self._counters = outer
+        return node
+
+    def visit_While(self, node: Any) -> list[ast.stmt]:
+        inside = [inner for part in node.body[2:] for inner in ast.walk(part)]
+        counter = node.body[0].target.id
+        self._counters.append(counter)
+        self.generic_visit(node)
+        self._counters.pop()
+        if _has_call(ast.Module(node.body[2:], [])) or any(isinstance(n, _LOOPS) for n in inside):
+            check = f"if _sp_run.rounds > {MAX_TOTAL_ROUNDS}: raise _sp_fault({TOO_LONG!r})"
+            node.body[2:2] = fill(check, node)
+        return [node, *fill(f"_sp_run.rounds += {counter}", node)]
+
+    visit_For = visit_While
+
+    def visit_Return(self, node: ast.Return) -> list[ast.stmt]:
+        self.generic_visit(node)
+        spent = " + ".join(self._counters)
+        return [*(fill(f"_sp_run.rounds += {spent}", node) if spent else []), node]
+
+
+class _PythonGuard(ast.NodeTransformer):
+    """Limits what stays as it is only in the interpreted form: comprehensions, inner functions."""
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = expression("_sp_run.counted(V)", node.iter, V=node.iter)
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        if calls_itself(node):
+            node.decorator_list.append(expression("_sp_depth_limited", node))
+        return self.generic_visit(node)
+
+
+def guarded(tree: ast.FunctionDef, *, as_python: bool = False) -> ast.FunctionDef:
     """A copy of the function with every guard."""
     result: ast.FunctionDef = LoopGuard().visit(AccessGuard().visit(copy.deepcopy(tree)))
+    if as_python:
+        result = _PythonGuard().generic_visit(WorkGuard().visit(result))  # type: ignore[assignment]
     return result
 
 

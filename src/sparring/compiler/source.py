@@ -17,6 +17,7 @@ from typing import Any
 from sparring.compiler.faults import GameFault, fault_at, fault_from
 from sparring.compiler.guards import GUARDS
 from sparring.compiler.neighbours import importing_from
+from sparring.compiler.nesting import MAX_NESTING, deep_stack, too_deep
 from sparring.compiler.prints import prints_to_stderr
 from sparring.compiler.rewrite import LoopGuard, fill
 from sparring.errors import InputError, check_count
@@ -24,6 +25,10 @@ from sparring.games.interface.parameters import check_parameters
 
 MAX_FILE_BYTES = 1 << 20
 _MAX_SETUP_ROUNDS = 10_000_000
+_TOO_DEEP = (
+    f"code is nested over {MAX_NESTING:,} levels deep, where each `elif` and each term of a sum is "
+    "a level: use a table or a loop"
+)
 
 
 def _read(path: Path) -> str:
@@ -39,15 +44,21 @@ def _parse(path: Path, text: str | None) -> tuple[str, ast.Module]:
         text = _read(path) if text is None else text
         # Messages quote the text that was run, even if the file is edited meanwhile.
         linecache.cache[str(path)] = len(text), None, io.StringIO(text).readlines(), str(path)
-        compile(text, path, "exec", dont_inherit=True)
-        return text, ast.parse(text, path)
+        tree = ast.parse(text, path)
+        if not (line := too_deep(tree)):
+            compile(text, path, "exec", dont_inherit=True)
     except SyntaxError as error:
         if not error.lineno:
             raise GameFault(f"{path} is not Python text in UTF-8: {error.msg}") from None
         raise fault_at(str(path), error.lineno, f"syntax error: {error.msg}") from None
-    except (OSError, ValueError, RecursionError) as error:
+    except (RecursionError, MemoryError):  # as Python's parser reports too deep a tree
+        raise GameFault(f"{path}: {_TOO_DEEP}") from None
+    except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read the game file {path}: {reason}") from None
+    if line:
+        raise fault_at(str(path), line, _TOO_DEEP)
+    return text, tree
 
 
 def _assignments(tree: ast.Module) -> dict[str, list[ast.expr]]:
@@ -67,6 +78,7 @@ def _assignments(tree: ast.Module) -> dict[str, list[ast.expr]]:
 class GameFile:
     """A file that has been run with its parameters."""
 
+    @deep_stack()
     def __init__(self, path: Path, parameters: Mapping[str, Any], text: str | None = None) -> None:
         """`text` stands in for what the file holds now."""
         text, self.tree = _parse(path, text)

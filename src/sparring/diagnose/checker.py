@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sparring.compiler.agreement import Comparison
 from sparring.compiler.contest import FileContest
 from sparring.compiler.faults import GameFault
 from sparring.compiler.game import FileGame
 from sparring.compiler.interpreted import TOLERANCE, shown
+from sparring.compiler.time_shares import function_shares
+from sparring.diagnose.rule_times import rule_shares
 from sparring.errors import InputError
 from sparring.games.interface.contest import Contest
 from sparring.games.interface.game import Game
@@ -20,6 +23,7 @@ from sparring.progress import Progress
 _INTERPRETED_GAMES = 10
 """So many games are played before compiling, since Python explains a fault better than Numba."""
 _CANARY = 0x5A
+_TIMED_TURNS = 300
 
 
 @dataclass
@@ -30,6 +34,10 @@ class Survey:
     most_moves: int = 0
     capped: int = 0
     notes: list[str] = field(default_factory=list)
+    turns: list[tuple[Position, int]] = field(default_factory=list)
+    """The first positions and their rolls, to time the rules on."""
+    rule_shares: dict[str, float] = field(default_factory=dict)
+    function_shares: dict[str, float] = field(default_factory=dict)
 
 
 def _fault(game: Game, position: Position, cause: str, roll: int | None = None) -> GameFault:
@@ -38,38 +46,9 @@ def _fault(game: Game, position: Position, cause: str, roll: int | None = None) 
 
 
 def _play_interpreted(game: FileGame, random: np.random.Generator) -> None:
-    position = game.rehearse(random, game.max_plies)
+    position = game.rehearsal(random, game.max_plies)[-1]
     if game.interpreted.outcome(position) is None and not game.may_reach_cap:
         raise game.never_ends(position)
-
-
-def _compare_position(game: FileGame, position: Position) -> None:
-    interpreted, compiled = game.interpreted.outcome(position), game.outcome(position)
-    if interpreted != compiled and (
-        interpreted is None or compiled is None or not np.isclose(interpreted, compiled)
-    ):
-        # Both are for the side to move, but the author wrote player 1's points.
-        sign = 1 - 2 * int(position[-1])
-        both = [
-            points if points is None else points * sign + 0 for points in (interpreted, compiled)
-        ]
-        raise game.differs("outcome", position, None, *map(shown, both))
-    if interpreted is None:
-        expected, chances = game.interpreted.chances(position), game.chances(position)
-        if expected.shape != chances.shape or not np.allclose(expected, chances):
-            raise game.differs("dice", position, None, shown(expected), shown(chances))
-
-
-def _compare_children(game: FileGame, position: Position, roll: int, children: Positions) -> None:
-    expected = game.interpreted.children(position, roll)
-    if len(expected) != len(children):
-        counts = f"{len(expected)} distinct moves", str(len(children))
-        raise game.differs("moves", position, roll, *counts)
-    for interpreted, compiled in zip(expected, children, strict=True):
-        if not np.array_equal(interpreted, compiled):
-            raise game.differs(
-                "play", position, roll, *map(game.format_position, (interpreted, compiled))
-            )
 
 
 def _check_position(game: Game, position: Position) -> None:
@@ -113,8 +92,6 @@ def _checked_children(game: Game, position: Position, roll: int, spare: Position
     if count > limit or (spare[limit] != _CANARY).any():
         raise _fault(game, position, f"too many moves for the buffer of {limit:,}", roll)
     children = spare[: max(count, 1)].copy()
-    if isinstance(game, FileGame):
-        _compare_children(game, position, roll, children)
     names, again = game.named_moves(position, roll)
     if not np.array_equal(given, position) or not np.array_equal(children, again):
         raise _fault(game, position, "listing the moves changes the position or the moves", roll)
@@ -127,19 +104,24 @@ def _checked_children(game: Game, position: Position, roll: int, spare: Position
 
 
 def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> None:
-    position = game.start()
+    position, comparison = game.start(), None
+    if isinstance(game, FileGame) and not game.obstacle:
+        comparison = Comparison(game.interpreted, game.rules)
     spare = np.full((2 * game.rules.max_moves, len(position)), _CANARY, np.int8)
     for ply in range(game.rules.max_plies + 1):
-        if isinstance(game, FileGame):
-            _compare_position(game, position)
+        if comparison and comparison.outcome(position) is None:
+            comparison.chances(position)
         _check_position(game, position)
         if game.outcome(position) is not None:
             break
         if ply < game.rules.max_plies:
             game.phases(position[None])  # for any fault that it raises
-            children = _checked_children(
-                game, position, _checked_roll(game, position, random), spare
-            )
+            roll = _checked_roll(game, position, random)
+            if comparison:
+                comparison.children(position, roll)
+            if len(survey.turns) < _TIMED_TURNS:
+                survey.turns.append((position, roll))
+            children = _checked_children(game, position, roll, spare)
             _check_encodings(game, children)
             survey.most_moves = max(survey.most_moves, len(children))
             position = children[random.integers(len(children))]
@@ -164,6 +146,14 @@ def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
         progress(done + 1, games, "")
     if survey.capped:
         survey.notes += [f"{survey.capped} of {games} games were cut short at MAX_PLIES, as draws."]
+    positions, rolls = map(np.array, zip(*survey.turns, strict=True))
+    survey.rule_shares = rule_shares(game, positions, rolls)
+    if isinstance(game, FileGame):
+        plies = min(game.max_plies, _TIMED_TURNS)
+        survey.function_shares = function_shares(
+            lambda: [game.rehearsal(random, plies) for _ in range(min(games, 3))],
+            game.interpreted.program.paths,
+        )
     return survey
 
 

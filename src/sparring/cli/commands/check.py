@@ -8,6 +8,10 @@ from sparring.cli import options
 from sparring.cli.output import print_json, showing_progress
 
 
+def _largest(shares: dict[str, float]) -> str:
+    return ", ".join(f"{name} {share:.0%}" for name, share in list(shares.items())[:4])
+
+
 def command(
     game: options.Game,
     games: Annotated[
@@ -38,5 +42,9 @@ def command(
         f"the first seat won {result.first_seat_wins:,}, drew {result.draws:,} "
         f"and lost {result.second_seat_wins:,}"
     )
+    if result.rule_shares:
+        print(f"The rules' time goes to: {_largest(result.rule_shares)}")
+    if result.function_shares:
+        print(f"By function, when run as Python: {_largest(result.function_shares)}")
     for note in result.notes:
         print(f"Note: {note}")

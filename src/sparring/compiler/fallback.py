@@ -1,0 +1,31 @@
+"""Rules that cannot be compiled run as Python, with one notice."""
+
+import time
+from collections.abc import Callable
+
+from sparring.compiler.faults import Obstacle
+from sparring.compiler.source import GameFile
+from sparring.errors import warn
+
+_MEASURED_SECONDS = 0.05
+_COMPILED_RATE = 1e6
+"""Turns a second of a typical compiled draft; `python -m benchmarks drafts` measures some."""
+
+
+def refuse_if_asked(file: GameFile) -> None:
+    """An author may want Python's own behaviour, such as whole numbers of any size."""
+    if not file.names.get("COMPILE", True):
+        raise Obstacle(str(file.fault("COMPILE", "the file asks not to be compiled")))
+
+
+def give_notice(name: str, obstacle: Obstacle, unit: str, work: Callable[[], int]) -> None:
+    """Say what is in the way, and what it costs. `work` plays a few `unit`, and counts them."""
+    done, started = 0, time.thread_time()
+    while (spent := time.thread_time() - started) < _MEASURED_SECONDS:
+        done += work()
+    rate = float(f"{done / spent:.2g}")
+    slowdown = max(2, float(f"{_COMPILED_RATE / rate:.1g}"))
+    warn(
+        f"{name} runs as plain Python, at {rate:,.0f} {unit} a second: about {slowdown:,.0f} times "
+        f"slower than a typical compiled file. What is in the way:\n{obstacle}"
+    )
