@@ -1,11 +1,10 @@
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.gnubg_files import needs_gnubg, run_gnubg
 from support.recorded_games import assert_same_games, random_records
 
 import sparring
@@ -15,7 +14,6 @@ from sparring.records.single_game import Walker, each_game
 from sparring.records.text import format_records, parse_records
 
 BACKGAMMON = sparring.load_game("backgammon")
-GNUBG = shutil.which("gnubg") or shutil.which("gnubg", path="/usr/games")
 CLEAN = """\
  3 point match
 
@@ -71,6 +69,8 @@ def test_a_match_as_programs_write_it_reads_like_a_clean_one(text):
         ("66:\n", "66: 25/19\n", "move 5: '25/19' is not a legal move"),
         ("21: 13", "71: 13", "move 5: 71 is not a roll (line 16)"),
         ("21: 13", "2l: 13", "move 5: cannot read '2l: 13/11 11/10'"),
+        ("21: 13/11", "Takes 13/11", "move 5: cannot read '13/11 11/10' after 'takes'"),
+        ("  4)", "sGfwATDgc/ABMA\n4)", "move 5: cannot read 'sgfwatdgc/abma'"),
         ("65: 24/18 18/13", "11: 8/7(2) 6/5(2)", "move 1: that roll is impossible here"),
     ],
 )
@@ -78,6 +78,30 @@ def test_a_fault_names_its_file_game_and_move_and_costs_one_game(right, wrong, m
     records = parse(CLEAN + CLEAN.replace(right, wrong) + CLEAN)
     assert (len(records), records.rejected) == (2, 1)
     assert str(records.rejections[0]).startswith(f"a.mat, game 2, {message}")
+
+
+@pytest.mark.parametrize(
+    ("rows", "ending", "awarded", "pending"),
+    [
+        ("", "", None, None),
+        ("  5) 31:\n", "", None, "31"),
+        ("  5)  Doubles => 2                Drops\n      Wins 1 point\n", "dropped cube", -1, None),
+        ("5) Doubles => 2 Drops\nWins 1 point\n", "dropped cube", -1, None),
+        ("  5) 31: ????                     Wins 2 point\n", "resignation", 2, "31"),
+        ("5) Losses 3 point Wins 3 point and the match\n", "resignation", 3, None),
+        ("      Wins 2 points\n", "resignation", -2, None),
+        (f"{'':34}Wins 2 points\n", "resignation", 2, None),
+        ("Wins 2 points\n", "resignation", None, None),  # without its spacing, who can say?
+    ],
+)
+def test_a_game_that_stops_early_says_how(rows, ending, awarded, pending):
+    """Bo, in the second column, has the first seat."""
+    records = parse(CLEAN + rows)
+    for found in (records, parse(format_records(records, "jsonl"))):
+        ((_, course),) = each_game(found)
+        assert (course.ending, len(course.choices), np.isnan(course.result)) == (ending, 7, True)
+        assert course.awarded == awarded or (awarded is None and np.isnan(course.awarded))
+        assert course.pending_roll == (BACKGAMMON.parse_roll(pending) if pending else -1)
 
 
 def test_the_first_column_starts_if_its_row_is_full():
@@ -140,9 +164,13 @@ def test_real_matches_read_and_end_as_they_say(shared):
     other_scores = []
     for (head, text), (heading, course) in zip(texts, each_game(records), strict=True):
         assert np.isnan(course.result) == bool(re.search(r"Drops|Losses|\?\?\?\?", text))
+        ending = "resignation" if re.search(r"Losses|\?\?\?\?", text) else ""
+        assert course.ending == ("dropped cube" if "Drops" in text else ending)
+        indent, points = re.search(r"(.*)Wins (\d+)", text).groups()
+        assert abs(course.awarded) == int(points)
+        assert heading.players[course.awarded < 0] == ("first", "second")[len(indent) > 20]
         if not np.isnan(course.result):
-            indent, points = re.search(r"(.*)Wins (\d+)", text).groups()
-            assert heading.players[course.result < 0] == ("first", "second")[len(indent) > 20]
+            assert course.result * course.awarded > 0
             won = abs(course.result) * int([1, *re.findall(r"=> (\d+)", text)][-1])
             # One site caps a win at the length of the match.
             length = int(re.search(r"(\d+) point match", head)[1])
@@ -154,22 +182,12 @@ def test_real_matches_read_and_end_as_they_say(shared):
 
 def through_gnubg(folder, name):
     """What GNU Backgammon says while importing the file, which it then exports as `again.mat`."""
-    commands = f"set display off\nimport mat {name}\nexport match mat again.mat\n"
-    run = subprocess.run(
-        [GNUBG, "-t", "-q", "-r"],
-        input=commands,
-        cwd=folder,
-        env={"HOME": str(folder)},
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=True,
-    )
+    said = run_gnubg(folder, f"import mat {name}", "export match mat again.mat")
     usual = r"GNU Backgammon|Copyright|WARRANTY|free software|Match ID|display|[|+]|^\s*$"
-    return [line for line in (run.stdout + run.stderr).splitlines() if not re.search(usual, line)]
+    return [line for line in said.splitlines() if not re.search(usual, line)]
 
 
-@pytest.mark.skipif(not GNUBG, reason="needs GNU Backgammon")
+@needs_gnubg
 def test_gnubg_imports_100_saved_games_without_a_warning(tmp_path):
     saved = tmp_path / "saved.mat"
     sparring.match("backgammon", "pubeval", "pubeval", games=100, epsilon=0.2, save=saved)
@@ -182,3 +200,11 @@ def test_gnubg_imports_100_saved_games_without_a_warning(tmp_path):
     saved.write_text(CLEAN.replace("13/8 8/6", "13/8 9/7"))
     (tmp_path / "again.mat").unlink()
     assert any("invalid move" in line.lower() for line in through_gnubg(tmp_path, "saved.mat"))
+
+
+@needs_gnubg
+def test_gnubg_takes_a_pending_roll(tmp_path):
+    records = parse(CLEAN + "  5) 31:\n")
+    sparring.save_records(records, tmp_path / "saved.mat")
+    said = run_gnubg(tmp_path, "import mat saved.mat", "show board")
+    assert "Rolled 31" in said and "invalid" not in said.lower()

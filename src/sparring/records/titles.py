@@ -18,11 +18,15 @@ _WINDOW = 32
 _SCANNED = 4096
 
 
-def _is_code(token: str, line: str) -> bool:
-    """Whether a run of letters and digits is no word, but something like a Position ID."""
+def _is_code(token: str) -> bool:
     is_mixed = sum(map(str.isupper, token)) >= 5 and re.search(r"[a-z][A-Z]", token)
-    is_most_of_line = 2 * len(token) > len(line.strip())
-    return is_most_of_line and bool(is_mixed or "AAA" in token or len(token) >= _WINDOW)
+    return bool(is_mixed or "AAA" in token or len(token) >= _WINDOW)
+
+
+def has_code(line: str) -> bool:
+    """Whether most of `line` is no word, but something like a Position ID. Its case matters."""
+    line = line.strip()[:_SCANNED]
+    return 2 * sum(map(len, filter(_is_code, _TOKEN.findall(line)))) > len(line)
 
 
 def _has_board(line: str) -> bool:
@@ -37,9 +41,7 @@ def _has_board(line: str) -> bool:
 
 def looks_like_data(line: str) -> bool:
     """Whether `line` may be moves or a position, also if mistyped or in a notation that we lack."""
-    start = line[:_SCANNED]
-    has_code = any(_is_code(token, start) for token in _TOKEN.findall(start))
-    return has_code or _has_board(start) or bool(_DATA.search(line))
+    return has_code(line) or _has_board(line[:_SCANNED]) or bool(_DATA.search(line))
 
 
 def is_mostly_words(line: str) -> bool:
@@ -51,5 +53,5 @@ def is_mostly_words(line: str) -> bool:
 
 def year_in(date: str) -> int:
     """0 if the date has none."""
-    year = re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)", date)
+    year = re.search(r"(?<!\d)(?:19|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))", date)
     return int(year[0]) if year else 0

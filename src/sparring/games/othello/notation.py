@@ -109,6 +109,8 @@ class BoardNotes:
 def split_notes(text: str) -> BoardNotes:
     notes, moves = BoardNotes(), []
     for number, part in enumerate(map(str.strip, re.sub(r"[#%].*", "", text).split(";"))):
+        if number:  # the colon may be missing
+            part = re.sub(r"^([a-h][1-8]) (?=[-+]\d)", r"\1:", part)
         if re.fullmatch(_DISCS, part):
             notes.scores.append((None, float(part)))
         elif not _SCORE.sub("", part).strip(" ,"):

@@ -28,6 +28,7 @@ from sparring.records.othello_text import (
 from sparring.records.records import Records
 from sparring.records.single_game import Heading, batches
 from sparring.records.text import numbered_lines
+from sparring.records.titles import has_code
 from sparring.wording import counted
 
 GAMES = ("othello",)
@@ -65,13 +66,13 @@ def _set_score(game: Game, written: Written, notes: BoardNotes) -> None:
     written.theoretical = max(scores) * (-1 if written.start[-1] else 1)
 
 
-def _read_line(game: Game, text: str, number: int, is_first: bool) -> _Line | None:
+def _read_line(game: Game, whole: str, number: int, is_first: bool) -> _Line | None:
     """None for a title, a label or a comment."""
     written = Written(line=number)
-    if PLAIN_MOVES.fullmatch(text):
-        written.add_moves(text)
+    if PLAIN_MOVES.fullmatch(whole):
+        written.add_moves(whole)
         return _Line(written)
-    text = " ".join(re.sub(r"\{[^{}]*\}", " ", as_typed(text)).split())
+    text = " ".join(re.sub(r"\{[^{}]*\}", " ", as_typed(whole)).split())
     text = re.split(r"[#%]", _LABEL.sub("", text), maxsplit=1)[0].strip(' "')
     try:
         board = split_board(text)
@@ -86,12 +87,12 @@ def _read_line(game: Game, text: str, number: int, is_first: bool) -> _Line | No
         elif notes.scores and not written.fault:
             _set_score(game, written, notes)
         return _Line(written, unread="; ".join(notes.remarks))
-    if not re.search(r"\w", text):
+    if not re.search(r"[^\W_]", text):
         return None
     written.add_moves(_ENDING.sub("", text))
     # Below the first game, a line with a square in it may be the rest of one.
     may_be_title = is_first or (WORD.search(text) and not _SQUARE.search(text))
-    if written.fault and may_be_title and is_title(text):
+    if written.fault and may_be_title and is_title(text) and not has_code(whole):
         return None
     if written.squares or written.passes or written.fault:
         return _Line(written, is_numbered_on=bool(re.match(r"[2-9]|1\d", text)))
