@@ -111,7 +111,7 @@ def test_frozen_dice_repeat_one_game():
 
 @pytest.mark.parametrize("game", ["backgammon", "othello"])
 def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "_WORTH_SHARING_SECONDS", -1)
+    monkeypatch.setattr(batches.SelfPlay, "_quicker_team", lambda play: max(play._seconds_a_game))
     options = {**QUIET, "batch": 8, "seed": 2}
     whole = sparring.train(game, "td", out=tmp_path / "whole", games=60, **options)
     digests = [

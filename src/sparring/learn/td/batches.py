@@ -20,8 +20,7 @@ from sparring.players.player import CompiledPlayer
 
 MAX_BATCH_BYTES = 4 << 30
 _PUBLISH, _PLAY, _LEARN, _STEP = range(4)
-_WORTH_SHARING_SECONDS = 5e-5
-"""A batch that is quicker than this loses more to moving between cores than it gains."""
+_CALLS_BETWEEN_TRIALS = 32
 
 
 class _Work(Struct):
@@ -78,13 +77,21 @@ class SelfPlay:
         self._work = _Work(
             loop=loop, player=player, trainer=trainer, targets=targets, played=self.played, key=key
         )
-        self._size, self._threads, self._batch_seconds = size, min(workers, size), 0.0
+        self._size, self._calls = size, 0
+        self._seconds_a_game = dict.fromkeys((min(workers, size), 1), 0.0)
+        """The latest, by the number of threads."""
         compile_now(_serve)
+
+    def _quicker_team(self) -> int:
+        """One thread beats several if games are very quick, or other programs hold the cores."""
+        self._calls += 1
+        pick = min if self._calls % _CALLS_BETWEEN_TRIALS else max
+        return pick(self._seconds_a_game, key=self._seconds_a_game.__getitem__)
 
     def learn(self, games: range, rates: Doubles, trace_decays: Doubles) -> tuple[float, float]:
         """Learn `games` with a rate and a λ for each batch; give their plies and squared error."""
         trainer, (squares, plies) = self._work.trainer, np.zeros((2, self._size))
-        threads = self._threads if self._batch_seconds > _WORTH_SHARING_SECONDS else 1
+        threads = self._quicker_team()
         stages = threads, self._size, len(trainer.gradients), threads * trainer.uses_adam
         board, started = job_board(len(rates), stages), time.perf_counter()
 
@@ -94,7 +101,7 @@ class SelfPlay:
 
         if threads == 1:
             serve()
-            self._batch_seconds = (time.perf_counter() - started) / len(rates)
         else:
             run_together(serve, threads)
+        self._seconds_a_game[threads] = (time.perf_counter() - started) / len(games)
         return float(plies.sum()), float(squares.sum())
