@@ -89,7 +89,7 @@ def test_a_radial_model_adds_gaussians_around_its_centres(positions, encoding, c
 @pytest.mark.parametrize(
     ("kind", "options", "cause"),
     [
-        ("ntuple", {"patterns": "rings"}, "Valid: fours, lines, pairs"),
+        ("ntuple", {"patterns": "rings"}, "Valid: fours, largest, lines, pairs"),
         ("ntuple", {"patterns": [[0, 64]]}, "at most 63"),
         ("ntuple", {"patterns": [[-1]]}, "at least 0"),
         ("ntuple", {"patterns": [[]]}, "at least 1"),

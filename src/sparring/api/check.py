@@ -11,6 +11,7 @@ from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import load_player
 from sparring.compiler.contest import FileContest
 from sparring.compiler.game import FileGame
+from sparring.compiler.structure import FoundStructure
 from sparring.diagnose.checker import check_contest, check_game
 from sparring.errors import check_count
 from sparring.games.interface.contest import Contest
@@ -50,6 +51,8 @@ class CheckResult:
     """The shares of the time that go to `moves and play`, `outcome` and `dice`, largest first."""
     function_shares: dict[str, float] = field(default_factory=dict, hash=False)
     """Likewise for each function of a game file, less those that it calls, when run as Python."""
+    structure: FoundStructure | None = None
+    """What the rules of a game file show about its board."""
 
 
 def check(
@@ -99,4 +102,5 @@ def check(
         obstacle=str(obstacle) if obstacle else None,
         rule_shares=survey.rule_shares,
         function_shares=survey.function_shares,
+        structure=game.structure.describe() if isinstance(game, FileGame) else None,
     )

@@ -6,56 +6,90 @@ told apart. The last input is 1 when the second seat is to move.
 """
 
 import functools
+from dataclasses import dataclass
 
 import numpy as np
 
 from sparring.compiler.layout import Layout
+from sparring.compiler.symmetries import Symmetry
 from sparring.games.interface.encoding import Cell, Encode, Encoding, Viewpoint
 from sparring.games.interface.positions import PositionCheck
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Cells, Positions
+from sparring.kernel.user_code.shuffles import rearranger
+
+TURNED = "turned"
+
+
+@dataclass(frozen=True)
+class BoardView:
+    """How an encoding sees the board. A cell's byte is its value, modulo the number of values."""
+
+    low: int
+    high: int
+    turn: Symmetry
+    """Applied when the first seat is to move. If it swaps the seats, the waiting side always sees
+    the board as the first seat would."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BoardEncoding(Encoding):
+    view: BoardView
 
 
 @functools.cache
-def _encoder(n_cells: int, low: int, high: int, relative: bool) -> Encode:
-    n_values = high - low + 1
+def _encoder(view: BoardView) -> Encode:
+    low, high, n_cells = view.low, view.high, len(view.turn.sources)
+    n_values, turn = high - low + 1, rearranger(view.turn.sources, view.turn.signs)
+    copy = rearranger(range(n_cells), [1] * n_cells)
 
     def encode(positions: Positions, cells: Cells) -> None:
         for index in range(len(positions)):
             position, row = positions[index], cells[index]
             seat = position[len(position) - 1] & 1
-            sign = np.int8(2 * seat - 1 if relative else 1)
-            row[:] = 0
+            for byte in range(n_cells // 64 * 64, n_cells // 64 * 64 + 64):
+                row[byte] = 0
+            if seat:
+                copy(position, row)
+            else:
+                turn(position, row)
             for cell in range(n_cells):
                 # Models index their tables by this byte unchecked, so it is clamped to the range.
-                value = np.int8(
-                    max(np.int8(low), min(np.int8(high), np.int8(position[cell] * sign)))
-                )
+                value = np.int8(max(np.int8(low), min(np.int8(high), np.int8(row[cell]))))
                 row[cell] = value + n_values if value < 0 else value
             row[n_cells] = seat
 
-    remake = functools.partial(_encoder, n_cells, low, high, relative)
-    return kernel(encode, key=f"{n_cells}_{-low}_{high}_{relative}", remake=remake)
+    key = f"{-low}_{high}_{view.turn.digest}"
+    return kernel(encode, key=key, remake=functools.partial(_encoder, view))
 
 
-def _encoding(n_cells: int, low: int, high: int, relative: bool, check: PositionCheck) -> Encoding:
+def board_encoding(
+    name: str, layout: Layout, turn: Symmetry, check: PositionCheck
+) -> BoardEncoding:
+    reach = max(-layout.low, layout.high)
+    low, high = (-reach, reach) if turn.negates else (layout.low, layout.high)
     # An empty cell is byte 0, which costs a model nothing.
     values = np.array([*range(high + 1), *range(low, 0)])[:, None]
     steps = np.hstack([values >= np.arange(1, high + 1), values <= np.arange(-1, low - 1, -1)])
-    inputs = steps.astype(np.float32)
-    return Encoding(
-        name="relative" if relative else "absolute",
-        cells=(*(Cell(cell, inputs) for cell in range(n_cells)), Cell(n_cells, np.eye(2)[:, 1:])),
-        encode=_encoder(n_cells, low, high, relative),
+    inputs, view, seat = steps.astype(np.float32), BoardView(low, high, turn), layout.n_cells
+    return BoardEncoding(
+        name=name,
+        cells=(*(Cell(cell, inputs) for cell in range(seat)), Cell(seat, np.eye(2)[:, 1:])),
+        encode=_encoder(view),
         check=check,
-        viewpoint=Viewpoint.WAITING if relative else Viewpoint.FIRST_SEAT,
+        viewpoint=Viewpoint.WAITING if turn.swaps_seats else Viewpoint.FIRST_SEAT,
+        view=view,
     )
 
 
 def default_encodings(layout: Layout, check: PositionCheck) -> tuple[Encoding, ...]:
     """`relative` negates the board when player -1 is the one waiting; `absolute` never does."""
-    reach = max(-layout.low, layout.high)
+    cells = tuple(range(layout.n_cells))
     return (
-        _encoding(layout.n_cells, -reach, reach, True, check),
-        _encoding(layout.n_cells, layout.low, layout.high, False, check),
+        board_encoding(
+            "relative", layout, Symmetry("negate", cells, (-1,) * len(cells), True), check
+        ),
+        board_encoding(
+            "absolute", layout, Symmetry("same", cells, (1,) * len(cells), False), check
+        ),
     )

@@ -8,23 +8,28 @@ from numpy.typing import NDArray
 
 from sparring.compiler.agreement import Comparison
 from sparring.compiler.copies import reduce_game
-from sparring.compiler.encodings import default_encodings
+from sparring.compiler.encodings import TURNED, default_encodings
 from sparring.compiler.fallback import give_notice, refuse_if_asked
 from sparring.compiler.faults import GameFault, Obstacle, compiling
+from sparring.compiler.features import FEATURES
 from sparring.compiler.interpreted import MAX_ROLLS, InterpretedRules, shown
 from sparring.compiler.layout import MAX_CELLS, Layout
 from sparring.compiler.native import rule_kernels
 from sparring.compiler.program import Program
 from sparring.compiler.rewrite import own_nodes
 from sparring.compiler.source import GameFile
+from sparring.compiler.structure import Structure
+from sparring.errors import unknown_name
+from sparring.games.interface.encoding import Encoding
 from sparring.games.interface.game import Game
+from sparring.games.interface.patterns import Patterns
 from sparring.games.interface.positions import PositionCheck
 from sparring.games.interface.python_rules import python_rules
 from sparring.games.interface.rules import Rules
 from sparring.kernel.types import Position, Positions
 from sparring.kernel.user_code.intrinsics import EXPLAINERS
 
-_OPTIONAL = ["dice", "draw", "move_name", "phase"]
+_OPTIONAL = ["dice", "draw", "move_name", "phase", "symmetries", "features"]
 _OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS", "COMPILE"]
 _REHEARSED_PLIES = 40
 _KERNELS: dict[str, dict[str, Any]] = {}
@@ -90,6 +95,7 @@ class FileGame(Game):
         )
         self.check_positions = PositionCheck(name, layout.width, layout.check_boards)
         self.encodings = default_encodings(layout, self.check_positions)
+        self.structure, self._found_encodings = Structure(self), dict[str, Encoding]()
         nodes = own_nodes(program.entries["outcome"].tree)
         if not any(isinstance(node, ast.Return) and node.value for node in nodes):
             raise file.fault("outcome", "outcome never returns anything, so the game never ends")
@@ -186,6 +192,27 @@ class FileGame(Game):
         """What makes the rules run as Python, or None if they are compiled."""
         _ = self.rules
         return self._obstacle
+
+    def encoding(self, name: str | None = None) -> Encoding:
+        """Besides `encodings`, `turned` and `features`, which are made when they are asked for."""
+        if not isinstance(name, str):
+            return super().encoding(name)
+        if name not in self._found_encodings:
+            if (found := self.structure.encoding(name)) is None:
+                names = [each.name for each in self.encodings]
+                raise unknown_name(f"{self.name} encoding", name, [*names, TURNED, FEATURES])
+            self._found_encodings[name] = self._found_encodings.setdefault(found.name, found)
+        return self._found_encodings[name]
+
+    def richest_encoding(self) -> Encoding:
+        return self.structure.best_encoding()
+
+    def pattern_sets(self, encoding: Encoding) -> Patterns:
+        return self.structure.patterns(encoding)
+
+    def symmetric_positions(self, positions: Positions) -> NDArray[np.int8]:
+        rows = self.check_positions(positions)
+        return np.array([each.images(rows) for each in self.structure.keeping_seats])
 
     def parse_position(self, text: str) -> Position:
         return self.layout.parse(text)

@@ -28,6 +28,10 @@ class TupleIndexer(Struct):
     placements: int
     phase_offsets: Ints
     """For each count of occupied cells, where the weights of its phase begin."""
+    first_touch: Ints
+    """For each byte of an encoded position, where its rows of `touches` begin; and then the end."""
+    touches: IndexRows
+    """The placements that hold a cell, each with that cell's place value in its index."""
 
 
 def tuple_indexer(
@@ -50,7 +54,11 @@ def tuple_indexer(
             place_value *= len(rows_of[cell])
     for cell_values in rows_of[: len(phase_offsets) - 1]:
         table[cell_values[1:], count] = 1
+    steps = table[np.minimum(rows.first_row + 1, rows.n_rows - 1), :count]
+    byte, units = np.nonzero(steps * (rows.first_row > 0)[:, None])
     return TupleIndexer(
+        first_touch=np.searchsorted(byte, np.arange(len(steps) + 1)).astype(np.int64),
+        touches=np.column_stack([units, steps[byte, units]]).astype(np.int32),
         rows=rows,
         table=table,
         origin=origin,

@@ -1,11 +1,27 @@
 """`sparring check`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparring.cli import options
 from sparring.cli.output import print_json, showing_progress
+from sparring.wording import counted
+
+if TYPE_CHECKING:
+    from sparring.compiler.structure import FoundStructure
+
+
+def _show_structure(found: "FoundStructure") -> None:
+    print(f"Symmetries of the board: {', '.join(found.symmetries) or 'none found'}")
+    if found.seat_swap:
+        print(f"Both players can share one view of the board, by: {found.seat_swap}")
+    else:
+        print("No flip or turn was found that makes the two players' sides alike")
+    unused = f", leaving out {counted(found.unused_cells, 'cell')} that no move changed"
+    print(f"Patterns for n-tuples: {', '.join(found.patterns)}{unused * bool(found.unused_cells)}")
+    if found.features:
+        print(f"Models also get {counted(found.features, 'feature')} from the file")
 
 
 def _largest(shares: dict[str, float]) -> str:
@@ -46,5 +62,7 @@ def command(
         print(f"The rules' time goes to: {_largest(result.rule_shares)}")
     if result.function_shares:
         print(f"By function, when run as Python: {_largest(result.function_shares)}")
+    if result.structure:
+        _show_structure(result.structure)
     for note in result.notes:
         print(f"Note: {note}")

@@ -26,7 +26,7 @@ class Game(Domain, ABC):
     fitting_encoding: str | None = None
     """The one that suits fitting to records, if that is not the first."""
     patterns: Patterns | None = None
-    """The game's own, for n-tuple models."""
+    """Those that were designed for it, which make n-tuples the usual model for TD learning."""
     results: tuple[float, ...] = ()
     """The points that a game can end with, for a network that predicts the chance of each."""
 
@@ -146,6 +146,16 @@ class Game(Domain, ABC):
             if name in (None, encoding.name):
                 return encoding
         raise unknown_name(f"{self.name} encoding", str(name), (e.name for e in self.encodings))
+
+    def richest_encoding(self) -> Encoding:
+        """The one that learners do best with."""
+        return max(self.encodings or [self.encoding()], key=lambda encoding: encoding.n_inputs)
+
+    def pattern_sets(self, encoding: Encoding) -> Patterns:
+        """For n-tuple models: the game's own patterns, or else each cell paired with the next."""
+        count = len(encoding.cells)
+        pairs = [[cell, cell + 1] for cell in range(count - 1)]
+        return self.patterns or Patterns(count, {"pairs": pairs or [[0]]})
 
     def outcome(self, position: Position) -> float | None:
         """The points of the side to move if the game is over, else None."""

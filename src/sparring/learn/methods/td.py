@@ -74,7 +74,8 @@ class TDSettings(Settings):
 
     def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
         game = _board_game(game)
-        richest = max(game.encodings, key=lambda encoding: encoding.n_inputs)
+        # Of a game file's encodings, only those that it has without a search for its structure.
+        richest = Game.richest_encoding(game)
         outcomes = game.results if self.predict in (None, "outcomes") else ()
         return {"encoding": richest.name, **evaluator_class(kind).self_play_options(game, outcomes)}
 

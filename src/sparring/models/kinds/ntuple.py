@@ -12,7 +12,6 @@ import numpy as np
 
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.domain import Domain
-from sparring.games.interface.encoding import Encoding
 from sparring.games.interface.game import Game
 from sparring.games.interface.patterns import Patterns
 from sparring.kernel.compile import kernel
@@ -27,6 +26,7 @@ from sparring.models.tuple_indices import (
     phase_offset,
     tuple_indexer,
 )
+from sparring.models.tuple_siblings import score_single_changes
 
 MAX_PLACEMENTS = 8192
 MAX_PATTERN_CELLS = 32
@@ -34,6 +34,8 @@ MAX_SYMMETRIES = 256
 _OWN_PACE = 0.5
 """How fast a phase's own weights learn, beside those that all phases share."""
 _FITTED_PHASES = 6
+LARGEST = "largest"
+"""Stands for the last of a game's sets of patterns."""
 Placement = tuple[int, ...]
 
 
@@ -65,6 +67,8 @@ def _score(
     scorer: TupleScorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
 ) -> None:
     indexer = scorer.indexer
+    if score_single_changes(indexer, scorer.weights, children, values, scratch):
+        return
     indices, scratch = carve(scratch, (len(children), len(indexer.origin)), np.int32)
     index_positions(indexer, children, indices, scratch)
     for child in range(len(children)):
@@ -133,13 +137,6 @@ def _already_shared(model: _TrainableTuples, part: int, parts: int) -> None:
     """The scorer reads the parameters themselves."""
 
 
-def game_patterns(game: Game, encoding: Encoding) -> Patterns:
-    """The game's own patterns or, if it has none, each cell paired with the next."""
-    count = len(encoding.cells)
-    pairs = [[cell, cell + 1] for cell in range(count - 1)]
-    return game.patterns or Patterns(count, {"pairs": pairs or [[0]]})
-
-
 def _as_list(name: str, value: Any, *, least: int = 1, most: int) -> Sequence[Any]:
     if not isinstance(value, list | tuple):
         raise InputError(f"{name} must be a list, not {value!r}")
@@ -171,15 +168,20 @@ class NTuple(Evaluator):
         """`patterns` may also name one of the game's sets, and `phases` be a number of them."""
         given = super().for_domain(domain, options)
         assert isinstance(domain, Game)
-        known, cells = game_patterns(domain, given.encoding), len(given.encoding.cells)
+        cells, patterns, phases = len(given.encoding.cells), options.get("patterns"), given.phases
+        is_named = patterns is None or isinstance(patterns, str)
+        # A stored model says all of this itself, and a game file has to be played to find it out.
+        is_whole = not is_named and {"board_cells", "symmetries"} <= options.keys()
+        known = Patterns(cells, {}) if is_whole else domain.pattern_sets(given.encoding)
         board = check_count(
             "board_cells", options.get("board_cells", known.board_cells), most=cells
         )
-        patterns, phases = options.get("patterns", next(iter(known.sets))), given.phases
-        if isinstance(patterns, str):
-            if patterns not in known.sets:
-                raise unknown_name(f"set of {domain.name} patterns", patterns, known.sets)
-            patterns = [*known.sets[patterns], *((cell,) for cell in range(board, cells))]
+        if is_named:
+            names = list(known.sets)
+            name = {None: names[0], LARGEST: names[-1]}.get(patterns, patterns)
+            if name not in names:
+                raise unknown_name(f"set of {domain.name} patterns", str(name), [*names, LARGEST])
+            patterns = [*known.sets[name], *((cell,) for cell in range(board, cells))]
         if isinstance(options.get("phases"), int):
             count = check_count("phases", options["phases"], most=board)
             phases = tuple(math.ceil(phase * (board + 1) / count) for phase in range(count))
@@ -242,7 +244,7 @@ class NTuple(Evaluator):
 
     @classmethod
     def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
-        return {"patterns": list(game.patterns.sets)[-1]} if game.patterns else {}
+        return {"patterns": LARGEST}
 
     @classmethod
     def fitting_options(cls, game: Game) -> dict[str, Any]:

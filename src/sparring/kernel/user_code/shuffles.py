@@ -1,0 +1,30 @@
+"""Turns a board whose turn is known when it is compiled, in a few vector instructions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+
+def rearranger(sources: Sequence[int], signs: Sequence[int]) -> Any:
+    """Lets a kernel write `signs[i] * source[sources[i]]` into byte i of `target`."""
+    cells, order = (ir.VectorType(ir.IntType(bits), len(sources)) for bits in (8, 32))
+
+    @intrinsic
+    def rearrange(typingctx: Any, source: Any, target: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            read, written = (
+                builder.bitcast(
+                    context.make_array(kind)(context, builder, array).data, cells.as_pointer()
+                )
+                for kind, array in zip((source, target), args, strict=True)
+            )
+            board = builder.load(read, align=1)
+            moved = builder.shuffle_vector(board, board, order(list(sources)))
+            builder.store(builder.mul(moved, cells(list(signs))), written, align=1)
+
+        return types.none(source, target), generate
+
+    return rearrange
