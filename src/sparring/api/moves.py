@@ -1,11 +1,8 @@
 """`moves`: the legal moves of a position, ranked by a player."""
 
-import math
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass
 from functools import partial
-
-import numpy as np
 
 from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
@@ -13,7 +10,7 @@ from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
 from sparring.players.engines.player import engines_running
 from sparring.players.picking import PickingPlayer
-from sparring.players.player import MAX_ESTIMATE, WIN, Judgement
+from sparring.players.player import Judgement, check_top
 from sparring.records.pasted import pasted_moves, pasted_position
 from sparring.tabular import Tabular
 
@@ -32,6 +29,8 @@ class Move:
 
     Unless it is also exact, a deeper search may find a wider margin.
     """
+    plies: float | None = None
+    """Within how many moves of both sides a proven result comes, this one included."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,8 @@ class MoveList(Tabular):
     """In a finished game, the result for the side that would be next to move."""
     board: InitVar[Callable[[], str]] = str
     """Draws the position for a notebook. It is no field, so it stays out of JSON and pickles."""
+    nodes: int | None = None
+    """The size of the search: the positions whose moves it listed, or a tree's simulations."""
 
     def __post_init__(self, board: Callable[[], str]) -> None:
         object.__setattr__(self, "_heading", board)
@@ -58,11 +59,11 @@ class MoveList(Tabular):
 def judged_move(name: str, position: str, judgement: Judgement | None, index: int) -> Move:
     if judgement is None:
         return Move(name, position, None, exact=False)
-    value, exact = float(judgement.values[index]), bool(judgement.exact[index])
-    if abs(value) > MAX_ESTIMATE:
-        points = round(value - math.copysign(WIN, value), 6)
-        return Move(name, position, points, exact, "win" if value > 0 else "loss")
-    return Move(name, position, value + 0, exact)  # adding 0 turns -0.0 into 0.0
+    proven, plies = judgement.proven(index), None
+    if proven and judgement.plies is not None:
+        plies = round(float(judgement.plies[index]), 2)
+    exact = bool(judgement.exact[index])
+    return Move(name, position, judgement.points(index), exact, proven, plies)
 
 
 def moves(
@@ -71,12 +72,16 @@ def moves(
     *,
     dice: str | int | None = None,
     player: PlayerLike | None = None,
+    top: int | None = None,
 ) -> MoveList:
     """List each distinct move from `position`, or from the start. A game with dice needs `dice`.
 
-    `position` may also be one game in any text format of records, and may include its roll.
+    `position` may also be one game in any text format of records, and may include its roll. `top`
+    keeps only so many of `player`'s best moves, which spares a search the others' values.
     """
     game = load_board_game(game)
+    if check_top(top) and player is None:
+        raise InputError("top keeps the best moves, so it needs a player to rank them")
     judge = None if player is None else load_player(game, player)
     # As typed, the opening position takes any roll, though a game's first may be restricted.
     parent, roll = pasted_position(
@@ -96,11 +101,13 @@ def moves(
         raise InputError(f"the roll {shown_dice} is impossible in this position")
     names, children = game.named_moves(parent, roll or 0)
     with engines_running(judge):
-        judgement = judge.judge(parent, children) if judge else None
-        merit = judgement.values if judgement else np.zeros(len(names))
+        judgement = judge.judge(parent, children, top) if judge else None
+        order = judgement.ranking() if judgement else list(range(len(names)))
         if isinstance(judge, PickingPlayer) and not judgement and len(names) > 1:
             judge.follow(" ".join(pasted_moves(game, position or "")))
-            merit[judge.choose(parent, roll or 0, children, 0)] = 1
-    order = np.argsort(-merit, kind="stable")
-    ranked = (judged_move(names[n], game.format_position(children[n]), judgement, n) for n in order)
-    return MoveList(text, shown_dice, tuple(ranked), finished=False, points=None, board=board)
+            order.insert(0, order.pop(judge.choose(parent, roll or 0, children, 0)))
+    ranked = tuple(
+        judged_move(names[n], game.format_position(children[n]), judgement, n) for n in order[:top]
+    )
+    nodes = judgement.nodes if judgement else None
+    return MoveList(text, shown_dice, ranked, False, None, board=board, nodes=nodes)

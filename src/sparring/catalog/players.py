@@ -2,7 +2,6 @@
 
 import copy
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,8 @@ from sparring.players.engines.player import EnginePlayer
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.players.search.player import MAX_DEPTH, searching
+from sparring.players.search.budget import FORMS, Budget, is_budget, parse_budget
+from sparring.players.search.player import searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
 _BUILTIN = "sparring.players.builtin"
@@ -37,7 +37,7 @@ def _exists(path: str | Path) -> bool:
 
 
 def _has_depth(player: str) -> bool:
-    return bool(re.search(r"@\d+$", player)) and not _exists(player)
+    return "@" in player and is_budget(player.rpartition("@")[2]) and not _exists(player)
 
 
 def builtin_players(game: Domain) -> list[str]:
@@ -49,14 +49,15 @@ def load_player(
     player: PlayerLike,
     *,
     name: str | None = None,
-    depth: int | None = None,
+    depth: int | str | Budget | None = None,
     encoding: str | None = None,
     engine_timeout: float = DEFAULT_TIMEOUT,
 ) -> Player:
     """The player that a built-in name, an engine, a model, a file, a run or a function gives.
 
-    `@N` after a name or a path searches N plies, unless a file has that whole name; so does
-    `depth`. `name` is what results call it.
+    `@N` after a name or a path searches N plies, unless a file has that whole name. `@5000n`,
+    `@20ms` and `@mcts:600` search within a budget. `depth` takes the same, as a number or as text
+    such as `"20ms"`. `name` is what results call it.
 
     A function, which `"FILE.py:NAME"` gives too, has one of three forms. `f(board, player, moves)`
     returns one of the moves, and may also take `roll`, `history` and `rng`. `f(board, player)`
@@ -81,8 +82,11 @@ def load_player(
     return loaded
 
 
-def _at_depth(player: Player, depth: int) -> Player:
-    return player.at_depth(depth) if isinstance(player, EnginePlayer) else searching(player, depth)
+def _at_depth(player: Player, depth: int | str | Budget) -> Player:
+    limit = parse_budget(depth.removeprefix("@")) if isinstance(depth, str) else depth
+    if isinstance(player, EnginePlayer) and not isinstance(limit, Budget):
+        return player.at_depth(limit)
+    return searching(player, limit)
 
 
 def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
@@ -105,12 +109,10 @@ def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
     if _exists(player) or league_request(player):
         return model_player(load_model(player, game), str(player))
     base, _, depth = str(player).rpartition("@")
-    if re.fullmatch(r"\s*[-+]?\d{1,18}\s*", depth) and base and not _has_depth(base):
-        return _at_depth(_load(game, base, timeout), int(depth))
+    if is_budget(depth) and base and not _has_depth(base):
+        return _at_depth(_load(game, base, timeout), depth)
     if base.strip().lower() in builtin_players(game) or names_engine(base) or _exists(base):
-        raise InputError(
-            f"@ takes a depth from 1 to {MAX_DEPTH}, as in {base}@2, and not {depth!r}"
-        )
+        raise InputError(f"@ takes {FORMS}, as in {base}@2, and not {depth[:40]!r}")
     others = "or the path of a model file, a run folder or a Python file"
     engine = [ENGINE_OF[game.name]] if game.name in ENGINE_OF else []
     raise unknown_name(f"{game.name} player", str(player), builtin_players(game) + engine, others)

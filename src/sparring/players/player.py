@@ -1,5 +1,6 @@
 """What the arena asks of a player."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -66,6 +67,35 @@ class Judgement:
     values: Doubles
     exact: NDArray[np.bool_]
     """Whether the value owes nothing to an estimate. A win can be proven before its margin is."""
+    plies: Doubles | None = None
+    """Within how many moves each proven result comes, this one included; with dice, on average."""
+    top: int | None = None
+    """Only so many of the best are sure to have values. The others may have minus infinity."""
+    nodes: int = 1
+    """How many positions had their moves listed, or how many simulations a tree search made."""
+    depth: int = 1
+
+    def ranking(self) -> list[int]:
+        """The `top` moves' indices, best first: by value, then the quickest win or slowest loss."""
+        delay = 0 * self.exact if self.plies is None else np.sign(self.values) * self.plies
+        order: list[int] = np.lexsort((delay, -self.values))[: self.top].tolist()
+        return order
+
+    def proven(self, index: int) -> str | None:
+        """Whether a move is a certain "win" or "loss"."""
+        value = self.values[index]
+        return ("win" if value > 0 else "loss") if MAX_ESTIMATE < abs(value) < math.inf else None
+
+    def points(self, index: int) -> float:
+        """A move's value as it is reported: an estimate, or the points of a proven result."""
+        value = float(self.values[index])
+        if self.proven(index):
+            return round(value - math.copysign(WIN, value), 6)
+        return value + 0  # adding 0 turns -0.0 into 0.0
+
+
+def check_top(top: int | None) -> int | None:
+    return None if top is None else check_count("top", top)
 
 
 class Player(Recompiling, ABC):
@@ -109,14 +139,19 @@ class Player(Recompiling, ABC):
         """
         return None
 
-    def judge(self, position: Position, children: Positions) -> Judgement | None:
-        """`values`, and which of them are exact."""
-        values = self.values(position, children)
+    def judge(
+        self, position: Position, children: Positions, top: int | None = None
+    ) -> Judgement | None:
+        """`values`, and which of them are exact. A search saves time if only the `top` matter."""
+        top, values = check_top(top), self.values(position, children)
         if values is None:
             return None
         assert isinstance(self.game, Game)
-        is_over = np.array([self.game.outcome(child) is not None for child in children], bool)
-        return Judgement(values, (is_over & (values == 0)) | (np.abs(values) > MAX_ESTIMATE))
+        points = np.empty(len(children), np.float32)
+        self.game.rules.outcomes(self.game.check_positions(children), points)
+        is_proven = np.abs(values) > MAX_ESTIMATE
+        exact = ((points == 0) & (values == 0)) | is_proven
+        return Judgement(values, exact, plies=1.0 * is_proven, top=top)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name} for {self.game.name}>"

@@ -2,21 +2,17 @@
 
 import collections
 import contextlib
-import math
 import re
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
-import numpy as np
-
 from sparring.errors import InputError
 from sparring.games.interface.game import PASS
 from sparring.kernel.interrupt import stopping_on
-from sparring.kernel.types import Positions
 from sparring.players.greedy import GreedyPlayer
-from sparring.players.player import MAX_ESTIMATE, WIN
+from sparring.players.player import Judgement
 from sparring.players.search.player import MAX_DEPTH, searching
 from sparring.protocols.engine_game import EngineGame
 from sparring.records.single_game import game_positions
@@ -35,6 +31,13 @@ def _count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
         raise InputError(f"{text[:20]!r} is not a whole number above 0")
     return int(text)
+
+
+def _certainty(judgement: Judgement, index: int) -> str:
+    """How deep a move's value is, as NBoard shows it."""
+    if judgement.exact[index]:
+        return "100%"
+    return "100%W" if judgement.proven(index) else str(judgement.depth)
 
 
 class _NboardEngine:
@@ -91,39 +94,29 @@ class _NboardEngine:
         self._table.play(PASS if move == "pa" else move)
         self._is_lost = False
 
-    def _assess(self, children: Positions) -> list[tuple[float, float, str]] | None:
-        """For each: its rank among values, its value as NBoard shows it, and how deep that is."""
-        judgement = self._table.player.judge(self._table.position, children)
-        if judgement is None:
-            return None
-        rows = []
-        for value, exact in zip(judgement.values.tolist(), judgement.exact, strict=True):
-            is_proven = abs(value) > MAX_ESTIMATE
-            depth = "100%W" if is_proven else str(getattr(self._table.player, "depth", 1))
-            shown = value - math.copysign(WIN, value) if is_proven else value + 0
-            rows.append((value, shown, "100%" if exact else depth))
-        return rows
-
     def _hint(self, count: str) -> None:
         self._check_board()
         wanted, (names, children) = (
             _count(count),
             self._table.game.named_moves(self._table.position),
         )
-        rows = self._assess(children) if names else []
-        if rows is None:
-            names, rows = [self._table.choose()], [(0.0, 0.0, "0")]
-        for index in np.argsort([-row[0] for row in rows], kind="stable")[:wanted]:
-            _, value, depth = rows[index]
-            self._write(f"search {_written(names[index])} {value:.2f} 0 {depth}")
+        table = self._table
+        judgement = table.player.judge(table.position, children, wanted) if names else None
+        if judgement:
+            for index in judgement.ranking():
+                value, depth = judgement.points(index), _certainty(judgement, index)
+                self._write(f"search {_written(names[index])} {value:.2f} 0 {depth}")
+        elif names:
+            self._write(f"search {_written(table.choose())} 0.00 0 0")
         self._write("status")
 
     def _go(self, nothing: str) -> None:
         self._check_board()
         started, move = time.monotonic(), self._table.choose()
         names, children = self._table.game.named_moves(self._table.position)
-        rows = self._assess(children[[names.index(move)]]) if names else None
-        value = f"{rows[0][1]:.2f}" if rows else ""
+        chosen = children[[names.index(move)]] if names else children
+        judgement = self._table.player.judge(self._table.position, chosen) if names else None
+        value = f"{judgement.points(0):.2f}" if judgement else ""
         self._write(f"=== {_written(move)}/{value}/{time.monotonic() - started:.2f}")
 
 

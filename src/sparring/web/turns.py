@@ -105,8 +105,7 @@ class Turns:
         judgement = player.judge(position, children)
         if judgement is None:
             raise InputError(f"{player.name} gives moves no values")
-        order = np.argsort(-judgement.values, kind="stable").tolist()
-        ranked = {index: judged_move("", "", judgement, index) for index in order}
+        ranked = {index: judged_move("", "", judgement, index) for index in judgement.ranking()}
         return [
             {"index": index, "value": move.value, "exact": move.exact, "proven": move.proven}
             for index, move in ranked.items()

@@ -21,9 +21,12 @@ _OPTION = re.compile(r"--[a-z][-a-z]{2,}(=.*)?|-h")
 def _value(move: "Move") -> str:
     if move.value is None:
         return ""
+    plies = "1 ply" if move.plies == 1 else f"{move.plies or 0:g} plies"
     if move.exact:
-        return f"{move.value:+g} (exact)"
-    return f"{move.value:+g} (a proven {move.proven})" if move.proven else f"{move.value:+.4f}"
+        return f"{move.value:+g} (exact)" + (f", in {plies}" if move.plies else "")
+    if move.proven:
+        return f"{move.value:+g} (a proven {move.proven}), within {plies}"
+    return f"{move.value:+.4f}"
 
 
 def _show(game: "Game", position: str | None, result: "MoveList") -> None:
@@ -37,6 +40,8 @@ def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     rated = any(move.value is not None for move in result.moves)
     rows = [(move.move, move.position, _value(move)) for move in result.moves]
     print_table(("move", "position", "value" if rated else ""), rows)
+    if (result.nodes or 0) > 1:
+        print(f"Searched {result.nodes:,} nodes.")
 
 
 def _refuse_options(context: typer.Context, words: list[str]) -> None:
@@ -64,6 +69,10 @@ def command(
     player: Annotated[
         str | None, typer.Option(help=f"Ranks the moves. {options.PLAYER_HELP}")
     ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Only the N best moves, which makes a search quicker."),
+    ] = None,
     engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     as_json: options.Json = False,
 ) -> None:
@@ -80,7 +89,7 @@ def command(
 
     def answer(text: str | None) -> None:
         has_own_dice = dice and text and "\n" not in text.strip() and loaded.split_roll(text)[1]
-        result = moves(loaded, text, dice=None if has_own_dice else dice, player=judge)
+        result = moves(loaded, text, dice=None if has_own_dice else dice, player=judge, top=top)
         if as_json:
             print_json(result)
         else:

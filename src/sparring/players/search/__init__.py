@@ -1,1 +1,1 @@
-"""Players that look several plies ahead, for any game and any scorer."""
+"""Players that look ahead, for any game and any scorer. `player.searching` makes them."""

@@ -3,7 +3,8 @@
 Averaged with estimates, a value as large as `WIN` would let the slightest chance of ending the game
 outweigh all else. So only a result that holds for every roll stays proven. In any other average a
 win by 1 point counts as the stake, and each further point adds 1. The stake is the size of the
-largest estimate at the search's horizon, or 1 if that is more.
+largest estimate at the search's horizon, or 1 if that is more. It is also 1 for a model of the
+chance of each result, whose estimates are points already.
 """
 
 import math
@@ -15,174 +16,140 @@ from sparring.games.interface.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
-from sparring.players.greedy import highest, load_scorer, pick_best, rate_outcomes
+from sparring.players.greedy import highest, load_scorer, rate_outcomes
 from sparring.players.player import WIN
-from sparring.players.search.tree import (
-    BEYOND,
-    Searcher,
-    count_node,
-    depth_left,
-    expand,
-    is_proven,
-    take_best,
-)
+from sparring.players.search.context import ESTIMATES, STOPPED, take_node
+from sparring.players.search.depth import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.players.search.ranks import BEYOND, is_proven, rank_of, value_and_plies
+from sparring.players.search.searcher import choose_by_search, expand, take_best
 
 ROOT_CANDIDATES, CANDIDATES = 8, 4
 
-# A search's tally: its nodes; how often it relied on an estimate, and the largest at the horizon;
-# the stake, and how many averages used it.
-_NODES, _ESTIMATES, _LARGEST, _STAKE, _STAKED = range(5)
+# A search's tally: the largest estimate at the horizon, the stake, and how many averages used it.
+_LARGEST, _STAKE, _STAKED = range(3)
 
 
-class Expectimax(Searcher):
-    average: Callable[[Holder, Rules, Position, int, bool, Doubles, Scratch], float]
+class Expectimax(DepthSearcher):
+    average: Callable[[Holder, Rules, Position, int, bool, Doubles, Ints, Scratch], float]
     """`_average`, which calls itself through this field."""
 
 
 @inline
 def _rate_candidates(
-    agent: Expectimax,
-    rules: Rules,
-    position: Position,
-    children: Positions,
-    candidates: int,
-    depth: int,
-    is_pass: bool,
-    values: Doubles,
-    estimated: Doubles,
-    tally: Doubles,
-    scratch: Scratch,
-) -> None:
-    """Write each child's value for the mover, or -`BEYOND` if it is pruned, and its estimates."""
-    order, scratch = carve(scratch, (len(children),), np.float64)
-    points, scratch = carve(scratch, (len(children),), np.float32)
-    rate_outcomes(agent.scorer, rules, position, children, order, points, scratch)
+    agent: Expectimax, rules: Rules, position: Position, children: Positions, points: Floats,
+    candidates: int, depth: int, is_pass: bool, order: Doubles, ranks: Doubles, exact: Ints,
+    tally: Doubles, context: Ints, scratch: Scratch,
+) -> int:  # fmt: skip
+    """Search the first `candidates` by `order`, and return how many there was time for.
+
+    `ranks` comes with the values at one ply. A pruned move leaves with -`BEYOND`.
+    """
     for index in range(len(children)):
-        is_open = points[index] == UNFINISHED
-        values[index] = -BEYOND if is_open and depth else order[index]
-        estimated[index] = is_open
-        if is_open and not depth:
-            tally[_LARGEST] = max(tally[_LARGEST], abs(order[index]))
-    earlier = tally[_ESTIMATES]
-    for _ in range(min(candidates, len(children)) if depth else 0):
+        exact[index] = points[index] != UNFINISHED
+        if exact[index]:
+            ranks[index] = horizon_rank(ranks[index], depth)
+        elif depth:
+            ranks[index] = -BEYOND
+        elif not len(agent.scorer.outcomes):
+            tally[_LARGEST] = max(tally[_LARGEST], abs(ranks[index]))
+    searched = min(candidates, len(children)) if depth else 0
+    for tried in range(searched):
         index = take_best(order)
         if points[index] == UNFINISHED:
-            child, tally[_ESTIMATES] = children[index], 0
-            value = agent.average(agent, rules, child, depth, is_pass, tally, scratch)
-            values[index] = value if seat_to_move(child) == seat_to_move(position) else -value
-            estimated[index] = tally[_ESTIMATES]
-    for count in estimated:
-        earlier += count
-    tally[_ESTIMATES] = earlier
+            child, before = children[index], context[ESTIMATES]
+            rank = agent.average(agent, rules, child, depth, is_pass, tally, context, scratch)
+            if context[STOPPED]:
+                return tried
+            ranks[index] = rank if seat_to_move(child) == seat_to_move(position) else -rank
+            exact[index] = context[ESTIMATES] == before
+    for is_exact in exact:
+        context[ESTIMATES] += 1 - is_exact
+    return searched
 
 
 @kernel
 def _average(
-    agent: Expectimax,
-    rules: Rules,
-    position: Position,
-    depth: int,
-    after_pass: bool,
-    tally: Doubles,
-    scratch: Scratch,
-) -> float:
-    """The value of an unfinished position for its side to move, before the roll."""
+    agent: Expectimax, rules: Rules, position: Position, depth: int, after_pass: bool,
+    tally: Doubles, context: Ints, scratch: Scratch,
+) -> float:  # fmt: skip
+    """The rank of an unfinished position for its side to move, before the roll."""
     chances, scratch = carve(scratch, (rules.max_rolls,), np.float64)
-    total, lead, rolls, wins, losses = 0.0, 0.0, 0, 0, 0
+    total, length, lead, rolls, wins, losses = 0.0, 0.0, 0.0, 0, 0, 0
     for roll in range(rules.chances(position, chances)):
         if chances[roll] == 0:
             continue
-        tally[_NODES] = count_node(int(tally[_NODES]))
+        if not take_node(context):
+            return 0.0
         children, is_pass, rest = expand(rules, position, roll, scratch)
-        values, rest = carve(rest, (len(children),), np.float64)
-        estimated, rest = carve(rest, (len(children),), np.float64)
+        ranks, rest = carve(rest, (len(children),), np.float64)
+        order, rest = carve(rest, (len(children),), np.float64)
+        exact, rest = carve(rest, (len(children),), np.int64)
+        points, rest = carve(rest, (len(children),), np.float32)
+        rate_outcomes(agent.scorer, rules, position, children, ranks, points, rest)
+        for index in range(len(children)):
+            order[index] = ranks[index]
         _rate_candidates(
-            agent, rules, position, children, CANDIDATES, depth_left(depth, is_pass, after_pass),
-            is_pass, values, estimated, tally, rest,
+            agent, rules, position, children, points, CANDIDATES,
+            depth_left(depth, is_pass, after_pass), is_pass, order, ranks, exact, tally, context,
+            rest,
         )  # fmt: skip
-        best = highest(values)
+        if context[STOPPED]:
+            return 0.0
+        best, plies = value_and_plies(highest(ranks))
         rolls += 1
         if is_proven(best):
             wins, losses = wins + (best > 0), losses + (best < 0)
             lead += math.copysign(chances[roll], best)
             best -= math.copysign(WIN, best)
-        total += chances[roll] * best
+        total, length = total + chances[roll] * best, length + chances[roll] * plies
     if rolls in (wins, losses):
-        return total + math.copysign(WIN, lead)
+        return rank_of(total + math.copysign(WIN, lead), length)
     tally[_STAKED] += wins + losses > 0
     return float(total + lead * (tally[_STAKE] - 1))
 
 
 @kernel
 def _rate_root(
-    agent: Expectimax,
-    rules: Rules,
-    position: Position,
-    children: Positions,
-    candidates: int,
-    is_pass: bool,
-    values: Doubles,
-    exact: Doubles,
+    agent: Expectimax, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
     scratch: Scratch,
-) -> None:
-    tally, scratch = carve(scratch, (5,), np.float64)
-    estimated, scratch = carve(scratch, (len(children),), np.float64)
-    tally[:] = 0
-    tally[_LARGEST] = 1
+) -> int:  # fmt: skip
+    tally, scratch = carve(scratch, (3,), np.float64)
+    waiting, scratch = carve(scratch, (len(children),), np.float64)
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    tally[_LARGEST], tally[_STAKED], finished = 1, 0, 0
     # The stake is known only afterwards. It cannot change the tree, so a second search settles it.
     for _ in range(2):
         tally[_STAKE] = tally[_LARGEST]
-        _rate_candidates(
-            agent, rules, position, children, candidates, depth_left(agent.depth, is_pass, False),
-            is_pass, values, estimated, tally, scratch,
+        rate_outcomes(agent.scorer, rules, position, children, ranks, points, scratch)
+        for index in range(len(children)):
+            waiting[index] = order[index]
+        finished = _rate_candidates(
+            agent, rules, position, children, points, ROOT_CANDIDATES + top - 1, depth, is_pass,
+            waiting, ranks, exact, tally, context, scratch,
         )  # fmt: skip
-        if not tally[_STAKED] or tally[_STAKE] == tally[_LARGEST]:
+        if context[STOPPED] or not tally[_STAKED] or tally[_STAKE] == tally[_LARGEST]:
             break
     for index in range(len(children)):
-        in_points = tally[_STAKE] == 1 or is_proven(values[index])
-        exact[index] = in_points and not estimated[index]
+        exact[index] &= tally[_STAKE] == 1 or is_proven(ranks[index])
+    return finished
 
 
-@kernel
-def _choose(
-    agent: Expectimax,
-    rules: Rules,
-    position: Position,
-    roll: int,
-    children: Positions,
-    key: int,
-    scratch: Scratch,
-) -> int:
-    values, scratch = carve(scratch, (len(children),), np.float64)
-    exact, scratch = carve(scratch, (len(children),), np.float64)
-    _rate_root(agent, rules, position, children, ROOT_CANDIDATES, False, values, exact, scratch)
-    return pick_best(values, key)
-
-
-@kernel
-def _judge(
-    agent: Expectimax,
-    rules: Rules,
-    position: Position,
-    children: Positions,
-    is_pass: bool,
-    values: Doubles,
-    exact: Doubles,
-    scratch: Scratch,
-) -> None:
-    _rate_root(agent, rules, position, children, len(children), is_pass, values, exact, scratch)
-
-
-def expectimax_agent(scorer: Scorer, depth: int) -> Expectimax:
-    """`depth` is at least 2."""
+def expectimax_agent(
+    scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
+) -> Expectimax:
+    """Both depths are at least 2."""
     return Expectimax(
         load=load_scorer,
         fresh_luck=False,
-        choose=_choose,
+        choose=choose_by_search,
         scorer=scorer,
+        search=deepen,
+        first_depth=first_depth,
         depth=depth,
-        judge=_judge,
+        seeks_margin=seeks_margin,
+        rate_root=_rate_root,
         average=_average,
     )
