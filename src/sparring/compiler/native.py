@@ -10,6 +10,7 @@ import numpy as np
 
 from sparring.compiler.interpreted import MAX_POINTS, MAX_ROLLS, TOLERANCE, InterpretedRules
 from sparring.compiler.layout import MAX_CELLS
+from sparring.games.interface.playout_rules import ONLY_MOVE
 from sparring.games.interface.rules import UNFINISHED, no_dice
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.random import stream_key
@@ -85,10 +86,12 @@ def _moves_kernel(interpreted: InterpretedRules) -> Any:
 
     @program.jit
     def add_child(state: Any, count: int, move: Any) -> int:
-        position, roll, children = state
+        position, roll, children, only = state
         if count >= max_moves:
             raise IndexError
-        child, player = children[np.uint64(count)], 1 - 2 * (position[seat] & 1)
+        if only >= 0 and count != only:
+            return count + 1
+        child, player = children[np.uint64(count * (only < 0))], 1 - 2 * (position[seat] & 1)
         copy_row(position, child)
         if has_dice:
             following = or_else(play(to_change(child), player, roll, move), -player)
@@ -102,16 +105,21 @@ def _moves_kernel(interpreted: InterpretedRules) -> Any:
     each_move = program.native(program.entries["moves"], emit=add_child)
 
     @program.jit
-    def expand(position: Position, roll: int, children: Positions) -> int:
+    def expand(position: Position, request: int, children: Positions) -> int:
+        roll, only = request % ONLY_MOVE, request // ONLY_MOVE - 1  # see PlayoutRules
         parent, rows = as_row(position), as_rows(children)
         board, player = to_read(position), 1 - 2 * (parent[seat] & 1)
         if has_dice:
-            count = each_move((parent, roll, rows), board, player, roll)
+            count = each_move((parent, roll, rows, only), board, player, roll)
         else:
-            count = each_move((parent, roll, rows), board, player)
+            count = each_move((parent, roll, rows, only), board, player)
         if count == 0:
             copy_row(parent, rows[0])
             rows[0, seat] = 1 - parent[seat]
+        if only >= 0:
+            if only < count and has_stray(rows[0]):
+                raise ValueError
+            return int(count)
         # A move that changes a cell which no earlier move changed cannot repeat one of them.
         touched, may_repeat = 0, False
         for index in range(count):
