@@ -22,7 +22,8 @@ from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
-from sparring.players.search.player import MAX_DEPTH, SearchPlayer, searching
+from sparring.players.search.budget import MAX_DEPTH
+from sparring.players.search.player import SearchPlayer, searching
 from sparring.progress import Progress, silent
 from sparring.report.document import Report, Section, check_report_folder, write_report
 from sparring.tabular import Tabular

@@ -13,9 +13,11 @@ from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
 from sparring.models.file import check_rules
 from sparring.models.league import league_request
 from sparring.models.model import Model
+from sparring.players.builtin import mcts
 from sparring.players.engines.player import EnginePlayer
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
@@ -24,12 +26,12 @@ from sparring.players.search.budget import FORMS, Budget, is_budget, parse_budge
 from sparring.players.search.player import searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
-_BUILTIN = "sparring.players.builtin"
+_BUILTIN, _MCTS = "sparring.players.builtin", "mcts"
 
 
 def _plays(name: str, game: Domain) -> bool:
     games = plugins.module_named(_BUILTIN, name).GAMES
-    return not games or game.name in games
+    return (not games or game.name in games) and (name != _MCTS or isinstance(game, Game))
 
 
 def _exists(path: str | Path) -> bool:
@@ -111,6 +113,12 @@ def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
     base, _, depth = str(player).rpartition("@")
     if is_budget(depth) and base and not _has_depth(base):
         return _at_depth(_load(game, base, timeout), depth)
+    if name and name.partition(":")[0].strip() == _MCTS:
+        budget = parse_budget(name) if is_budget(name) else None
+        if budget is None and ":" in name:
+            amount = name.partition(":")[2][:40]
+            raise InputError(f"mcts: takes playouts or a time, as in mcts:1000, and not {amount!r}")
+        return mcts.create(game, budget or mcts.DEFAULT_PLAYOUTS)
     if base.strip().lower() in builtin_players(game) or names_engine(base) or _exists(base):
         raise InputError(f"@ takes {FORMS}, as in {base}@2, and not {depth[:40]!r}")
     others = "or the path of a model file, a run folder or a Python file"

@@ -23,6 +23,7 @@ from sparring.errors import unknown_name
 from sparring.games.interface.encoding import Encoding
 from sparring.games.interface.game import Game
 from sparring.games.interface.patterns import Patterns
+from sparring.games.interface.playout_rules import ONLY_MOVE, PlayoutRules
 from sparring.games.interface.positions import PositionCheck
 from sparring.games.interface.python_rules import python_rules
 from sparring.games.interface.rules import Rules
@@ -114,7 +115,7 @@ class FileGame(Game):
         ]
 
     def _explain(self, stage: str, evidence: bytes, roll: int) -> NoReturn:
-        position = np.frombuffer(evidence, np.int8)
+        position, roll = np.frombuffer(evidence, np.int8), roll % ONLY_MOVE
         if stage == "moves":
             self.interpreted.moves(position, roll)
         else:
@@ -183,7 +184,7 @@ class FileGame(Game):
                 for function in kernels.values():
                     function.compiled()
             _KERNELS[program.key] = kernels
-        rules = Rules(**sizes, **_KERNELS[program.key])
+        rules = PlayoutRules(**sizes, **_KERNELS[program.key])
         Comparison(self.interpreted, rules).try_one_game()
         return rules
 

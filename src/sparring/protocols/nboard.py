@@ -13,7 +13,8 @@ from sparring.games.interface.game import PASS
 from sparring.kernel.interrupt import stopping_on
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement
-from sparring.players.search.player import MAX_DEPTH, searching
+from sparring.players.search.budget import MAX_DEPTH
+from sparring.players.search.player import searching
 from sparring.protocols.engine_game import EngineGame
 from sparring.records.single_game import game_positions
 from sparring.records.text import parse_records

@@ -15,7 +15,7 @@ from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
-from sparring.players.search.player import SearchPlayer, searching
+from sparring.players.search.player import BudgetPlayer, SearchPlayer, searching
 from sparring.runs.folder import open_run
 
 MAX_DEPTH_WITH_DICE = 3
@@ -49,7 +49,7 @@ class Roster:
         preferred = ["best", "perfect", game.benchmark, *builtin_players(game)]
         names = dict.fromkeys(name for name in preferred if name in builtin_players(game))
         built_in = [self._entry(load_player(game, name), _BUILT_IN) for name in names]
-        if not any(entry.judges for entry in built_in):
+        if not any(entry.max_depth for entry in built_in):
             built_in.insert(0, self._entry(self._lookahead(), _BUILT_IN))
         self.entries += built_in
         for source, player in zip(given, self.given, strict=True):
@@ -61,7 +61,7 @@ class Roster:
 
     def _entry(self, player: Player, group: str) -> Entry:
         depth = player.depth if isinstance(player, SearchPlayer) else 1
-        can_search = isinstance(player, GreedyPlayer)
+        can_search = isinstance(player, GreedyPlayer) and not isinstance(player, BudgetPlayer)
         judges = type(player).values is not Player.values
         max_depth = max(depth, self._max_depth) if can_search else 0
         return Entry(player.name, group, lambda: player, depth, max_depth, judges)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sparring.errors import InputError, check_count
 
 MAX_DEPTH = 128
-MAX_NODES = 10**12
+MAX_NODES = 10**9
 MIN_SECONDS, MAX_SECONDS = 1e-6, 86_400.0
 FORMS = (
     f"a depth from 1 to {MAX_DEPTH}, nodes (5000n), a time (20ms or 2s) "

@@ -13,7 +13,8 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
-from sparring.players.greedy import rate_outcomes
+from sparring.players.greedy import highest, rate_outcomes
+from sparring.players.player import MAX_ESTIMATE
 from sparring.players.search.budget import MAX_DEPTH
 from sparring.players.search.context import ESTIMATES, STOPPED
 from sparring.players.search.ranks import BEYOND, delayed, is_proven, rank_of
@@ -88,7 +89,8 @@ def deepen(
             order, found, solved, context, scratch,
         )  # fmt: skip
         # A round that is cut short began with the best move so far, so it may still better that.
-        if context[STOPPED] and (top > 1 or not finished):
+        # If it found only losses, the moves that it did not reach may lose even sooner.
+        if context[STOPPED] and (top > 1 or not finished or highest(found) < -MAX_ESTIMATE):
             break
         for index in range(count):
             is_rated = found[index] > -BEYOND

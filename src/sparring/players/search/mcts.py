@@ -10,15 +10,21 @@ import math
 import numpy as np
 
 from sparring.games.interface.rules import UNFINISHED, Rules
+from sparring.kernel.callback import Callback
 from sparring.kernel.compile import inline, kernel
+from sparring.kernel.lent_memory import borrow, new_lender
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
-from sparring.players.greedy import rate_outcomes
+from sparring.models.scorer import Scorer
+from sparring.players.greedy import highest, load_scorer, rate_outcomes
+from sparring.players.search.alpha_beta import alpha_beta_agent
+from sparring.players.search.budget import MAX_DEPTH
 from sparring.players.search.context import STOPPED, take_node, take_step
-from sparring.players.search.playout import play_out
+from sparring.players.search.guide import Guide
+from sparring.players.search.playout import play_out, playout_style
 from sparring.players.search.ranks import BEYOND, is_proven
-from sparring.players.search.searcher import Searcher, take_best
+from sparring.players.search.searcher import Searcher, choose_by_search, take_best
 from sparring.players.search.tree import (
     BEFORE_ROLL,
     COUNT,
@@ -48,6 +54,11 @@ from sparring.players.search.tree import (
     worth,
 )
 
+UCT_EXPLORATION = 2.0
+"""For results from -1 to 1. It is the usual setting of OpenSpiel's `MCTSBot`."""
+_PUCT_EXPLORATION, _TEMPERATURE = 1.5, 0.3
+SMALL_TREE_BYTES = 48 << 20
+"""A tree of this size fits in scratch memory."""
 _MOST_VISITS = 2**31 - 2
 _STEP_DOWN = 1e-9
 
@@ -63,6 +74,7 @@ class TreeSearcher(Searcher):
     playout_style: int
     edges_a_node: float
     tree_bytes: int
+    lender: Callback
     solver: Searcher
     """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
 
@@ -164,8 +176,8 @@ def _simulate(
             roll = edge - tree.nodes[parent, FIRST]
             node, is_new = add_node(tree, parent, edge, tree.positions[parent], roll), False
         elif is_new:
-            child = children_of(tree, rules, parent)[edge - tree.nodes[parent, FIRST]]
-            node = _add_child(tree, rules, parent, edge, child)
+            children, _ = children_of(tree, rules, parent)
+            node = _add_child(tree, rules, parent, edge, children[edge - tree.nodes[parent, FIRST]])
             if not agent.trust and rules.outcomes(tree.positions[node : node + 1], points):
                 finish(tree, node, np.float64(points[0]))
         is_leaf = not tree.nodes[node, COUNT]
@@ -180,8 +192,8 @@ def _simulate(
             edge = _select_roll(tree, node, luck)
             continue
         if is_leaf:
-            children = children_of(tree, rules, node)
-            add_edges(tree, node, len(children), 0.0)
+            children, count = children_of(tree, rules, node)
+            add_edges(tree, node, count, 0.0)
             if agent.trust:
                 best = _score_moves(agent, rules, tree, node, children, scratch)
                 estimate = side(tree, node) * best
@@ -235,7 +247,7 @@ def _rank_root(tree: Tree, ranks: Doubles, exact: Ints, scratch: Scratch) -> Non
         order[index] = tree.visits[1 + index] + min(max(tree.values[1 + index], -1), 1) / 4
     ceiling, previous = 1.0, BEYOND
     for _ in range(len(ranks)):
-        standing = order.max()
+        standing = highest(order)
         index = take_best(order)
         state = state_of(tree, 1 + index)
         exact[index] = state == EXACT
@@ -251,9 +263,8 @@ def _grow(
     agent: TreeSearcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
     top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
 ) -> None:  # fmt: skip
-    tree, scratch = new_tree(
-        rules, position, children, is_pass, agent.edges_a_node, agent.tree_bytes, scratch
-    )
+    memory, scratch = borrow(agent.tree_bytes, agent.lender, scratch)
+    tree = new_tree(rules, position, children, is_pass, agent.edges_a_node, memory)
     _open_root(agent, rules, tree, scratch)
     is_decided = _is_decided(tree, top)
     while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(context):
@@ -277,7 +288,7 @@ def search_tree(
 ) -> int:  # fmt: skip
     """`Searcher.search`. An open move's rank is its expected result, from -1 to 1."""
     _grow(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)
-    best = ranks.max()
+    best = highest(ranks)
     if context[STOPPED] or rules.max_rolls > 1 or not is_proven(best):
         return 1
     # A tree's first proof need not be the shortest, nor have the widest margin.
@@ -287,8 +298,32 @@ def search_tree(
     depth = solver.search(
         solver, rules, position, children, is_pass, top, key, found, solved, context, scratch
     )
-    if is_proven(found.max()) and (found.max() >= best or best < 0):
+    if is_proven(highest(found)) and (highest(found) >= best or best < 0):
         for index in range(len(children)):
             if is_proven(found[index]) and (found[index] > -BEYOND or is_proven(ranks[index])):
                 ranks[index], exact[index] = found[index], solved[index]
     return depth
+
+
+def edges_a_node(rules: Rules, guide: Guide) -> float:
+    """With some to spare. UCT expands at most about every other node."""
+    return max(2.0, guide.moves * (1.25 if guide.trust else 0.6), min(rules.max_rolls, 21) / 2)
+
+
+def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: float) -> TreeSearcher:
+    return TreeSearcher(
+        load=load_scorer,
+        fresh_luck=guide.trust < 1,
+        choose=choose_by_search,
+        scorer=scorer,
+        search=search_tree,
+        trust=guide.trust,
+        scale=guide.scale,
+        exploration=_PUCT_EXPLORATION if guide.trust else uct_exploration,
+        temperature=_TEMPERATURE,
+        playout_style=playout_style(rules),
+        edges_a_node=edges_a_node(rules, guide),
+        tree_bytes=SMALL_TREE_BYTES,
+        lender=new_lender(),
+        solver=alpha_beta_agent(scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins),
+    )

@@ -1,25 +1,38 @@
-"""`PLAYER@N`, `PLAYER@5000n` and `PLAYER@20ms`: a scorer searched to a depth or within a budget."""
+"""The players that search: `PLAYER@N`, `PLAYER@5000n`, `@20ms`, `@mcts:600` and `mcts:1000`."""
 
 import dataclasses
+import math
+import weakref
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
+from sparring.copying import Recompiling
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import Game
+from sparring.kernel.lent_memory import new_lender
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement, Player, check_top
 from sparring.players.search.alpha_beta import alpha_beta_agent
-from sparring.players.search.budget import MAX_DEPTH, Budget
+from sparring.players.search.budget import MAX_DEPTH, MAX_SECONDS, MIN_SECONDS, Budget
 from sparring.players.search.context import UNLIMITED
 from sparring.players.search.depth import DepthSearcher
 from sparring.players.search.expectimax import expectimax_agent
+from sparring.players.search.guide import Guide, blank_scorer, measure_guide
+from sparring.players.search.mcts import SMALL_TREE_BYTES, UCT_EXPLORATION, TreeSearcher, tree_agent
 from sparring.players.search.searcher import Searcher, judge_by_search
+from sparring.players.search.tree import node_bytes
 
-__all__ = ["MAX_DEPTH", "BudgetPlayer", "SearchPlayer", "SearchingPlayer", "searching"]
+__all__ = ["MAX_DEPTH", "BudgetPlayer", "SearchPlayer", "SearchingPlayer", "searching", "within"]
+
+MAX_TREE_BYTES = 1 << 30
+_TREE_BYTES_A_SECOND = 400e6
+_GUIDE_SECONDS = 1.0
+_UNGUIDED_EXPLORATION = 1.0
 
 
 class SearchingPlayer(Player):
@@ -62,11 +75,68 @@ def _depth_agent(
     return build(scorer, first_depth, depth, seeks_margin=seeks_margin)
 
 
-def _limited(agent: Searcher, budget: Budget) -> Searcher:
-    nanoseconds = round(budget.seconds * 1e9) if budget.seconds else UNLIMITED
-    return dataclasses.replace(
-        agent, max_nodes=budget.nodes or UNLIMITED, max_nanoseconds=nanoseconds
+def _limited(agent: Searcher, budget: Budget, width: int) -> Searcher:
+    """`agent` with another budget, in a game whose positions have `width` bytes."""
+    nodes, seconds = budget.nodes or UNLIMITED, budget.seconds or math.inf
+    agent = dataclasses.replace(
+        agent, max_nodes=nodes, max_nanoseconds=int(min(seconds * 1e9, UNLIMITED))
     )
+    if not isinstance(agent, TreeSearcher):
+        return agent
+    each = node_bytes(width, agent.edges_a_node)
+    if budget.tree and budget.seconds is None and nodes * each > MAX_TREE_BYTES:
+        raise InputError(
+            f"a tree of {nodes:,} nodes would take {nodes * each / 2**30:,.1f} GB of memory in "
+            f"this game, over the 1 GB limit: use up to {int(MAX_TREE_BYTES / each):,}, or a time"
+        )
+    # With dice a simulation may add two nodes.
+    size = min(2 * nodes * each, seconds * _TREE_BYTES_A_SECOND, MAX_TREE_BYTES)
+    return dataclasses.replace(
+        agent, tree_bytes=max(int(size) >> 20 << 20, SMALL_TREE_BYTES), lender=new_lender()
+    )
+
+
+class _Searches(Recompiling):
+    """The agents of one scorer, or of none, which all its budgets share: they are slow to make."""
+
+    def __init__(self, game: Game, new_scorer: Callable[[], Scorer] | None) -> None:
+        self.game, self.new_scorer = game, new_scorer
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return self.new_scorer() if self.new_scorer else blank_scorer()
+
+    @cached_property
+    def _guides(self) -> dict[bool, Guide]:
+        return {}
+
+    def guide(self, is_timed: bool) -> Guide:
+        """A time budget cannot repeat anyway, so slow rules or scorers need not hold it up."""
+        if is_timed not in self._guides:
+            scorer = self.scorer if self.new_scorer else None
+            seconds = _GUIDE_SECONDS if is_timed else math.inf
+            self._guides[is_timed] = measure_guide(self.game.rules, scorer, seconds)
+        return self._guides[is_timed]
+
+    def agent(self, budget: Budget, scorer: Scorer) -> Searcher:
+        game, agent = self.game, None
+        if budget.depth:
+            agent = _depth_agent(game, scorer, 2, budget.depth)
+        else:
+            guide = self.guide(budget.seconds is not None)
+            if not budget.tree and _prefers_depth(game, guide):
+                agent = _depth_agent(game, scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins)
+            else:
+                exploration = _UNGUIDED_EXPLORATION if self.new_scorer else UCT_EXPLORATION
+                agent = tree_agent(game.rules, scorer, guide, exploration)
+        return _limited(agent, budget, len(game.rules.start))
+
+
+def _prefers_depth(game: Game, guide: Guide) -> bool:
+    return guide.trust == 1 and (game.rules.max_rolls > 1 or guide.has_margins)
+
+
+_SEARCHES: weakref.WeakKeyDictionary[Player, _Searches] = weakref.WeakKeyDictionary()
 
 
 class SearchPlayer(SearchingPlayer, GreedyPlayer):
@@ -82,24 +152,50 @@ class SearchPlayer(SearchingPlayer, GreedyPlayer):
         return _depth_agent(self.game, self.new_scorer(), self.depth, self.depth)
 
 
-class BudgetPlayer(SearchingPlayer, GreedyPlayer):
-    """The search that suits the game and the scorer, within a budget for each move."""
+class _BudgetedPlayer(SearchingPlayer):
+    budget: Budget
+    searches: _Searches
 
-    agent: Searcher
+    def compile_agent(self) -> Searcher:
+        searches = self.searches
+        return searches.agent(self.budget, (searches.new_scorer or blank_scorer)())
+
+    @cached_property
+    def agent(self) -> Searcher:  # type: ignore[override]
+        return self.searches.agent(self.budget, self.searches.scorer)
+
+
+class BudgetPlayer(_BudgetedPlayer, GreedyPlayer):
+    """A scorer with the search that suits it and its game, within a budget for each move."""
 
     def __init__(self, name: str, source: GreedyPlayer, budget: Budget) -> None:
         super().__init__(name, source.game, source.new_scorer)
         self.budget = budget
+        if isinstance(source, BudgetPlayer):
+            self.searches = source.searches
+        else:
+            self.searches = _SEARCHES.setdefault(source, _Searches(self.game, self.new_scorer))
+        if budget.tree:
+            _ = self.agent  # refuses a tree that is too large
 
-    def compile_agent(self) -> Searcher:
-        agent = _depth_agent(self.game, self.new_scorer(), 2, self.budget.depth or MAX_DEPTH)
-        return _limited(agent, self.budget)
+
+class PlayoutPlayer(_BudgetedPlayer):
+    """UCT with random playouts."""
+
+    def __init__(self, game: Game, budget: Budget, like: "PlayoutPlayer | None" = None) -> None:
+        self.budget = dataclasses.replace(budget, tree=True, depth=None)
+        super().__init__(str(self.budget), game)
+        self.searches = like.searches if like else _Searches(game, None)
+        if (budget.nodes or 0) > 10_000:
+            _ = self.agent
 
 
 def searching(player: Player, limit: int | Budget) -> Player:
     """`player`'s scorer to a depth in plies, or within a budget. Depth 1 looks no further."""
     if not isinstance(limit, Budget):
         check_count(f"the depth after {player.name}@", limit, most=MAX_DEPTH)
+    elif isinstance(player, PlayoutPlayer):
+        return PlayoutPlayer(player.game, limit, like=player)
     if not isinstance(player, GreedyPlayer):
         if limit == 1:
             return player
@@ -110,3 +206,20 @@ def searching(player: Player, limit: int | Budget) -> Player:
     if limit == 1:
         return GreedyPlayer(name, player.game, player.new_scorer)
     return SearchPlayer(name, player.game, player.new_scorer, limit)
+
+
+def within(player: Player, seconds: float) -> Player:
+    """`player` on a clock that allows `seconds` for this move.
+
+    Its own depth or budget still holds. A scorer that was given neither uses all the time, and a
+    player that cannot search is left as it is.
+    """
+    seconds = min(max(seconds, MIN_SECONDS), MAX_SECONDS)
+    if isinstance(player, _BudgetedPlayer):
+        seconds = min(seconds, player.budget.seconds or seconds)
+        return searching(player, dataclasses.replace(player.budget, seconds=seconds))
+    if isinstance(player, SearchPlayer):
+        return searching(player, Budget(depth=player.depth, seconds=seconds))
+    if isinstance(player, GreedyPlayer) and not player.name.endswith("@1"):
+        return searching(player, Budget(seconds=seconds))
+    return player

@@ -1,6 +1,6 @@
 """The tree of a tree search: how it grows, and how results are backed up. It selects nothing.
 
-A node is a position. A *choice* node has a roll, and an edge for each move. In a game with dice each
+A node is a position. A *choice* node has a roll, and an edge for each move. With dice, each
 move leads to a *chance* node, which has an edge for each roll. An edge gets its own node when it is
 first taken; until then it costs 16 bytes, and its position is worked out again from its parent's.
 
@@ -15,7 +15,7 @@ import numpy as np
 
 from sparring.games.interface.rules import Rules, copy_position, seat_to_move
 from sparring.kernel.compile import inline
-from sparring.kernel.memory import carve
+from sparring.kernel.memory import CACHE_LINE, carve
 from sparring.kernel.types import (
     Doubles,
     Floats,
@@ -98,11 +98,12 @@ def add_node(tree: Tree, parent: int, edge: int, position: Position, roll: int) 
 @inline
 def new_tree(
     rules: Rules, position: Position, children: Positions, is_pass: bool, edges_a_node: float,
-    size: int, scratch: Scratch,
-) -> tuple[Tree, Scratch]:  # fmt: skip
-    """A root with an edge for each of `children`, in about `size` bytes."""
+    scratch: Scratch,
+) -> Tree:  # fmt: skip
+    """A root with an edge for each of `children`, and as much room as `scratch` has."""
     width = len(position)
-    room = int(size / node_bytes(width, edges_a_node))
+    reserved = (rules.max_moves + 1) * node_bytes(2 * width, 1) + 16 * CACHE_LINE
+    room = int((len(scratch) - reserved) / node_bytes(width, edges_a_node))
     edges = int(room * edges_a_node) + rules.max_moves + 1
     nodes, scratch = carve(scratch, (room + rules.max_moves + 1, _NODE_FIELDS), np.int32)
     positions, scratch = carve(scratch, (len(nodes), width), np.int8)
@@ -119,7 +120,7 @@ def new_tree(
     add_node(tree, NONE, 0, position, 0)
     add_edges(tree, ROOT, len(children), 0.0)
     nodes[ROOT, IS_PASS] = is_pass
-    return tree, scratch
+    return tree
 
 
 @inline
@@ -132,15 +133,15 @@ def is_full(tree: Tree, rules: Rules) -> bool:
 
 
 @inline
-def children_of(tree: Tree, rules: Rules, node: int) -> Positions:
-    """The position after each move of a choice node. They last until the next call."""
+def children_of(tree: Tree, rules: Rules, node: int) -> tuple[Positions, int]:
+    """A choice node's children and their number. They last until the next call."""
     if node == ROOT:
-        return tree.root_children
+        return tree.root_children, len(tree.root_children)
     count = tree.nodes[node, COUNT]
     if tree.sizes[_LISTED] != node:
         count = rules.moves(tree.positions[node], tree.nodes[node, ROLL], tree.listed)
         tree.sizes[_LISTED], tree.nodes[node, IS_PASS] = node, count == 0
-    return tree.listed[: max(count, 1)]
+    return tree.listed[: max(count, 1)], max(count, 1)
 
 
 @inline
@@ -195,8 +196,8 @@ def _prove_choice(tree: Tree, node: int) -> None:
         least = min(least, state)
         if state != OPEN:
             best = max(best, result_of(tree, node, edge))
-    if least != OPEN or worth(best) > 0 and best > 0:
-        _settle(tree, node, best, max(least, PROVEN))
+    if least != OPEN or worth(best) > 0:
+        _settle(tree, node, best, max(least, PROVEN) if is_proven(best) else EXACT)
 
 
 @inline
@@ -250,8 +251,8 @@ def _mean_of_rolls(tree: Tree, node: int, untried_weight: float) -> float:
 def back_up(tree: Tree, node: int, value: float, first_weight: float) -> None:
     """Add a simulation that ended in `node`, with `value` for seat 0, and pass proofs upwards.
 
-    A first estimate counts as `first_weight` visits, from 0 to 1. A chance node is worth the mean of
-    its rolls by their chances, however often each was tried, which takes out the luck of the dice.
+    A first estimate counts as `first_weight` visits, from 0 to 1. A chance node is worth the mean
+    of its rolls by their chances, however often each was tried. That takes out the dice's luck.
     """
     while node != ROOT:
         parent, edge = tree.nodes[node, PARENT], tree.nodes[node, EDGE]
