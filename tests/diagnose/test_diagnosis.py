@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.damage import drop_checksums
 
 import sparring
 from sparring.diagnose.diagnosis import MEANINGS
@@ -84,12 +85,13 @@ def test_a_stall_needs_both_a_strict_gate_and_flat_strength(tmp_path, champion, 
 
 
 def stretched(run, factor):
+    drop_checksums(run)
     header, *rows = (run / "metrics.csv").read_text().splitlines()
     for index in reversed(range(len(rows))):
         rows[index] = re.sub(r"^\d+", str(index * factor), rows[index])
         old, new = (run / f"champions/{step:09d}.safetensors" for step in (index, index * factor))
         old.rename(new)
-    (run / "metrics.csv").write_text("\n".join([header, *rows]))
+    (run / "metrics.csv").write_text("\n".join([header, *rows, ""]))
     return run
 
 
@@ -149,8 +151,9 @@ def test_a_thrown_game_is_turn_taking_and_the_evidence_names_legal_moves(thrown)
 
 def test_verdicts_owe_nothing_to_the_learners_name_or_settings_or_the_workers(thrown, tmp_path):
     copy = shutil.copytree(thrown, tmp_path / "copy")
+    drop_checksums(copy)
     description = json.loads((copy / "run.json").read_text())
-    description |= {"method": "hill-climb", "settings": {"blend": 1, "pairs": 99}}
+    description |= {"method": "hill-climb", "settings": {"blend": 1, "pairs": 99, "benchmark": ""}}
     (copy / "run.json").write_text(json.dumps(description))
     first, second = (
         [(f.detected, f.evidence) for f in sparring.diagnose_run(run, workers=workers).findings]

@@ -1,10 +1,10 @@
-import json
 import pickle
 
 import numpy as np
 import pytest
 import safetensors
 import safetensors.numpy
+from support.damage import rewrite
 
 import sparring
 from sparring.models.architecture import make_architecture
@@ -18,14 +18,6 @@ def path(backgammon, tmp_path):
         sparring.Model(backgammon, architecture, weights, {"by": "é"}), tmp_path / "m"
     )
     return tmp_path / "m"
-
-
-def rewrite(path, edit):
-    with safetensors.safe_open(path, "numpy") as file:
-        header = json.loads(file.metadata()["sparring"])
-    tensors = {name: array.copy() for name, array in safetensors.numpy.load_file(path).items()}
-    edit(header, tensors)
-    safetensors.numpy.save_file(tensors, path, metadata={"sparring": json.dumps(header)})
 
 
 def test_a_model_reads_back_whole(path):
@@ -49,6 +41,9 @@ def test_a_model_reads_back_whole(path):
         (lambda h, t: h["architecture"].update(encoding="new"), "unknown backgammon encoding"),
         (lambda h, t: t.pop("output.weight"), "needs the tensors"),
         (lambda h, t: t["output.weight"].fill(np.inf), "finite"),
+        (lambda h, t: t["output.weight"].fill(0), "checksum"),
+        (lambda h, t: h["architecture"].update(activation="relu"), "checksum"),
+        (lambda h, t: h.update(game={}), "no valid 'game.name'"),
     ],
 )
 def test_a_file_that_does_not_fit_names_the_cause(cli, path, edit, cause):

@@ -1,6 +1,24 @@
 """What failing disks and careless copies do to a file."""
 
+import json
+
+import safetensors
+import safetensors.numpy
 from hypothesis import strategies as st
+
+
+def rewrite(path, edit):
+    """Call `edit(header, tensors)` on a model or a checkpoint, as another program would."""
+    with safetensors.safe_open(path, "numpy") as file:
+        header = json.loads(file.metadata()["sparring"])
+    tensors = {name: array.copy() for name, array in safetensors.numpy.load_file(path).items()}
+    edit(header, tensors)
+    safetensors.numpy.save_file(tensors, path, metadata={"sparring": json.dumps(header)})
+
+
+def drop_checksums(run):
+    """Leave a run as the first release would have, so that its files may be edited."""
+    rewrite(run / "checkpoint.safetensors", lambda h, _: [h.pop("checksum"), h.pop("checksums")])
 
 
 @st.composite

@@ -9,9 +9,10 @@ from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.models import load_model
+from sparring.catalog.named_files import digest_of, find_files, path_text
 from sparring.catalog.openings import load_openings
 from sparring.catalog.players import load_player
-from sparring.errors import InputError, check_count
+from sparring.errors import InputError, check_count, warn
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import MAX_SEED
 from sparring.learn.learner import Learner, Task
@@ -47,6 +48,13 @@ def _with_defaults(game: Domain, settings: Settings, architecture: Architecture)
     used = {name: architecture.options().get(name) for name in ("hidden", "encoding")}
     used |= {"model": architecture.kind, "benchmark": settings.benchmark or game.benchmark}
     return settings.completed(game, architecture).model_copy(update=used)
+
+
+def _digests(settings: Settings, locate: Locate) -> dict[str, str]:
+    """The model to start from is left out, since only step 0 reads it."""
+    names = settings.model_dump(include={"benchmark", "openings", "opponent"}, exclude_none=True)
+    files = {key: find_files([locate(name)], Path()) for key, name in names.items()}
+    return {key: digest_of(None, found) for key, found in files.items() if found}
 
 
 def _steps(learner: type[Learner], **asked: int | None) -> int:
@@ -91,10 +99,14 @@ def plan_task(
     locate: Locate = str,
 ) -> tuple[Task, Settings, Player]:
     """The task, the settings and the benchmark, all checked and with every name resolved."""
-    given = learner.settings_class.checked(settings)
+    paths = {name: path_text(path) for name, path in settings.items() if isinstance(path, Path)}
+    given = learner.settings_class.checked({**settings, **paths})
     start = None if given.start is None else load_model(locate(given.start), game)
     architecture = _architecture(game, given, start)
     chosen = _with_defaults(game, given, architecture)
+    for name, reason in chosen.without_effect(game, architecture).items():
+        if settings.get(name) is not None:
+            warn(f"{name} has no effect {reason}")
     variant = Variant(
         epsilon=chosen.epsilon,
         openings=load_openings(game, chosen.openings and locate(chosen.openings)),
@@ -111,5 +123,6 @@ def plan_task(
         opponent=None if opponent is None else load_player(game, locate(opponent)),
         ring=make_loop(game, variant),
         start=start,
+        digests=_digests(chosen, locate),
     )
     return task, chosen, benchmark

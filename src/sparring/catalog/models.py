@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from sparring.catalog.games import GameLike, load_board_game, load_game, stored_game
+from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.errors import InputError
-from sparring.models.file import FORMAT_VERSION, read_model, read_tensors
+from sparring.models.file import read_model, stored_rules
 from sparring.models.league import league_request, read_league
 from sparring.models.model import Model
 from sparring.players.builtin import best
@@ -20,6 +21,7 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
     """
     is_best = isinstance(path, str) and path.strip().lower() == "best"
     if is_best and game is not None and load_game(game).name in best.GAMES:
+        warn_if_also_a_path(str(path))
         return best.shipped_model(load_board_game(game))
     if league := league_request(path):
         return read_league(league[0], load_game("othello" if game is None else game), league[1])
@@ -28,8 +30,7 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
         read_description(path)
         path = path / LATEST_MODEL
     if game is None:
-        identity = read_tensors(path, "model", FORMAT_VERSION)[0].get("game")
-        game = stored_game(identity) if isinstance(identity, dict) else None
+        game = stored_game(stored_rules(path))
     if game is None:
         raise InputError(
             f"{path} was not made for a built-in game: say which game, as in --game FILE.py"

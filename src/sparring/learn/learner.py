@@ -1,7 +1,8 @@
 """What a training method must supply to get run folders, progress, resume and reports."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -39,6 +40,8 @@ class Task:
     """The fixed player to learn against, in place of self-play."""
     start: Model | None = None
     """The model to start from, which has this architecture."""
+    digests: Mapping[str, str] = field(default_factory=dict)
+    """Of the files that the run reads throughout, by the setting that names each."""
 
     def key(self, purpose: str, *indices: int) -> int:
         """The key of a random stream that belongs to this run."""

@@ -9,11 +9,13 @@ from pydantic import Field, model_validator
 from sparring.arena.match import MatchResult
 from sparring.arena.pairings import FIXED, MAX_PAIRINGS, all_against, repeated
 from sparring.errors import InputError
+from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles, FloatRows, Floats, IntRows
 from sparring.learn.learner import Learner, State, Task
 from sparring.learn.rosin_belew import enter_hall, sample_hall, shared_fitness, shared_sample
 from sparring.learn.settings import Count, EvolutionSettings
+from sparring.models.architecture import Architecture
 
 HOSTS = 0
 """The side whose champion the run hands over. Any parasites are side 1."""
@@ -56,6 +58,12 @@ class PopulationSettings(EvolutionSettings):
             name = "shared_sampling" if self.shared_sampling else "hall_of_fame"
             raise ValueError(f"{name} picks opponents, so it cannot go with a fixed opponent")
         return self
+
+    def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
+        idle = super().without_effect(game, architecture)
+        if not self.hall_of_fame:
+            idle |= dict.fromkeys(("hall_sample", "hall_size"), "without hall_of_fame")
+        return idle
 
 
 class PopulationLearner(Learner):

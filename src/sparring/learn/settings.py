@@ -84,6 +84,13 @@ class Settings(pydantic.BaseModel):
         """These settings, with the method's defaults that depend on the game or the model."""
         return self
 
+    def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
+        """The settings that these others leave idle, each with the end of "NAME has no effect …".
+
+        It is asked of the completed settings. A user who gave one of them gets a warning.
+        """
+        return {}
+
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """The settings that `values` name, or an `InputError` for the first that is wrong."""

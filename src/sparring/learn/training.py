@@ -13,13 +13,13 @@ from sparring.players.engines.player import engines_running
 from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.runs.folder import Checkpoint
+from sparring.runs.metrics import COMMON_COLUMNS, RATING_COLUMNS
 from sparring.runs.writer import RunWriter, writing_run
 from sparring.version import VERSION
 
 CHECKPOINT_SECONDS = 2.0
+_QUICK_SAVE_SECONDS = 0.1
 _SLICE_SECONDS = 0.25
-_RATING_COLUMNS = ("score", "score_low", "score_high", "score_games", "points_per_game")
-COMMON_COLUMNS = ("step", "games", "cpu_seconds", *_RATING_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -89,24 +89,34 @@ class _Training:
         champion, settings = self.champion(), self.settings
         # The first sample at or after each multiple of `rate_every` is rated.
         is_due = self.step % settings.rate_every < settings.sample_every
-        rating = self._rate(champion) if is_due or is_last else [None] * len(_RATING_COLUMNS)
+        rating = self._rate(champion) if is_due or is_last else [None] * len(RATING_COLUMNS)
         row = {"step": self.step, "games": self.games, "cpu_seconds": round(self.cpu_seconds, 3)}
-        figures = dict(zip(_RATING_COLUMNS, rating, strict=True))
+        figures = dict(zip(RATING_COLUMNS, rating, strict=True))
         figures |= self._own_figures()
-        rounded = {name: value and round(value, 6) for name, value in figures.items()}
+        rounded = {
+            name: None if value is None else round(value, 6) for name, value in figures.items()
+        }
         self.writer.add_sample({**row, **rounded}, champion)
 
-    def save(self) -> None:
+    def save(self) -> float:
+        """Write a checkpoint, and return the time at which the next is due."""
+        started = time.monotonic()
         checkpoint = Checkpoint(
             self.step, self.games, self.cpu_seconds, self.writer.rows, self.state
         )
         self.writer.save(checkpoint, self.champion())
+        # A large model is saved less often, so that saving takes a twentieth of the time at most.
+        now = time.monotonic()
+        return now + CHECKPOINT_SECONDS * max(1, (now - started) / _QUICK_SAVE_SECONDS)
 
     def run_until(self, steps: int, progress: Progress) -> None:
         if self.writer.checkpoint is None:
             self.sample(is_last=False)
-            self.save()
-        every, size, saved_at = self.settings.sample_every, 1, time.monotonic()
+            save_at = self.save()
+        else:
+            self.writer.take_up(self.champion())
+            save_at = time.monotonic() + CHECKPOINT_SECONDS
+        every, size = self.settings.sample_every, 1
         # A study trains one-worker runs side by side, and each must count its own thread alone.
         cpu_clock = time.thread_time if self.task.workers == 1 else time.process_time
         while self.step < steps:
@@ -122,9 +132,8 @@ class _Training:
             self.step, size = last, max(1, min(8 * size, int(pace * _SLICE_SECONDS)))
             if self.step % every == 0 or self.step == steps:
                 self.sample(is_last=self.step == steps)
-            if self.step == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                self.save()
-                saved_at = time.monotonic()
+            if self.step == steps or time.monotonic() > save_at:
+                save_at = self.save()
         progress(steps, steps, self.strength)
 
 
@@ -138,6 +147,7 @@ def run_training(
         "unit": learner.unit,
         "seed": learner.task.seed,
         "settings": settings.model_dump(mode="json"),
+        "digests": dict(learner.task.digests),
     }
     defaults = type(settings).model_construct().model_dump(mode="json")
     with writing_run(out, learner.task.game, description, defaults) as writer:

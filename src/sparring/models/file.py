@@ -1,10 +1,12 @@
 """The model file: safetensors with one JSON entry of metadata. Loading one never runs code."""
 
+import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
@@ -14,9 +16,17 @@ from sparring.files import write_whole
 from sparring.games.interface.domain import Domain, describe_rules
 from sparring.models.architecture import make_architecture
 from sparring.models.model import Model
+from sparring.stored import Stored, StoredRules, checksum, damaged, parse_json, validated
 
 FORMAT_VERSION = 1
 Tensors = dict[str, NDArray[Any]]
+_CHECKSUM = "checksum"
+
+
+class _ModelHeader(Stored):
+    game: StoredRules
+    architecture: dict[str, Any]
+    provenance: dict[str, Any]
 
 
 def check_format(header: Any, path: Path, kind: str, newest: int) -> None:
@@ -30,23 +40,56 @@ def check_format(header: Any, path: Path, kind: str, newest: int) -> None:
         )
 
 
+def _checksum(header: Mapping[str, Any], tensors: Tensors) -> int:
+    layout = {name: [array.dtype.name, array.shape] for name, array in tensors.items()}
+    return checksum([header, layout], (tensors[name] for name in sorted(tensors)))
+
+
 def pack_tensors(tensors: Tensors, kind: str, version: int, header: Mapping[str, Any]) -> bytes:
     """The bytes of a file that `read_tensors` reads."""
-    text = json.dumps({"format": f"sparring-{kind}", "version": version, **header})
+    # safetensors stores an array's memory as it lies, whatever its strides.
+    tensors = {name: np.asarray(array, order="C") for name, array in tensors.items()}
+    # The checksum is of the header as it will be read, with every key a string.
+    whole = json.loads(json.dumps({"format": f"sparring-{kind}", "version": version, **header}))
+    text = json.dumps({**whole, _CHECKSUM: _checksum(whole, tensors)})
     return safetensors.numpy.save(tensors, metadata={"sparring": text})
+
+
+@contextlib.contextmanager
+def _opened(path: Path, kind: str, newest: int) -> Iterator[tuple[dict[str, Any], Any]]:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = parse_json((file.metadata() or {}).get("sparring", "null"), path)
+            check_format(header, path, kind, newest)
+            yield header, file
+    except (safetensors.SafetensorError, TypeError) as error:
+        raise InputError(f"{path} is truncated, or not a Sparring {kind} file ({error})") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+
+
+def read_header(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """The header alone, which is quick but leaves the checksum unchecked."""
+    with _opened(path, kind, newest) as (header, _):
+        return header
+
+
+def _read_unchecked(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], Tensors]:
+    with _opened(path, kind, newest) as (header, file):
+        return header, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+
+
+def _check_whole(header: dict[str, Any], tensors: Tensors, path: Path) -> None:
+    """Files of the first release have no checksum."""
+    if _CHECKSUM in header and header.pop(_CHECKSUM) != _checksum(header, tensors):
+        raise damaged(path, "its contents no longer match its checksum")
 
 
 def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], Tensors]:
     """The header and tensors of a Sparring file of that `kind`."""
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            header = json.loads((file.metadata() or {}).get("sparring", "null"))
-            check_format(header, path, kind, newest)
-            return header, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (safetensors.SafetensorError, json.JSONDecodeError, TypeError) as error:
-        raise InputError(f"{path} is truncated, or not a Sparring {kind} file ({error})") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error}") from None
+    header, tensors = _read_unchecked(path, kind, newest)
+    _check_whole(header, tensors, path)
+    return header, tensors
 
 
 def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
@@ -83,21 +126,31 @@ def save_model(model: Model, path: str | Path, *, durable: bool = True) -> None:
 
 def is_model_file(path: Path) -> bool:
     try:
-        read_tensors(path, "model", FORMAT_VERSION)
+        read_header(path, "model", FORMAT_VERSION)
     except InputError:
         return False
     return True
 
 
+def stored_rules(path: Path) -> dict[str, Any]:
+    """The `Domain.identity` of the game that the model in `path` was made for."""
+    return validated(
+        _ModelHeader, read_header(path, "model", FORMAT_VERSION), path
+    ).game.model_dump()
+
+
 def read_model(path: Path, game: Domain) -> Model:
     """The model in `path`, which must have been made for `game`."""
-    header, tensors = read_tensors(path, "model", FORMAT_VERSION)
+    header, tensors = _read_unchecked(path, "model", FORMAT_VERSION)
+    stored = validated(_ModelHeader, header, path)
     try:
-        check_rules(header["game"], game, "the model")
-        options = dict(header["architecture"])
+        check_rules(stored.game.model_dump(), game, "the model")
+        options = dict(stored.architecture)
         architecture = make_architecture(options.pop("kind"), game, options)
-        return Model(game, architecture, architecture.weights(tensors), dict(header["provenance"]))
+        model = Model(game, architecture, architecture.weights(tensors), stored.provenance)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path}: the model's description is damaged ({error!r})") from None
+    _check_whole(header, tensors, path)  # last, since the faults above say more
+    return model

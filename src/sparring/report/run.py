@@ -6,12 +6,12 @@ from sparring.diagnose.diagnosis import Diagnosis
 from sparring.games.interface.domain import describe_rules
 from sparring.kernel.types import Doubles
 from sparring.learn.ancestors import Ancestry
-from sparring.learn.training import COMMON_COLUMNS
 from sparring.report.diagnosis import finding_section, overview
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import draw_band, draw_level, new_figure
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run
+from sparring.runs.metrics import COMMON_COLUMNS
 
 _POINTS = 100
 

@@ -1,19 +1,18 @@
 """Reading a run folder. It is safe while the run goes on: a reader sees the last checkpoint."""
 
-import csv
-import itertools
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt
 
-from sparring.errors import InputError
+from sparring.errors import InputError, warn
 from sparring.games.interface.domain import Domain
 from sparring.kernel.types import Doubles
 from sparring.models.file import Tensors, check_format, read_model, read_tensors
 from sparring.models.model import Model
+from sparring.runs.metrics import Metrics, read_metrics
+from sparring.stored import Stored, StoredRules, checksum, damaged, parse_json, validated
 from sparring.tabular import Row, Tabular
 
 FORMAT_VERSION = 1
@@ -22,6 +21,45 @@ METRICS = "metrics.csv"
 CHECKPOINT = "checkpoint.safetensors"
 LATEST_MODEL = "model.safetensors"
 CHAMPIONS = "champions"
+
+
+class _CommonSettings(Stored):
+    """Those that reports and diagnoses read, whatever the method."""
+
+    benchmark: str
+    opponent: str | None = None
+    openings: str | None = None
+    epsilon: float = 0.0
+    frozen_dice: int | None = None
+
+
+class _Description(Stored):
+    game: StoredRules
+    method: str
+    unit: str
+    seed: int
+    settings: _CommonSettings
+    versions: dict[str, str]
+    digests: dict[str, str] = Field(default_factory=dict)
+
+
+class _CheckpointHeader(Stored):
+    step: NonNegativeInt
+    games: NonNegativeInt
+    cpu_seconds: float = Field(ge=0, allow_inf_nan=False)
+    rows: PositiveInt
+    checksums: dict[str, int] = Field(default_factory=dict)
+
+
+class _StoredState(Tensors):
+    """A checkpoint without a checksum may have lost an array, which shows when it is asked for."""
+
+    def __init__(self, tensors: Tensors, path: Path) -> None:
+        super().__init__(tensors)
+        self._path = path
+
+    def __missing__(self, name: str) -> Any:
+        raise damaged(self._path, f"it has no array {name!r}")
 
 
 @dataclass(frozen=True)
@@ -34,6 +72,8 @@ class Checkpoint:
     rows: int
     """The rows of the metrics table that belong to it. A killed run may have written more."""
     state: Tensors
+    checksums: dict[str, int] = field(default_factory=dict)
+    """Of the description and those rows, by file name. The first release stored none."""
 
 
 def champion_path(folder: Path, step: int) -> Path:
@@ -45,18 +85,32 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
     if not path.exists():
         return None
     header, state = read_tensors(path, "checkpoint", FORMAT_VERSION)
-    return Checkpoint(header["step"], header["games"], header["cpu_seconds"], header["rows"], state)
+    stored = validated(_CheckpointHeader, header, path)
+    return Checkpoint(**stored.model_dump(), state=_StoredState(state, path))
 
 
-def read_metric_rows(folder: Path, count: int) -> list[dict[str, str]]:
-    """The first `count` rows of the metrics table."""
-    path = folder / METRICS
-    with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
-        table = csv.DictReader(file, restval="")
-        rows = list(itertools.islice(table, count))
-    if len(rows) < count or "step" not in (table.fieldnames or ()):
-        raise InputError(f"{path} was edited or cut short: it should have {count} rows, by step")
-    return rows
+def description_checksum(folder: Path) -> int:
+    return checksum(parse_json((folder / DESCRIPTION).read_bytes(), folder / DESCRIPTION))
+
+
+def read_history(folder: Path, checkpoint: Checkpoint) -> Metrics:
+    """The metrics up to `checkpoint`, if they and the description are as it remembers them."""
+    sums = checkpoint.checksums
+    if sums.get(DESCRIPTION) not in (None, description_checksum(folder)):
+        raise InputError(
+            f"{folder / DESCRIPTION} was edited or damaged, or the checkpoint is another run's"
+        )
+    return read_metrics(folder / METRICS, checkpoint.rows, sums.get(METRICS))
+
+
+def has_learnt(folder: Path) -> bool:
+    """Whether the run got past step 0, which is all that comes before the first checkpoint."""
+    first, latest, table = champion_path(folder, 0), folder / LATEST_MODEL, folder / METRICS
+    if any(path != first for path in first.parent.glob("[!.]*")):
+        return True
+    if table.is_file() and table.read_bytes().count(b"\n") > 2:
+        return True
+    return latest.is_file() and not (first.is_file() and first.read_bytes() == latest.read_bytes())
 
 
 @dataclass(frozen=True)
@@ -74,6 +128,8 @@ class Run(Tabular):
     versions: dict[str, str]
     metrics: dict[str, Doubles]
     """The columns of the metrics table, a row for each sampled champion. An empty cell is NaN."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of the file that each of the settings `opponent`, `benchmark` and `openings` named, if any."""
 
     def _entries(self) -> list[Row]:
         columns = {name: values.tolist() for name, values in self.metrics.items()}
@@ -98,28 +154,24 @@ def read_description(folder: Path) -> dict[str, Any]:
     path = folder / DESCRIPTION
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {DESCRIPTION}")
-    try:
-        stored = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged: {error}") from None
+    stored = parse_json(path.read_bytes(), path)
     check_format(stored, path, "run", FORMAT_VERSION)
-    kinds = {"game": dict, "method": str, "unit": str, "seed": int, "settings": dict}
-    kinds["versions"] = dict
-    for name, kind in kinds.items():
-        if not isinstance(stored.get(name), kind):
-            raise InputError(f"{path} is damaged: it has no valid {name!r}")
-    return {name: stored[name] for name in kinds}
+    return validated(_Description, stored, path).model_dump() | {"settings": stored["settings"]}
 
 
 def open_run(path: str | Path) -> Run:
     """The run in the folder `path`."""
     folder = Path(path)
     description = read_description(folder)
-    checkpoint = read_checkpoint(folder)
-    rows = read_metric_rows(folder, checkpoint.rows) if checkpoint else []
-    try:
-        columns = rows[0] if rows else {}
-        metrics = {name: np.array([float(row[name] or "nan") for row in rows]) for name in columns}
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{folder / METRICS} holds something besides numbers: {error}") from None
-    return Run(path=folder, metrics=metrics, **description)
+    # Asked first, since a run that is going on may write its first checkpoint at any moment.
+    has_history = not (folder / CHECKPOINT).exists() and has_learnt(folder)
+    if checkpoint := read_checkpoint(folder):
+        metrics = read_history(folder, checkpoint)
+    elif has_history:
+        warn(
+            f"{folder} has no {CHECKPOINT}, so it cannot be resumed, and its metrics are unchecked"
+        )
+        metrics = read_metrics(folder / METRICS, None)
+    else:
+        metrics = Metrics()
+    return Run(path=folder, metrics=metrics.as_arrays(), **description)

@@ -4,23 +4,22 @@ The checkpoint is replaced in one step, after everything that it counts on has b
 """
 
 import contextlib
-import csv
-import io
 import json
 import os
 import platform
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.files import write_whole
+from sparring.files import final_name, write_whole
 from sparring.games.interface.domain import Domain
 from sparring.kernel.types import NUMBA_VERSION
-from sparring.models.file import check_rules, pack_tensors, save_model
+from sparring.models.file import FORMAT_VERSION as MODEL_VERSION
+from sparring.models.file import check_rules, pack_tensors, read_model, read_tensors, save_model
 from sparring.models.model import Model
 from sparring.runs.folder import (
     CHAMPIONS,
@@ -31,14 +30,32 @@ from sparring.runs.folder import (
     METRICS,
     Checkpoint,
     champion_path,
+    description_checksum,
+    has_learnt,
     read_checkpoint,
     read_description,
-    read_metric_rows,
+    read_history,
 )
+from sparring.runs.lock import holding
+from sparring.runs.metrics import Metrics
 from sparring.version import VERSION
 
-_LOCK = ".lock"
+_CHAMPION = re.compile(r"\d+\.safetensors")
 Row = Mapping[str, float | str | None]
+
+
+def _cannot_resume(folder: Path, cause: str) -> InputError:
+    """Nothing in the folder has been touched, so say what it is still good for."""
+    models = [folder / LATEST_MODEL, *sorted((folder / CHAMPIONS).glob("[!.]*"), reverse=True)]
+    for path in models:
+        with contextlib.suppress(InputError):
+            read_tensors(path, "model", MODEL_VERSION)
+            return InputError(
+                f"{cause}. The run cannot go on until that is put right, and was left as it is. "
+                f"Its latest whole champion can still play, and `--start {path}` with a new --out "
+                "trains on from those weights"
+            )
+    return InputError(f"{cause}, and it holds no whole champion: choose another folder")
 
 
 class RunWriter:
@@ -46,44 +63,77 @@ class RunWriter:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.checkpoint = read_checkpoint(folder)
-        kept = read_metric_rows(folder, self.checkpoint.rows) if self.checkpoint else []
-        self.rows = len(kept)
-        self.columns = list(kept[0]) if kept else []
-        self._unsaved: list[Row] = list(kept)
-        self._table_is_current = False
+        try:
+            self.checkpoint = read_checkpoint(folder)
+            if self.checkpoint is None and has_learnt(folder):
+                raise InputError(f"{folder} holds a run, but its {CHECKPOINT} is missing")
+            self._metrics = read_history(folder, self.checkpoint) if self.checkpoint else Metrics()
+        except InputError as error:
+            raise _cannot_resume(folder, str(error)) from None
+        self._description_checksum = description_checksum(folder)
+        self._saved_rows = 0
+
+    @property
+    def rows(self) -> int:
+        return len(self._metrics.rows)
+
+    @property
+    def columns(self) -> list[str]:
+        return self._metrics.columns
+
+    def take_up(self, champion: Model) -> None:
+        """Make the latest model agree with the checkpoint, whose `champion` this is.
+
+        A kill may have left it one save ahead, and it may have been damaged or deleted since.
+        """
+        assert self.checkpoint is not None
+        path = self.folder / LATEST_MODEL
+        try:
+            latest = read_model(path, champion.game)
+        except InputError:
+            pass
+        else:
+            if np.array_equal(latest.weights, champion.weights):
+                return
+            if (
+                not self.checkpoint.checksums
+                and latest.provenance.get("steps") == self.checkpoint.step
+            ):
+                # Without a checksum, this is the only sign of damage to the checkpoint's arrays.
+                raise InputError(
+                    f"{self.folder / CHECKPOINT} and {LATEST_MODEL} hold different weights for one "
+                    f"step, so one is damaged. To trust the checkpoint, move {LATEST_MODEL} away; "
+                    f"to trust the model, give `--start {path}` and a new --out"
+                )
+        save_model(champion, path)
 
     def add_sample(self, row: Row, champion: Model) -> None:
         """Keep a champion and its row of metrics. The first row fixes the columns."""
         save_model(champion, champion_path(self.folder, int(row["step"] or 0)), durable=False)
-        self.columns = self.columns or list(row)
-        self._unsaved.append(row)
-        self.rows += 1
+        self._metrics.add(row)
 
     def save(self, checkpoint: Checkpoint, champion: Model) -> None:
         self._save_rows()
         save_model(champion, self.folder / LATEST_MODEL)
         header = {name: value for name, value in vars(checkpoint).items() if name != "state"}
-        # safetensors stores an array's memory as it lies, whatever its strides.
-        state = {name: np.asarray(array, order="C") for name, array in checkpoint.state.items()}
-        data = pack_tensors(state, "checkpoint", FORMAT_VERSION, header)
+        header["checksums"] = {
+            DESCRIPTION: self._description_checksum,
+            METRICS: self._metrics.checksum,
+        }
+        data = pack_tensors(checkpoint.state, "checkpoint", FORMAT_VERSION, header)
         write_whole(self.folder / CHECKPOINT, data)
 
     def _save_rows(self) -> None:
-        text = io.StringIO()
-        table = csv.DictWriter(text, self.columns, extrasaction="ignore", lineterminator="\n")
-        if not self._table_is_current:
-            table.writeheader()
-        table.writerows(self._unsaved)
-        if self._table_is_current:
+        text = self._metrics.as_csv(self._saved_rows)
+        if self._saved_rows:
             with (self.folder / METRICS).open("ab") as file:
-                file.write(text.getvalue().encode())
+                file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
         else:
             # Writing it afresh drops any rows that a killed run left past its checkpoint.
-            write_whole(self.folder / METRICS, text.getvalue().encode())
-        self._unsaved, self._table_is_current = [], True
+            write_whole(self.folder / METRICS, text)
+        self._saved_rows = self.rows
 
 
 def _differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[str]:
@@ -107,6 +157,42 @@ def _describe(folder: Path, description: Mapping[str, Any]) -> None:
     write_whole(folder / DESCRIPTION, text.encode())
 
 
+def _check_same_run(
+    folder: Path, game: Domain, asked: Mapping[str, Any], defaults: Mapping[str, Any]
+) -> None:
+    try:
+        stored = read_description(folder)
+    except InputError as error:
+        raise _cannot_resume(folder, str(error)) from None
+    try:
+        check_rules(stored["game"], game, f"the run in {folder}")
+    except InputError as error:
+        raise InputError(f"{error}. Choose another folder for a new run") from None
+    stored["settings"] = {**defaults, **stored["settings"]}
+    if differences := _differences(stored, asked):
+        raise InputError(
+            f"{folder} holds a run with different settings: {'; '.join(differences)}. "
+            "Repeat its settings to go on with it, or choose another folder"
+        )
+    for name, digest in stored["digests"].items():
+        if asked.get("digests", {}).get(name) != digest:
+            raise InputError(
+                f"{stored['settings'].get(name)}, the {name} of the run in {folder}, has changed "
+                f"since that run began. Put the old one back, or give `--start {folder}` and a new "
+                "--out to train on from its champion"
+            )
+
+
+def _remove_own_drafts(folder: Path) -> None:
+    """Those that a kill left behind."""
+    for draft in folder.glob(".*.part"):
+        if final_name(draft.name) in (DESCRIPTION, METRICS, CHECKPOINT, LATEST_MODEL):
+            draft.unlink()
+    for draft in (folder / CHAMPIONS).glob(".*.part"):
+        if _CHAMPION.fullmatch(final_name(draft.name)):
+            draft.unlink()
+
+
 @contextlib.contextmanager
 def writing_run(
     folder: Path, game: Domain, description: Mapping[str, Any], defaults: Mapping[str, Any]
@@ -120,27 +206,12 @@ def writing_run(
     names = {path.name for path in folder.glob("*") if not path.name.startswith(".")}
     if names and DESCRIPTION not in names:
         raise InputError(f"{folder} holds other files and no run: choose a new or empty folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"{folder} is in use: another process is training in it") from None
-    with lock:
+    with holding(folder):
         if (folder / DESCRIPTION).exists():
-            stored = read_description(folder)
-            try:
-                check_rules(stored["game"], game, f"the run in {folder}")
-            except InputError as error:
-                raise InputError(f"{error}. Choose another folder for a new run") from None
-            stored["settings"] = {**defaults, **stored["settings"]}
-            if differences := _differences(stored, description):
-                raise InputError(
-                    f"{folder} holds a run with different settings: {'; '.join(differences)}. "
-                    "Repeat its settings to go on with it, or choose another folder"
-                )
+            _check_same_run(folder, game, description, defaults)
         else:
             _describe(folder, {"game": game.identity, **description})
-        for draft in [*folder.glob(".*.part"), *folder.glob(f"{CHAMPIONS}/.*.part")]:
-            draft.unlink()
+        writer = RunWriter(folder)
+        _remove_own_drafts(folder)
         (folder / CHAMPIONS).mkdir(exist_ok=True)
-        yield RunWriter(folder)
+        yield writer

@@ -10,6 +10,7 @@ from sparring import plugins
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
+from sparring.catalog.named_files import files_of
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.training import TrainResult
@@ -24,7 +25,7 @@ from sparring.report.document import (
 )
 from sparring.studies.cluster import open_runner
 from sparring.studies.jobs import Result, run_jobs
-from sparring.studies.trials import Runner, Training, files_of
+from sparring.studies.trials import Runner, Training
 from sparring.tabular import Tabular
 
 _RECIPES = "sparring.studies.recipes"

@@ -9,20 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from sparring.catalog.games import load_game
+from sparring.catalog.named_files import Contents, Files, contents_of
 from sparring.errors import SparringError
 from sparring.games.interface.domain import Domain, describe_rules
-from sparring.runs.folder import DESCRIPTION, LATEST_MODEL
-from sparring.studies.trials import Files
-
-Contents = dict[str, bytes]
-"""Files, by their path within a folder."""
-
-
-def contents_of(path: Path) -> Contents:
-    """What a player or a list of openings needs of the file or run folder at `path`."""
-    if path.is_dir():
-        return {f"{path.name}/{n}": (path / n).read_bytes() for n in (DESCRIPTION, LATEST_MODEL)}
-    return {path.name: path.read_bytes()}
 
 
 def _lay_out(contents: Contents, folder: Path) -> Path:

@@ -7,14 +7,19 @@ from pydantic import Field
 
 from sparring.arena.game_loop import ANY_OPENING, GameLoop
 from sparring.arena.trajectory import Trajectories, new_trajectories
+from sparring.games.interface.domain import Domain
 from sparring.kernel.compile import compile_now, inline, kernel
+from sparring.kernel.interrupt import allow_interrupt
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import add_noise, draw
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import Floats, Ints, Scratch
 from sparring.learn.learner import Learner, State, Task
 from sparring.learn.settings import Count, Counts, EvolutionSettings
+from sparring.models.architecture import Architecture
 from sparring.players.player import CompiledPlayer
+
+_GAMES_BETWEEN_INTERRUPTS = 256
 
 
 class HillClimbSettings(EvolutionSettings):
@@ -38,6 +43,14 @@ class HillClimbSettings(EvolutionSettings):
         0.15, gt=0, lt=1, description="Adaptive schedule: it grows when more challengers succeed."
     )
 
+    def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
+        needs = {"milestones": "fixed", "window": "adaptive", "success_limit": "adaptive"}
+        return super().without_effect(game, architecture) | {
+            name: f"with the schedule {self.schedule!r}: it is for {schedule!r}"
+            for name, schedule in needs.items()
+            if schedule != self.schedule
+        }
+
 
 class _Climb(Struct):
     loop: GameLoop
@@ -60,6 +73,8 @@ def _contest(
     """Whether the challenger scores `needed` out of `games`, and how many it took to know."""
     loop, score = climb.loop, 0.0
     for game in range(games):
+        if (game + 1) % _GAMES_BETWEEN_INTERRUPTS == 0:
+            allow_interrupt()
         a, b, seat, credit = climb.challenger, climb.champion, game % 2, 0.5
         if climb.has_opponent:
             # Each meets the opponent from the same seat, and the champion's loss counts as a win.

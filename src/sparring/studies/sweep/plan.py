@@ -1,8 +1,6 @@
 """Turns a sweep file into its runs, and refuses whatever can be refused before any work starts."""
 
-import hashlib
 import itertools
-import json
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -12,23 +10,14 @@ from typing import Any, Literal, get_args, get_origin
 from sparring.api.match import plan_match
 from sparring.catalog.games import load_game
 from sparring.catalog.learners import find_learner
+from sparring.catalog.named_files import Files, digest_of, files_of, find_files, locate
 from sparring.catalog.players import load_player
-from sparring.errors import InputError, check_count, unknown_name
+from sparring.errors import InputError, check_count, unknown_name, warn
 from sparring.games.interface.domain import Domain
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.players.engines.player import DEFAULT_TIMEOUT, check_timeout
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
-from sparring.studies.transfer import contents_of
-from sparring.studies.trials import Files, Training, files_of, find_files, locate
-
-
-def digest_of(facts: Any, files: Files) -> str:
-    """Changes with the JSON values `facts`, and with what the files hold."""
-    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
-    for name in sorted(files):
-        for data in contents_of(files[name]).values():
-            digest.update(data)
-    return digest.hexdigest()
+from sparring.studies.trials import Training
 
 
 @dataclass(frozen=True)
@@ -77,6 +66,15 @@ def _axes_of(file: SweepFile) -> dict[str, Axes]:
         for key in axes:
             if key not in valid:
                 raise unknown_name("setting", key, valid)
+    for method, own in learners.items():
+        # A shared count of steps that is in another unit would leave this method at its default.
+        given = {*file.settings, *file.settings_by_method.get(method, {})}
+        for unit in given & {other.unit for other in learners.values()}:
+            if own.unit not in given:
+                warn(
+                    f"{unit} has no effect on {method}, which counts {own.unit} and will run its "
+                    f"default of {own.default_steps:,}: set {own.unit} too"
+                )
     return {
         method: {key: values for key, values in file.settings.items() if key in known[method]}
         | file.settings_by_method.get(method, {})

@@ -8,19 +8,19 @@ from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 
-import filelock
-
 from sparring.arena.match import MatchResult
+from sparring.catalog.named_files import digest_of, find_files
 from sparring.errors import InputError, SparringError, check_count
 from sparring.files import write_whole
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 from sparring.runs.folder import LATEST_MODEL
+from sparring.runs.lock import holding
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
-from sparring.studies.sweep.plan import Combination, digest_of, plan_sweep
+from sparring.studies.sweep.plan import Combination, plan_sweep
 from sparring.studies.sweep.results import (
     SweepResult,
     SweepRun,
@@ -29,7 +29,7 @@ from sparring.studies.sweep.results import (
     summarise,
     sweep_outputs,
 )
-from sparring.studies.trials import Rating, Runner, find_files
+from sparring.studies.trials import Rating, Runner
 from sparring.wording import counted
 
 RUNS, RATINGS = "runs", "ratings"
@@ -106,11 +106,7 @@ def _holding(out: Path) -> Iterator[None]:
     check_report_folder(out, "sweep")
     for name in (RUNS, RATINGS):
         (out / name).mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(out / ".lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"{out} is in use: another process is working in it") from None
-    with lock:
+    with holding(out):
         yield
 
 
