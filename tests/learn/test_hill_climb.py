@@ -1,10 +1,16 @@
+import threading
+from concurrent.futures import CancelledError
+
 import numpy as np
 import pytest
 
 import sparring
+from sparring.api.train import plan_task
 from sparring.arena.game_loop import make_loop
 from sparring.arena.play import list_games, watch_games
+from sparring.kernel.interrupt import stopping_on
 from sparring.kernel.random import add_noise, draw, stream_key
+from sparring.learn.methods.hill_climb import HillClimb
 from sparring.models.architecture import make_architecture
 
 
@@ -121,3 +127,12 @@ def test_a_misspelt_setting_or_method_names_the_nearest(cli, tmp_path):
         train(tmp_path, sigam=0.1)
     refusal = cli("train", "backgammon", "hillclimb", "--sigma", "1", "--out", tmp_path).refusal
     assert "did you mean 'hill-climb'" in refusal
+
+
+def test_a_contest_of_a_million_pairs_can_be_interrupted():
+    game, stop = sparring.load_game("othello"), threading.Event()
+    options = {"model": "linear", "pairs": 10**6, "gate": "majority"}
+    learner = HillClimb(*plan_task(game, HillClimb, options, 0, 1)[:2])
+    stop.set()
+    with stopping_on(stop), pytest.raises(CancelledError):
+        learner.advance(learner.start(), range(1))

@@ -1,3 +1,4 @@
+import copy
 import errno
 import itertools
 import json
@@ -6,13 +7,13 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import sparring
 from sparring.learn import training
+from sparring.runs.copy import copy_run
 
 TRAIN = ("train", "backgammon", "hill-climb", "--rate-games", "20", "--json")
 
@@ -107,7 +108,7 @@ def test_a_disk_that_fills_at_any_write_loses_only_the_work_since_the_checkpoint
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", failing(lambda descriptor: None))
-            patch.setattr(Path, "replace", failing(Path.replace))
+            patch.setattr(os, "replace", failing(os.replace))
             outcome = cli(*command, folder)
         if outcome.status == 0:
             break
@@ -159,3 +160,17 @@ def test_a_damaged_file_is_named(cli, tmp_path, name):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:30])
     assert name in cli(*command).refusal
     assert name in cli("report", tmp_path).refusal
+
+
+def test_a_copy_for_other_rules_resumes_as_the_original_does(tmp_path):
+    old = sparring.load_game("numbers")
+    new = copy.copy(old)
+    new.version = "rewritten"
+    sparring.train(old, "cma", out=tmp_path / "old", generations=20)
+    copy_run(tmp_path / "old", tmp_path / "new", new)
+    with pytest.raises(sparring.InputError, match="already holds a run"):
+        copy_run(tmp_path / "old", tmp_path / "new", new)
+    first = sparring.train(old, "cma", out=tmp_path / "old", generations=30)
+    second = sparring.train(new, "cma", out=tmp_path / "new", generations=30)
+    assert (second.resumed_from, second.weights_sha256) == (20, first.weights_sha256)
+    assert history(tmp_path / "old")[0] == history(tmp_path / "new")[0]

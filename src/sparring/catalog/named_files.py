@@ -54,7 +54,8 @@ def find_files(names: Iterable[Any], folder: Path) -> dict[str, Path]:
     for name in (str(name) for name in names if name is not None):
         for stem in _stems(name):
             if _is_built_in(stem):
-                warn_if_also_a_path(stem, folder)
+                if not name.startswith(f"{stem}:"):
+                    warn_if_also_a_path(stem, folder)
                 break
             path = folder / os.path.expanduser(stem)  # noqa: PTH111 (Path raises on an unknown user)
             if os.path.exists(path):  # noqa: PTH110

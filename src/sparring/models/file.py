@@ -139,12 +139,13 @@ def stored_rules(path: Path) -> dict[str, Any]:
     ).game.model_dump()
 
 
-def read_model(path: Path, game: Domain) -> Model:
-    """The model in `path`, which must have been made for `game`."""
+def read_model(path: Path, game: Domain, *, any_rules: bool = False) -> Model:
+    """The model in `path`, which must have been made for `game`, unless `any_rules` will do."""
     header, tensors = _read_unchecked(path, "model", FORMAT_VERSION)
     stored = validated(_ModelHeader, header, path)
     try:
-        check_rules(stored.game.model_dump(), game, "the model")
+        if not any_rules:
+            check_rules(stored.game.model_dump(), game, "the model")
         options = dict(stored.architecture)
         architecture = make_architecture(options.pop("kind"), game, options)
         model = Model(game, architecture, architecture.weights(tensors), stored.provenance)

@@ -129,7 +129,7 @@ class Run(Tabular):
     metrics: dict[str, Doubles]
     """The columns of the metrics table, a row for each sampled champion. An empty cell is NaN."""
     digests: dict[str, str] = field(default_factory=dict)
-    """Of the file that each of the settings `opponent`, `benchmark` and `openings` named, if any."""
+    """Of the files that the settings `opponent`, `benchmark` and `openings` named."""
 
     def _entries(self) -> list[Row]:
         columns = {name: values.tolist() for name, values in self.metrics.items()}

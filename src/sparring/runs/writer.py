@@ -86,26 +86,25 @@ class RunWriter:
 
         A kill may have left it one save ahead, and it may have been damaged or deleted since.
         """
-        assert self.checkpoint is not None
-        path = self.folder / LATEST_MODEL
+        checkpoint, path = self.checkpoint, self.folder / LATEST_MODEL
+        assert checkpoint is not None
         try:
             latest = read_model(path, champion.game)
         except InputError:
-            pass
-        else:
-            if np.array_equal(latest.weights, champion.weights):
-                return
-            if (
-                not self.checkpoint.checksums
-                and latest.provenance.get("steps") == self.checkpoint.step
-            ):
-                # Without a checksum, this is the only sign of damage to the checkpoint's arrays.
-                raise InputError(
-                    f"{self.folder / CHECKPOINT} and {LATEST_MODEL} hold different weights for one "
-                    f"step, so one is damaged. To trust the checkpoint, move {LATEST_MODEL} away; "
-                    f"to trust the model, give `--start {path}` and a new --out"
-                )
-        save_model(champion, path)
+            latest = None
+        if latest is None or latest.provenance.get("steps") != checkpoint.step:
+            save_model(champion, path)
+            return
+        if checkpoint.checksums or np.array_equal(latest.weights, champion.weights):
+            return
+        # A champion that is computed from the state may round otherwise here. One that is stored
+        # in it must be the same, and without a checksum nothing else shows damage.
+        if any(np.array_equal(array, champion.weights) for array in checkpoint.state.values()):
+            raise InputError(
+                f"{self.folder / CHECKPOINT} and {LATEST_MODEL} hold different weights for one "
+                f"step, so one is damaged. To trust the checkpoint, move {LATEST_MODEL} away; "
+                f"to trust the model, give `--start {path}` and a new --out"
+            )
 
     def add_sample(self, row: Row, champion: Model) -> None:
         """Keep a champion and its row of metrics. The first row fixes the columns."""
