@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sparring.arena.openings import MAX_OPENINGS, every_opening
 from sparring.catalog.games import load_board_game
+from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.records import load_records, refuse_private_format
 from sparring.errors import InputError, warn
 from sparring.games.interface.domain import Domain
@@ -66,6 +67,8 @@ def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:
     game = load_board_game(game)
     if isinstance(openings, Path) or not re.fullmatch(r"\s*[-+]?\d{1,18}\s*", str(openings)):
         return _read_openings(game, Path(str(openings)))
+    if isinstance(openings, str):
+        warn_if_also_a_path(openings)
     positions = every_opening(game, int(openings))
     if not len(positions):
         raise InputError(f"every game of {game.name} is over after {openings} plies: use fewer")

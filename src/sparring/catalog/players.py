@@ -11,6 +11,7 @@ from sparring.catalog.engines import ENGINE_OF, load_engine, names_engine
 from sparring.catalog.functions import is_function, load_function, names_function
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
+from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
@@ -97,9 +98,11 @@ def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
         return player if isinstance(player, Player) else model_player(player)
     name = player.strip().lower() if isinstance(player, str) else None
     if name in plugins.names_in(_BUILTIN) and _plays(name, game):
+        warn_if_also_a_path(str(player))
         builtin: Player = plugins.module_named(_BUILTIN, name).create(game)
         return builtin
     if isinstance(player, str) and names_engine(player):
+        warn_if_also_a_path(player)
         return load_engine(game, player, timeout)
     if names_function(player):
         return load_function(game, player, None, None, timeout)
@@ -112,7 +115,7 @@ def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
         return model_player(load_model(player, game), str(player))
     base, _, depth = str(player).rpartition("@")
     if is_budget(depth) and base and not _has_depth(base):
-        return _at_depth(_load(game, base, timeout), depth)
+        return _at_depth(_load(game, base if name else Path(base), timeout), depth)
     if name and name.partition(":")[0].strip() == _MCTS:
         budget = parse_budget(name) if is_budget(name) else None
         if budget is None and ":" in name:
