@@ -22,7 +22,7 @@ def own_best(tmp_path, monkeypatch):
         "match othello NAME random --games 2",
         "moves othello --player NAME@2",
         "train othello hill-climb --model linear --generations 1 --opponent NAME --out OUT",
-        "export NAME OUT.onnx --game othello",
+        "export NAME --out OUT.onnx --game othello",
     ],
 )
 def test_a_command_warns_once_and_the_advice_works(cli, command):
