@@ -26,7 +26,12 @@ class Cost:
 
 
 def run_command(*args: object) -> Cost:
-    command = [sys.executable, "-m", "sparring", *map(str, args), "--json"]
+    return run_program(sys.executable, "-m", "sparring", *args, "--json")
+
+
+def run_program(*args: object) -> Cost:
+    """The cost of any program that prints one line of JSON."""
+    command = list(map(str, args))
     ended = subprocess.run([sys.executable, "-c", _METER, *command], capture_output=True, text=True)
     if ended.returncode:
         raise RuntimeError(ended.stderr)

@@ -23,7 +23,7 @@ def load(tmp_path, text, game=OTHELLO):
         "\ufeffsep=;\r\nGames;;\r\n;;\r\nN; Moves ;Z\r\n1;F5 D6 C3;\r\n;;\r\n2;D3 C5;a,b\r\nEnd",
         'moves\tnote\n"1. f5 d6\n2. c3"\t"a\nb"\nmoves\tnote\nd3,c5\n',
         '"","moves","transcript"\n0,3,"f5,d6,c3"\n1,2,"d3,c5"\n',
-        ",moves\n0,f5d6c3\n1,d3c5\n",
+        "```csv\n,moves\n0,f5d6c3\n1,d3c5\n```",
         "moves\nf5d6c3\nd3,c5\n",
         "f5,d6,c3\nd3,c5,\n",
     ],
@@ -32,10 +32,11 @@ def test_a_table_as_people_save_it_reads_like_transcripts(tmp_path, text):
     assert_same_games(load(tmp_path, text), GAMES)
 
 
-def test_names_years_and_tournaments_come_from_their_columns(tmp_path):
-    text = 'Date,Event,White Player,black,black_score,moves\n2/3/2019,Open,"Bo, Jr",Ann,33,f5\n'
+@pytest.mark.parametrize("date", ["2/3/2019", "43830", "1577750400"])
+def test_names_years_and_tournaments_come_from_their_columns(tmp_path, date):
+    text = f'Date,Event,White Player,black,black_score,moves\n{date},Open,"Bo, Jr",Zoe\u0308,33,f5'
     ((heading, _),) = each_game(load(tmp_path, text))
-    assert (heading.players, heading.tournament, heading.year) == (("Ann", "Bo, Jr"), "Open", 2019)
+    assert (heading.players, heading.tournament, heading.year) == (("Zoë", "Bo, Jr"), "Open", 2019)
 
 
 @pytest.mark.parametrize(

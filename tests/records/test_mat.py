@@ -114,6 +114,7 @@ def test_tags_give_the_event_and_year_and_rule_out_variants():
     records = parse(tags + CLEAN + '; [Variation "NackGammon"]\n' + CLEAN)
     assert (records.tournaments.tolist(), records.years.tolist()) == (["Open"], [2024])
     assert "game 2: it is a game of 'NackGammon'" in str(records.rejections[0])
+    assert parse(tags.replace(" ", "\xa0\t") + CLEAN).years.tolist() == [2024]
 
 
 @pytest.mark.parametrize(

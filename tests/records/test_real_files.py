@@ -71,6 +71,7 @@ def test_a_lone_score_is_that_of_the_side_to_move(notes, score, side, sign):
         "56 64 33 34 43 46 66 36 65 75",
         "Tiger f5d6c3",
         "XXXOOO--",
+        "-XXXXXX---; B2:+0; A3:-6",
         "4HPwATDgc/ABMA",
     ],
 )

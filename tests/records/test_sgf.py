@@ -49,6 +49,7 @@ def test_sgf_reads_like_the_same_game_in_mat(text):
         (";W[31hefe]", ";W[double];B[drop]", ", move 2: it comes after the cube was dropped"),
         (")", "", ", move 4: the game is cut off"),
         (")", " 8/5)", ", move 4: cannot read '8/5"),
+        ("GM[6]", "PL[6]", ", move 1: the player on roll is W or B"),
         ("GM[6]", "GM[1]", ": it is SGF for game '1'"),
         ("GM[6]", "GM[6]RU[Crawford:Nackgammon]", ": it is a game of 'Nackgammon'"),
         (HEAD, "", ", move 1: ';B[65aggl]"),

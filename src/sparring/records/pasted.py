@@ -22,7 +22,7 @@ from sparring.records.text import (
     stream_text,
     text_blocks,
 )
-from sparring.records.titles import is_mostly_words, looks_like_data
+from sparring.records.titles import is_prose, looks_like_data
 from sparring.wording import counted
 
 MAX_GAMES = 20_000
@@ -45,7 +45,7 @@ def _as_position(game: Game, text: str) -> Located:
 
 def _is_title(line: str) -> bool:
     """A rule of dashes or the like counts too, unless it could be a board."""
-    return is_mostly_words(line) or not re.search(r"[\w./]", line)
+    return is_prose(line) or not re.search(r"[\w./]", line)
 
 
 def listed_positions(game: Game, text: str) -> Iterator[tuple[int, Position, int | None]]:
@@ -54,7 +54,7 @@ def listed_positions(game: Game, text: str) -> Iterator[tuple[int, Position, int
     Titles may stand above the list, and comments after `#`. An entry may go on in a second line
     that leaves its position as it is, as a Match ID does.
     """
-    latest, first_line = None, ""
+    latest, first_line, untitled = None, "", None
     for number, whole in numbered_lines(text_blocks(text)):
         if not (line := whole.partition("#")[0].strip()):
             continue
@@ -62,6 +62,7 @@ def listed_positions(game: Game, text: str) -> Iterator[tuple[int, Position, int
             located = _as_position(game, line)
         except InputError as error:
             if latest is None and _is_title(line):
+                untitled = untitled or InputError(f"line {number}: {error}")
                 continue
             with contextlib.suppress(InputError):
                 position, roll = _as_position(game, f"{first_line}\n{line}")
@@ -71,6 +72,8 @@ def listed_positions(game: Game, text: str) -> Iterator[tuple[int, Position, int
             raise InputError(f"line {number}: {error}") from None
         if latest:
             yield latest
+        elif untitled and is_prose(line):
+            raise untitled  # positions in words cannot be told from a title
         latest, first_line = (number, *located), line
     if latest:
         yield latest
@@ -133,9 +136,7 @@ def _read_positions(game: Game, text: str, source: str, most: int) -> Records:
 
 def _below_titles(text: str) -> str:
     lines = text.split("\n")
-    first = next(
-        (n for n, line in enumerate(lines) if line.strip() and not is_mostly_words(line)), 0
-    )
+    first = next((n for n, line in enumerate(lines) if line.strip() and not is_prose(line)), 0)
     return "\n".join(lines[first:])
 
 
@@ -212,5 +213,5 @@ def may_span_lines(game: Game, line: str) -> bool:
     """Whether `line` may be a part of a longer paste, and so is no mistyped position."""
     is_labelled = re.match(r"\s*(?:[+;]|[XO]:|1[.)]\s*\d\d:|.{0,40}\bID\s*:)", line)
     is_heading = len(re.split(r"[\s,;]+", line.strip())) > 1 and not looks_like_data(line)
-    has_words = is_heading and re.search(r"[^\W\d_]{4}", line) and is_mostly_words(line)
+    has_words = is_heading and re.search(r"[^\W\d_]{4}", line) and is_prose(line)
     return bool(is_labelled or has_words or marked_format(game, line))

@@ -1,6 +1,7 @@
 """Goes between `Records` and single games, given as positions or as moves in words."""
 
 import itertools
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -50,8 +51,8 @@ class RecordedGame:
 
 
 def plain_name(name: str) -> str:
-    """`name` on one line, without characters that would steer a terminal."""
-    return "".join(filter(str.isprintable, " ".join(name.split())))
+    """`name` on one line, with accents composed, and nothing that would steer a terminal."""
+    return "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", name).split())))
 
 
 def gather(

@@ -71,8 +71,9 @@ def _check_size(size: int, source: str) -> None:
 
 
 def plain_text(text: str) -> str:
-    """With one kind of line end, and without byte-order marks, which joined files have inside."""
-    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", ""))
+    """With one kind of line end, and no Markdown fences or byte-order marks of joined files."""
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"(?m)^ {0,8}```[a-z]{0,12} {0,8}$", "", text) if "```" in text else text
 
 
 def text_blocks(text: str) -> Iterator[str]:
@@ -89,7 +90,7 @@ def file_blocks(path: Path) -> Iterator[str]:
     with open_text(path) as file:
         while block := file.read(BLOCK) + file.readline(MAX_CHARACTERS):
             _check_size(size := size + len(block), str(path))  # a pipe has no size beforehand
-            yield block.replace("\ufeff", "")
+            yield plain_text(block)
 
 
 def numbered_lines(blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -110,8 +111,8 @@ class _CheckedText:
         lines = 0
         for block in self._blocks:
             if "\0" in block:
-                rest = f"damaged, and is not read after line {lines:,}" if lines else "damaged"
-                reason = f"{NOT_UTF8}. If it was, it is {rest}"
+                rest = f"it is not read after line {lines:,}: " * bool(lines)
+                reason = f"{rest}it has NUL bytes, so either it is damaged or {NOT_UTF8}"
                 self.rejections.append(Rejection(self._source, reason, games=0))
                 return
             if is_garbled(block) and not self.warnings:

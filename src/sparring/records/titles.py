@@ -1,6 +1,7 @@
 """Tells the titles and headings among records from data, which is never passed over in silence."""
 
 import re
+from datetime import datetime, timedelta
 
 _SQUARE = r"[a-h][1-8]"
 _STEP = r"(?:bar|\d\d?)/(?:off|\d\d?)[*()\d]{0,4}"
@@ -8,6 +9,7 @@ _DATA = re.compile(
     rf"(?:{_SQUARE}[\s,;.)\d-]{{0,8}}){{4}}"
     rf"|(?<![a-z\d]){_SQUARE}(?:[\s,;.\d-]{{0,8}}{_SQUARE}){{1,2}}[\s,;.\d*+-]{{0,12}}$"
     rf"|(?<![\w/]){_STEP}[ ,]{{1,4}}{_STEP}(?!/)|xgid ?[=:]|position ?id ?:"
+    rf"|{_SQUARE} ?: ?[-+]\d"
     r"|(?<![-.xo*])(?=[-.]*+[xo])[-.xo*]{16}"
     r"|^[\s|\d]{0,8}(?=[-. |]{0,24}[xobw])(?:[-.xo*bw][ |]{0,3}){8}[\s|\d]{0,8}$"  # a board's row
     r"|(?<!\d)(?:\d{1,3}[ \t,;|-]{1,3}){8}|\d{20}",
@@ -44,14 +46,18 @@ def looks_like_data(line: str) -> bool:
     return has_code(line) or _has_board(line[:_SCANNED]) or bool(_DATA.search(line))
 
 
-def is_mostly_words(line: str) -> bool:
+def is_prose(line: str) -> bool:
     """A stricter test for a title, for where we do not know what the game's data look like."""
     words = re.findall(r"\b[^\W\d_]{3,}\b", line.lower())
     letters = sum(len(word) for word in words if word != "pass" and len(set(word)) > 2)
-    return 2 * letters > len("".join(line.split())) and not looks_like_data(line)
+    return 3 * letters > len("".join(line.split())) and not looks_like_data(line)
 
 
 def year_in(date: str) -> int:
     """0 if the date has none."""
+    if re.fullmatch(r"[0-9]{9}|1[0-8][0-9]{8}", date):  # Unix seconds, as in old GGS games
+        return (datetime(1970, 1, 1) + timedelta(seconds=int(date))).year
+    if re.fullmatch(r"[1-6][0-9]{4}(?:\.[0-9]+)?", date):  # a spreadsheet's count of days
+        return (datetime(1899, 12, 30) + timedelta(days=float(date))).year
     year = re.search(r"(?<!\d)(?:19|20)\d\d(?=(?:[01]\d[0-3]\d)?(?!\d))", date)
     return int(year[0]) if year else 0

@@ -32,10 +32,11 @@ SUFFIXES = (".csv", ".tsv")
 _MOVES = r"(?:(?:game|all)[ _-]?)?(?:moves|transcript|move[ _-]?(?:list|sequence|string))"
 _CELL = rf'[ "\xa0]{{0,8}}{_MOVES}[ "\xa0]{{0,8}}'
 _ABOVE = r"\A\s*+(?:[^\n]*+\n\s*+){0,20}?"
+_BELOW = r"[^\n]*+(?:\s*+\Z|\n(?:[^\n]*+\n){0,5}?[^\n]*?(?:\1|\2))"
 _HEADER = re.compile(
     rf"(?![#%\[({{]|;[ \[])(?:[^\n]{{0,2000}}?([,;\t]){_CELL}(?=\1|\n|\Z)|{_CELL}([,;\t]))", re.I
 )
-MARK = re.compile(rf"{_ABOVE}{_HEADER.pattern}[^\n]*+\n(?:[^\n]*+\n){{0,5}}?[^\n]*?(?:\1|\2)", re.I)
+MARK = re.compile(rf"{_ABOVE}{_HEADER.pattern}{_BELOW}", re.I)
 ONE_COLUMN = re.compile(rf"{_ABOVE}{_CELL}\n", re.IGNORECASE)
 
 _COLUMNS = {

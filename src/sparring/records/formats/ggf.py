@@ -6,7 +6,6 @@ A game is `(;GM[Othello]…BO[8 board side]B[f5/evaluation/time]W[d6]…;)`, whe
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 
 from sparring.games.interface.game import PASS, Game
 from sparring.games.othello.notation import COLOURS
@@ -59,16 +58,10 @@ def _other_game(tags: dict[str, str]) -> str | None:
     return None
 
 
-def _year(date: str) -> int:
-    if re.fullmatch(r"[0-9]{9}|1[0-8][0-9]{8}", date):  # old games have Unix seconds
-        return datetime.fromtimestamp(int(date), UTC).year
-    return year_in(date)
-
-
 def _written(game: Game, properties: Sequence[_Property], is_closed: bool) -> Written:
     tags = dict(properties)
     players, date = (tags.get("PB", ""), tags.get("PW", "")), tags.get("DT", "")
-    written = Written(Heading(players, year=_year(date)), fault=_other_game(tags))
+    written = Written(Heading(players, year=year_in(date)), fault=_other_game(tags))
     if result := _RESULT.fullmatch(tags.get("RE", "").lower()):
         written.awarded = float(result[1])
         written.ending = {None: "", "r": RESIGNED}.get(result[2], STOPPED)

@@ -32,14 +32,14 @@ from sparring.records.single_game import (
     gather_batches,
 )
 from sparring.records.text import numbered_lines
-from sparring.records.titles import looks_like_data
+from sparring.records.titles import looks_like_data, year_in
 
 GAMES = ("backgammon",)
 SUFFIXES = WRITES = (".mat", ".txt")
 MARK = None
 NEEDS_USUAL_START = True
 
-_TAG = re.compile(r'[;#\s]*+\[([\w ]{1,40}?) ?"(.*)"\s*\]')
+_TAG = re.compile(r'[;#\s]*+\[([\w\s]{1,60}+)"(.*)"\s*\]')
 _GAME = re.compile(r"game\s*+#?\d", re.IGNORECASE)
 _STEP = re.compile(r"(?<![\w/])(?:bar|\d\d?)/(?:off|\d\d?)\b(?!/\d{4})", re.IGNORECASE)
 _TURN = re.compile(rf"(?<![\w/])\d[-,]?\d[ :]\W{{0,8}}{_STEP.pattern}", re.IGNORECASE)
@@ -82,8 +82,8 @@ class _Written:
     """The latest number before a row."""
     is_unplayed: bool = False
     """Whether the last roll has question marks for its move."""
-    is_aligned: bool = False
-    """Whether spaces set the second column off, so that a lone entry's place tells its column."""
+    middle: float | None = None
+    """Halfway between the columns, if spaces line them up. It tells whose a lone entry is."""
     ending: str = ""
     points: int | None = None
     winning_column: int | None = None
@@ -107,7 +107,8 @@ class _Written:
             self.fault = f"row {self.row + 1} is missing (line {number})"
         self.row = row or self.row
         self.has_full_row |= len(entries) > 1
-        self.is_aligned |= len(entries) > 1 and body[: ends[1]].endswith("   ")
+        if len(entries) == 2 and body[: ends[1]].endswith("   "):
+            self.middle = (ends[0] + ends[1]) / 2
         for column, (entry, end) in enumerate(zip(entries, ends[1:], strict=True)):
             move = " ".join(body[entry.end() : end].split())
             if self.fault:
@@ -128,9 +129,9 @@ class _Written:
             self.ending = ""  # a resignation may be refused
 
     def _column_at(self, indent: str) -> int | None:
-        if len(indent) > _COLUMN // 2:
-            return 1
-        return 0 if self.is_aligned and len(indent) > 1 and "\t" not in indent else None
+        if self.middle is None or len(indent) < 2 or "\t" in indent:
+            return None
+        return int(len(indent) > self.middle)
 
     def _add_action(self, word: str, rest: str, column: int | None, number: int) -> None:
         """A cube action, a resignation or a result."""
@@ -166,9 +167,8 @@ class _Written:
     def heading(self) -> Heading:
         tagged = self.tags.get("player 1", ""), self.tags.get("player 2", "")
         left, right = self.columns or tagged
-        year = re.search(r"(?:19|20)\d\d", self.tags.get("eventdate", ""))
         players = (right, left) if self._right_starts() else (left, right)
-        return Heading(players, self.tags.get("event", ""), int(year[0]) if year else 0)
+        return Heading(players, self.tags.get("event", ""), year_in(self.tags.get("eventdate", "")))
 
 
 def _row(line: str) -> int:
@@ -192,7 +192,7 @@ def _games(blocks: Iterable[str]) -> Iterator[_Written | str]:
             if written and written.turns:  # the next match begins
                 yield written
                 tags, written = {}, None
-            tags[tag[1].lower()] = tag[2]
+            tags[" ".join(tag[1].lower().split())] = tag[2]
         elif not bare or bare[0] in ";#":
             if bare.lower().lstrip("; ").startswith("set pos"):
                 written = written or _Written(tags)

@@ -116,7 +116,9 @@ class _Course:
             self._add_move(name, value)
         elif name == "DI":
             self.pending_roll = self.game.parse_roll(value)
-        elif name == "PL" and not self.turns and value in ("w", "b"):
+        elif name == "PL" and value not in ("w", "b"):
+            raise InputError(f"the player on roll is W or B, not {value[:12]!r}")
+        elif name == "PL" and not self.turns:
             self.first = value.upper()
         elif name == "PL":
             self._check_turn(value.upper())
@@ -189,7 +191,9 @@ def _readings(game: Game, text: str, source: str) -> Iterator[Reading]:
     for number, tree in enumerate(_trees(text), 1):
         tags = {name: values[0] for name, values in tree.properties}
         # The date and event are given only with the first game of a match.
-        goes_on = any(re.match("game:[1-9]", each) for each in dict(tree.properties).get("MI", ()))
+        goes_on = any(
+            re.match("(?i)game:[1-9]", each) for each in dict(tree.properties).get("MI", ())
+        )
         of_match = (of_match if goes_on else {}) | tags
         course, recorded, fault = _Course(game), None, tree.fault
         try:

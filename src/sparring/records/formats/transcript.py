@@ -61,7 +61,7 @@ def _set_score(game: Game, written: Written, notes: BoardNotes) -> None:
         written.fault = f"{illegal[0]} has a score, but is not a legal move"
     elif odd := [score for score in scores if score % 1 or abs(score) > SQUARES]:
         written.fault = f"the score {odd[0]:+g} is not a difference in discs"
-    elif any(move is None and score != max(scores) for move, score in notes.scores):
+    elif {score for move, score in notes.scores if move is None} - {max(scores)}:
         written.fault = "the position has two scores that differ"
     written.theoretical = max(scores) * (-1 if written.start[-1] else 1)
 
@@ -78,7 +78,8 @@ def _read_line(game: Game, whole: str, number: int, is_first: bool) -> _Line | N
         board = split_board(text)
     except InputError as error:
         written.fault = str(error)
-        return None if is_title(text) else _Line(written)
+        is_ruled_title = re.match(r"\W{9}", text) and is_title(text)
+        return None if is_ruled_title else _Line(written)
     if board:
         written.start, notes = board[0], split_notes(board[1])
         written.add_moves(_ENDING.sub("", notes.moves))
@@ -183,6 +184,8 @@ def parse_cells(
         written = line.written if line else Written(line=number, fault=fault)
         if not (line or fault):
             written.fault = f"cannot read {moves[:12]!r} as a move, such as f5"
+        elif line and line.unread:
+            written.fault = written.fault or f"cannot read {line.unread[:40]!r} after the board"
         written.heading = heading
         return written
 
