@@ -15,7 +15,7 @@ from sparring.kernel.types import Positions
 from sparring.records.pasted import listed_positions, parse_pasted
 from sparring.records.records import NO_ROLL
 from sparring.records.single_game import final_positions
-from sparring.records.text import file_blocks
+from sparring.records.text import file_blocks, marked_format
 
 OpeningsLike = int | str | Path | None
 _BINARY = (".wtb",)
@@ -23,6 +23,8 @@ _TABLES = (".csv", ".tsv")
 
 
 def _line_of_finished(game: Game, text: str) -> str | None:
+    if marked_format(game, text):
+        return None
     with contextlib.suppress(InputError):
         for number, position, _ in listed_positions(game, text):
             if game.outcome(position) is not None:

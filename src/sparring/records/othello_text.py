@@ -49,7 +49,7 @@ def as_typed(text: str) -> str:
 
 def is_title(text: str) -> bool:
     """Whether `text` can be passed over, since it is no game, not even a mistyped one."""
-    if _PLAYED.search(typed := as_typed(text)) or looks_like_data(text) or looks_like_data(typed):
+    if _PLAYED.search(typed := as_typed(text)) or any(map(looks_like_data, {text, typed})):
         return False
     return bool(WORD.search(typed) or not _LIKE_A_MOVE.search(typed))
 

@@ -203,6 +203,8 @@ def _games(blocks: Iterable[str]) -> Iterator[_Written | str]:
                 written = None
             written = written or _Written(tags)
             written.columns = _name(scores[1]), _name(scores[2])
+            if scores[2].startswith("  "):
+                written.middle = (line.index(bare) + line.rindex(scores[2].lstrip())) / 2
         elif _GAME.match(bare) and not (_TURN.search(bare) or looks_like_data(bare)):
             if written:
                 yield written
