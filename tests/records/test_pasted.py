@@ -134,6 +134,10 @@ def test_dice_after_a_position_outrank_the_option_which_outranks_an_id(cli):
     assert [outcome.json["dice"] for outcome in dice] == ["43", "62"]
 
 
+def test_dice_may_stand_below_a_position():
+    assert parse_pasted(BACKGAMMON, f"{START}\n51").pending_rolls == BACKGAMMON.parse_roll("51")
+
+
 def test_standard_input_keeps_an_answer_for_each_line(cli):
     outcome = cli("moves", "othello", "-", "--json", stdin=b"f5\nsecond round\nf5d6\n")
     assert (outcome.status, len(outcome.out.splitlines())) == (2, 1)

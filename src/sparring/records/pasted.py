@@ -38,7 +38,7 @@ def _as_position(game: Game, text: str) -> Located:
     """`POSITION [DICE]`, in the game's own notation."""
     if len(text) > _LONGEST_POSITION:
         raise InputError(f"{text[:20]!r} begins a text that is too long to be a position")
-    text, dice = (text.strip(), None) if "\n" in text.strip() else game.split_roll(text)
+    text, dice = game.split_roll(text)
     position = game.parse_position(text)
     return position, game.parse_roll(dice[:40]) if dice else game.roll_within(text)
 

@@ -187,7 +187,7 @@ def _games(blocks: Iterable[str]) -> Iterator[_Written | str]:
     tags: dict[str, str] = {}
     written = None
     for number, line in numbered_lines(blocks):
-        bare = line.strip()
+        bare = (line := line.replace("\xa0", " ")).strip()
         if (tag := _TAG.match(bare)) and not _TURN.search(bare, tag.end()):
             if written and written.turns:  # the next match begins
                 yield written
