@@ -168,6 +168,12 @@ def test_too_many_games_or_faults_are_refused():
         parse_pasted(OTHELLO, "f5\n" + "z9\n" * 1001)
 
 
+def test_a_paste_of_open_tags_is_refused():
+    """`python -m benchmarks record-text` times it."""
+    with pytest.raises(sparring.InputError, match="no othello games"):
+        parse_pasted(OTHELLO, '[Event "' * 100_000)
+
+
 def test_an_engine_is_told_the_moves_of_any_paste():
     assert pasted_moves(OTHELLO, '[Event "a1 b2"]\n1. F5 D6') == ["f5", "d6"]
     assert pasted_moves(OTHELLO, f"{BOARD} O; E3:+0;") == []
