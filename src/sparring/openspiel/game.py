@@ -69,15 +69,15 @@ class OpenSpielGame(Game):
         """The state in which this ply's last action is taken, and the actions to choose from."""
         state = self.states.state(position)
         if not state.is_chance_node():
-            return state, state.legal_actions()
+            return state, state.legal_actions() if state.current_player() == position[-1] else []
         if roll not in state.legal_actions():
             raise InputError(f"the roll {roll} is impossible in this position")
         rolled = state.child(roll)
         is_choice = rolled.current_player() == position[-1]
         return (rolled, rolled.legal_actions()) if is_choice else (state, [roll])
 
-    def _children(self, position: Position, roll: int) -> list[Position]:
-        return self.states.children(*self._turn(position, roll))
+    def _children(self, position: Position, roll: int) -> Positions:
+        return self.states.children(position, *self._turn(position, roll))
 
     def compile_rules(self) -> Rules:
         most_moves = _MOVE_LIST_BYTES // self.states.width
@@ -97,11 +97,11 @@ class OpenSpielGame(Game):
 
     def own_moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
         state, actions = self._turn(position, roll)
-        return list(zip(actions, self.states.children(state, actions), strict=True))
+        return list(zip(actions, self.states.children(position, state, actions), strict=True))
 
     def name_moves(self, position: Position, roll: int, children: Positions) -> list[str]:
         state, _ = self._turn(position, roll)
-        actions = (self.states.actions(child)[-1] for child in children)
+        actions = map(self.states.last_action, children)
         return [state.action_to_string(state.current_player(), a).strip() for a in actions]
 
     def opening_line(self, position: Position) -> Positions | None:

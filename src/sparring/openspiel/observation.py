@@ -4,7 +4,6 @@ The inputs are the tensor for player 0, flattened, and then 1 if player 1 is to 
 byte, so an input that can be other than 0 or 1 is rounded to the nearest of `LEVELS`.
 """
 
-import random
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,7 @@ from sparring.kernel.binding import bind_first
 from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Cells, Positions
+from sparring.openspiel.states import sampled_states
 
 if TYPE_CHECKING:
     from sparring.openspiel.game import OpenSpielGame
@@ -30,7 +30,6 @@ LEVELS = np.concatenate(
     ]
 )
 _ZERO = int(np.searchsorted(LEVELS, 0))
-_SAMPLED_STATES = 2000
 _SMALL_TENSOR = 512
 
 
@@ -52,13 +51,8 @@ def _graded_inputs(game: Any) -> NDArray[np.bool_]:
 
     Play may miss some, so in a small tensor, where levels cost little, one such stands for all.
     """
-    chance, state = random.Random(0), game.new_initial_state()
     graded = np.zeros(game.observation_tensor_size(), bool)
-    for _ in range(_SAMPLED_STATES):
-        if state.is_terminal():
-            state = game.new_initial_state()
-        actions = state.legal_actions()
-        state.apply_action(actions[int(chance.random() * len(actions))])
+    for state in sampled_states(game):
         tensor = np.array(state.observation_tensor(0))
         graded |= (tensor != 0) & (tensor != 1)
     graded |= graded.any() and len(graded) <= _SMALL_TENSOR

@@ -4,15 +4,17 @@ A state cannot be rebuilt from its board, so a position lists the actions that l
 included: each as its number plus 1, then zeros, then the seat. Seat n is OpenSpiel's player n.
 """
 
-from collections.abc import Sequence
+import random
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.kernel.types import Position
+from sparring.kernel.types import Position, Positions
 
 _REMEMBERED = 4096
+_SAMPLED_STATES = 2000
 
 
 def seat_of(state: Any) -> int:
@@ -24,6 +26,17 @@ def seat_of(state: Any) -> int:
     return next((1 - s.player for s in reversed(state.full_history()) if s.player >= 0), 0)
 
 
+def sampled_states(game: Any) -> Iterator[Any]:
+    """The state after each action of some random play, the same each time. Each is soon changed."""
+    chance, state = random.Random(0), game.new_initial_state()
+    for _ in range(_SAMPLED_STATES):
+        if state.is_terminal():
+            state = game.new_initial_state()
+        actions = state.legal_actions()
+        state.apply_action(actions[int(chance.random() * len(actions))])
+        yield state
+
+
 class States:
     """Remembers recent states, which are shared and must not be changed."""
 
@@ -33,35 +46,51 @@ class States:
         self._number = np.min_scalar_type(largest)
         self.width = capacity * self._number.itemsize // 8 * 8 + 8
         self._recent: dict[bytes, Any] = {}
+        first = game.new_initial_state().current_player()
+        self._alternates = first >= 0 and all(
+            state.is_terminal() or state.current_player() == (first + state.move_number()) % 2
+            for state in sampled_states(game)
+        )
+        """Whether moves can be listed without making each, to see who is next. If a player should
+        move twice after all, the other passes between."""
+
+    def _numbers(self, position: Position) -> Any:
+        numbers = position.view(self._number)[: self.capacity]
+        return numbers[: np.count_nonzero(numbers)]
 
     def actions(self, position: Position) -> list[int]:
-        numbers = position[: self.capacity * self._number.itemsize].view(self._number)
-        actions: list[int] = (numbers[: np.count_nonzero(numbers)].astype(int) - 1).tolist()
+        actions: list[int] = (self._numbers(position).astype(int) - 1).tolist()
         return actions
 
-    def replay(self, actions: Sequence[int]) -> Any:
-        """Each is checked, since OpenSpiel takes an illegal action on trust."""
-        state = self._game.new_initial_state()
-        for number, action in enumerate(actions, 1):
-            if state.is_terminal():
-                raise InputError(f"action {number}, {action}, comes after the end of the game")
+    def last_action(self, position: Position) -> int:
+        return int(self._numbers(position)[-1]) - 1
+
+    def replay(self, actions: Sequence[int], state: Any = None) -> Any:
+        """From the start, or changing `state`. OpenSpiel would take an illegal action on trust."""
+        state = self._game.new_initial_state() if state is None else state
+        for action in actions:
             if action not in (legal := state.legal_actions()):
                 listed = ", ".join(map(str, legal[:30])) + ", …" * (len(legal) > 30)
-                raise InputError(f"action {number}, {action}, is illegal. Legal: {listed}")
+                cause = f"is illegal. Legal: {listed}" if legal else "comes after the game's end"
+                raise InputError(f"action {state.move_number() + 1}, {action}, {cause}")
             state.apply_action(action)
         return state
 
     def state(self, position: Position) -> Any:
-        state = self._recent.get(position.tobytes())
+        numbers = self._numbers(position)
+        state = self._recent.get(numbers.tobytes())
         if state is None:
-            state = self.replay(self.actions(position))
-            self._remember(position, state)
+            parent = self._recent.get(numbers[:-1].tobytes())
+            if parent is None:
+                self._remember(numbers[:-1], parent := self.replay(self.actions(position)[:-1]))
+            state = self.replay([int(n) - 1 for n in numbers[-1:]], parent.clone())
+            self._remember(numbers, state)
         return state
 
-    def _remember(self, position: Position, state: Any) -> None:
+    def _remember(self, numbers: Any, state: Any) -> None:
         if len(self._recent) >= _REMEMBERED:
             self._recent = {}
-        self._recent[position.tobytes()] = state
+        self._recent[numbers.tobytes()] = state
 
     def position(self, state: Any) -> Position:
         actions = state.history()
@@ -70,20 +99,20 @@ class States:
         position = np.zeros(self.width, np.int8)
         position.view(self._number)[: len(actions)] = np.add(actions, 1)
         position[-1] = seat_of(state)
-        self._remember(position, state)
         return position
 
-    def children(self, state: Any, actions: Sequence[int]) -> list[Position]:
-        """The position after each of `actions`. Quicker than `position` for each."""
-        history = state.history()
-        rows = np.zeros((len(actions), self.width), np.int8)
+    def children(self, position: Position, state: Any, actions: Sequence[int]) -> Positions:
+        """The position after each of `actions` in `state`, which is `position` or one roll on."""
+        rows, length = np.tile(position, (len(actions), 1)), len(self._numbers(position))
         numbers = rows.view(self._number)
-        numbers[:, : len(history)], numbers[:, len(history)] = (
-            np.add(history, 1),
-            np.add(actions, 1),
-        )
-        for row, action in zip(rows, actions, strict=True):
+        if state.move_number() > length:
+            numbers[:, length], length = state.history()[-1] + 1, length + 1
+        numbers[:, length] = np.add(actions, 1)
+        if self._alternates:
+            rows[:, -1] = 1 - position[-1]
+            return rows
+        for index, action in enumerate(actions):
             child = state.child(action)
-            row[-1] = seat_of(child)
-            self._remember(row, child)
-        return list(rows)
+            rows[index, -1] = seat_of(child)
+            self._remember(numbers[index, : length + 1], child)
+        return rows

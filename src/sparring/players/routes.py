@@ -24,9 +24,11 @@ class Routes:
     """One breadth-first search from the start, which goes further whenever it is asked to."""
 
     def __init__(self, game: Game) -> None:
-        self._game, self._lock, start = game, threading.Lock(), game.start().tobytes()
-        self._before: dict[bytes, Turn | None] = {start: None}
-        self._frontier = collections.deque([start])
+        self._game, self._lock = game, threading.Lock()
+        # As typed, backgammon's start allows any roll, so it is another position.
+        starts = game.start(), game.parse_position(game.format_position(game.start()))
+        self._before: dict[bytes, Turn | None] = {start.tobytes(): None for start in starts}
+        self._frontier = collections.deque(self._before)
 
     def _steps(self, position: Position) -> dict[bytes, int]:
         """Each position that can come next, and a roll that allows it."""

@@ -47,7 +47,7 @@ def python_rules(
     max_rolls: int,
     max_plies: int,
     chances: Callable[[Position], ArrayLike],
-    moves: Callable[[Position, int], Sequence[Position]],
+    moves: Callable[[Position, int], Sequence[Position] | Positions],
     outcome: Callable[[Position], float | None],
 ) -> Rules:
     """Rules whose kernels call these functions, from any thread. Their exceptions reach Python.
