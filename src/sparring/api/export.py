@@ -12,13 +12,14 @@ from sparring.models.file import check_rules
 from sparring.models.league_export import format_league, white_plays_by
 from sparring.models.model import Model
 from sparring.outputs import Output
+from sparring.players.standalone import writer as standalone
 
 
 @dataclass(frozen=True)
 class ExportResult:
     out: Path
     format: str
-    """Either "onnx" or "league"."""
+    """One of "python", "onnx" and "league"."""
     encoding: str
     inputs: int
     viewpoint: str
@@ -36,15 +37,16 @@ def export(
 ) -> ExportResult:
     """Write a model, a model file or a run's champion to `out`, whose suffix picks the format.
 
+    `.py` is a whole player of a game file, which needs only NumPy.
     `.onnx` holds networks and linear models, and `.player` Othello n-tuples for the League.
     `game` is needed for `"best"`, and for a file that was not made for a built-in game.
     """
     out = Path(out)
     suffix = out.suffix.lower()
-    if suffix not in (onnx_export.SUFFIX, league.SUFFIX):
+    if suffix not in (standalone.SUFFIX, onnx_export.SUFFIX, league.SUFFIX):
         raise InputError(
-            f"cannot export to {out}: end its name in .onnx for a network or a linear model, "
-            "or in .player for Othello n-tuples"
+            f"cannot export to {out}: end its name in .py for a player of a game file, "
+            "in .onnx for a network or a linear model, or in .player for Othello n-tuples"
         )
     if model == "best" and game is None and not Path("best").exists():
         raise InputError("say whose best to export: --game backgammon or --game othello")
@@ -60,6 +62,11 @@ def export(
     if suffix == league.SUFFIX:
         output.write(format_league(model).encode())
         form, viewpoint, white = "league", "first_seat", white_plays_by(model)
+    elif suffix == standalone.SUFFIX:
+        if (source := model.game.source) and out.exists() and out.samefile(source):
+            raise InputError(f"{out} is the game file itself: give another name")
+        output.write(standalone.format_standalone(model, out).encode())
+        form, viewpoint, white = "python", encoding.viewpoint.name.lower(), None
     else:
         output.write(onnx_export.format_onnx(model))
         form, viewpoint, white = "onnx", encoding.viewpoint.name.lower(), None

@@ -98,6 +98,14 @@ class GameFile:
         """A copy runs the same text, even if the file has changed or is on another machine."""
         return GameFile, self._recipe
 
+    def text_with_parameters(self) -> str:
+        """A file that needs no parameters to be this game. Setting any loses the comments."""
+        _, given, text = self._recipe
+        if not given:
+            return text
+        self._set_parameters(tree := ast.parse(text), given)
+        return ast.unparse(tree)
+
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Turn the errors of the author's code into faults, and keep its prints out of results."""

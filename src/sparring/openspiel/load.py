@@ -20,7 +20,9 @@ def _pyspiel() -> Any:
     try:
         return importlib.import_module("pyspiel")
     except ImportError:
-        raise InputError("OpenSpiel is not installed: pip install 'sparring[openspiel]'") from None
+        raise InputError(
+            "OpenSpiel needs its extra: pip install '.[openspiel]' in Sparring's folder"
+        ) from None
 
 
 def objections(kind: Any, players: int | None = None) -> list[str]:

@@ -23,7 +23,8 @@ def command(
         Path,
         typer.Option(
             metavar="FILE",
-            help="NAME.onnx for a network or a linear model; NAME.player for Othello n-tuples.",
+            help="NAME.py for a whole player of a game file, which needs only NumPy; "
+            "NAME.onnx for a network or a linear model; NAME.player for Othello n-tuples.",
         ),
     ],
     game: Annotated[
@@ -32,12 +33,17 @@ def command(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a model as ONNX, or in the Othello League's format."""
+    """Write a model as a Python file, as ONNX, or in the Othello League's format."""
     from sparring.api.export import export
 
     result = export(model, out, game=game, overwrite=overwrite)
     if as_json:
         print_json(result)
+    elif result.format == "python":
+        print(
+            f"Wrote {out}, which holds the rules and the model and needs only NumPy. Import it "
+            "and call best_move(board, player), or run it to test it."
+        )
     elif result.white_plays_by:
         print(f"Wrote {out}. Its values are Black's, and White plays by {result.white_plays_by}.")
     else:

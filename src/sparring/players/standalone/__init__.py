@@ -1,0 +1,1 @@
+"""Writes a player as one Python file that needs only NumPy."""
