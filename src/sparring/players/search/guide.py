@@ -1,12 +1,15 @@
 """What a search within a budget learns first about its game and scorer, from a few quick games.
 
-Scores come in any unit, and a model may know nothing. So the scorer plays itself, with some random
-moves, and its scores along the way are set against the results. So are random playouts from the
-same positions. The games are always the same, so a node budget repeats.
+Scores come in any unit, so the scorer plays itself and its scores are set against the results. A
+search that relies on a weak model is worse than one that knows nothing, so the scorer then meets
+plain UCT. The games are always the same, so a node budget repeats.
 """
 
+import dataclasses
 import math
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,32 +18,22 @@ from sparring.games.interface.rules import Rules, copy_position, roll_dice, seat
 from sparring.kernel.compile import compile_now, kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import below, draw, stream_key, uniform
-from sparring.kernel.types import Doubles, FloatRows, Floats, Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.greedy import pick_best, rate_moves
-from sparring.players.player import MAX_ESTIMATE
-from sparring.players.search.context import STOPPED, UNLIMITED, new_context, take_step
-from sparring.players.search.playout import play_out, playout_style
+from sparring.players.search.context import UNLIMITED, new_context, take_step
+from sparring.players.search.mcts import UCT_EXPLORATION, Guide, tree_agent
+from sparring.players.search.searcher import Searcher
 
-_GAMES, _FEWEST_GAMES, _SAMPLES, _PLAYOUTS = 128, 16, 6, 4
-_RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 6, 0.08, 2000
-_MOST_WORK = 1_500_000
-"""The games end early once about so many positions have been made."""
-_SCORE, _PLAYED_OUT, _POINTS, _MOVES, _COLUMNS = range(5)
-# The model's correlation with the results, as a share of that of playouts.
-_USELESS, _RELIABLE = 0.6, 1.15
-
-
-@dataclass(frozen=True)
-class Guide:
-    trust: float
-    """From 0 for a scorer that adds nothing to playouts, to 1 for one that needs none."""
-    scale: float
-    """A score s stands for an expected result of tanh(`scale` × s)."""
-    moves: float
-    """The mean number of moves in a turn."""
-    has_margins: bool
-    """Whether some wins were worth more points than others."""
+_SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
+_MOST_POSITIONS = 400_000
+"""Self-play ends early once it has scored so many."""
+_TRUST_BY_PLAYOUTS = ((128, 8, 1.0), (32, 3, 0.7))
+"""Trust in a scorer whose one ply beats UCT with so many playouts, or so many a legal move."""
+_SOME_TRUST, _SOME_CORRELATION = 0.3, 0.15
+"""Likewise in one whose scores at least go with its results."""
+_CLEAR_LEAD, _MOST_GAMES = 5, 30
+_POINTS, _PLIES, _MOVES = range(3)
 
 
 @kernel
@@ -56,95 +49,132 @@ def blank_scorer() -> Scorer:
 
 
 @kernel
-def _sample_games(
-    scorer: Scorer, rules: Rules, style: int, key: int, games: int, playouts: int,
-    max_nanoseconds: int, samples: FloatRows, scratch: Scratch,
-) -> int:  # fmt: skip
-    """Write `_SAMPLES` rows for each game, all seen from seat 0; return how many there are."""
-    longest = min(rules.max_plies, _LONGEST_GAME)
+def _play_trial(
+    scorer: Scorer, rival: Searcher, rival_seat: int, rules: Rules, key: int, max_nanoseconds: int,
+    scores: Doubles, sides: Doubles, totals: Doubles, scratch: Scratch,
+) -> bool:  # fmt: skip
+    """Play a game, and return whether there was time to. With no rival, some moves are random.
+
+    Each ply gets the score of its move, and the mover's side as 1 or -1. `_POINTS` are seat 0's.
+    """
     context, scratch = new_context(UNLIMITED, max_nanoseconds, scratch)
-    line, scratch = carve(scratch, (longest + 1, len(rules.start)), np.int8)
-    scores, scratch = carve(scratch, (longest + 1,), np.float64)
-    children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
+    current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
+    room, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
     values, scratch = carve(scratch, (rules.max_moves,), np.float64)
     points, scratch = carve(scratch, (1,), np.float32)
-    rows, work = 0, 0
+    position, opening = current[0], below(key, -1, _RANDOM_OPENING + 1 if rival_seat < 0 else 3)
+    copy_position(rules.start, position)
+    totals[:] = 0
+    for ply in range(len(scores)):
+        if not take_step(context):
+            return False
+        luck, seat = draw(key, ply), seat_to_move(position)
+        roll = roll_dice(rules, position, luck, 0, scratch)
+        count = max(1, rules.moves(position, roll, room))
+        rate_moves(scorer, rules, position, room[:count], values[:count], scratch)
+        if count == 1 or ply < opening or (rival_seat < 0 and uniform(luck, 1) < _EPSILON):
+            choice = below(luck, 2, count)
+        elif seat == rival_seat:
+            choice = rival.choose(rival, rules, position, roll, room[:count], luck, scratch)
+        else:
+            choice = pick_best(values[:count], draw(luck, 3))
+        scores[ply], sides[ply] = values[choice], 1 - 2 * seat
+        totals[_PLIES], totals[_MOVES] = ply + 1, totals[_MOVES] + count
+        copy_position(room[choice], position)
+        if rules.outcomes(current, points):
+            totals[_POINTS] = points[0] * (1 - 2 * seat_to_move(position))
+            break
+    return True
+
+
+class _Trial(NamedTuple):
+    points: float
+    moves: float
+    scores: Doubles
+    sides: Doubles
+
+
+def _trials(
+    rules: Rules, scorer: Scorer, rival: Searcher | None, games: int, seconds: float
+) -> Iterator[_Trial]:
+    """Those of `games` that there is time for. A rival has seat 1, then seat 0, and so on."""
+    opponent, totals = rival or _uct(rules, 1), np.empty(3)
+    compile_now(_play_trial)
+    deadline = time.perf_counter() + seconds
     for game in range(games):
-        luck, plies, moves, result = draw(key, game), 0, 0, 0.0
-        copy_position(rules.start, line[0])
-        while plies < longest and take_step(context):
-            position, turn = line[plies], draw(luck, plies)
-            count = max(
-                1, rules.moves(position, roll_dice(rules, position, turn, 0, scratch), children)
-            )
-            rate_moves(scorer, rules, position, children[:count], values[:count], scratch)
-            is_random = plies < game % (_RANDOM_OPENING + 1) or uniform(turn, 1) < _EPSILON
-            choice = (
-                below(turn, 2, count) if is_random else pick_best(values[:count], draw(turn, 3))
-            )
-            plies, moves = plies + 1, moves + count
-            copy_position(children[choice], line[plies])
-            scores[plies] = values[choice] * (1 - 2 * seat_to_move(position))
-            if rules.outcomes(line[plies : plies + 1], points):
-                result = points[0] * (1 - 2 * seat_to_move(line[plies]))
+        scores, sides = np.empty((2, min(rules.max_plies, _LONGEST_GAME)))
+        seat, key = (1 - game % 2 if rival else -1), stream_key(0, "guide", game)
+        left = int(min((deadline - time.perf_counter()) * 1e9, UNLIMITED))
+        opponent = dataclasses.replace(opponent, max_nanoseconds=left) if rival else opponent
+        if not with_scratch(
+            _play_trial, scorer, opponent, seat, rules, key, left, scores, sides, totals
+        ):
+            return
+        points, plies, moves = totals.tolist()
+        yield _Trial(points, moves / plies, scores[: int(plies) - 1], sides[: int(plies) - 1])
+
+
+def _uct(rules: Rules, playouts: int) -> Searcher:
+    agent = tree_agent(rules, blank_scorer(), Guide(moves=rules.max_moves), UCT_EXPLORATION)
+    return dataclasses.replace(agent, max_nodes=playouts)
+
+
+def _fit(trials: list[_Trial]) -> tuple[float, float, float]:
+    """The offset and scale that best turn scores into results, and how well they then correlate."""
+    scores = np.concatenate([trial.scores for trial in trials])
+    sides = np.concatenate([trial.sides for trial in trials])
+    results = np.concatenate([np.sign(trial.points) * trial.sides for trial in trials])
+    if not len(scores):
+        return 0.0, 1.0, 0.0
+    some = np.random.default_rng(0).permutation(len(scores))[:4000]
+    scores, sides, results, fits = scores[some], sides[some], results[some], []
+    for offset in (0.0, float(np.median(scores))):
+        sizes = np.abs(scores - offset)
+        scales = np.geomspace(0.25, 4, 20) / (np.median(sizes[sizes > 0]) if sizes.any() else 1.0)
+        errors = np.square(np.tanh(scales[:, None] * (scores - offset)) - results).mean(axis=1)
+        # An offset must earn its place: most scores are 0 in a level position.
+        fits.append((errors.min() + 0.02 * bool(offset), offset, float(scales[errors.argmin()])))
+    _, offset, scale = min(fits)
+    # Seen from one seat, so that knowing which seat usually wins counts for nothing.
+    guesses, results = sides * np.tanh(scale * (scores - offset)), sides * results
+    spread = guesses.std() * results.std()
+    shared = np.mean((guesses - guesses.mean()) * results)
+    return offset, scale, float(shared / spread) if spread > 1e-12 else 0.0
+
+
+def _trust(rules: Rules, scorer: Scorer, moves: float, correlation: float, seconds: float) -> float:
+    is_correlated = correlation >= _SOME_CORRELATION
+    for fewest, each, trust in _TRUST_BY_PLAYOUTS:
+        lead, games, playouts = 0, 0, max(fewest, int(each * moves))
+        for trial in _trials(rules, scorer, _uct(rules, playouts), _MOST_GAMES, seconds):
+            lead, games = lead + int(np.sign(trial.points)) * (1 - 2 * (games % 2)), games + 1
+            if abs(lead) == _CLEAR_LEAD:
                 break
-        for sample in range(_SAMPLES if plies > 1 else 0):
-            row, choices = samples[rows + sample], draw(luck, -1 - sample)
-            ply, total = 1 + int((sample + uniform(choices, -1)) / _SAMPLES * (plies - 1)), 0.0
-            for playout in range(playouts):
-                total += play_out(rules, style, line[ply], draw(choices, playout), context, scratch)
-            row[_SCORE], row[_PLAYED_OUT], row[_POINTS] = scores[ply], total, result
-            row[_MOVES] = moves / plies
-        if context[STOPPED]:
-            break
-        rows += _SAMPLES * (plies > 1)
-        work += moves + _SAMPLES * playouts * plies
-        if work > _MOST_WORK and game + 1 >= _FEWEST_GAMES:
-            break
-    return rows
-
-
-def _sample(rules: Rules, scorer: Scorer, games: int, playouts: int, seconds: float) -> Doubles:
-    compile_now(_sample_games)
-    samples = np.zeros((games * _SAMPLES, _COLUMNS), np.float32)
-    key, nanoseconds = stream_key(0, "guide"), int(min(seconds * 1e9, UNLIMITED))
-    style = playout_style(rules)
-    rows = with_scratch(
-        _sample_games, scorer, rules, style, key, games, playouts, nanoseconds, samples
-    )
-    return samples[:rows].astype(np.float64)
-
-
-def _correlation(first: Doubles, second: Doubles) -> float:
-    spread = first.std() * second.std()
-    return float(np.mean((first - first.mean()) * second) / spread) if spread > 1e-12 else 0.0
-
-
-def _fit_scale(scores: Doubles, results: Doubles) -> float:
-    """By least squares, within a wide range around the usual size of a score."""
-    usual = np.abs(scores[scores != 0])
-    scales = np.geomspace(0.1, 4, 60) / (np.median(usual) if len(usual) else 1.0)
-    errors = np.square(np.tanh(scales[:, None] * scores) - results).mean(axis=1)
-    return float(scales[errors.argmin()])
+        # Where playouts are too slow for even one game, a model needs to know little to be better.
+        if lead > 0 or (not games and is_correlated):
+            return trust
+        if abs(lead) < _CLEAR_LEAD and games < _MOST_GAMES:
+            return _SOME_TRUST
+    return _SOME_TRUST * is_correlated
 
 
 def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf) -> Guide:
-    """Without a scorer only the game is measured. With too little time, trust is a half."""
+    """Without a scorer only the game is measured. Each of up to three parts has `seconds`."""
+    trials, scored = [], 0.0
+    games = _SELF_PLAY_GAMES if scorer else 2
+    for trial in _trials(rules, scorer or blank_scorer(), None, games, seconds):
+        trials.append(trial)
+        scored += trial.moves * len(trial.scores)
+        if scored > _MOST_POSITIONS:
+            break
+    if not trials:
+        return Guide(moves=rules.max_moves, trust=1.0 if scorer else 0.0)
+    guide = Guide(
+        moves=float(np.mean([trial.moves for trial in trials])),
+        has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
+    )
     if scorer is None:
-        samples = _sample(rules, blank_scorer(), 2, 0, seconds)
-    else:
-        samples = _sample(rules, scorer, _GAMES, _PLAYOUTS, seconds)
-    scores, played_out, points, moves = samples.T
-    scores, results = np.clip(scores, -MAX_ESTIMATE, MAX_ESTIMATE), np.sign(points)
-    breadth = float(moves.mean()) if len(moves) else float(rules.max_moves)
-    has_margins = len(np.unique(np.abs(points[points != 0]))) > 1
-    if scorer is None or not len(samples):
-        return Guide(0.0 if scorer is None else 0.5, 1.0, breadth, has_margins)
-    scale = _fit_scale(scores, results)
-    if len(samples) < _FEWEST_GAMES * _SAMPLES:
-        return Guide(0.5, scale, breadth, has_margins)
-    skill = _correlation(np.tanh(scale * scores), results)
-    # Below two standard errors a correlation may be chance, however badly playouts do.
-    rival = max(_correlation(played_out, results), 4 / math.sqrt(len(samples)))
-    trust = (skill / rival - _USELESS) / (_RELIABLE - _USELESS)
-    return Guide(min(max(trust, 0.0), 1.0), scale, breadth, has_margins)
+        return guide
+    offset, scale, correlation = _fit(trials)
+    trust = _trust(rules, scorer, guide.moves, correlation, seconds)
+    return dataclasses.replace(guide, trust=trust, offset=offset, scale=scale)

@@ -6,6 +6,7 @@ prior. A model that is only partly trusted shares the value of each new node wit
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from sparring.players.greedy import highest, load_scorer, rate_outcomes
 from sparring.players.search.alpha_beta import alpha_beta_agent
 from sparring.players.search.budget import MAX_DEPTH
 from sparring.players.search.context import STOPPED, take_node, take_step
-from sparring.players.search.guide import Guide
 from sparring.players.search.playout import play_out, playout_style
 from sparring.players.search.ranks import BEYOND, is_proven
 from sparring.players.search.searcher import Searcher, choose_by_search, take_best
@@ -63,11 +63,26 @@ _MOST_VISITS = 2**31 - 2
 _STEP_DOWN = 1e-9
 
 
+@dataclass(frozen=True, kw_only=True)
+class Guide:
+    """What a search knows of its game and scorer. `guide.measure_guide` finds it out."""
+
+    moves: float
+    """The mean number of moves in a turn."""
+    has_margins: bool = False
+    """Whether some wins are worth more points than others."""
+    trust: float = 0.0
+    """The model's share in the value of a new node. The rest is a playout's, and at 0 it is UCT."""
+    offset: float = 0.0
+    scale: float = 1.0
+    """A move's score s stands for an expected result of tanh(`scale` × (s - `offset`))."""
+
+
 class TreeSearcher(Searcher):
     trust: float
-    """The model's share in the value of a new node. The rest is a playout's, and at 0 it is UCT."""
+    offset: float
     scale: float
-    """A score s stands for an expected result of tanh(`scale` × s)."""
+    """These three are the `Guide`'s."""
     exploration: float
     temperature: float
     """Of the softmax that turns the moves' expected results into priors."""
@@ -140,8 +155,8 @@ def _score_moves(
     finished = rate_outcomes(agent.scorer, rules, position, children, scores, points, scratch)
     best, total = -1.0, 0.0
     for index in range(len(children)):
-        # This is tanh, which the library's own takes twice as long over.
-        scores[index] = 1 - 2 / (1 + math.exp(min(max(2 * agent.scale * scores[index], -30), 30)))
+        twice = min(max(2 * agent.scale * (scores[index] - agent.offset), -30.0), 30.0)
+        scores[index] = 1 - 2 / (1 + math.exp(twice))  # tanh, but quicker
         tree.values[first + index] = agent.trust * scores[index]
         best = max(best, scores[index])
     for index in range(len(children)):
@@ -306,7 +321,7 @@ def search_tree(
 
 
 def edges_a_node(rules: Rules, guide: Guide) -> float:
-    """With some to spare. UCT expands at most about every other node."""
+    """With some to spare. UCT expands at most every other node."""
     return max(2.0, guide.moves * (1.25 if guide.trust else 0.6), min(rules.max_rolls, 21) / 2)
 
 
@@ -318,6 +333,7 @@ def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: floa
         scorer=scorer,
         search=search_tree,
         trust=guide.trust,
+        offset=guide.offset,
         scale=guide.scale,
         exploration=_PUCT_EXPLORATION if guide.trust else uct_exploration,
         temperature=_TEMPERATURE,

@@ -22,8 +22,14 @@ from sparring.players.search.budget import MAX_DEPTH, MAX_SECONDS, MIN_SECONDS, 
 from sparring.players.search.context import UNLIMITED
 from sparring.players.search.depth import DepthSearcher
 from sparring.players.search.expectimax import expectimax_agent
-from sparring.players.search.guide import Guide, blank_scorer, measure_guide
-from sparring.players.search.mcts import SMALL_TREE_BYTES, UCT_EXPLORATION, TreeSearcher, tree_agent
+from sparring.players.search.guide import blank_scorer, measure_guide
+from sparring.players.search.mcts import (
+    SMALL_TREE_BYTES,
+    UCT_EXPLORATION,
+    Guide,
+    TreeSearcher,
+    tree_agent,
+)
 from sparring.players.search.searcher import Searcher, judge_by_search
 from sparring.players.search.tree import node_bytes
 
@@ -31,7 +37,7 @@ __all__ = ["MAX_DEPTH", "BudgetPlayer", "SearchPlayer", "SearchingPlayer", "sear
 
 MAX_TREE_BYTES = 1 << 30
 _TREE_BYTES_A_SECOND = 400e6
-_GUIDE_SECONDS = 1.0
+_GUIDE_SECONDS = 0.4
 _UNGUIDED_EXPLORATION = 1.0
 
 
