@@ -116,7 +116,9 @@ def test_the_inputs_are_the_observation_tensor(name, error):
 
 def test_a_run_is_trained_diagnosed_and_measured(tmp_path, cli):
     game, run = "openspiel:tic_tac_toe", tmp_path / "run"
-    sparring.train(game, "hill-climb", out=run, generations=400, model="linear", rate_games=4)
+    sparring.train(
+        game, "hill-climb", out=run, generations=400, sample_every=30, model="linear", rate_games=4
+    )
     findings = cli("diagnose", run, "--games", 4, "--workers", 1, "--json").json["findings"]
     assert any(finding["detected"] is not None for finding in findings)
     model = pickle.loads(pickle.dumps(sparring.load_model(run)))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring import plugins
-from sparring.catalog.engines import ENGINE_OF, load_engine, names_engine
+from sparring.catalog.engines import engines_of, load_engine, names_engine
 from sparring.catalog.functions import is_function, load_function, names_function
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
@@ -87,7 +87,7 @@ def load_player(
 
 def _at_depth(player: Player, depth: int | str | Budget) -> Player:
     limit = parse_budget(depth.removeprefix("@")) if isinstance(depth, str) else depth
-    if isinstance(player, EnginePlayer) and not isinstance(limit, Budget):
+    if isinstance(player, EnginePlayer):
         return player.at_depth(limit)
     return searching(player, limit)
 
@@ -125,5 +125,5 @@ def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
     if base.strip().lower() in builtin_players(game) or names_engine(base) or _exists(base):
         raise InputError(f"@ takes {FORMS}, as in {base}@2, and not {depth[:40]!r}")
     others = "or the path of a model file, a run folder or a Python file"
-    engine = [ENGINE_OF[game.name]] if game.name in ENGINE_OF else []
-    raise unknown_name(f"{game.name} player", str(player), builtin_players(game) + engine, others)
+    valid = builtin_players(game) + engines_of(game)
+    raise unknown_name(f"{game.name} player", str(player), valid, others)

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 PLAYER_HELP = (
-    "A built-in player, a model file, a run folder, FILE.py:FUNCTION, gnubg or gtp:COMMAND; "
+    "A built-in player, a model file, a run folder, FILE.py:FUNCTION, gnubg, "
+    "or ugi:, nboard: or gtp:COMMAND; "
     "@N after it searches N plies."
 )
 

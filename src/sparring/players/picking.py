@@ -4,7 +4,7 @@ import functools
 import itertools
 import threading
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -90,6 +90,10 @@ class PickingPlayer(Player):
             return self.describe_move(as_position(turn[0]), turn[1], as_position(child))
 
         return functools.lru_cache(_REMEMBERED_MOVES)(describe)
+
+    def recall(self, line: Sequence[Position]) -> None:
+        """Take `line`, without dice, as the game that this thread is playing."""
+        self._per_thread.turns = [(position.tobytes(), 0) for position in line]
 
     def history(self, position: Position) -> History:
         """That of the game which this thread is playing; for another position, a shortest one."""

@@ -8,7 +8,7 @@ from sparring.errors import InputError
 from sparring.games.interface.game import PASS
 from sparring.games.othello.board import BLACK, WHITE
 from sparring.kernel.random import MAX_SEED
-from sparring.players.engines.gtp import LUCK
+from sparring.players.engines.command import LUCK
 from sparring.protocols.engine_game import EngineGame
 from sparring.version import VERSION
 

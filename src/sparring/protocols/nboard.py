@@ -11,6 +11,8 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from sparring.errors import InputError
 from sparring.games.interface.game import PASS
 from sparring.kernel.interrupt import stopping_on
+from sparring.kernel.random import MAX_SEED
+from sparring.players.engines.command import LUCK
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement
 from sparring.players.search.budget import MAX_DEPTH
@@ -46,6 +48,7 @@ class _NboardEngine:
         self._table, self._write, self._player = table, write, table.player
         self._is_lost = False
         """Whether a refused game or move has left the board unlike the controller's."""
+        self._luck: int | None = None
 
     def obey(self, line: str) -> None:
         """As the protocol asks, a command that is not understood is ignored."""
@@ -62,6 +65,7 @@ class _NboardEngine:
             "go": self._go,
             "ping": lambda number: self._write(f"pong {number}"),
             "learn": lambda nothing: self._write("learned"),
+            LUCK: self._take_luck,
         }
         try:
             commands.get(name, lambda rest: None)(rest)
@@ -76,6 +80,9 @@ class _NboardEngine:
             self._table.player = player = searching(self._player, min(_count(depth), MAX_DEPTH))
             player.name = re.sub(r"@\d+(@\d+)$", r"\1", player.name)
             self._introduce()
+
+    def _take_luck(self, key: str) -> None:
+        self._luck = min(int(key), MAX_SEED) if re.fullmatch(r"[0-9]{1,19}", key) else None
 
     def _set_game(self, text: str) -> None:
         self._is_lost = True
@@ -113,7 +120,8 @@ class _NboardEngine:
 
     def _go(self, nothing: str) -> None:
         self._check_board()
-        started, move = time.monotonic(), self._table.choose()
+        luck, self._luck = self._luck, None
+        started, move = time.monotonic(), self._table.choose(luck=luck)
         names, children = self._table.game.named_moves(self._table.position)
         chosen = children[[names.index(move)]] if names else children
         judgement = self._table.player.judge(self._table.position, chosen) if names else None

@@ -10,11 +10,11 @@ from sparring.decoding import decode
 
 
 def command(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="othello")],
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Any game without dice.")],
     player: Annotated[str, typer.Argument(metavar="PLAYER", help=options.PLAYER_HELP)],
     seed: options.Seed = 0,
 ) -> None:
-    """Be an Othello engine on standard input and output: GTP or NBoard, as it is addressed."""
+    """Be an engine on standard input and output: UGI, and in Othello also GTP or NBoard."""
     from sparring.api.engine import serve_engine
 
     lines = map(decode, sys.stdin.buffer)

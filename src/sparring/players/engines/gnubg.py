@@ -14,6 +14,7 @@ from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.engines.player import EnginePlayer, Session
 from sparring.players.engines.process import EngineProcess, find_program
 from sparring.players.greedy import finished_value
+from sparring.players.search.budget import Budget
 
 MAX_DEPTH = 5
 _LISTENING, _ANY_LINE = re.compile(r".*Waiting for a connection"), re.compile(r".*")
@@ -81,7 +82,9 @@ class GnubgPlayer(EnginePlayer[_GnubgSession]):
         self._plies = check_count("the depth after gnubg@", depth, most=MAX_DEPTH) - 1
         self._program = find_program("gnubg", ": install GNU Backgammon (apt install gnubg)")
 
-    def at_depth(self, depth: int) -> "GnubgPlayer":
+    def at_depth(self, depth: int | Budget) -> "GnubgPlayer":
+        if isinstance(depth, Budget):
+            raise InputError(f"gnubg takes only a depth, so it cannot search @{depth}")
         return GnubgPlayer(self.game, depth, self.timeout)
 
     def new_session(self) -> _GnubgSession:

@@ -2,21 +2,17 @@
 
 import itertools
 import re
-import shlex
 
 import numpy as np
 
-from sparring.errors import InputError
 from sparring.games.interface.game import PASS, Game
 from sparring.games.othello.board import start_position
 from sparring.games.othello.notation import COLOURS, name_moves
 from sparring.games.othello.routes import line_to
 from sparring.kernel.types import Position, Positions
-from sparring.players.engines.player import EnginePlayer, Session
-from sparring.players.engines.process import EngineFault, EngineProcess, find_program
-
-LUCK = "sparring-luck"
-"""Our own command: the stream that breaks the ties of the next `genmove`."""
+from sparring.players.engines.command import LUCK, CommandPlayer
+from sparring.players.engines.player import Session
+from sparring.players.engines.process import EngineFault, EngineProcess
 
 # Each answer that is asked for fits on its first line. Other lines are the engine's own talk.
 _ANSWER = re.compile(r"([=?])(?![=?])\s*(.*)")
@@ -86,23 +82,16 @@ def _adds_disc(before: Position, after: Position) -> bool:
     return bool(after.view(np.uint64)[1] != before.view(np.uint64)[0])
 
 
-class GtpPlayer(EnginePlayer[_GtpSession]):
-    """`command` is split into words as a shell would, but no shell runs it."""
+class GtpPlayer(CommandPlayer[_GtpSession]):
+    prefix, example = "gtp", "gtp-rhino -l 1"
 
     def __init__(self, game: Game, command: str, timeout: float) -> None:
-        super().__init__(f"gtp:{command}", game, timeout)
-        try:
-            words = shlex.split(command)
-        except ValueError as error:
-            raise InputError(f"cannot read the command in {self.name!r}: {error}") from None
-        if not words or "\0" in command:
-            raise InputError("gtp: needs a command after it, as in 'gtp:gtp-rhino -l 1'")
-        self._command = (find_program(words[0]), *words[1:])
+        super().__init__(game, command, timeout)
         self.last_line: Positions = start_position()[None]
         """The latest game that any thread has seen, for a session that is new to it."""
 
     def new_session(self) -> _GtpSession:
-        return _GtpSession(EngineProcess(self._command, self.timeout), self)
+        return _GtpSession(self.new_process(), self)
 
     def follow(self, text: str) -> None:
         for move in re.finditer(r"[a-h][1-8]", text, re.IGNORECASE):

@@ -16,6 +16,7 @@ from sparring.players.failure import check_timeout as check_timeout
 from sparring.players.failure import failure_at
 from sparring.players.picking import PickingPlayer
 from sparring.players.player import Player
+from sparring.players.search.budget import Budget
 
 
 class Session(ABC):
@@ -60,7 +61,7 @@ class EnginePlayer(PickingPlayer, Generic[AnySession]):
     @abstractmethod
     def new_session(self) -> AnySession: ...
 
-    def at_depth(self, depth: int) -> "EnginePlayer[AnySession]":
+    def at_depth(self, depth: int | Budget) -> "EnginePlayer[AnySession]":
         raise InputError(f"{self.name} takes its depth from its own command, not from @{depth}")
 
     def pick(self, position: Position, roll: int, children: Positions, key: int) -> int:

@@ -1,0 +1,33 @@
+"""An engine that the user names by its command line, as in `gtp:COMMAND`."""
+
+import shlex
+from typing import ClassVar
+
+from sparring.errors import InputError
+from sparring.games.interface.game import Game
+from sparring.players.engines.player import AnySession, EnginePlayer
+from sparring.players.engines.process import EngineProcess, find_program
+
+LUCK = "sparring-luck"
+"""Our own addition to each protocol: the stream that breaks the ties of the next move."""
+
+
+class CommandPlayer(EnginePlayer[AnySession]):
+    """`command` is split into words as a shell would, but no shell runs it."""
+
+    prefix: ClassVar[str]
+    example: ClassVar[str]
+
+    def __init__(self, game: Game, command: str, timeout: float) -> None:
+        super().__init__(f"{self.prefix}:{command}", game, timeout)
+        try:
+            words = shlex.split(command)
+        except ValueError as error:
+            raise InputError(f"cannot read the command in {self.name!r}: {error}") from None
+        if not words or "\0" in command:
+            usual = f"{self.prefix}:{self.example}"
+            raise InputError(f"{self.prefix}: needs a command after it, as in {usual!r}")
+        self.command, self._words = command, (find_program(words[0]), *words[1:])
+
+    def new_process(self) -> EngineProcess:
+        return EngineProcess(self._words, self.timeout)
