@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from sparring.arena.match import MatchResult
 from sparring.diagnose.knowledge import Equivalence, SearchStep
+from sparring.diagnose.ladder import LadderStrength
 from sparring.report.document import Plot, Table, percent
 from sparring.report.plots import COLOURS, draw_level, literal, new_figure
 
@@ -41,10 +42,26 @@ def _finish(figure: Figure, all_axes: Sequence[Axes], names: Sequence[str]) -> N
         fontsize=9,
         ncols=(len(names) - 1) // (_LEGEND_ROWS + 3) + 1,
     )
-    all_axes[0].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if all_axes[0].get_xscale() == "linear":
+        all_axes[0].xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for axes in all_axes:
         draw_level(axes, 0.5)
         axes.set_ylim(0, 1.02)
+
+
+def playout_plot(strengths: Mapping[str, LadderStrength]) -> Plot:
+    figure, (axes,) = new_figure("playouts a move of MCTS", "score against it")
+    for number, strength in enumerate(strengths.values()):
+        playouts = [rung.playouts for rung in strength.rungs]
+        _draw_matches(axes, playouts, [rung.result for rung in strength.rungs], number)
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
+    _finish(figure, [axes], list(strengths))
+    caption = (
+        "Each player against plain MCTS, with 95% intervals. Most games are played near 50%, and a "
+        "logistic curve through all of them gives the playouts that the player equals."
+    )
+    return Plot("equivalent-playouts", figure, caption)
 
 
 def ladder_plot(ladders: Mapping[str, Equivalence]) -> Plot:

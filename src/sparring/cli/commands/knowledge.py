@@ -15,11 +15,17 @@ if TYPE_CHECKING:
 def _show(result: "KnowledgeResult") -> None:
     from sparring.report.knowledge import search_table
 
-    rows = [(each.player, str(each.equivalent)) for each in result.players]
-    print_table(("player", f"depth of {result.yardstick} that one ply equals (95%)"), rows)
-    table = search_table(result.curves(), result.opponent)
-    print()
-    print_table(table.columns, table.rows)
+    for each in result.players:
+        print(f"{each.player} is {each.ladder}.")
+    if any(each.ladder and each.ladder.ran_out_of_time for each in result.players):
+        print("The time limit decided which games were played. --seconds allows more.")
+    if rows := [(each.player, str(each.equivalent)) for each in result.players if each.equivalent]:
+        print()
+        print_table(("player", f"depth of {result.yardstick} that one ply equals (95%)"), rows)
+    if result.opponent:
+        table = search_table(result.curves(), result.opponent)
+        print()
+        print_table(table.columns, table.rows)
     if result.report:
         print(f"\nReport: {result.report}")
 
@@ -28,7 +34,7 @@ def command(
     game: options.Game,
     players: Annotated[
         list[str],
-        typer.Argument(metavar="PLAYER...", help="Built-in players, model files or run folders."),
+        typer.Argument(metavar="PLAYER...", help=options.PLAYER_HELP),
     ],
     yardstick: Annotated[
         str | None,
@@ -53,6 +59,9 @@ def command(
         typer.Option(metavar="PLIES|FILE", help="As in match. Default: 4, or none with dice."),
     ] = None,
     epsilon: options.Epsilon = 0.0,
+    seconds: Annotated[
+        float, typer.Option(help="About the longest that each player may take against MCTS.")
+    ] = 20.0,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder for a report with figures.")
     ] = None,
@@ -60,7 +69,7 @@ def command(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find how deep a search each player's evaluation is worth, and what it costs in time."""
+    """Find how many MCTS playouts, and how deep a search, each player is worth."""
     given = {name: value for name, value in locals().items() if name != "as_json"}
     from sparring.api.knowledge import knowledge
 

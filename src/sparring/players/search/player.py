@@ -130,16 +130,13 @@ class _Searches(Recompiling):
             agent = _depth_agent(game, scorer, 2, budget.depth)
         else:
             guide = self.guide(budget.seconds is not None)
-            if not budget.tree and _prefers_depth(game, guide):
+            # A tree has to try each roll several times before its mean is as good as expectimax's.
+            if not budget.tree and guide.trust == 1 and game.rules.max_rolls > 1:
                 agent = _depth_agent(game, scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins)
             else:
                 exploration = _UNGUIDED_EXPLORATION if self.new_scorer else UCT_EXPLORATION
                 agent = tree_agent(game.rules, scorer, guide, exploration)
         return _limited(agent, budget, len(game.rules.start))
-
-
-def _prefers_depth(game: Game, guide: Guide) -> bool:
-    return guide.trust == 1 and (game.rules.max_rolls > 1 or guide.has_margins)
 
 
 _SEARCHES: weakref.WeakKeyDictionary[Player, _Searches] = weakref.WeakKeyDictionary()
