@@ -93,6 +93,7 @@ def test_a_position_is_read_as_people_write_it(text):
         (["openspiel:hexx"], "did you mean 'hex'"),
         (["openspiel:hex(size=3)"], "parameter 'size'"),
         (["openspiel:hex(board_size=a)"], "must be a whole number"),
+        (["openspiel:connect_four(rows=0)"], "rows must be at least 1"),
         (["openspiel:hex(board_size=3"], "cannot load hex"),
         (["openspiel:tic_tac_toe", "0,0"], "action 2, 0, is illegal"),
         (["openspiel:tic_tac_toe", "0,3,1,4,2,5"], "after the game's end"),

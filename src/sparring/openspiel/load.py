@@ -6,9 +6,11 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from sparring.errors import InputError, unknown_name
+from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.parameters import check_parameters
 from sparring.openspiel.game import PREFIX, OpenSpielGame
+
+_SIZE = re.compile(r"size|rows|col(umn)?s|width|height|houses|^[mnk]$")
 
 
 def is_pyspiel_game(game: Any) -> bool:
@@ -80,6 +82,10 @@ def load_named(name: str, parameters: Mapping[str, Any]) -> OpenSpielGame:
             written = pyspiel.game_parameters_from_string(f"{name}({''.join(rest.split())}")
             parameters = {k: v for k, v in written.items() if k != "name"} | dict(parameters)
         checked = check_parameters(f"{PREFIX}{name}", parameters, hints)
+        for key, value in checked.items():
+            # OpenSpiel takes a board's size on trust, and may crash on an empty one.
+            if hints[key] is int and _SIZE.search(key) and kind.parameter_specification[key] > 0:
+                check_count(f"{PREFIX}{name}'s parameter {key}", value)
         return wrap_game(pyspiel.load_game(name, checked))
     except InputError:
         raise

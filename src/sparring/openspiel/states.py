@@ -32,7 +32,8 @@ def sampled_states(game: Any) -> Iterator[Any]:
     for _ in range(_SAMPLED_STATES):
         if state.is_terminal():
             state = game.new_initial_state()
-        actions = state.legal_actions()
+        if not (actions := state.legal_actions()):
+            raise InputError(f"{game} reaches a turn with no legal action: check its parameters")
         state.apply_action(actions[int(chance.random() * len(actions))])
         yield state
 
