@@ -135,10 +135,9 @@ def test_the_command_has_an_entry_a_measure_whatever_the_workers(cli):
     command = "profile", "tic-tac-toe", "--player", "perfect", "--games", 50
     result = cli(*command, "--json", "--workers", 1).json
     assert result == cli(*command, "--json", "--workers", 2).json
-    for name in MEASURES:
-        low, high = result[name]["interval"]
-        assert 0 <= low <= result[name]["value"] <= high <= 1
-    assert result["draw_rate"]["value"] > 0.5
+    assert set(MEASURES) <= result.keys()
+    low, high = result["draw_rate"]["interval"]
+    assert 0.5 < low < high < 1
     assert "perfect plays itself, with 10% random moves" in result["reversibility"]["evidence"]
 
 

@@ -1,6 +1,8 @@
 import json
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes import hc_gammon
@@ -29,7 +31,12 @@ def test_the_study_writes_its_report_and_repeats_its_table(cli, tmp_path, monkey
     assert page.count("data:image/png;base64,") == len(figures)
     rated = {row["schedule"] for row in result["table"] if "PUBEVAL" in row["measure"]}
     assert rated == {"adaptive", "fixed", "none"}
-    assert all(row["interval"][0] <= row["mean"] <= row["interval"][1] for row in result["table"])
+    for row in result["table"]:
+        seeds = row["by_seed"]
+        expected = np.mean(seeds) + np.multiply(
+            stats.t.interval(0.95, len(seeds) - 1), stats.sem(seeds)
+        )
+        assert row["interval"] == pytest.approx(np.clip(expected, 0, 1))
     assert json.loads((tmp_path / "table.json").read_text())["table"] == result["table"]
     assert cli(*command, "--workers", 1).json["table"] == result["table"]
 

@@ -44,7 +44,12 @@ def test_the_study_writes_its_report_and_reuses_its_models(cli, tmp_path, monkey
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count("data:image/png") == 4
     assert json.loads((tmp_path / "table.json").read_text())["table"] == result["table"]
     rows = {row["model"]: row for row in result["table"]}
-    assert all(row["interval"][0] <= row["wins"] <= row["interval"][1] for row in rows.values())
+    for row in rows.values():
+        seeds = row["wins_by_seed"]
+        expected = np.mean(seeds) + np.multiply(
+            stats.t.interval(0.95, len(seeds) - 1), stats.sem(seeds)
+        )
+        assert row["interval"] == pytest.approx(np.clip(expected, 0, 1))
     assert (rows["mlp-50"]["positions"], rows["rbf-exact"]["positions"]) == (500, 100)
     assert rows["mlp-default"]["positions"] > 2000
     assert rows["discs"]["knowledge"]["equivalents"][0]["matches"][1]["score"] == 0.5
@@ -78,11 +83,10 @@ def test_the_papers_two_networks_differ_by_noise_and_its_radial_svm_does_not():
     assert fisher((51, 244), (28, 244)) == pytest.approx(0.007, abs=0.0005)
 
 
-def test_welchs_test_agrees_with_scipys():
-    first, second = [0.41, 0.44, 0.39, 0.43, 0.45], [0.30, 0.42, 0.36]
-    expected = stats.ttest_ind(first, second, equal_var=False)
-    interval, p = welch(first, second)
-    assert (*interval, p) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+def test_welchs_test_gives_the_answer_worked_by_hand():
+    # Each mean has a variance of 0.01, so t = 0.3 / √0.02 with 2 degrees of freedom.
+    interval, p = welch([0.4, 0.6], [0.1, 0.3])
+    assert (*interval, p) == pytest.approx((0.3 - 0.6085, 0.3 + 0.6085, 0.1679), abs=1e-4)
     assert welch([0.1, 0.1], [0.2, 0.2])[1] == 1
 
 
