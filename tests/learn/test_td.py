@@ -11,8 +11,8 @@ from support.td_reference import SlowTD
 import sparring
 from sparring.api.train import plan_task
 from sparring.learn.methods import td
-from sparring.learn.td import batches
-from sparring.learn.td.schedule import Curve
+from sparring.learn.self_play import batches
+from sparring.learn.self_play.schedule import Curve
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "td-run"
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}

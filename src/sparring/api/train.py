@@ -1,5 +1,6 @@
 """`train`: learn a player in a run folder."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from sparring.catalog.openings import load_openings
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, warn
 from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
 from sparring.kernel.random import MAX_SEED
+from sparring.learn.automatic.survey import ladder_defaults
 from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.learn.training import TrainResult, run_training
@@ -22,6 +25,7 @@ from sparring.models.architecture import Architecture, make_architecture
 from sparring.models.model import Model
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
+from sparring.runs.folder import DESCRIPTION, LATEST_MODEL, read_description
 
 _MODEL_OPTIONS = ("hidden", "encoding", "activation", "patterns", "phases")
 Locate = Callable[[str], str]
@@ -67,11 +71,39 @@ def _steps(learner: type[Learner], **asked: int | None) -> int:
     )
 
 
+def _as_begun(game: Domain, asked: Architecture, out: Path | None) -> Architecture:
+    """The same options may have given other patterns in the release that began the run."""
+    if out is not None and (out / LATEST_MODEL).is_file():
+        with contextlib.suppress(InputError):  # the writer has the better message
+            begun = load_model(out, game).architecture
+            if (type(begun), begun.options().get("encoding")) == (
+                type(asked),
+                asked.options().get("encoding"),
+            ):
+                return begun
+    return asked
+
+
+def _rating_defaults(
+    game: Domain, learner: type[Learner], settings: Mapping[str, Any], out: Path
+) -> dict[str, Any]:
+    """A game file is rated against MCTS, unless it is too slow, or its run began otherwise."""
+    if not isinstance(game, Game) or not game.source or settings.get("benchmark") is not None:
+        return {}
+    if (out / DESCRIPTION).is_file():
+        with contextlib.suppress(InputError):
+            if read_description(out)["settings"]["benchmark"] == game.benchmark:
+                return {}
+    rate_every = learner.settings_class.model_fields["rate_every"].default
+    return {} if game.is_interpreted else ladder_defaults(game, rate_every)
+
+
 def train(
     game: GameLike,
-    method: str | type[Learner],
+    method: str | type[Learner] | None = None,
     *,
     out: str | Path,
+    minutes: float | None = None,
     generations: int | None = None,
     games: int | None = None,
     seed: int = 0,
@@ -83,11 +115,37 @@ def train(
 
     The same call again goes on from the last checkpoint, and a larger count extends the run.
     `settings` are the method's options, as `sparring train GAME METHOD --help` lists them.
+
+    Without a method, Sparring chooses one with its settings and its games, to take about `minutes`
+    (two by default). `open_run(out).automatic` says what it chose.
     """
-    game, learner = load_game(game), find_learner(method)
+    game, out, plan = load_game(game), Path(out), None
+    if method is None:
+        counts = {"generations": generations, "games": games}
+        for name in (name for name, value in (counts | settings).items() if value is not None):
+            raise InputError(
+                f"without a method Sparring chooses everything, so it takes no {name}. "
+                "To set that yourself, name a method such as td"
+            )
+        from sparring.api.automatic import automatic_plan
+        from sparring.learn.methods.td import TD
+
+        def new_learner(options: Mapping[str, Any]) -> TD:
+            task, chosen, _ = plan_task(game, TD, options, seed, workers)
+            return TD(task, chosen)  # type: ignore[arg-type]
+
+        plan = automatic_plan(game, out, minutes, new_learner, worker_count(workers), progress)
+        method, games, settings = TD, plan["games"], plan["settings"]
+    elif minutes is not None:
+        raise InputError(
+            "minutes is for training without a method: a method counts games or generations"
+        )
+    learner = find_learner(method)
     steps = _steps(learner, generations=generations, games=games)
-    task, chosen, benchmark = plan_task(game, learner, settings, seed, workers)
-    return run_training(learner(task, chosen), benchmark, Path(out), steps, progress)
+    defaults = _rating_defaults(game, learner, settings, out)
+    settings = defaults | {n: v for n, v in settings.items() if v is not None or n not in defaults}
+    task, chosen, benchmark = plan_task(game, learner, settings, seed, workers, out=out)
+    return run_training(learner(task, chosen), benchmark, out, steps, progress, plan)
 
 
 def plan_task(
@@ -97,8 +155,12 @@ def plan_task(
     seed: int,
     workers: int | None,
     locate: Locate = str,
+    out: Path | None = None,
 ) -> tuple[Task, Settings, Player]:
-    """The task, the settings and the benchmark, all checked and with every name resolved."""
+    """The task, the settings and the benchmark, all checked and with every name resolved.
+
+    `out` is the run's folder. If the run has begun, it keeps the model that it began with.
+    """
     paths = {name: path_text(path) for name, path in settings.items() if isinstance(path, Path)}
     given = learner.settings_class.checked({**settings, **paths})
     start = None if given.start is None else load_model(locate(given.start), game)
@@ -117,7 +179,7 @@ def plan_task(
     benchmark = load_player(game, locate(str(chosen.benchmark)))
     task = Task(
         game=game,
-        architecture=architecture,
+        architecture=_as_begun(game, architecture, out),
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         workers=worker_count(workers),
         opponent=None if opponent is None else load_player(game, locate(opponent)),

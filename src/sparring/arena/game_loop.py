@@ -25,6 +25,7 @@ from sparring.kernel.random import below, draw, normal, uniform
 from sparring.kernel.structs import Holder, Struct, downcast
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
+from sparring.players.advisor import Advisor
 from sparring.players.contestant import Contestant
 from sparring.players.player import CompiledPlayer, Mover, Watcher
 
@@ -92,6 +93,7 @@ class ContestLoop(GameLoop):
 
 
 _as_mover, _as_watcher, _as_contestant = downcast(Mover), downcast(Watcher), downcast(Contestant)
+_as_advisor = downcast(Advisor)
 
 
 @inline
@@ -151,7 +153,15 @@ def _play_board(
             loop.one_move(position, roll, share, children)
         else:
             count = rules.moves(position, roll, children)
-            if count > 1 and (keeps_preferred or not slip):
+            if count > 1 and len(played.findings):
+                advisor, found = (
+                    _as_advisor(agent),
+                    played.findings[row * played.rolls.shape[1] + ply],
+                )
+                choice = advisor.advise(
+                    advisor, rules, position, children[:count], luck, found, scratch
+                )
+            elif count > 1 and (keeps_preferred or not slip):
                 choice = agent.choose(agent, rules, position, roll, children[:count], luck, scratch)
             if count > 1 and slip:
                 if keeps_preferred:

@@ -6,7 +6,17 @@ import numpy as np
 
 from sparring.games.interface.rules import Rules
 from sparring.kernel.structs import Struct
-from sparring.kernel.types import Cells, Floats, IndexRows, Indices, Ints, PositionLists, Positions
+from sparring.kernel.types import (
+    Cells,
+    FloatRows,
+    Floats,
+    IndexRows,
+    Indices,
+    Ints,
+    PositionLists,
+    Positions,
+)
+from sparring.players.advisor import POLICY
 
 
 class Trajectory(NamedTuple):
@@ -36,6 +46,8 @@ class Trajectories(Struct):
     """Whether the variant forced a random move among several."""
     preferred: PositionLists
     """Where it did, the position that the player would have chosen."""
+    findings: FloatRows
+    """What an `Advisor` found wherever there was a choice: a row a ply, game after game."""
 
     def game(self, row: int) -> Trajectory:
         plies = self.plies[row]
@@ -49,11 +61,14 @@ class Trajectories(Struct):
 
 
 def new_trajectories(
-    games: int, rules: Rules | None = None, *, preferred: bool = False
+    games: int, rules: Rules | None = None, *, preferred: bool = False, findings: bool = False
 ) -> Trajectories:
     """With room for the longest games under `rules`, or without them for the results alone."""
     room, width = (rules.max_plies + 1, len(rules.start)) if rules else (0, 0)
     return Trajectories(
+        findings=np.zeros(
+            (games * room * findings, POLICY + (rules.max_moves if rules else 0)), np.float32
+        ),
         points=np.full(games, np.nan, np.float32),
         plies=np.zeros(games, np.int64),
         fingerprints=np.zeros(games, np.int64),

@@ -189,6 +189,10 @@ class FileGame(Game):
         return rules
 
     @property
+    def is_interpreted(self) -> bool:
+        return self.obstacle is not None
+
+    @property
     def obstacle(self) -> Obstacle | None:
         """What makes the rules run as Python, or None if they are compiled."""
         _ = self.rules

@@ -60,7 +60,7 @@ class Structure:
 
     @cached_property
     def _sample(self) -> Sample:
-        return sample_play(self._game, share=0.1 if self._game.obstacle else 1)
+        return sample_play(self._game, share=0.1 if self._game.is_interpreted else 1)
 
     @cached_property
     def _declared(self) -> list[Symmetry]:

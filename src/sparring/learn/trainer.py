@@ -2,15 +2,18 @@
 
 import numpy as np
 
+from sparring.games.interface.rules import seat_to_move
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import aligned_zeros
+from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct
-from sparring.kernel.types import FloatRows, Floats
+from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
 from sparring.models.first_layer import padded
-from sparring.models.trainable import Trainable
+from sparring.models.trainable import Trainable, favoured_seat
 
 _FAST_DECAY, _SLOW_DECAY, _FLOOR, _NEGLIGIBLE = 0.9, 0.999, 1e-4, 1e-20
-_MOST_GRADIENTS, _MOST_GATHERED = 32, 1 << 22
+_MOST_GRADIENTS = 32
+_SUMMED_A_GAME = 1 << 14
+"""Summing so many numbers takes a small part of the time that even a quick game does."""
 
 
 class Trainer(Struct):
@@ -38,11 +41,12 @@ class Trainer(Struct):
 
 
 def new_trainer(
-    model: Trainable, optimizer: str, *, shares: int = 1, weight_decay: float = 0
+    model: Trainable, optimizer: str, *, games: int = 1, weight_decay: float = 0
 ) -> Trainer:
-    """Up to `shares` threads may gather gradients for Adam at once."""
+    """Adam gets as many rows of gradients as a batch of so many `games` pays for."""
     size, uses_adam = len(model.parameters), optimizer == "adam"
-    shape = max(1, min(shares, _MOST_GRADIENTS, _MOST_GATHERED // size)), padded(size)
+    worthwhile = max(2, games * _SUMMED_A_GAME // size)
+    shape = min(games, worthwhile, _MOST_GRADIENTS), padded(size)
     return Trainer(
         model=model,
         uses_adam=uses_adam,
@@ -63,6 +67,30 @@ def softmax(values: Floats) -> None:
         total += values[index]
     for index in range(len(values)):
         values[index] /= total
+
+
+@inline
+def learn_choice(
+    trainer: Trainer, share: int, position: Position, children: Positions, wanted: Floats,
+    output: int, rate: float, scratch: Scratch,
+) -> None:  # fmt: skip
+    """Move the softmax of one `output` over `children` towards the chances `wanted`."""
+    model = trainer.model
+    slopes, scratch = carve(scratch, (len(children), model.scorer.n_outputs), np.float32)
+    numbers, scratch = carve(scratch, (3, len(children)), np.float32)
+    sizes, signs, chances = numbers[0], numbers[1], numbers[2]
+    sizes[:] = 1
+    model.forward(model, children, slopes, sizes, scratch)
+    for row in range(len(children)):
+        is_own = favoured_seat(model.scorer, children[row]) == seat_to_move(position)
+        signs[row] = 1 if is_own else -1
+        chances[row] = signs[row] * slopes[row, output]
+    softmax(chances)
+    slopes[:] = 0
+    for row in range(len(children)):
+        step = 1.0 if trainer.uses_adam else rate / sizes[row]
+        slopes[row, output] = step * signs[row] * (wanted[row] - chances[row])
+    model.backward(model, children, slopes, trainer.gradients[share], scratch)
 
 
 @kernel

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sparring.arena.game_loop import benchmark_loop
 from sparring.arena.match import pairs_for, play_pairs
@@ -138,7 +139,12 @@ class _Training:
 
 
 def run_training(
-    learner: Learner, benchmark: Player, out: Path, steps: int, progress: Progress
+    learner: Learner,
+    benchmark: Player,
+    out: Path,
+    steps: int,
+    progress: Progress,
+    automatic: dict[str, Any] | None = None,
 ) -> TrainResult:
     """Bring the run in `out` to `steps`, starting it or going on from its last checkpoint."""
     settings = learner.settings
@@ -148,6 +154,7 @@ def run_training(
         "seed": learner.task.seed,
         "settings": settings.model_dump(mode="json"),
         "digests": dict(learner.task.digests),
+        "automatic": automatic,
     }
     defaults = type(settings).model_construct().model_dump(mode="json")
     with writing_run(out, learner.task.game, description, defaults) as writer:

@@ -92,6 +92,15 @@ class Evaluator(Architecture):
         """The points of the results whose chances it gives, if it has an output for each."""
         return ()
 
+    def has_policy(self) -> bool:
+        """Whether a second output is the log-odds that the move to a position is played."""
+        return False
+
+    @classmethod
+    def policy_options(cls) -> dict[str, Any]:
+        """The options of a model that learns a value and a policy."""
+        raise InputError(f"a {cls.kind} model cannot have a policy, as an mlp can")
+
     def is_symmetric(self) -> bool:
         """Whether it values a position's images under the game's symmetries alike."""
         return False

@@ -157,7 +157,7 @@ def score_network(
         _expected_points(scorer, sums, values, scratch)
         return
     width = sums.shape[1]
-    values[:] = scorer.output[width]
+    values[:] = scorer.output[scorer.n_outputs * width]
     for lane in range(0, width, LANES):
         weights = load(scorer.output, lane, LANES)
         for index in range(len(children)):

@@ -34,6 +34,14 @@ def _network_nodes(network: Network, tensors: dict[str, Any]) -> list[_Node]:
     for layer in (f"hidden{number}." for number in range(len(network.hidden))):
         nodes += _dense(source, layer, tensors, f"{layer}sums")
         nodes.append((_OPERATORS[network.activation], [f"{layer}sums"], source := f"{layer}units"))
+    if network.policy:
+        for name in {"output.weight", "output.bias"} & tensors.keys():
+            value, policy = np.moveaxis(tensors[name], -1, 0)
+            tensors[name], tensors[name.replace("output", "policy")] = (
+                np.array(value),
+                np.array(policy),
+            )
+        nodes += _dense(source, "policy.", tensors, "policy")
     if not network.outcomes:
         return nodes + _dense(source, "output.", tensors, "value")
     return [
@@ -47,7 +55,8 @@ def _network_nodes(network: Network, tensors: dict[str, Any]) -> list[_Node]:
 def format_onnx(model: Model) -> bytes:
     """A graph from `inputs` (positions, n_inputs) to `value` (positions,), as `Model.predict`.
 
-    A network with an output for each result also gives `probabilities` (positions, results).
+    A network with an output for each result also gives `probabilities` (positions, results),
+    and one with a policy gives its logits as `policy` (positions).
     """
     architecture = model.architecture
     if not isinstance(architecture, Linear | Network):
@@ -76,6 +85,8 @@ def format_onnx(model: Model) -> bytes:
         nodes = _dense("inputs", "", tensors, "value")
     else:
         nodes = _network_nodes(architecture, tensors)
+        if architecture.policy:
+            outputs.append(port("policy"))
         if architecture.outcomes:
             tensors["outcomes"] = np.array(architecture.outcomes, np.float32)
             outputs.append(port("probabilities", architecture.n_outputs))

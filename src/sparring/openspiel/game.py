@@ -79,6 +79,10 @@ class OpenSpielGame(Game):
     def _children(self, position: Position, roll: int) -> Positions:
         return self.states.children(position, *self._turn(position, roll))
 
+    @property
+    def is_interpreted(self) -> bool:
+        return True
+
     def compile_rules(self) -> Rules:
         most_moves = _MOVE_LIST_BYTES // self.states.width
         return python_rules(

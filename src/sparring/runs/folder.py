@@ -33,6 +33,13 @@ class _CommonSettings(Stored):
     frozen_dice: int | None = None
 
 
+class _Plan(Stored):
+    minutes: float
+    games: PositiveInt
+    settings: dict[str, Any]
+    trials: list[dict[str, Any]]
+
+
 class _Description(Stored):
     game: StoredRules
     method: str
@@ -41,6 +48,7 @@ class _Description(Stored):
     settings: _CommonSettings
     versions: dict[str, str]
     digests: dict[str, str] = Field(default_factory=dict)
+    automatic: _Plan | None = None
 
 
 class _CheckpointHeader(Stored):
@@ -130,6 +138,8 @@ class Run(Tabular):
     """The columns of the metrics table, a row for each sampled champion. An empty cell is NaN."""
     digests: dict[str, str] = field(default_factory=dict)
     """Of the files that the settings `opponent`, `benchmark` and `openings` named."""
+    automatic: dict[str, Any] | None = None
+    """If Sparring chose the method: the `minutes`, the `games`, the `settings` and the `trials`."""
 
     def _entries(self) -> list[Row]:
         columns = {name: values.tolist() for name, values in self.metrics.items()}

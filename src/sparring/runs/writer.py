@@ -152,6 +152,8 @@ def _describe(folder: Path, description: Mapping[str, Any]) -> None:
     versions = {"sparring": VERSION, "python": platform.python_version()}
     versions |= {"numpy": np.__version__, "numba": NUMBA_VERSION}
     stored = {"format": "sparring-run", "version": FORMAT_VERSION, **description}
+    if not stored.get("automatic"):
+        stored.pop("automatic", None)
     text = json.dumps({**stored, "versions": versions}, indent=2) + "\n"
     write_whole(folder / DESCRIPTION, text.encode())
 
@@ -192,6 +194,15 @@ def _remove_own_drafts(folder: Path) -> None:
             draft.unlink()
 
 
+def check_room(folder: Path) -> None:
+    """Refuse a place that is neither free nor a run."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, but a run needs a folder")
+    names = {path.name for path in folder.glob("*") if not path.name.startswith(".")}
+    if names and DESCRIPTION not in names:
+        raise InputError(f"{folder} holds other files and no run: choose a new or empty folder")
+
+
 @contextlib.contextmanager
 def writing_run(
     folder: Path, game: Domain, description: Mapping[str, Any], defaults: Mapping[str, Any]
@@ -200,11 +211,7 @@ def writing_run(
 
     `defaults` stand in for settings that did not exist when the run was started.
     """
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, but a run needs a folder")
-    names = {path.name for path in folder.glob("*") if not path.name.startswith(".")}
-    if names and DESCRIPTION not in names:
-        raise InputError(f"{folder} holds other files and no run: choose a new or empty folder")
+    check_room(folder)
     with holding(folder):
         if (folder / DESCRIPTION).exists():
             _check_same_run(folder, game, description, defaults)

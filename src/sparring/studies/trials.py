@@ -29,12 +29,12 @@ class Training:
     settings: Mapping[str, Any]
     files: Files = field(default_factory=dict)
 
-    def plan(self, game: Domain) -> tuple[Task, Settings, Player]:
+    def plan(self, game: Domain, folder: Path | None = None) -> tuple[Task, Settings, Player]:
         learner, located = find_learner(self.method), partial(locate, files=self.files)
-        return plan_task(game, learner, self.settings, self.seed, 1, located)
+        return plan_task(game, learner, self.settings, self.seed, 1, located, folder)
 
     def run(self, game: Domain, folder: Path, progress: Progress) -> TrainResult:
-        task, settings, benchmark = self.plan(game)
+        task, settings, benchmark = self.plan(game, folder)
         learner = find_learner(self.method)(task, settings)
         return run_training(learner, benchmark, folder, self.steps, progress)
 

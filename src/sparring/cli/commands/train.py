@@ -10,6 +10,7 @@ import typer
 from sparring import plugins
 from sparring.cli import options
 from sparring.cli.output import print_json, resumable, showing_progress
+from sparring.errors import InputError
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
@@ -24,10 +25,17 @@ OPTIONS = {
 
 def _train(
     game: options.Game,
-    method: Annotated[
-        str, typer.Argument(metavar="METHOD", help=f"One of: {', '.join(_METHODS)}.")
-    ],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run folder to start or resume.")],
+    method: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[METHOD]",
+            help=f"One of: {', '.join(_METHODS)}. Without one, Sparring chooses.",
+        ),
+    ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="Without a METHOD: about how long to take. Default: 2.")
+    ] = None,
     generations: Annotated[int | None, typer.Option(help="Generations in all.")] = None,
     games: Annotated[
         int | None, typer.Option(help="Games in all, if the method counts them.")
@@ -38,21 +46,20 @@ def _train(
     **settings: Any,
 ) -> None:
     from sparring.api.train import train
+    from sparring.catalog.games import load_game
     from sparring.catalog.learners import find_learner
-    from sparring.report.summary import describe_strength
-    from sparring.runs.folder import open_run
 
     given = {name: value for name, value in settings.items() if value is not None}
     given |= {"generations": generations, "games": games, "seed": seed, "workers": workers}
-    unit = find_learner(method).unit
+    loaded, unit = load_game(game), "games" if method is None else find_learner(method).unit
     with resumable(), showing_progress(unit) as progress:
-        result = train(game, method, out=out, progress=progress, **given)
+        result = train(loaded, method, out=out, minutes=minutes, progress=progress, **given)
     if as_json:
         print_json(result)
-        return
-    resumed = f", resumed from {result.resumed_from:,}" if result.resumed_from else ""
-    print(f"{out}: {result.steps:,} {unit}{resumed}. {describe_strength(open_run(out))}")
-    print(f"weights_sha256 {result.weights_sha256}")
+    else:
+        from sparring.cli.trained import show_trained
+
+        show_trained(game, loaded, result, workers)
 
 
 def _option(name: str, field: "FieldInfo") -> inspect.Parameter:
@@ -79,11 +86,28 @@ def _method_among(args: list[str]) -> str | None:
     return next((word for flag, word in pairs if word in _METHODS and flag not in _PATHS), None)
 
 
+def _refuse_options(args: list[str], parameters: list[inspect.Parameter]) -> None:
+    """A method's option without a method would be taken for a METHOD, or dropped."""
+    known = {"--help", "--json", *(f"--{parameter.name}" for parameter in parameters)}
+    flags = [arg.partition("=")[0] for arg in args]
+    unknown = next((n for n, f in enumerate(flags) if f.startswith("--") and f not in known), None)
+    pairs = itertools.pairwise(["", *args[:unknown]])
+    words = [word for flag, word in pairs if word[:2] != "--" and flag not in known - {"--json"}]
+    if unknown is not None and len(words) < 2:
+        raise InputError(
+            f"{flags[unknown]} is no option of train without a METHOD. To set a method's options, "
+            "name it, as in: sparring train GAME td --help"
+        )
+
+
 def command(context: typer.Context) -> None:
     """Learn a player by self-play, in a run folder that can be resumed."""
     method = _method_among(context.args)
     parameters = list(inspect.signature(_train).parameters.values())[:-1]
-    text = "Learn a player. `sparring train GAME METHOD --help` adds that method's options."
+    text = (
+        "Learn a player. Without a METHOD, Sparring chooses how, to suit the game and the time. "
+        "`sparring train GAME METHOD --help` adds that method's options."
+    )
     if method:
         from sparring.catalog.learners import find_learner
 
@@ -99,5 +123,7 @@ def command(context: typer.Context) -> None:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     # With an unknown method, its name is the error to report, and not the options that follow it.
     lenient = {} if method else OPTIONS["context_settings"]
+    if not method:
+        _refuse_options(context.args, parameters)
     app.command(help=text, context_settings=lenient)(second_pass)  # type: ignore[arg-type]
     app(context.args, prog_name="sparring train")

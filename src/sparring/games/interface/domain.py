@@ -25,6 +25,11 @@ class Domain(Recompiling):
     """The user's game file, if the game was loaded from one by its path."""
 
     @property
+    def is_interpreted(self) -> bool:
+        """Whether the rules run as Python, and so hundreds of times slower than compiled ones."""
+        return False
+
+    @property
     def identity(self) -> dict[str, Any]:
         """The rules, as a model or a run records them."""
         return {"name": self.name, "version": self.version, "parameters": dict(self.parameters)}

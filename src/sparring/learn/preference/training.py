@@ -10,15 +10,14 @@ from numpy.typing import NDArray
 
 from sparring.errors import InputError
 from sparring.games.interface.game import Game
-from sparring.games.interface.rules import Rules, same_position, seat_to_move
-from sparring.kernel.compile import inline, kernel
+from sparring.games.interface.rules import Rules, same_position
+from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import stream_key
-from sparring.kernel.types import Doubles, Floats, Indices, Position, Positions, Scratch
-from sparring.learn.trainer import Trainer, adam_step, new_trainer, softmax
+from sparring.kernel.types import Doubles, Indices, Positions, Scratch
+from sparring.learn.trainer import Trainer, adam_step, learn_choice, new_trainer
 from sparring.models.architecture import Architecture, Evaluator
 from sparring.models.model import Model
-from sparring.models.trainable import Trainable, favoured_seat
 from sparring.progress import Progress, silent
 from sparring.records.records import Records
 from sparring.records.replay import replay
@@ -67,30 +66,6 @@ class RecordedTurns:
             order = generator.permutation(len(self))
             for rows in np.array_split(order, -(-len(self) // _TURNS_AT_ONCE)):
                 yield self.take(rows)._turned(generator) if turned else self.take(rows)
-
-
-@inline
-def learn_choice(
-    trainer: Trainer, share: int, position: Position, children: Positions, wanted: Floats,
-    output: int, rate: float, scratch: Scratch,
-) -> None:  # fmt: skip
-    """Move the softmax of one `output` over `children` towards the chances `wanted`."""
-    model: Trainable = trainer.model
-    slopes, scratch = carve(scratch, (len(children), model.scorer.n_outputs), np.float32)
-    numbers, scratch = carve(scratch, (3, len(children)), np.float32)
-    sizes, signs, chances = numbers[0], numbers[1], numbers[2]
-    sizes[:] = 1
-    model.forward(model, children, slopes, sizes, scratch)
-    for row in range(len(children)):
-        is_own = favoured_seat(model.scorer, children[row]) == seat_to_move(position)
-        signs[row] = 1 if is_own else -1
-        chances[row] = signs[row] * slopes[row, output]
-    softmax(chances)
-    slopes[:] = 0
-    for row in range(len(children)):
-        step = 1.0 if trainer.uses_adam else rate / sizes[row]
-        slopes[row, output] = step * signs[row] * (wanted[row] - chances[row])
-    model.backward(model, children, slopes, trainer.gradients[share], scratch)
 
 
 @kernel

@@ -42,6 +42,8 @@ class Network(Evaluator):
     output_bias: bool = False
     outcomes: tuple[float, ...] = ()
     """If given, a softmax has an output for each of these points, and the value is their mean."""
+    policy: bool = False
+    """Whether a second output follows the value: a logit for the move that leads here."""
 
     def __post_init__(self) -> None:
         check_count("the number of hidden layers", len(self.hidden), most=MAX_LAYERS)
@@ -49,13 +51,16 @@ class Network(Evaluator):
         object.__setattr__(self, "hidden", hidden)
         if self.activation not in ACTIVATIONS:
             raise unknown_name("activation", self.activation, ACTIVATIONS)
-        if not isinstance(self.output_bias, bool):
-            raise InputError(f"output_bias must be true or false, not {self.output_bias!r}")
+        for name, value in (("output_bias", self.output_bias), ("policy", self.policy)):
+            if not isinstance(value, bool):
+                raise InputError(f"{name} must be true or false, not {value!r}")
+        if self.policy and self.outcomes:
+            raise InputError("a network has either outcomes or a policy")
         object.__setattr__(self, "outcomes", _checked_outcomes(self.outcomes))
 
     @property
     def n_outputs(self) -> int:
-        return len(self.outcomes) or 1
+        return len(self.outcomes) or 1 + self.policy
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -66,7 +71,7 @@ class Network(Evaluator):
         for layer, (inputs, units) in enumerate(itertools.pairwise(self.sizes)):
             shapes |= {f"hidden{layer}.weight": (inputs, units), f"hidden{layer}.bias": (units,)}
         top = self.hidden[-1]
-        shapes["output.weight"] = (top, self.n_outputs) if self.outcomes else (top,)
+        shapes["output.weight"] = (top, self.n_outputs) if self.n_outputs > 1 else (top,)
         return shapes | ({"output.bias": (self.n_outputs,)} if self.output_bias else {})
 
     def result_points(self) -> tuple[float, ...]:
@@ -75,6 +80,13 @@ class Network(Evaluator):
     @classmethod
     def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
         return {"hidden": (64,), "activation": "relu", "output_bias": True, "outcomes": outcomes}
+
+    def has_policy(self) -> bool:
+        return self.policy
+
+    @classmethod
+    def policy_options(cls) -> dict[str, Any]:
+        return {"hidden": (128,), "activation": "relu", "output_bias": True, "policy": True}
 
     def random_weights(self, generator: np.random.Generator) -> Floats:
         """Hidden weights that tell the units apart, under outputs of 0."""

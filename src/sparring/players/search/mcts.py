@@ -2,7 +2,8 @@
 
 Without a model it is UCT with random playouts (Kocsis & Szepesvári 2006). With one it is PUCT: an
 expansion scores every move, each score is that move's first estimate, and their softmax is the
-prior. A model that is only partly trusted shares the value of each new node with a playout.
+prior, unless the model has a policy.
+A model that is only partly trusted shares the value of each new node with a playout.
 """
 
 import math
@@ -23,6 +24,7 @@ from sparring.players.search.alpha_beta import alpha_beta_agent
 from sparring.players.search.budget import MAX_DEPTH
 from sparring.players.search.context import STOPPED, take_node, take_step
 from sparring.players.search.playout import play_out, playout_style
+from sparring.players.search.policy import has_policy, rate_with_policy
 from sparring.players.search.ranks import BEYOND, is_proven
 from sparring.players.search.searcher import Searcher, choose_by_search, take_best
 from sparring.players.search.tree import (
@@ -152,15 +154,23 @@ def _score_moves(
     scores, scratch = carve(scratch, (len(children),), np.float64)
     points, scratch = carve(scratch, (len(children),), np.float32)
     position, first = tree.positions[node], tree.nodes[node, FIRST]
-    finished = rate_outcomes(agent.scorer, rules, position, children, scores, points, scratch)
+    scorer, (logits, scratch) = agent.scorer, carve(scratch, (len(children),), np.float64)
+    if has_policy(scorer):
+        finished = rate_with_policy(
+            scorer, rules, position, children, scores, logits, points, scratch
+        )
+    else:
+        finished = rate_outcomes(scorer, rules, position, children, scores, points, scratch)
     best, total = -1.0, 0.0
     for index in range(len(children)):
         twice = min(max(2 * agent.scale * (scores[index] - agent.offset), -30.0), 30.0)
         scores[index] = 1 - 2 / (1 + math.exp(twice))  # tanh, but quicker
         tree.values[first + index] = agent.trust * scores[index]
         best = max(best, scores[index])
+    odds, temperature = (logits, 1.0) if has_policy(scorer) else (scores, agent.temperature)
+    top = highest(odds)
     for index in range(len(children)):
-        scores[index] = math.exp(agent.trust * (scores[index] - best) / agent.temperature)
+        scores[index] = math.exp(agent.trust * (odds[index] - top) / temperature)
         total += scores[index]
     for index in range(len(children)):
         tree.priors[first + index] = scores[index] / total
@@ -174,7 +184,7 @@ def _score_moves(
 
 
 @inline
-def _simulate(
+def simulate(
     agent: TreeSearcher, rules: Rules, tree: Tree, edge: int, luck: int, context: Ints,
     scratch: Scratch,
 ) -> None:  # fmt: skip
@@ -228,7 +238,7 @@ def _simulate(
 
 
 @inline
-def _open_root(agent: TreeSearcher, rules: Rules, tree: Tree, scratch: Scratch) -> None:
+def open_root(agent: TreeSearcher, rules: Rules, tree: Tree, scratch: Scratch) -> None:
     children = tree.root_children
     if agent.trust:
         _score_moves(agent, rules, tree, ROOT, children, scratch)
@@ -280,7 +290,7 @@ def _grow(
 ) -> None:  # fmt: skip
     memory, scratch = borrow(agent.tree_bytes, agent.lender, scratch)
     tree = new_tree(rules, position, children, is_pass, agent.edges_a_node, memory)
-    _open_root(agent, rules, tree, scratch)
+    open_root(agent, rules, tree, scratch)
     is_decided = _is_decided(tree, top)
     while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(context):
         if agent.trust == 1 and is_full(tree, rules):
@@ -291,7 +301,7 @@ def _grow(
         else:
             edge = _select_uct(agent, tree, ROOT, luck)
             tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
-        _simulate(agent, rules, tree, edge, luck, context, scratch)
+        simulate(agent, rules, tree, edge, luck, context, scratch)
         is_decided = state_of(tree, edge) != OPEN and _is_decided(tree, top)
     _rank_root(tree, ranks, exact, scratch)
 

@@ -1,6 +1,7 @@
 """Self-play in batches. The workers share each stage of one, and none waits for Python."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,16 +12,30 @@ from sparring.errors import InputError
 from sparring.kernel.compile import compile_now, kernel
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.random import draw
-from sparring.kernel.structs import Struct
+from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.teamwork import NO_JOB, JobBoard, finish_job, job_board, take_job
 from sparring.kernel.types import Doubles, Scratch
-from sparring.learn.td.targets import Targets, learn_game
 from sparring.learn.trainer import Trainer, adam_step
 from sparring.players.player import CompiledPlayer
 
 MAX_BATCH_BYTES = 4 << 30
-_PUBLISH, _PLAY, _LEARN, _STEP = range(4)
+_PUBLISH, _PLAY, _LEARN = range(3)
+"""The stages of a batch. From `_LEARN` on, gathering gradients and stepping take turns."""
 _CALLS_BETWEEN_TRIALS = 32
+
+
+class Targets(Struct):
+    """Says where a learner's targets come from."""
+
+    learn: Callable[[Holder, Trainer, int, Trajectories, int, int, float, float, Scratch], float]
+    """`(targets, trainer, share, played, row, step, rate, λ, scratch)`: learns from one game.
+
+    It adds to row `share` of the trainer's gradients, and returns its values' squared errors.
+    """
+    steps: int = 1
+    """How many steps Adam takes for each batch."""
+    needs_findings: bool = False
+    """Whether the player is an `Advisor`, whose findings it reads."""
 
 
 class _Work(Struct):
@@ -43,22 +58,23 @@ def _serve(
         if batch == NO_JOB:
             return
         first, shares = first_game + batch * size, len(trainer.gradients)
-        count = min(size, last_game - first)
+        count, targets = min(size, last_game - first), work.targets
+        step, is_gathered = divmod(stage - _LEARN, 2)
         if stage == _PUBLISH:
             trainer.model.publish(trainer.model, job, parts)
-        elif stage == _PLAY and job < count:
-            key = draw(work.key, first + job)
-            loop.play(loop, work.player, work.player, 0, key, ANY_OPENING, played, job, scratch)
-        elif stage == _LEARN:
+        elif stage == _PLAY:
+            if job < count:
+                key = draw(work.key, first + job)
+                loop.play(loop, work.player, work.player, 0, key, ANY_OPENING, played, job, scratch)
+                plies[job] += played.plies[job]
+        elif is_gathered:
+            adam_step(trainer, rates[batch], first // size * targets.steps + step + 1, job, parts)
+        else:
             rate, decay = 1.0 if trainer.uses_adam else rates[batch], trace_decays[batch]
             for row in range(job, count, shares):
-                gradient = trainer.gradients[job]
-                squares[row] += learn_game(
-                    work.targets, played, row, rate, decay, gradient, scratch
+                squares[row] += targets.learn(
+                    targets, trainer, job, played, row, step, rate, decay, scratch
                 )
-                plies[row] += played.plies[row]
-        elif stage == _STEP:
-            adam_step(trainer, rates[batch], first // size + 1, job, parts)
         finish_job(board)
 
 
@@ -69,10 +85,13 @@ class SelfPlay:
         self, loop: BoardLoop, player: CompiledPlayer, trainer: Trainer, targets: Targets, *,
         size: int, key: int, workers: int,
     ) -> None:  # fmt: skip
-        most = max(1, MAX_BATCH_BYTES // (2 * (loop.rules.max_plies + 1) * len(loop.rules.start)))
+        ply_bytes = 2 * len(loop.rules.start) + 4 * loop.rules.max_moves * targets.needs_findings
+        most = max(1, MAX_BATCH_BYTES // ((loop.rules.max_plies + 1) * ply_bytes))
         if size > most:
             raise InputError(f"batch must be at most {most:,} in a game that can last so long")
-        self.played = new_trajectories(size, loop.rules, preferred=True)
+        self.played = new_trajectories(
+            size, loop.rules, preferred=True, findings=targets.needs_findings
+        )
         """The latest batch."""
         self._work = _Work(
             loop=loop, player=player, trainer=trainer, targets=targets, played=self.played, key=key
@@ -92,7 +111,8 @@ class SelfPlay:
         """Learn `games` with a rate and a λ for each batch; give their plies and squared error."""
         trainer, (squares, plies) = self._work.trainer, np.zeros((2, self._size))
         threads = self._quicker_team()
-        stages = threads, self._size, len(trainer.gradients), threads * trainer.uses_adam
+        learning = len(trainer.gradients), threads * trainer.uses_adam
+        stages = threads, self._size, *learning * self._work.targets.steps
         board, started = job_board(len(rates), stages), time.perf_counter()
 
         def serve() -> None:

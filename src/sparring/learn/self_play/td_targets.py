@@ -10,13 +10,13 @@ from sparring.arena.trajectory import Trajectories
 from sparring.games.interface.rules import UNFINISHED, Rules, same_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
-from sparring.kernel.structs import Struct
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
-from sparring.learn.trainer import softmax
+from sparring.learn.self_play.batches import Targets
+from sparring.learn.trainer import Trainer, softmax
 from sparring.models.trainable import Trainable, favoured_seat
 
 
-class Targets(Struct):
+class _TDTargets(Targets):
     """How results and a model's outputs are turned into targets and estimates."""
 
     model: Trainable
@@ -36,7 +36,7 @@ def _change_sides(values: Floats) -> None:
 
 
 @inline
-def _write_result(targets: Targets, position: Position, points: float, target: Floats) -> None:
+def _write_result(targets: _TDTargets, position: Position, points: float, target: Floats) -> None:
     """The target for a game that ends at `position` with `points` for its side to move."""
     scorer, points = targets.model.scorer, 0.0 if points == UNFINISHED else points
     points = points if favoured_seat(scorer, position) == seat_to_move(position) else -points
@@ -56,7 +56,7 @@ def _write_result(targets: Targets, position: Position, points: float, target: F
 
 @inline
 def _estimate(
-    targets: Targets, position: Positions, estimate: FloatRows, size: Floats, scratch: Scratch
+    targets: _TDTargets, position: Positions, estimate: FloatRows, size: Floats, scratch: Scratch
 ) -> None:
     size[0] = 1
     targets.model.forward(targets.model, position, estimate, size, scratch)
@@ -67,9 +67,9 @@ def _estimate(
 
 
 @kernel
-def learn_game(
-    targets: Targets, played: Trajectories, row: int, rate: float, trace_decay: float,
-    gradient: Floats, scratch: Scratch,
+def _learn(
+    targets: _TDTargets, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
+    rate: float, trace_decay: float, scratch: Scratch,
 ) -> float:  # fmt: skip
     """Add a step towards each position's return, from the last; give the sum of squared errors.
 
@@ -102,6 +102,12 @@ def learn_game(
             error += gap * scorer.outcomes[index] if len(target) > 1 else gap
             slopes[0, index] = rate * gap / number[0]
             target[index] = estimate[0, index] + trace_decay * gap
-        model.backward(model, line[ply : ply + 1], slopes, gradient, scratch)
+        model.backward(model, line[ply : ply + 1], slopes, trainer.gradients[share], scratch)
         squares += error * error
     return squares
+
+
+def td_targets(model: Trainable, rules: Rules, *, is_squashed: bool, margin: float) -> Targets:
+    return _TDTargets(
+        learn=_learn, model=model, rules=rules, is_squashed=is_squashed, margin=margin
+    )

@@ -1,0 +1,65 @@
+"""What `sparring train` says at the end: how strong the player is, and what to type next."""
+
+import shlex
+from typing import Any
+
+from sparring.cli.output import showing_progress
+from sparring.diagnose.ladder import ladder_strength
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.kernel.random import stream_key
+from sparring.learn.automatic.plan import LADDER_SHARE
+from sparring.learn.training import TrainResult
+from sparring.players.from_model import model_player
+from sparring.report.summary import describe_strength
+from sparring.runs.folder import Run, open_run
+from sparring.wording import counted
+
+_LEAST_SECONDS, _MOST_SECONDS, _FEW_PLAYOUTS = 0.5, 60, 20
+
+
+def _typed(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def explicit_command(game: str, run: Run) -> str:
+    """The command that makes the same weights as an automatic run, in a folder beside it."""
+    assert run.automatic
+    options = {"games": run.automatic["games"], **run.automatic["settings"], "seed": run.seed}
+    words = [f"--{name.replace('_', '-')}={_typed(value)}" for name, value in options.items()]
+    return shlex.join(["sparring", "train", game, run.method, *words, f"--out={run.path}-again"])
+
+
+def _show_ladder(game: Domain, run: Run, result: TrainResult, workers: int | None) -> None:
+    seconds = 60 * run.automatic["minutes"] if run.automatic else result.cpu_seconds
+    with showing_progress("measuring") as progress:
+        strength = ladder_strength(
+            model_player(run.champion(game), str(run.path)),
+            key=stream_key(run.seed, "train/ladder"),
+            seconds=min(max(LADDER_SHARE * seconds, _LEAST_SECONDS), _MOST_SECONDS),
+            workers=workers,
+            progress=progress,
+        )
+    print(f"Without any search it is {strength}.")
+    print("MCTS, or Monte Carlo tree search, knows only the rules, and a playout is a random game.")
+    if strength.playouts is not None and strength.playouts < _FEW_PLAYOUTS:
+        print(
+            "So the model adds little so far. With a budget, such as @200ms, the player makes up "
+            "for that with playouts of its own."
+        )
+
+
+def show_trained(typed: str, game: Domain, result: TrainResult, workers: int | None) -> None:
+    run = open_run(result.run)
+    resumed = f", resumed from {result.resumed_from:,}" if result.resumed_from else ""
+    steps = counted(result.steps, run.unit.removesuffix("s"))
+    print(f"{result.run}: {steps}{resumed}. {describe_strength(run)}", flush=True)
+    is_new_game = isinstance(game, Game) and bool(run.automatic or game.source)
+    if is_new_game:
+        _show_ladder(game, run, result, workers)
+    if run.automatic:
+        print(f"To repeat the run that Sparring chose:\n  {explicit_command(typed, run)}")
+    if is_new_game:
+        play = shlex.join(["sparring", "play", typed, f"{run.path}@200ms"])
+        print(f"To play against it:\n  {play}")
+    print(f"weights_sha256 {result.weights_sha256}")

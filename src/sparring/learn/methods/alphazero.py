@@ -1,0 +1,76 @@
+"""AlphaZero (Silver and others 2018), with the Gumbel search of Danihelka and others (2022)."""
+
+from typing import Any, Self
+
+from pydantic import Field
+
+from sparring.arena.game_loop import BoardLoop
+from sparring.errors import InputError
+from sparring.games.interface.domain import Domain
+from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
+from sparring.learn.self_play.schedule import Schedule
+from sparring.learn.self_play.search_targets import search_targets
+from sparring.learn.settings import Count, Counts
+from sparring.models.architecture import Architecture, Evaluator, evaluator_class
+from sparring.models.trainable import Trainable
+from sparring.players.player import CompiledPlayer
+from sparring.players.search.gumbel import MAX_SIMULATIONS, gumbel_advisor
+
+_DEFAULT_GAMES = 50_000
+
+
+class AlphaZeroSettings(SelfPlaySettings):
+    model: str | None = Field(None, description="A kind that can have a policy. Default: mlp.")
+    hidden: Counts | None = Field(
+        None, description="The width of each hidden layer, as in 128,32. Default: 128."
+    )
+    activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
+    encoding: str | None = Field(None, description="The inputs. Default: the game's richest set.")
+    simulations: int = Field(16, ge=2, le=MAX_SIMULATIONS, description="Of the search for a move.")
+    learning_rate: Schedule | None = Field(
+        f"0:0.005,{_DEFAULT_GAMES}:0.0002", description="Of Adam: a number, or GAMES:VALUE points."
+    )
+    trace_decay: Schedule = Field(
+        "0.7", description="λ: 1 learns values from results alone, and 0 from the search alone."
+    )
+    batch: int = Field(32, gt=0, le=10**5, description="Games that are played on the same weights.")
+    epochs: int = Field(1, gt=0, le=100, description="How often each position is learnt.")
+    random_opening: int = Field(
+        4, ge=0, le=10**6, description="Open each game with up to so many random moves."
+    )
+    sample_every: Count = Field(1000, description="Games between the champions that are kept.")
+    rate_every: Count = Field(5000, description="Games between matches against the benchmark.")
+
+    def default_model(self, game: Domain) -> str:
+        board_game(game)
+        return "mlp"
+
+    def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
+        encoding = self.encoding or board_game(game).richest_encoding().name
+        return {"encoding": encoding, **evaluator_class(kind).policy_options()}
+
+    def completed(self, game: Domain, architecture: Architecture) -> Self:
+        if not (isinstance(architecture, Evaluator) and architecture.has_policy()):
+            raise InputError(
+                "alphazero needs a model with a policy, and the one to start from has none"
+            )
+        return self
+
+
+class AlphaZero(SelfPlayLearner):
+    """A policy and a value, learnt from tree search in self-play, as in AlphaZero."""
+
+    method = "alphazero"
+    default_steps = _DEFAULT_GAMES
+    settings_class = AlphaZeroSettings
+    settings: AlphaZeroSettings
+
+    def prepare(
+        self, model: Trainable, loop: BoardLoop
+    ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
+        player = gumbel_advisor(loop.rules, model.scorer, self.settings.simulations)
+        return loop, player, search_targets(loop.rules, self.settings.epochs)
+
+
+LEARNER = AlphaZero

@@ -1,0 +1,1 @@
+"""Learning by gradient from self-play: its batches, its schedules, and each kind of target."""

@@ -1,0 +1,133 @@
+"""What the learners that follow a gradient through batches of self-play have in common."""
+
+import math
+from abc import abstractmethod
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from sparring.arena.game_loop import BoardLoop
+from sparring.errors import InputError
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.kernel.types import Floats
+from sparring.learn.learner import Learner, State, Task
+from sparring.learn.self_play.batches import SelfPlay, Targets
+from sparring.learn.self_play.schedule import Curve, Schedule
+from sparring.learn.settings import Settings
+from sparring.learn.trainer import new_trainer
+from sparring.models.architecture import Evaluator
+from sparring.models.trainable import Trainable
+from sparring.players.player import CompiledPlayer
+from sparring.wording import counted
+
+
+class SelfPlaySettings(Settings):
+    learning_rate: Schedule | None = None
+    trace_decay: Schedule = Field("0.7", description="λ: a number, or GAMES:VALUE points.")
+    batch: int = Field(10, gt=0, le=10**5, description="Games that are played on the same weights.")
+    random_opening: int = Field(
+        0, ge=0, le=10**6, description="Open each game with up to so many random moves."
+    )
+
+    def optimizer_name(self) -> str:
+        return "adam"
+
+
+def board_game(game: Domain) -> Game:
+    if not isinstance(game, Game):
+        raise InputError(f"this method learns the values of positions, and {game.name} has none")
+    return game
+
+
+def _overflow(games: int) -> InputError:
+    return InputError(
+        f"the weights overflowed within {counted(games, 'game')}: "
+        "start another run with a lower learning rate"
+    )
+
+
+class SelfPlayLearner(Learner):
+    """A subclass says only who plays, and where the targets come from."""
+
+    unit = "games"
+    settings: SelfPlaySettings
+
+    def __init__(self, task: Task, settings: SelfPlaySettings) -> None:
+        settings = settings.completed(task.game, task.architecture)
+        super().__init__(task, settings)
+        assert isinstance(task.ring, BoardLoop) and isinstance(task.architecture, Evaluator)
+        self._architecture, model = task.architecture, task.architecture.new_trainable()
+        self._trainer = new_trainer(model, settings.optimizer_name(), games=settings.batch)
+        loop, player, targets = self.prepare(
+            model, replace(task.ring, random_opening=settings.random_opening)
+        )
+        self._self_play = SelfPlay(
+            loop,
+            player,
+            self._trainer,
+            targets,
+            size=settings.batch,
+            key=task.key("games"),
+            workers=task.workers,
+        )
+        self.learning_rate = Curve(str(settings.learning_rate))
+        self._trace_decay = Curve(settings.trace_decay)
+
+    @abstractmethod
+    def prepare(
+        self, model: Trainable, loop: BoardLoop
+    ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
+        """The loop to play in, the player of the model's scorer, and the targets."""
+
+    def start(self) -> State:
+        weights = self.task.initial_weights()
+        if self.task.start is None:
+            weights = self._architecture.random_weights(self.task.generator("weights"))
+        return {
+            # The weights and Adam's two averages are as the last whole batch left them.
+            "weights": weights,
+            "averages": np.zeros((2, len(weights) * self._trainer.uses_adam), np.float32),
+            "games": np.zeros(1, np.int64),
+            "sample_tally": np.zeros(3),  # games, plies and squared error
+        }
+
+    def advance(self, state: State, steps: range) -> int:
+        size = self.settings.batch
+        if games := range(steps.start // size * size, steps.stop // size * size):
+            state["sample_tally"] += len(games), *self._learn(state, games)
+            state["weights"] = self._trainer.model.weights()
+            state["averages"] = self._trainer.saved_averages()
+        state["games"][0] = steps.stop
+        return len(steps)
+
+    def champion(self, state: State) -> Floats:
+        """Games past the last whole batch count here, and are played again if the run goes on."""
+        games, weights = int(state["games"][0]), state["weights"]
+        if rest := range(games - games % self.settings.batch, games):
+            state["weights"] = weights.copy()  # they may be the trainer's own array
+            self._learn(state, rest)
+            weights = self._trainer.model.weights()
+        if not np.isfinite(weights).all():
+            raise _overflow(games)
+        return weights
+
+    def _learn(self, state: State, games: range) -> tuple[float, float]:
+        """Train on `games`, the first of which begins a batch; give plies and squared error."""
+        self._trainer.restore(state["weights"], state["averages"])
+        firsts = np.arange(games.start, games.stop, self.settings.batch)
+        schedules = self.learning_rate.at(firsts), self._trace_decay.at(firsts)
+        plies, squared_error = self._self_play.learn(games, *schedules)
+        if not math.isfinite(squared_error):
+            raise _overflow(games.stop)
+        return plies, squared_error
+
+    def measure(self, state: State) -> dict[str, float | None]:
+        games, plies, squared_error = state["sample_tally"].tolist()
+        state["sample_tally"][:] = 0
+        return {
+            "td_error": (squared_error / plies) ** 0.5 if plies else None,
+            "plies_per_game": plies / games if games else None,
+            "learning_rate": float(self.learning_rate.at(state["games"][0])),
+        }

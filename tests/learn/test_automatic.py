@@ -1,0 +1,90 @@
+"""`train` without a method."""
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from support.damage import drop_checksums
+
+import sparring
+from sparring.learn.automatic.recipe import first_recipes
+from sparring.learn.automatic.survey import survey
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+CONNECT_FOUR = EXAMPLES / "connect_four.py"
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    out = tmp_path_factory.mktemp("automatic") / "run"
+    return sparring.train(CONNECT_FOUR, minutes=0.05, out=out, workers=1)
+
+
+def test_it_stores_what_it_chose_and_beats_a_search(trained):
+    run = sparring.open_run(trained.run)
+    assert (run.method, run.automatic["games"]) == ("td", trained.steps)
+    assert run.settings["learning_rate"].split(",")[-1].startswith(f"{trained.steps}:")
+    assert sparring.match(CONNECT_FOUR, trained.run, "mcts:30", games=100).interval[0] > 0.5
+
+
+def test_the_same_command_resumes_and_the_printed_one_repeats(trained, cli):
+    out = cli("train", CONNECT_FOUR, "--minutes", 0.05, "--out", trained.run).out
+    assert f"resumed from {trained.steps:,}" in out and "as strong as MCTS with" in out
+    (command,) = (line for line in out.splitlines() if "sparring train" in line)
+    again = cli(*shlex.split(command)[1:], "--workers", 2, "--json").json
+    assert (again["resumed_from"], again["weights_sha256"]) == (0, trained.weights_sha256)
+
+
+def test_a_run_that_was_stopped_goes_on_with_its_plan(tmp_path):
+    def stop(done, total, status):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sparring.train(EXAMPLES / "ur.py", minutes=0.01, out=tmp_path, workers=1, progress=stop)
+    plan = sparring.open_run(tmp_path).automatic
+    assert sparring.train(EXAMPLES / "ur.py", out=tmp_path).steps == plan["games"]
+    assert plan["settings"]["epsilon"] == 0  # the dice explore
+
+
+def test_more_time_buys_a_larger_model():
+    game = sparring.load_game(CONNECT_FOUR)
+    tuples, _, network = first_recipes(game, survey(game))
+    assert [tuples.grown(game, n).model["patterns"] for n in (1e5, 1e8)] == ["small", "large"]
+    assert network.grown(game, 1e5).model["hidden"] < network.grown(game, 1e8).model["hidden"]
+
+
+def test_a_new_run_on_a_game_file_meets_mcts_and_a_poor_model_is_called_so(cli, tmp_path):
+    out = cli("train", CONNECT_FOUR, "td", "--games", 1, "--out", tmp_path).out
+    assert "against mcts:100" in out and "the model adds little" in out
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("tic-tac-toe --minutes 0", "above 0"),
+        ("tic-tac-toe --minutes nan", "above 0"),
+        ("tic-tac-toe --games 5", "takes no games"),
+        ("tic-tac-toe --hidden 5", "--hidden is no option"),
+        ("tic-tac-toe --minuts=5", "--minuts is no option"),
+        ("tic-tac-toe td --minutes 1", "without a method"),
+        ("tic-tac-toe tdd --hidden 5", "did you mean 'td'"),
+        ("numbers", "name a method"),
+    ],
+)
+def test_bad_input_is_refused_before_any_trial(cli, tmp_path, words, cause):
+    assert cause in cli("train", *words.split(), "--out", tmp_path / "run").refusal
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_stored_plan_is_kept_to_and_starts_no_program(trained, cli, tmp_path):
+    folder = shutil.copytree(trained.run, tmp_path / "run")
+    command = "train", CONNECT_FOUR, "--out", folder
+    assert "planned for 0.05 minutes" in cli(*command, "--minutes", 1).refusal
+    drop_checksums(folder)
+    stored = json.loads((folder / "run.json").read_bytes())
+    stored["automatic"]["settings"]["benchmark"] = "gtp:false"
+    (folder / "run.json").write_text(json.dumps(stored))
+    assert "may not start a program" in cli(*command).refusal
