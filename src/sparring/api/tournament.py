@@ -17,7 +17,7 @@ from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
 from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
 from sparring.statistics.intervals import Interval
-from sparring.statistics.ratings import rate_players
+from sparring.statistics.ratings import RatingFit, rate_players
 from sparring.tabular import Row, Tabular
 
 MAX_PLAYERS = 64
@@ -33,6 +33,16 @@ class Pairing:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """How far one player is rated above the next. `ahead` and `behind` are places in the list."""
+
+    ahead: int
+    behind: int
+    elo: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
 class TournamentResult(Tabular):
     """Every list is in the order in which the players were given."""
 
@@ -44,10 +54,15 @@ class TournamentResult(Tabular):
     ratings: tuple[float, ...]
     """Bradley–Terry, on the Elo scale, with mean 0."""
     intervals: tuple[Interval, ...]
-    """95%, for `ratings`. They are computed over pairs, and discount repeated games."""
+    """95%, for `ratings`. They are computed over pairs, and discount repeated games.
+
+    An end is infinite, or null in JSON, if the games set it no limit, as after a perfect score.
+    """
     games: int
     distinct_games: int
     matches: tuple[Pairing, ...]
+    leads: tuple[Lead, ...] = ()
+    """From the best player down. Unlike a rating, a lead does not move with the field's mean."""
 
     def _entries(self) -> list[Row]:
         names = self.players
@@ -70,6 +85,15 @@ class PartialTournament(Tabular):
     players: tuple[str, ...]
     games: int
     matches: tuple[Pairing, ...]
+
+
+def _leads(fit: RatingFit) -> tuple[Lead, ...]:
+    ranking = np.argsort(-fit.ratings, kind="stable").tolist()
+    ahead, behind = ranking[:-1], ranking[1:]
+    elos = (fit.ratings[ahead] - fit.ratings[behind]).tolist()
+    return tuple(
+        map(Lead, ahead, behind, elos, map(tuple, fit.lead_intervals(ahead, behind).tolist()))
+    )
 
 
 def tournament(
@@ -131,16 +155,17 @@ def tournament(
         result, counts[a, b] = played.result(), played.evidence()
         scores[a, b], scores[b, a] = result.score, 1 - result.score
         matches.append(Pairing(a, b, result))
-    ratings, intervals = rate_players(counts, size, stream_key(seed, "ratings"))
+    fit = rate_players(counts, size)
     mean_scores = np.nanmean(scores, axis=1)
     np.fill_diagonal(scores, 0.5)
     return TournamentResult(
         players=names,
         scores=tuple(tuple(None if np.isnan(s) else s for s in row) for row in scores.tolist()),
         mean_scores=tuple(mean_scores.tolist()),
-        ratings=tuple(ratings.tolist()),
-        intervals=tuple(map(tuple, intervals.tolist())),
+        ratings=tuple(fit.ratings.tolist()),
+        intervals=tuple(map(tuple, fit.intervals().tolist())),
         games=sum(pairing.result.games for pairing in matches),
         distinct_games=sum(pairing.result.distinct_games for pairing in matches),
         matches=tuple(matches),
+        leads=_leads(fit),
     )

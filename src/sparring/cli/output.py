@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,10 +15,18 @@ from sparring.progress import Progress
 _LOG_SECONDS = 5.0
 
 
+def _without_infinities(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_infinities(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_infinities(entry) for entry in value]
+    return None if isinstance(value, float) and math.isinf(value) else value
+
+
 def print_json(result: Any) -> None:
-    """Print a record or a dict on one line."""
+    """Print a record or a dict on one line. JSON has no infinity, so an open bound is null."""
     values = result if isinstance(result, dict) else dataclasses.asdict(result)
-    print(json.dumps(values, default=str, allow_nan=False), flush=True)
+    print(json.dumps(_without_infinities(values), default=str, allow_nan=False), flush=True)
 
 
 @contextlib.contextmanager

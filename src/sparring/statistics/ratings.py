@@ -1,61 +1,177 @@
-"""Bradley–Terry ratings on the Elo scale, from matches of paired games."""
+"""Bradley–Terry ratings on the Elo scale, from matches of paired games.
+
+Throughout, `wins[..., a, b]` is what player a scored against b, and ratings are logits with mean 0.
+"""
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.kernel.types import Doubles
-from sparring.statistics.intervals import PAIR_SCORES
+from sparring.statistics.intervals import PAIR_SCORES, Z_95
 
 ELO_PER_LOGIT = 400 / math.log(10)
-_IMAGINED = np.array([0.5, 0, 0, 0, 0.5])
-"""Each match gains one pair, half lost and half won, so a perfect score has a finite rating."""
-_RESAMPLES, _AT_ONCE = 2000, 250
-_MARGIN = 1e-9
+_TRACE = 1e-5
+"""Of a win, given to each side of each match so that no fit runs off to infinity."""
+_MAX_STEPS = 200
+
+
+def _gaps(logits: Doubles) -> Doubles:
+    return logits[..., :, None] - logits[..., None, :]
+
+
+def _log_likelihood(wins: Doubles, logits: Doubles) -> Doubles:
+    total: Doubles = -(wins * np.logaddexp(0, -_gaps(logits))).sum(axis=(-2, -1))
+    return total
+
+
+def _derivatives(wins: Doubles, logits: Doubles) -> tuple[Doubles, Doubles, Doubles]:
+    """The log-likelihood's slope, each match's information, and the whole information matrix."""
+    expected, played = 1 / (1 + np.exp(-_gaps(logits))), wins + wins.mT
+    slope, by_match = (wins - played * expected).sum(axis=-1), played * expected * expected.mT
+    # Adding 1 throughout fixes the mean, which the likelihood leaves free.
+    return slope, by_match, np.eye(wins.shape[-1]) * by_match.sum(axis=-1)[..., None] - by_match + 1
+
+
+def _take_step(logits: Doubles, step: Doubles) -> bool:
+    """Move by at most one logit, which keeps Newton's method stable. True once it has settled."""
+    longest = np.abs(step).max(axis=-1, keepdims=True)
+    logits += step / np.maximum(longest, 1)
+    return bool(longest.max() < 1e-6)
+
+
+def _most_likely(wins: Doubles, start: Doubles | float = 0.0) -> Doubles:
+    logits = np.zeros(wins.shape[:-1]) + start
+    for _ in range(_MAX_STEPS):
+        slope, _, information = _derivatives(wins, logits)
+        if _take_step(logits, np.linalg.solve(information, slope[..., None])[..., 0]):
+            break
+    return logits
 
 
 def bradley_terry(scores: Doubles, weights: Doubles) -> Doubles:
-    """The most likely ratings, with mean 0, by Newton's method.
+    """The most likely ratings in Elo, with mean 0.
 
     `scores` has shape (..., players, players): the row's mean score against the column, strictly
     between 0 and 1. `weights` is symmetric, and says how much evidence lies behind each.
     """
-    logits = np.zeros(scores.shape[:-1])
-    identity = np.eye(len(weights))
-    for _ in range(200):
-        expected = 1 / (1 + np.exp(logits[..., None, :] - logits[..., :, None]))
-        slope = (weights * (scores - expected)).sum(axis=-1)
-        curvature = weights * expected * (1 - expected)
-        # Adding 1 throughout fixes the mean, which the likelihood leaves free.
-        hessian = identity * curvature.sum(axis=-1)[..., None] - curvature + 1
-        step = np.linalg.solve(hessian, slope[..., None])[..., 0]
-        longest = np.abs(step).max(axis=-1, keepdims=True)
-        logits += step / np.maximum(longest, 1)
-        if longest.max() < 1e-6:
-            break
-    return logits * ELO_PER_LOGIT
+    return _most_likely(scores * weights) * ELO_PER_LOGIT
 
 
-def rate_players(
-    matches: Mapping[tuple[int, int], Doubles], players: int, key: int
-) -> tuple[Doubles, Doubles]:
-    """Ratings, and their 95% intervals as shape (players, 2), from each match's `Pairs.evidence`.
+def _highest_plausible(wins: Doubles, contrasts: Doubles, start: Doubles) -> Doubles:
+    """For each table of `wins`, the upper end of the 95% profile-likelihood interval of a contrast.
 
-    The intervals are a Bayesian bootstrap over pairs. Unlike a standard error, that stays sound for
-    a one-sided match, whose rating is far less certain upwards than downwards.
+    Each step goes to where a quadratic model of the likelihood puts that end (Venzon & Moolgavkar
+    1988).
     """
-    first, second = np.array(list(matches)).T
-    counts = np.array(list(matches.values())) + _IMAGINED
-    weights = np.zeros((players, players))
-    weights[first, second] = weights[second, first] = counts.sum(axis=1)
+    logits = _most_likely(wins, start)
+    floor = _log_likelihood(wins, logits) - Z_95**2 / 2
+    for _ in range(_MAX_STEPS):
+        slope, _, information = _derivatives(wins, logits)
+        solved = np.linalg.solve(information, np.stack([slope, contrasts], axis=-1))
+        uphill, outwards = solved[..., 0], solved[..., 1]
+        room = 2 * (_log_likelihood(wins, logits) - floor) + np.vecdot(slope, uphill)
+        reach = np.sqrt(np.maximum(room, 0) / np.vecdot(contrasts, outwards))
+        if _take_step(logits, uphill + reach[:, None] * outwards):
+            break
+    ends: Doubles = np.vecdot(contrasts, logits)
+    return ends
 
-    def fit(frequencies: Doubles) -> Doubles:
-        means = np.clip(frequencies @ PAIR_SCORES / frequencies.sum(axis=-1), _MARGIN, 1 - _MARGIN)
-        scores = np.full((*means.shape[:-1], players, players), 0.5)
-        scores[..., first, second], scores[..., second, first] = means, 1 - means
-        return bradley_terry(scores, weights)
 
-    generator, shape = np.random.default_rng(key), (_AT_ONCE, *counts.shape)
-    resampled = [fit(generator.gamma(counts, size=shape)) for _ in range(_RESAMPLES // _AT_ONCE)]
-    return fit(counts), np.quantile(np.concatenate(resampled), [0.025, 0.975], axis=0).T
+@dataclass(frozen=True, eq=False)
+class RatingFit:
+    """The ratings of a field. Get one from `rate_players`."""
+
+    wins: Doubles
+    """In pairs."""
+    squares: Doubles
+    """For each match, the sum of its pairs' squared deviations from their mean score."""
+    logits: Doubles
+    leverages: Doubles
+    """Each match's share in fixing its players' gap: 1 if nothing else links them."""
+
+    @property
+    def ratings(self) -> Doubles:
+        return self.logits * ELO_PER_LOGIT
+
+    def intervals(self) -> Doubles:
+        """95%, for `ratings`, as shape (players, 2). An end that no game supports is infinite."""
+        size = len(self.logits)
+        contrasts, reaches = np.eye(size) - 1 / size, self._reaches()
+        return self._intervals(contrasts, reaches.all(axis=1), reaches.all(axis=0))
+
+    def lead_intervals(self, ahead: list[int], behind: list[int]) -> Doubles:
+        """As `intervals`, for the rating of each player of `ahead` less that of one of `behind`."""
+        players, reaches = np.eye(len(self.logits)), self._reaches()
+        contrasts = players[ahead] - players[behind]
+        return self._intervals(contrasts, reaches[ahead, behind], reaches[behind, ahead])
+
+    def _reaches(self) -> NDArray[np.bool_]:
+        """Whether the row scored against the column, or against someone who did, and so on.
+
+        If not, no lead of the column over the row is too large to fit the games.
+        """
+        reaches = (self.wins > 0) | np.eye(len(self.wins), dtype=bool)
+        for _ in range(len(reaches).bit_length()):
+            reaches = reaches @ reaches
+        return reaches
+
+    def _intervals(
+        self, contrasts: Doubles, has_low: NDArray[np.bool_], has_high: NDArray[np.bool_]
+    ) -> Doubles:
+        both, is_bounded = np.concatenate([-contrasts, contrasts]), np.append(has_low, has_high)
+        ends = np.full(len(both), np.inf)
+        if is_bounded.any():
+            tables = self._tables_favouring(both[is_bounded])
+            ends[is_bounded] = _highest_plausible(tables, both[is_bounded], self.logits)
+        low, high = np.maximum(ends, both @ self.logits).reshape(2, -1) * ELO_PER_LOGIT
+        return np.column_stack([-low, high])
+
+    def _tables_favouring(self, contrasts: Doubles) -> Doubles:
+        """For each contrast, the wins counted as independent games, and rounded in its favour."""
+        _, by_match, information = _derivatives(self.wins, self.logits)
+        influence = _gaps(np.linalg.solve(information, contrasts.T).T)
+        # A pair is worth one game if both go the same way, and two or more if not. The ratio of
+        # the observed variance to that of single games says which. One pair that is worth a single
+        # game joins the most influential match, since a few upsets say little about their kind.
+        squared = influence**2
+        doubt = 2 * squared.max(axis=(1, 2))  # each match is in the table twice
+        squares = self.squares + self.leverages / 4  # with the upsets that the ratings imagine
+        observed = (squared * squares).sum(axis=(1, 2)) + doubt
+        games_a_pair = ((squared * by_match).sum(axis=(1, 2)) + doubt) / observed
+        # Wins are whole numbers, so a likelihood interval needs a continuity correction of half a
+        # win. Matches that inform the same gap share it.
+        correction = self.leverages / 2 * (influence > 1e-9)
+        trace = _TRACE * (self.leverages > 0)
+        tables: Doubles = self.wins * games_a_pair[:, None, None] + correction + trace
+        return tables
+
+
+def _leverages(wins: Doubles, logits: Doubles) -> Doubles:
+    _, by_match, information = _derivatives(wins, logits)
+    covariance = np.linalg.inv(information)
+    variances = covariance.diagonal()
+    leverages: Doubles = by_match * (variances[:, None] + variances - 2 * covariance)
+    return leverages
+
+
+def rate_players(matches: Mapping[tuple[int, int], Doubles], players: int) -> RatingFit:
+    """Rate a field that its `matches` connect, from each one's `Pairs.evidence`.
+
+    The ratings are Firth's (1993), which are finite even after a perfect score: each side of a
+    match gains half a game, times that match's leverage.
+    """
+    wins, squares = np.zeros((2, players, players))
+    for (a, b), counts in matches.items():
+        wins[a, b], wins[b, a] = counts @ PAIR_SCORES, counts @ (1 - PAIR_SCORES)
+        squares[a, b] = squares[b, a] = counts @ (PAIR_SCORES - wins[a, b] / counts.sum()) ** 2
+    logits = np.zeros(players)
+    for _ in range(_MAX_STEPS):
+        leverages = _leverages(wins, logits)
+        slope, _, information = _derivatives(wins + leverages / 4, logits)  # a pair is two games
+        if _take_step(logits, np.linalg.solve(information, slope)):
+            break
+    return RatingFit(wins, squares, logits, leverages)

@@ -1,5 +1,6 @@
 """`sparring tournament`."""
 
+import math
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     from sparring.api.tournament import PartialTournament, TournamentResult
 
 
+def _span(interval: tuple[float, float]) -> str:
+    return " to ".join(f"{round(end) if math.isfinite(end) else end:+}" for end in interval)
+
+
 def _show(result: "TournamentResult") -> None:
     ranking = sorted(range(len(result.players)), key=lambda place: -result.ratings[place])
 
@@ -18,19 +23,28 @@ def _show(result: "TournamentResult") -> None:
         score = result.scores[place][other]
         return "-" if other == place or score is None else f"{score:.1%}"
 
+    leads = {lead.ahead: f"{round(lead.elo)} ({_span(lead.interval)})" for lead in result.leads}
     rows = [
         (
             str(rank),
             result.players[place],
             f"{round(result.ratings[place]):+}",
-            " to ".join(f"{round(end):+}" for end in result.intervals[place]),
+            _span(result.intervals[place]),
+            leads.get(place, "-"),
             f"{result.mean_scores[place]:.1%}",
             *(against(place, other) for other in ranking),
         )
         for rank, place in enumerate(ranking, 1)
     ]
-    print_table(("", "player", "Elo", "95% interval", "score", *(f"v {r[0]}" for r in rows)), rows)
+    columns = ("", "player", "Elo", "95% interval", "lead over next", "score")
+    print_table((*columns, *(f"v {row[0]}" for row in rows)), rows)
     print(f"{result.games:,} games, {result.matches[0].result.games:,} a match")
+    if not all(math.isfinite(end) for interval in result.intervals for end in interval):
+        print(
+            "inf: some players scored nothing against those above them, so that gap has no upper "
+            "limit, and its Elo is only a guess. Ratings have mean 0, so all of them share the "
+            "doubt: compare the leads, play more games, or add players of middling strength."
+        )
     options.note_repeats(result.distinct_games, result.games)
 
 
