@@ -1,16 +1,20 @@
 """Checks JSON that comes from a stored file, so that damage is named and never acted on."""
 
+import functools
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pydantic
 
 from sparring.errors import InputError
 
-Shape = TypeVar("Shape", bound=pydantic.BaseModel)
+_CHECKSUM = "checksum"
+Shape = TypeVar("Shape")
+Summed = Callable[[Mapping[str, Any]], int]
+"""Gives the checksum of a header, and of whatever else the file holds."""
 
 
 class Stored(pydantic.BaseModel):
@@ -38,10 +42,15 @@ def parse_json(text: str | bytes, path: Path) -> Any:
         raise damaged(path, str(error)) from None
 
 
+@functools.cache
+def _validator(shape: type) -> pydantic.TypeAdapter[Any]:
+    return pydantic.TypeAdapter(shape)
+
+
 def validated(shape: type[Shape], values: Any, path: Path) -> Shape:
-    """`values`, which were read from `path`, as that `shape`."""
+    """`values`, which were read from `path`, as that `shape`: a `Stored`, or a dataclass."""
     try:
-        return shape.model_validate(values)
+        return cast(Shape, _validator(cast(type, shape)).validate_python(values))
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         raise damaged(path, f"it has no valid {'.'.join(map(str, fault['loc']))!r}") from None
@@ -56,3 +65,16 @@ def checksum(values: Any, blocks: Iterable[Any] = ()) -> int:
     for block in blocks:
         crc = zlib.crc32(block, crc)
     return crc
+
+
+def with_checksum(values: Mapping[str, Any], summed: Summed = checksum) -> dict[str, Any]:
+    """`values` as JSON will give them back, and a key that `check_whole` checks."""
+    plain = json.loads(json.dumps(values))
+    return {**plain, _CHECKSUM: summed(plain)}
+
+
+def check_whole(values: Mapping[str, Any], path: Path, summed: Summed = checksum) -> None:
+    """Refuse what has changed since `with_checksum`. The first release stored no checksums."""
+    rest = {key: value for key, value in values.items() if key != _CHECKSUM}
+    if _CHECKSUM in values and values[_CHECKSUM] != summed(rest):
+        raise damaged(path, "its contents no longer match its checksum")

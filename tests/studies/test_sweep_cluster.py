@@ -2,6 +2,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -137,6 +138,42 @@ def test_a_lost_workers_runs_are_redone(cluster, file, local, tmp_path):
         assert rated(tmp_path) < 24
         assert driver.wait() == 0, driver.stderr.read()
     assert outcome(sparring.open_sweep(tmp_path)) == local
+
+
+def test_runs_that_only_waited_behind_one_that_kills_its_worker_are_not_blamed(
+    tmp_path, monkeypatch
+):
+    # Dask then gives up after one loss and not four, which spares the test nine workers.
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    (tmp_path / "fatal.py").write_text(
+        "import os, sys, time\n"
+        "if 'worker' in sys.argv:\n    time.sleep(0.5)\n    os._exit(1)\n"
+        "WEIGHTS = 2\ndef contest(first, second):\n    return first[0] - second[0]\n"
+    )
+    (tmp_path / "sweep.toml").write_text(
+        'game = ["fatal.py", "numbers", "numbers:dimensions=3"]\nmethod = "hill-climb"\n'
+        "[settings]\ngenerations = 9"
+    )
+    with running_cluster(tmp_path, workers=1) as fragile:
+
+        def guard():
+            while not finished.wait(0.1):
+                if fragile.workers[-1].poll() is not None:
+                    fragile.workers.append(fragile.add_worker())
+
+        finished = threading.Event()
+        guardian = threading.Thread(target=guard)
+        guardian.start()
+        try:
+            result = sparring.sweep(
+                tmp_path / "sweep.toml", out=tmp_path / "out", scheduler=fragile.address
+            )
+        finally:
+            finished.set()
+            guardian.join()
+    assert [run.game for run in result.failures] == ["fatal.py"]
+    assert "even with no other run" in result.failures[0].error
+    assert (tmp_path / "log").read_text().count("marked as failed") > 1
 
 
 def test_a_lost_scheduler_ends_the_sweep_with_the_cause(file, tmp_path):

@@ -14,7 +14,7 @@ from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
 from sparring.catalog.players import PlayerLike, load_player
-from sparring.errors import InputError, check_count
+from sparring.errors import InputError, check_count, warn
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import stream_key
 from sparring.outputs import Output
@@ -117,6 +117,8 @@ def match(
     )
     agents = players[0].agent, players[1].agent
     recorder, output = None, None
+    if save is None and overwrite:
+        warn("overwrite has no effect without save")
     if save is not None:
         recorder = _recorder(players, Path(save), overwrite, pairs, openings is not None)
         output = Output(Path(save), overwrite=overwrite)
@@ -127,6 +129,6 @@ def match(
         else:
             least = worker_count(workers)
             result = run_sprt(play, elos, pairs, least_batch=least, progress=progress)
-    if recorder and output:
-        write_records(recorder.records(result.games), output)
+        if recorder and output:
+            write_records(recorder.records(result.games), output)
     return result

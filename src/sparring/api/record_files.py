@@ -19,6 +19,7 @@ from sparring.records.recorder import Recorder
 from sparring.records.records import Records
 from sparring.records.replay import replay
 from sparring.records.text import format_for, format_records
+from sparring.signals import sigterm_as_ctrl_c
 
 
 def check_destination(game: Game, path: Path, overwrite: bool) -> str:
@@ -41,16 +42,20 @@ def save_records(records: Records, path: str | Path, *, overwrite: bool = False)
 
 @contextmanager
 def saving_if_cut_short(recorder: Recorder | None, output: Output | None) -> Iterator[None]:
-    """Keeps the finished pairs of a match that a player's failure or Ctrl-C ends."""
-    try:
+    """Keeps the finished pairs of a match that a player's failure, Ctrl-C or SIGTERM ends."""
+    if not (recorder and output):
         yield
-    except (PlayerError, KeyboardInterrupt):
-        if recorder and output and len(finished := recorder.records()):
-            try:
-                write_records(finished, output)
-            except InputError as error:
-                warn(str(error))  # What ended the match is still the error to raise.
-        raise
+        return
+    with sigterm_as_ctrl_c():
+        try:
+            yield
+        except (PlayerError, KeyboardInterrupt):
+            if len(finished := recorder.records()):
+                try:
+                    write_records(finished, output)
+                except InputError as error:
+                    warn(str(error))  # What ended the match is still the error to raise.
+            raise
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,25 @@
 """Shares numbered jobs among threads, in batches short enough for Ctrl-C and progress."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from sparring.errors import check_count
+from sparring.errors import SparringError, check_count, warn
 from sparring.kernel.interrupt import check_interrupt, stopping_on
+from sparring.kernel.memory import SCRATCH_BYTES
 from sparring.players.cpu_time import thread_seconds
+from sparring.wording import counted
 
 MAX_WORKERS = 1024
 _BATCH_SECONDS = 0.05
+_PROCESS_BYTES = 1536 << 20
+"""Left for Python, its libraries, the compiler and the models."""
+_THREAD_BYTES = SCRATCH_BYTES + (128 << 20)
+"""Its scratch, its stack and the allocator's arena."""
 Result = TypeVar("Result")
 
 _idle: list[ThreadPoolExecutor] = []
@@ -21,11 +28,34 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # threads do not survive a fork
 
 
+def _threads_that_fit() -> int:
+    """Under a cap such as `ulimit -v`, which counts memory that is reserved but never touched."""
+    if sys.platform == "win32":
+        return MAX_WORKERS
+    import resource
+
+    caps = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    caps.discard(resource.RLIM_INFINITY)
+    return max(1, (min(caps) - _PROCESS_BYTES) // _THREAD_BYTES) if caps else MAX_WORKERS
+
+
 def worker_count(workers: int | None) -> int:
-    """`workers`, checked; by default, every core that this process may use."""
-    if workers is not None:
-        return check_count("workers", workers, most=MAX_WORKERS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """`workers`, checked; by default, every core that this process may use. Memory may cap it."""
+    most = _threads_that_fit()
+    if workers is None:
+        has_affinity = hasattr(os, "sched_getaffinity")
+        return min(most, len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1)
+    if check_count("workers", workers, most=MAX_WORKERS) > most:
+        warn(f"the limit on memory leaves room for {counted(most, 'worker')}, not {workers:,}")
+    return min(most, int(workers))
+
+
+def start_work(pool: ThreadPoolExecutor, work: Callable[[], Result]) -> Future[Result]:
+    """`pool.submit(work)`, with a clear error if the system allows no more threads."""
+    try:
+        return pool.submit(work)
+    except RuntimeError as error:
+        raise SparringError(f"{error}: the system is at its limit, so lower --workers") from None
 
 
 def _idle_thread() -> ThreadPoolExecutor:
@@ -50,7 +80,7 @@ def run_together(
             return serve()
 
     try:
-        futures.extend(thread.submit(serve_until_abandoned) for thread in pool)
+        futures.extend(start_work(thread, serve_until_abandoned) for thread in pool)
         while True:
             finished, running = wait(futures, 2 * _BATCH_SECONDS, FIRST_EXCEPTION)
             results = [future.result() for future in finished]

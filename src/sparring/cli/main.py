@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import os
 import sys
 import warnings
@@ -12,6 +13,7 @@ import typer
 
 from sparring import plugins
 from sparring.errors import InputError, SparringError, SparringWarning
+from sparring.signals import sigterm_as_ctrl_c
 from sparring.version import VERSION
 
 _COMMANDS = "sparring.cli.commands"
@@ -70,10 +72,15 @@ def _printing_warnings() -> Iterator[None]:
 
 
 def main(args: list[str] | None = None) -> None:
-    """Exits with 2 for bad input, 1 for any other failure, and 130 on Ctrl-C."""
+    """Exits with 2 for bad input, 1 for any other failure, and 130 on Ctrl-C or SIGTERM."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        # A Windows pipe is cp1252, which lacks λ and the letters of many players' names.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _printing_warnings():
+        with sigterm_as_ctrl_c(), _printing_warnings():
             build_app()(args, prog_name="sparring")
+    except KeyboardInterrupt:  # Typer hears it only once the commands are loaded
+        sys.exit(130)
     except (SparringError, MemoryError) as error:
         _fail(str(error) or "out of memory", 2 if isinstance(error, InputError) else 1)
     except OSError as error:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,18 @@ from sparring.files import write_whole
 from sparring.games.interface.domain import Domain, describe_rules
 from sparring.models.architecture import make_architecture
 from sparring.models.model import Model
-from sparring.stored import Stored, StoredRules, checksum, damaged, parse_json, validated
+from sparring.stored import (
+    Stored,
+    StoredRules,
+    check_whole,
+    checksum,
+    parse_json,
+    validated,
+    with_checksum,
+)
 
 FORMAT_VERSION = 1
 Tensors = dict[str, NDArray[Any]]
-_CHECKSUM = "checksum"
 
 
 class _ModelHeader(Stored):
@@ -40,7 +48,7 @@ def check_format(header: Any, path: Path, kind: str, newest: int) -> None:
         )
 
 
-def _checksum(header: Mapping[str, Any], tensors: Tensors) -> int:
+def _checksum(tensors: Tensors, header: Mapping[str, Any]) -> int:
     layout = {name: [array.dtype.name, array.shape] for name, array in tensors.items()}
     return checksum([header, layout], (tensors[name] for name in sorted(tensors)))
 
@@ -49,9 +57,8 @@ def pack_tensors(tensors: Tensors, kind: str, version: int, header: Mapping[str,
     """The bytes of a file that `read_tensors` reads."""
     # safetensors stores an array's memory as it lies, whatever its strides.
     tensors = {name: np.asarray(array, order="C") for name, array in tensors.items()}
-    # The checksum is of the header as it will be read, with every key a string.
-    whole = json.loads(json.dumps({"format": f"sparring-{kind}", "version": version, **header}))
-    text = json.dumps({**whole, _CHECKSUM: _checksum(whole, tensors)})
+    whole = {"format": f"sparring-{kind}", "version": version, **header}
+    text = json.dumps(with_checksum(whole, partial(_checksum, tensors)))
     return safetensors.numpy.save(tensors, metadata={"sparring": text})
 
 
@@ -79,16 +86,10 @@ def _read_unchecked(path: Path, kind: str, newest: int) -> tuple[dict[str, Any],
         return header, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
 
 
-def _check_whole(header: dict[str, Any], tensors: Tensors, path: Path) -> None:
-    """Files of the first release have no checksum."""
-    if _CHECKSUM in header and header.pop(_CHECKSUM) != _checksum(header, tensors):
-        raise damaged(path, "its contents no longer match its checksum")
-
-
 def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], Tensors]:
     """The header and tensors of a Sparring file of that `kind`."""
     header, tensors = _read_unchecked(path, kind, newest)
-    _check_whole(header, tensors, path)
+    check_whole(header, path, partial(_checksum, tensors))
     return header, tensors
 
 
@@ -153,5 +154,5 @@ def read_model(path: Path, game: Domain, *, any_rules: bool = False) -> Model:
         raise InputError(f"{path}: {error}") from None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path}: the model's description is damaged ({error!r})") from None
-    _check_whole(header, tensors, path)  # last, since the faults above say more
+    check_whole(header, path, partial(_checksum, tensors))  # last, since the faults above say more
     return model

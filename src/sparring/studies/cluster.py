@@ -2,12 +2,13 @@
 
 import contextlib
 import dataclasses
-import shutil
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sparring.arena.match import MatchResult
 from sparring.arena.workers import worker_count
@@ -17,10 +18,13 @@ from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
 from sparring.studies.transfer import Shipment, pack_run, unpack_run
 from sparring.studies.trials import Rating, Runner, Training
+from sparring.studies.turns import TurnTaker
 from sparring.version import VERSION
+from sparring.wording import counted
 
 CONNECT_SECONDS = 4
 DEFAULT_SLOTS = 256
+_KILLER = "each worker that took this run died, even with no other run on the cluster"
 Result = TypeVar("Result")
 
 
@@ -52,11 +56,44 @@ def _rate(version: str, shipment: Shipment, rating: Rating) -> MatchResult:
 
 
 class ClusterRunner(Runner):
-    """Dask itself gives a lost worker's task to another, and gives up after three more losses."""
+    """Dask gives a lost worker's tasks to others, and gives up on one after three more losses.
+
+    It counts a loss against the tasks that were only waiting there too. So a task that it gives up
+    on gets one more worker, with nothing else of ours on the cluster.
+    """
 
     def __init__(self, client: Any, slots: int) -> None:
         super().__init__(slots)
-        self._client = client
+        self._client, self._turns = client, TurnTaker()
+
+    def _check_alive(self, progress: Progress) -> None:
+        progress(0, 1, "")
+        if self._client.status != "running":
+            raise SchedulerLost
+
+    def _result(self, future: Any, tick: Callable[[], object]) -> Any:
+        done = threading.Event()
+        future.add_done_callback(lambda _: done.set())
+        while not done.wait(0.5):
+            tick()
+        if future.cancelled():
+            raise SchedulerLost
+        return future.result()
+
+    def _result_alone(self, submit: Callable[..., Any], tick: Callable[[], object]) -> Any:
+        while not (workers := list(self._client.nthreads())):
+            time.sleep(0.5)
+            tick()
+        # Bound to one worker, the task cannot go on to kill three more.
+        future = submit(workers=workers[:1])
+
+        def watch() -> None:
+            tick()
+            if workers[0] not in self._client.nthreads():
+                future.cancel()
+                raise SparringError(_KILLER)
+
+        return self._result(future, watch)
 
     def _call(
         self,
@@ -69,19 +106,17 @@ class ClusterRunner(Runner):
         from distributed import KilledWorker
 
         shipment, work = Shipment.of(game, work.files), dataclasses.replace(work, files={})
-        done = threading.Event()
+        submit = partial(
+            self._client.submit, task, VERSION, shipment, work, pure=False, priority=priority
+        )
+        tick = partial(self._check_alive, progress)
         try:
-            future = self._client.submit(
-                task, VERSION, shipment, work, pure=False, priority=priority
-            )
-            future.add_done_callback(lambda _: done.set())
-            while not done.wait(0.5) and self._client.status == "running":
-                progress(0, 1, "")
-            if self._client.status == "running" and not future.cancelled():
-                result: Result = future.result()
-                return result
+            with contextlib.suppress(KilledWorker), self._turns.turn(alone=False, tick=tick):
+                return cast(Result, self._result(submit(), tick))
+            with self._turns.turn(alone=True, tick=tick):
+                return cast(Result, self._result_alone(submit, tick))
         except KilledWorker:
-            raise SparringError("each worker that took this run died") from None
+            raise SparringError(_KILLER) from None
         except Exception:
             if self._client.status == "running":
                 raise
@@ -90,15 +125,16 @@ class ClusterRunner(Runner):
     def train(
         self, game: Domain, training: Training, folder: Path, progress: Progress
     ) -> TrainResult:
-        if any(folder.glob("[!.]*")):
+        if any(folder.glob("*")):
             # What was begun here is finished here, and a finished run is only checked.
             return super().train(game, training, folder, progress)
         result, data = self._call(_train, game, training, progress, priority=0)
-        draft = folder.with_name(f".{folder.name}.part")
-        shutil.rmtree(draft, ignore_errors=True)
-        unpack_run(data, draft)
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as drafts:
+            unpack_run(data, draft := Path(drafts, "run"))
+            with contextlib.suppress(FileNotFoundError):
+                folder.rmdir()  # It fails, and deletes nothing, if files have appeared there.
+            draft.rename(folder)
         return dataclasses.replace(result, run=folder)
 
     def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:
@@ -131,7 +167,11 @@ def open_runner(
     slots = worker_count(DEFAULT_SLOTS if workers is None else workers)
     with _connect(scheduler) as client:
         threads = sum(client.nthreads().values())
-        say(f"The cluster has {threads:,} threads." if threads else "Waiting for a Dask worker.")
+        say(
+            f"The cluster has {counted(threads, 'thread')}."
+            if threads
+            else "Waiting for a Dask worker."
+        )
         try:
             yield ClusterRunner(client, slots)
         except SchedulerLost:

@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
+from sparring.arena.workers import start_work
 from sparring.kernel.interrupt import stopping_on
 from sparring.progress import Progress
 
@@ -36,7 +38,7 @@ def run_jobs(
 
     pool = ThreadPoolExecutor(workers)
     try:
-        futures = [pool.submit(run, index) for index in range(len(jobs))]
+        futures = [start_work(pool, partial(run, index)) for index in range(len(jobs))]
         while True:
             finished, running = wait(futures, 0.2, FIRST_EXCEPTION)
             results = [future.result() for future in futures if future in finished]

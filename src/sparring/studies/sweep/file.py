@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +107,15 @@ def _rating(table: Any) -> dict[str, Any]:
     return rating
 
 
+def _refuse_nul(name: str, value: Any) -> None:
+    """TOML can spell one, but no path or command can hold it."""
+    if isinstance(value, str) and "\0" in value:
+        raise InputError(f"{name} holds a NUL character, in {value!r}")
+    if isinstance(value, dict | list):
+        for key, entry in value.items() if isinstance(value, dict) else zip(repeat(name), value):
+            _refuse_nul(key, entry)
+
+
 def _parse(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
@@ -121,6 +131,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 def read_sweep_file(path: Path) -> SweepFile:
     top = _table("the file", _parse(path))
+    _refuse_nul("the file", top)
     for key in top.keys() - set(KEYS):
         if _is_setting(key, top[key]):
             raise InputError(f"{key} belongs under the line [settings]")

@@ -20,6 +20,7 @@ from sparring.outputs import Output, write_all
 from sparring.statistics.intervals import Interval
 from sparring.statistics.seeds import paired_test, strength_interval
 from sparring.statistics.significance import holm
+from sparring.stored import check_whole, parse_json, validated, with_checksum
 from sparring.studies.sweep.plan import shown
 from sparring.tabular import Tabular
 
@@ -176,12 +177,11 @@ def save_sweep(result: SweepResult) -> None:
     table = csv.writer(text, lineterminator="\n")
     table.writerow(rows[0])
     table.writerows(map(_as_text, row.values()) for row in rows)
-    contents = json.dumps(stored, indent=1).encode(), text.getvalue().encode(errors="replace")
+    contents = (
+        json.dumps(with_checksum(stored), indent=1).encode(),
+        text.getvalue().encode(errors="replace"),
+    )
     write_all(zip(sweep_outputs(result.path), contents, strict=True))
-
-
-def read_match(stored: dict[str, Any]) -> MatchResult:
-    return dataclasses.replace(MatchResult(**stored), interval=tuple(stored["interval"]))
 
 
 def open_sweep(path: str | Path) -> SweepResult:
@@ -189,20 +189,7 @@ def open_sweep(path: str | Path) -> SweepResult:
     file = Path(path) / DESCRIPTION
     if not file.is_file():
         raise InputError(f"{path} is not a sweep folder: it has no {DESCRIPTION}")
-    try:
-        stored = json.loads(file.read_bytes())
-        check_format(stored, file, "sweep", FORMAT_VERSION)
-        runs = (
-            SweepRun(**run | {"ratings": {n: read_match(m) for n, m in run["ratings"].items()}})
-            for run in stored["runs"]
-        )
-        strengths = (
-            Strength(**row | {"interval": row["interval"] and tuple(row["interval"])})
-            for row in stored["strengths"]
-        )
-        comparisons = tuple(Comparison(**row) for row in stored["comparisons"])
-        return SweepResult(stored["title"], Path(path), tuple(runs), tuple(strengths), comparisons)
-    except InputError:
-        raise
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{file} is damaged: {error!r}") from None
+    stored = parse_json(file.read_bytes(), file)
+    check_format(stored, file, "sweep", FORMAT_VERSION)
+    check_whole(stored, file)
+    return validated(SweepResult, stored | {"path": Path(path)}, file)

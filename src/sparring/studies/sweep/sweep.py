@@ -17,6 +17,7 @@ from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 from sparring.runs.folder import LATEST_MODEL
 from sparring.runs.lock import holding
+from sparring.stored import check_whole, parse_json, validated, with_checksum
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
@@ -24,7 +25,6 @@ from sparring.studies.sweep.plan import Combination, plan_sweep
 from sparring.studies.sweep.results import (
     SweepResult,
     SweepRun,
-    read_match,
     save_sweep,
     summarise,
     sweep_outputs,
@@ -52,6 +52,11 @@ def _noting_failure(causes: list[str]) -> Iterator[None]:
 
 
 @dataclasses.dataclass(frozen=True)
+class _KeptRating:
+    match: MatchResult
+
+
+@dataclasses.dataclass(frozen=True)
 class _Work:
     file: SweepFile
     out: Path
@@ -67,13 +72,16 @@ class _Work:
         seed = stream_key(self.seed, "sweep/rating", run.seed) % MAX_SEED
         digest = digest_of([run.run, run.weights_sha256, opponent, options, seed], files)
         kept = self.out / RATINGS / f"{digest[:24]}.json"
-        with contextlib.suppress(FileNotFoundError, KeyError, TypeError, ValueError):
-            return read_match(json.loads(kept.read_bytes())["match"])
+        with contextlib.suppress(FileNotFoundError, InputError):  # then it is played again
+            earlier = parse_json(kept.read_bytes(), kept)
+            match = validated(_KeptRating, earlier, kept).match
+            check_whole(earlier, kept)
+            return match
         files[_PLAYER] = self.out / run.run / LATEST_MODEL
         options = options | {"engine_timeout": cell.stage.engine_timeout}
         match = self.runner.rate(game, Rating(_PLAYER, opponent, seed, options, files), progress)
         stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
-        write_whole(kept, json.dumps(stored).encode(), durable=False)
+        write_whole(kept, json.dumps(with_checksum(stored)).encode(), durable=False)
         return match
 
     def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:

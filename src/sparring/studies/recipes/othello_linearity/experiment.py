@@ -1,5 +1,6 @@
 """Fits and measures the players of the Othello study."""
 
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -23,10 +24,12 @@ from sparring.diagnose.knowledge import (
     equivalent_depth,
     search_curve,
 )
+from sparring.errors import InputError
 from sparring.games.interface.game import Game
 from sparring.learn.fitting.fitting import plan_fit, run_fit, some_games
-from sparring.models.file import read_model, save_model
+from sparring.models.file import is_model_file, pack_model, read_model
 from sparring.models.model import Model
+from sparring.outputs import Output
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.progress import Progress
@@ -171,7 +174,7 @@ class _Lab:
         fit = plan_fit(game, str(entrant.model), seed=seed, progress=progress, **settings)
         path = self.request.out / "models" / f"{entrant.key}-seed{seed}.safetensors"
         source = {"games": len(self.records), "sha256": self.records_digest}
-        if path.exists():
+        with contextlib.suppress(InputError):  # a model that is missing or damaged is fitted again
             stored = read_model(path, game)
             made_as = [stored.provenance.get(name) for name in ("sparring", "settings", "records")]
             if json.dumps(made_as) == json.dumps([VERSION, fit.settings(), source]):
@@ -179,7 +182,7 @@ class _Lab:
         model, measures = run_fit(fit, self.records, source)
         provenance = {**model.provenance, "measures": dataclasses.asdict(measures)}
         model = dataclasses.replace(model, provenance=provenance)
-        save_model(model, path)
+        Output(path, may_replace=is_model_file).write(pack_model(model))
         return model
 
     def trial(self, entrant: Entrant, number: int, progress: Progress) -> Trial:
