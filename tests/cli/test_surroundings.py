@@ -7,12 +7,14 @@ import signal
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 import sparring
 from sparring import plugins
 from sparring.arena import workers
+from sparring.cli import output
 from sparring.cli.main import main
 
 
@@ -77,3 +79,12 @@ def test_help_prints_in_any_encoding(monkeypatch, encoding):
         with pytest.raises(SystemExit) as stop:
             main([*command, "--help"])
         assert stop.value.code == 0 and b"Usage" in out.detach().getvalue()
+
+
+def test_a_log_times_each_stage_apart_and_shows_a_stage_that_has_no_count(capsys, monkeypatch):
+    clock = iter([0, 0, 100, 200, 300, 310])
+    monkeypatch.setattr(output, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    with output.showing_progress("games") as progress:
+        for report in [(0, 1, "a"), (0, 1, "b"), (0, 1, "b"), (0, 30, ""), (10, 30, "")]:
+            progress(*report)
+    assert capsys.readouterr().err == "b\ngames: 10 of 30, 0:00:20 left.\n"

@@ -68,20 +68,26 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def _progress_log(label: str, counts: bool) -> Progress:
     """A line now and then, for a file or a pipe."""
-    first: tuple[float, int] | None = None
-    logged_at = 0.0
+    first: tuple[float, int, int] | None = None
+    logged_at, logged_status = time.monotonic(), ""
 
     def log(done: int, total: int, status: str) -> None:
-        nonlocal first, logged_at
+        nonlocal first, logged_at, logged_status
         now = time.monotonic()
-        if first is None or done < first[1]:
-            first, logged_at = (now, done), now
-        if now - logged_at >= _LOG_SECONDS and done > first[1]:
+        if first is None or done < first[1] or total != first[2]:
+            first, logged_at = (now, done, total), now  # a new stage has a pace of its own
+        if now - logged_at < _LOG_SECONDS:
+            return
+        if done > first[1]:
             left = timedelta(seconds=round((now - first[0]) * (total - done) / (done - first[1])))
             share = f"{done:,} of {total:,}" if counts else f"{done / total:.0%}"
             line = f"{label}: {share}, {left} left. {status}"
-            print(line.rstrip(), file=sys.stderr, flush=True)
-            logged_at = now
+        elif status and status != logged_status:
+            line = status
+        else:
+            return
+        print(line.rstrip(), file=sys.stderr, flush=True)
+        logged_at, logged_status = now, status
 
     return log
 

@@ -6,6 +6,7 @@ Throughout, `wins[..., a, b]` is what player a scored against b, and ratings are
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ _TRACE = 1e-5
 _MAX_STEPS = 200
 
 
-def _gaps(logits: Doubles) -> Doubles:
+def _gaps(logits: NDArray[Any]) -> Doubles:
     return logits[..., :, None] - logits[..., None, :]
 
 
@@ -36,7 +37,7 @@ def _derivatives(wins: Doubles, logits: Doubles) -> tuple[Doubles, Doubles, Doub
     return slope, by_match, np.eye(wins.shape[-1]) * by_match.sum(axis=-1)[..., None] - by_match + 1
 
 
-def _take_step(logits: Doubles, step: Doubles) -> bool:
+def _take_step(logits: Doubles, step: NDArray[Any]) -> bool:
     """Move by at most one logit, which keeps Newton's method stable. True once it has settled."""
     longest = np.abs(step).max(axis=-1, keepdims=True)
     logits += step / np.maximum(longest, 1)
@@ -101,7 +102,7 @@ class RatingFit:
         """95%, for `ratings`, as shape (players, 2). An end that no game supports is infinite."""
         size = len(self.logits)
         contrasts, reaches = np.eye(size) - 1 / size, self._reaches()
-        return self._intervals(contrasts, reaches.all(axis=1), reaches.all(axis=0))
+        return self._intervals(contrasts, np.all(reaches, axis=1), np.all(reaches, axis=0))
 
     def lead_intervals(self, ahead: list[int], behind: list[int]) -> Doubles:
         """As `intervals`, for the rating of each player of `ahead` less that of one of `behind`."""
