@@ -1,13 +1,17 @@
 """The game that an engine keeps for its controller."""
 
+import time
 from collections.abc import Iterable
 
 from sparring.errors import InputError
 from sparring.games.interface.game import PASS, Game
+from sparring.games.othello.board import MOVER, WAITING
 from sparring.games.othello.notation import COLOURS
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position
 from sparring.players.player import Player
+from sparring.players.search.player import within
+from sparring.protocols.clock import Clock
 
 
 class EngineGame:
@@ -17,6 +21,9 @@ class EngineGame:
         self.game, self.player, self._seed, self._games = game, player, seed, 0
         self.history = [game.start()]
         """The position at the start, and after each call of `play`."""
+        self.clocks: dict[int, Clock] = {}
+        """By seat, for those that play on the clock."""
+        self._thought: dict[int, float] = {}
 
     @property
     def position(self) -> Position:
@@ -24,6 +31,18 @@ class EngineGame:
 
     def set_up(self, history: Iterable[Position]) -> None:
         self.history, self._games = list(history), self._games + 1
+
+    def set_clocks(self, clocks: dict[int, Clock]) -> None:
+        self.clocks, self._thought = clocks, {}
+        if clocks:
+            _ = within(self.player, 1).agent  # it takes a moment to prepare, and this is the time
+
+    def player_on_clock(self, position: Position) -> Player:
+        """The player, with the time that the side to move in `position` can spend."""
+        if (clock := self.clocks.get(int(position[-1]))) is None:
+            return self.player
+        discs = sum(int(word).bit_count() for word in position.view("u8")[[MOVER, WAITING]])
+        return within(self.player, clock.share((64 - discs) // 2 + 1))
 
     def _options(self, position: Position) -> dict[str, Position]:
         return dict(zip(*self.game.named_moves(position), strict=True))
@@ -37,8 +56,11 @@ class EngineGame:
             raise InputError(f"illegal move: it is {COLOURS[1 - seat]}'s turn")
         return options[PASS]
 
-    def play(self, move: str, seat: int | None = None) -> None:
-        """`move` is a square or `PASS`; by default, of whichever side can make it."""
+    def play(self, move: str, seat: int | None = None, seconds: float | None = None) -> None:
+        """`move` is a square or `PASS`; by default, of whichever side can make it.
+
+        It costs that side's clock `seconds`, or else the time that `choose` took over it.
+        """
         if seat is None:
             must_pass = PASS in self._options(self.position)
             seat = int(self.position[-1]) ^ (must_pass and move != PASS)
@@ -48,6 +70,9 @@ class EngineGame:
         if move not in options:
             raise InputError(f"illegal move: {COLOURS[seat]} can play {', '.join(options)}")
         self.history.append(options[move])
+        thought = self._thought.pop(seat, 0.0)
+        if seat in self.clocks:
+            self.clocks[seat].charge(thought if seconds is None else seconds)
 
     def choose(self, seat: int | None = None, luck: int | None = None) -> str:
         """The player's move, which is not played. The stream `luck` breaks ties."""
@@ -57,4 +82,7 @@ class EngineGame:
             return names[0] if names else PASS
         if luck is None:
             luck = stream_key(self._seed, "engine", self._games, len(self.history))
-        return names[self.player.choose(position, 0, children, luck)]
+        started = time.perf_counter()
+        choice = self.player_on_clock(position).choose(position, 0, children, luck)
+        self._thought[int(position[-1])] = time.perf_counter() - started
+        return names[choice]

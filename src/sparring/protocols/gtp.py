@@ -1,5 +1,6 @@
 """The engine's side of the Go Text Protocol, version 2, as Othello programs use it."""
 
+import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Iterable
@@ -9,6 +10,7 @@ from sparring.games.interface.game import PASS
 from sparring.games.othello.board import BLACK, WHITE
 from sparring.kernel.random import MAX_SEED
 from sparring.players.engines.command import LUCK
+from sparring.protocols.clock import Clock
 from sparring.protocols.engine_game import EngineGame
 from sparring.version import VERSION
 
@@ -28,12 +30,20 @@ def _whole_number(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    """The protocol has whole seconds, but some controllers send fractions or an overdrawn clock."""
+    if not re.fullmatch(r"-?[0-9]{1,19}(\.[0-9]*)?", text):
+        raise InputError(f"{_SYNTAX}: a number of seconds is needed")
+    return max(0.0, float(text))
+
+
 class _GtpEngine:
     """Each command takes its words in lower case, and returns its answer or None."""
 
     def __init__(self, table: EngineGame) -> None:
         self._table = table
         self._luck: int | None = None
+        self._full_clock: Clock | None = None
         self.commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
             "name": lambda: "Sparring",
@@ -51,10 +61,9 @@ class _GtpEngine:
             "undo": self._undo,
             "showboard": lambda: "\n" + table.game.draw(table.position),
             "final_score": self._final_score,
-            # The depth is fixed, so these change nothing.
             "komi": lambda komi: None,
-            "time_settings": lambda main_time, period, stones: None,
-            "time_left": lambda colour, seconds, stones: None,
+            "time_settings": self._time_settings,
+            "time_left": self._time_left,
             LUCK: self._take_luck,
         }
 
@@ -77,6 +86,27 @@ class _GtpEngine:
 
     def _clear_board(self) -> None:
         self._table.set_up([self._table.game.start()])
+        self._wind_clocks()
+
+    def _wind_clocks(self) -> None:
+        full = self._full_clock
+        self._table.set_clocks({seat: dataclasses.replace(full) for seat in (0, 1)} if full else {})
+
+    def _time_settings(self, main_time: str, period: str, stones: str) -> None:
+        full = Clock(_seconds(main_time), period=_seconds(period), stones=_whole_number(stones))
+        # A period for no stones is how the protocol says that there is no limit.
+        is_limited = full.stones if full.period else full.left
+        self._full_clock = full if is_limited else None
+        self._wind_clocks()
+
+    def _time_left(self, colour: str, seconds: str, stones: str) -> None:
+        seat, left, stones_left = _seat(colour), _seconds(seconds), _whole_number(stones)
+        clocks = self._table.clocks
+        if seat in clocks or left:
+            clock = dataclasses.replace(
+                clocks.get(seat, Clock(0)), left=left, stones_left=stones_left
+            )
+            self._table.set_clocks(clocks | {seat: clock})
 
     def _play(self, colour: str, move: str) -> None:
         self._table.play(move, _seat(colour))

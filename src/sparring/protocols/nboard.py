@@ -16,7 +16,8 @@ from sparring.players.engines.command import LUCK
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement
 from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.player import searching
+from sparring.players.search.player import BudgetedPlayer, GuidedPlayer, searching, within
+from sparring.protocols.clock import Clock
 from sparring.protocols.engine_game import EngineGame
 from sparring.records.single_game import game_positions
 from sparring.records.text import parse_records
@@ -24,6 +25,8 @@ from sparring.records.text import parse_records
 COMMANDS = ("nboard", "set", "move", "hint", "go", "ping", "learn", "analyze")
 PATIENCE_SECONDS = 2.0
 """A `ping` lets a search go on for so long, and then ends it."""
+_SHARE_FOR_VALUE = 0.1
+"""Of the time for a move, what `go` adds to find the value that it reports."""
 
 
 def _written(move: str) -> str:
@@ -34,6 +37,34 @@ def _count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
         raise InputError(f"{text[:20]!r} is not a whole number above 0")
     return int(text)
+
+
+def _seconds(text: str) -> float | None:
+    """A time of GGF, such as `4.09`, `15:00` or `1:00:00`, which a comma may follow with more."""
+    text = text.partition(",")[0].strip()
+    if not re.fullmatch(r"([0-9]{1,6}:){0,2}[0-9]{1,9}(\.[0-9]*)?", text):
+        return None
+    return sum(float(part) * 60**n for n, part in enumerate(reversed(text.split(":"))))
+
+
+def _time_taken(move: str) -> float | None:
+    """From `MOVE/EVALUATION/TIME`."""
+    return _seconds([*move.split("/"), "", ""][2])
+
+
+def _clocks(game: str) -> dict[int, Clock]:
+    """What is left after a game in GGF, whose clocks are `MAIN/INCREMENT/GRACE`. 0 is no limit."""
+    properties = re.findall(r"(?<![A-Z])([A-Z]{1,2})\s{0,8}\[([^\]\[]*)\]", game.upper())
+    tags, clocks = dict(properties), {}
+    for seat, side in enumerate("BW"):
+        main, increment, *_ = map(
+            _seconds, f"{tags.get(f'T{side}', tags.get('TI', ''))}/".split("/")
+        )
+        if main:
+            clocks[seat] = Clock(main, increment or 0.0)
+            for move in (value for name, value in properties if name == side):
+                clocks[seat].charge(_time_taken(move) or 0.0)
+    return clocks
 
 
 def _certainty(judgement: Judgement, index: int) -> str:
@@ -76,7 +107,8 @@ class _NboardEngine:
         self._write(f"set myname Sparring:{'_'.join(self._table.player.name.split())}")
 
     def _set_depth(self, depth: str) -> None:
-        if isinstance(self._player, GreedyPlayer):
+        # Every board sends a depth, which would otherwise leave no way to use a budget.
+        if isinstance(self._player, GreedyPlayer) and not isinstance(self._player, GuidedPlayer):
             self._table.player = player = searching(self._player, min(_count(depth), MAX_DEPTH))
             player.name = re.sub(r"@\d+(@\d+)$", r"\1", player.name)
             self._introduce()
@@ -90,6 +122,7 @@ class _NboardEngine:
         if records.rejections or len(records) != 1:
             raise InputError(str(next(iter(records.rejections), "one game in GGF must follow")))
         self._table.set_up(game_positions(records, 0))
+        self._table.set_clocks(_clocks(text))
         self._is_lost = False
 
     def _check_board(self) -> None:
@@ -99,7 +132,7 @@ class _NboardEngine:
     def _move(self, text: str) -> None:
         self._check_board()
         move, self._is_lost = re.split(r"[/\s]", text.lower())[0], True
-        self._table.play(PASS if move == "pa" else move)
+        self._table.play(PASS if move == "pa" else move, seconds=_time_taken(text))
         self._is_lost = False
 
     def _hint(self, count: str) -> None:
@@ -124,7 +157,10 @@ class _NboardEngine:
         started, move = time.monotonic(), self._table.choose(luck=luck)
         names, children = self._table.game.named_moves(self._table.position)
         chosen = children[[names.index(move)]] if names else children
-        judgement = self._table.player.judge(self._table.position, chosen) if names else None
+        judge = self._table.player_on_clock(self._table.position)
+        if isinstance(judge, BudgetedPlayer) and judge.budget.seconds:
+            judge = within(judge, judge.budget.seconds * _SHARE_FOR_VALUE)
+        judgement = judge.judge(self._table.position, chosen) if names else None
         value = f"{judgement.points(0):.2f}" if judgement else ""
         self._write(f"=== {_written(move)}/{value}/{time.monotonic() - started:.2f}")
 

@@ -15,7 +15,7 @@ from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
-from sparring.players.search.player import BudgetPlayer, SearchPlayer, searching
+from sparring.players.search.player import GuidedPlayer, SearchPlayer, searching
 from sparring.runs.folder import open_run
 
 MAX_DEPTH_WITH_DICE = 3
@@ -61,7 +61,7 @@ class Roster:
 
     def _entry(self, player: Player, group: str) -> Entry:
         depth = player.depth if isinstance(player, SearchPlayer) else 1
-        can_search = isinstance(player, GreedyPlayer) and not isinstance(player, BudgetPlayer)
+        can_search = isinstance(player, GreedyPlayer) and not isinstance(player, GuidedPlayer)
         judges = type(player).values is not Player.values
         max_depth = max(depth, self._max_depth) if can_search else 0
         return Entry(player.name, group, lambda: player, depth, max_depth, judges)

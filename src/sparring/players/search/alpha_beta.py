@@ -107,7 +107,7 @@ def _rate_position(
     """
     key, note, floor, nodes, estimates = 0, -1, alpha, context[NODES], context[ESTIMATES]
     if depth >= agent.table_depth:
-        key = table_key(position, after_pass)
+        key = table_key(position, 1 if after_pass else 0)
         stored, note = recall(context, key)
         known = _known_rank(stored, note, depth, alpha, beta)
         if known != BEYOND:

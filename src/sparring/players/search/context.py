@@ -73,12 +73,30 @@ def take_node(context: Ints) -> bool:
 
 
 @inline
+def halve_budget(context: Ints) -> tuple[int, int]:
+    """Set aside half of the nodes and the nanoseconds that are left, and return them."""
+    nodes = (context[_MAX_NODES] - context[NODES]) // 2
+    time = (context[_DEADLINE] - nanoseconds()) // 2
+    context[_MAX_NODES] -= nodes
+    context[_DEADLINE] -= time
+    return nodes, time
+
+
+@inline
+def restore_budget(context: Ints, nodes: int, time: int) -> None:
+    """Give back what `halve_budget` set aside."""
+    context[_MAX_NODES] += nodes
+    context[_DEADLINE] += time
+    context[STOPPED], context[_COUNTDOWN] = 0, 0
+
+
+@inline
 def table_key(position: Position, salt: int) -> int:
     """63 bits of hash, and never the 0 of an empty slot."""
-    key = np.int64(salt)
+    key = int(salt)
     for word in range(len(position) >> 3):
-        key = draw(key ^ np.int64(word_at(position, word)), word)
-    return max(int(key), 1)
+        key = draw(key ^ int(np.int64(word_at(position, word))), word)
+    return max(key, 1)
 
 
 @inline

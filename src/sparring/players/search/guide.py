@@ -169,12 +169,14 @@ def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf
             break
     if not trials:
         return Guide(moves=rules.max_moves, trust=1.0 if scorer else 0.0)
-    guide = Guide(
-        moves=float(np.mean([trial.moves for trial in trials])),
-        has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
-    )
+    moves = float(np.mean([trial.moves for trial in trials]))
     if scorer is None:
-        return guide
+        return Guide(moves=moves)
     offset, scale, correlation = _fit(trials)
-    trust = _trust(rules, scorer, guide.moves, correlation, seconds)
-    return dataclasses.replace(guide, trust=trust, offset=offset, scale=scale)
+    return Guide(
+        moves=moves,
+        has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
+        trust=_trust(rules, scorer, moves, correlation, seconds),
+        offset=offset,
+        scale=scale,
+    )

@@ -23,6 +23,7 @@ from sparring.players.greedy import highest, load_scorer, rate_outcomes
 from sparring.players.search.alpha_beta import alpha_beta_agent
 from sparring.players.search.budget import MAX_DEPTH
 from sparring.players.search.context import STOPPED, take_node, take_step
+from sparring.players.search.endgame import try_to_solve
 from sparring.players.search.playout import play_out, playout_style
 from sparring.players.search.policy import has_policy, rate_with_policy
 from sparring.players.search.ranks import BEYOND, is_proven
@@ -58,7 +59,7 @@ from sparring.players.search.tree import (
 
 UCT_EXPLORATION = 2.0
 """For results from -1 to 1. It is the usual setting of OpenSpiel's `MCTSBot`."""
-_PUCT_EXPLORATION, _TEMPERATURE = 1.5, 0.3
+_PUCT_EXPLORATION, _TEMPERATURE, _EVEN_PRIOR = 1.5, 0.3, 0.15
 SMALL_TREE_BYTES = 48 << 20
 """A tree of this size fits in scratch memory."""
 _MOST_VISITS = 2**31 - 2
@@ -88,12 +89,16 @@ class TreeSearcher(Searcher):
     exploration: float
     temperature: float
     """Of the softmax that turns the moves' expected results into priors."""
+    even_prior: float
+    """The share of the prior that all moves get alike, so that the model can rule none out."""
     playout_style: int
     edges_a_node: float
     tree_bytes: int
     lender: Callback
     solver: Searcher
     """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
+    solves_endgames: bool
+    endgame_solver: Searcher
 
 
 @inline
@@ -173,7 +178,8 @@ def _score_moves(
         scores[index] = math.exp(agent.trust * (odds[index] - top) / temperature)
         total += scores[index]
     for index in range(len(children)):
-        tree.priors[first + index] = scores[index] / total
+        share = scores[index] / total
+        tree.priors[first + index] = share + agent.even_prior * (1 / len(children) - share)
         if points[index] != UNFINISHED:
             child = _add_child(tree, rules, node, first + index, children[index])
             finish(tree, child, np.float64(points[index]))
@@ -254,13 +260,13 @@ def open_root(agent: TreeSearcher, rules: Rules, tree: Tree, scratch: Scratch) -
 
 @inline
 def _is_decided(tree: Tree, top: int) -> bool:
-    """Whether `top` moves are proven to win, or all are settled. Won moves leave the selection."""
+    """Whether `top` moves are proven wins, or all are settled. The settled are selected no more."""
     wins, unsettled = 0, 0
     for edge in range(1, 1 + len(tree.root_children)):
         if state_of(tree, edge) == OPEN:
             unsettled += 1
-        elif worth(result_of(tree, ROOT, edge)) > 0:
-            wins, tree.values[edge] = wins + 1, LOST
+        else:
+            wins, tree.values[edge] = wins + (worth(result_of(tree, ROOT, edge)) > 0), LOST
     return wins >= top or not unsettled
 
 
@@ -312,6 +318,11 @@ def search_tree(
     top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
 ) -> int:  # fmt: skip
     """`Searcher.search`. An open move's rank is its expected result, from -1 to 1."""
+    if agent.solves_endgames and try_to_solve(
+        agent.endgame_solver, rules, position, children, is_pass, top, key, ranks, exact, context,
+        scratch,
+    ):  # fmt: skip
+        return MAX_DEPTH
     _grow(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)
     best = highest(ranks)
     if context[STOPPED] or rules.max_rolls > 1 or not is_proven(best):
@@ -347,9 +358,12 @@ def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: floa
         scale=guide.scale,
         exploration=_PUCT_EXPLORATION if guide.trust else uct_exploration,
         temperature=_TEMPERATURE,
+        even_prior=_EVEN_PRIOR,
         playout_style=playout_style(rules),
         edges_a_node=edges_a_node(rules, guide),
         tree_bytes=SMALL_TREE_BYTES,
         lender=new_lender(),
         solver=alpha_beta_agent(scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins),
+        solves_endgames=guide.has_margins and rules.max_rolls == 1,
+        endgame_solver=alpha_beta_agent(scorer, MAX_DEPTH, MAX_DEPTH),
     )

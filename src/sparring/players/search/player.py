@@ -33,8 +33,6 @@ from sparring.players.search.mcts import (
 from sparring.players.search.searcher import Searcher, judge_by_search
 from sparring.players.search.tree import node_bytes
 
-__all__ = ["MAX_DEPTH", "BudgetPlayer", "SearchPlayer", "SearchingPlayer", "searching", "within"]
-
 MAX_TREE_BYTES = 1 << 30
 _TREE_BYTES_A_SECOND = 400e6
 _GUIDE_SECONDS = 0.4
@@ -125,7 +123,8 @@ class _Searches(Recompiling):
         return self._guides[is_timed]
 
     def agent(self, budget: Budget, scorer: Scorer) -> Searcher:
-        game, agent = self.game, None
+        game = self.game
+        agent: Searcher
         if budget.depth:
             agent = _depth_agent(game, scorer, 2, budget.depth)
         else:
@@ -155,7 +154,9 @@ class SearchPlayer(SearchingPlayer, GreedyPlayer):
         return _depth_agent(self.game, self.new_scorer(), self.depth, self.depth)
 
 
-class _BudgetedPlayer(SearchingPlayer):
+class BudgetedPlayer(SearchingPlayer):
+    """A player that has a budget for each move."""
+
     budget: Budget
     searches: _Searches
 
@@ -168,13 +169,15 @@ class _BudgetedPlayer(SearchingPlayer):
         return self.searches.agent(self.budget, self.searches.scorer)
 
 
-class BudgetPlayer(_BudgetedPlayer, GreedyPlayer):
+class GuidedPlayer(BudgetedPlayer, GreedyPlayer):
     """A scorer with the search that suits it and its game, within a budget for each move."""
+
+    agent: Searcher
 
     def __init__(self, name: str, source: GreedyPlayer, budget: Budget) -> None:
         super().__init__(name, source.game, source.new_scorer)
         self.budget = budget
-        if isinstance(source, BudgetPlayer):
+        if isinstance(source, GuidedPlayer):
             self.searches = source.searches
         else:
             self.searches = _SEARCHES.setdefault(source, _Searches(self.game, self.new_scorer))
@@ -182,7 +185,7 @@ class BudgetPlayer(_BudgetedPlayer, GreedyPlayer):
             _ = self.agent  # refuses a tree that is too large
 
 
-class PlayoutPlayer(_BudgetedPlayer):
+class PlayoutPlayer(BudgetedPlayer):
     """UCT with random playouts."""
 
     def __init__(self, game: Game, budget: Budget, like: "PlayoutPlayer | None" = None) -> None:
@@ -205,7 +208,7 @@ def searching(player: Player, limit: int | Budget) -> Player:
         raise InputError(f"{player.name} does not score positions, so it cannot search @{limit}")
     name = f"{player.name}@{limit}"
     if isinstance(limit, Budget):
-        return BudgetPlayer(name, player, limit)
+        return GuidedPlayer(name, player, limit)
     if limit == 1:
         return GreedyPlayer(name, player.game, player.new_scorer)
     return SearchPlayer(name, player.game, player.new_scorer, limit)
@@ -218,7 +221,7 @@ def within(player: Player, seconds: float) -> Player:
     player that cannot search is left as it is.
     """
     seconds = min(max(seconds, MIN_SECONDS), MAX_SECONDS)
-    if isinstance(player, _BudgetedPlayer):
+    if isinstance(player, BudgetedPlayer):
         seconds = min(seconds, player.budget.seconds or seconds)
         return searching(player, dataclasses.replace(player.budget, seconds=seconds))
     if isinstance(player, SearchPlayer):
