@@ -151,7 +151,7 @@ class Player(Recompiling, ABC):
         self.game.rules.outcomes(self.game.check_positions(children), points)
         is_proven = np.abs(values) > MAX_ESTIMATE
         exact = ((points == 0) & (values == 0)) | is_proven
-        return Judgement(values, exact, plies=1.0 * is_proven, top=top)
+        return Judgement(values, exact, plies=is_proven.astype(np.float64), top=top)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name} for {self.game.name}>"

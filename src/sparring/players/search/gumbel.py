@@ -19,9 +19,9 @@ from sparring.players.advisor import POLICY, VALUE, Advisor
 from sparring.players.greedy import highest
 from sparring.players.player import nothing_to_learn
 from sparring.players.search.context import UNLIMITED, new_context
-from sparring.players.search.guide import Guide
 from sparring.players.search.mcts import (
     UCT_EXPLORATION,
+    Guide,
     TreeSearcher,
     open_root,
     simulate,
