@@ -21,6 +21,8 @@ TRAINING = {
     "mlp": ("td", {"games": 3000}),
     "ntuple": ("td", {"games": 3000}),
     "rbf": ("hill-climb", {"generations": 200}),
+    "alphazero": ("alphazero", {"games": 100, "model": "mlp"}),
+    "automatic": (None, {"minutes": 0.05, "model": None}),
 }
 ASK = """
 import importlib.metadata, json, sys, player
@@ -62,6 +64,7 @@ def main(python: str, *files: str) -> None:
         for kind, (method, length) in TRAINING.items():
             with tempfile.TemporaryDirectory() as name:
                 folder, settings = Path(name), {"model": kind, "workers": 1, **length}
+                settings = {key: value for key, value in settings.items() if value is not None}
                 sparring.train(game, method, out=folder / "run", **settings)
                 result = sparring.export(folder / "run", folder / "player.py", game=game)
                 one = compare(python, folder, game, positions, 1)

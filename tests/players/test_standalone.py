@@ -87,6 +87,7 @@ def assert_plays_alike(model, names, depth=1, count=40):
         ("four", "mlp", {}),
         ("four", "mlp", {"hidden": (8, 4), "activation": "tanh", "output_bias": True}),
         ("four", "mlp", {"activation": "relu", "outcomes": RESULTS, "encoding": "turned"}),
+        ("four", "mlp", {"policy": True, "output_bias": True}),
         ("four", "rbf", {}),
         ("four", "ntuple", {"phases": 3}),
         ("ur", "ntuple", {"encoding": "turned"}),

@@ -30,7 +30,9 @@ def scripted(protocol, log, *answers):
     ("protocol", "game", "player"),
     [
         ("ugi", "othello", "discs@3"),
-        ("nboard", "othello", "heuristic@2"),
+        ("ugi", FOUR, "mcts:30"),
+        ("nboard", "othello", "discs@300n"),
+        ("nboard", "othello", "random"),
     ],
 )
 def test_our_engine_plays_the_very_games_of_its_player(protocol, game, player, tmp_path):

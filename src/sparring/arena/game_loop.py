@@ -106,9 +106,9 @@ def _hash_position(fingerprint: int, position: Position) -> int:
 
 
 @inline
-def _show(player: CompiledPlayer, position: Position, roll: int, ply: int) -> None:
+def _show(player: CompiledPlayer, position: Position, roll: int, ply: int, fresh: int) -> None:
     if _as_mover(player).watches:
-        _as_watcher(player).watch(player, position, roll, ply)
+        _as_watcher(player).watch(player, position, roll, ply, draw(fresh, ply))
 
 
 @kernel
@@ -141,8 +141,8 @@ def _play_board(
             break
         roll, seat = roll_dice(rules, position, dice, ply, scratch), seat_to_move(position)
         if is_watched:
-            _show(a, position, roll, ply)
-            _show(b, position, roll, ply)
+            _show(a, position, roll, ply, fresh)
+            _show(b, position, roll, ply, fresh)
         agent, choice = _as_mover(a if seat == a_seat else b), 0
         luck = draw(fresh if agent.fresh_luck else choices, ply)
         if loop.epsilon > 0 and ply >= random_until[seat] and uniform(slips, ply) < loop.epsilon:

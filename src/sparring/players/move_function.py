@@ -34,7 +34,7 @@ class MoveFunctionPlayer(PickingPlayer):
         super().__init__(function.name, function.game)
         self._function, self._parameters = function, parameters
         self._names = {parameter.name for parameter in parameters}
-        self.needs_history = "history" in self._names
+        self.watches = "history" in self._names
 
     def _shown_roll(self, roll: int) -> int | None:
         return int(self.game.format_roll(roll)) if self.game.rules.max_rolls > 1 else None
@@ -48,7 +48,7 @@ class MoveFunctionPlayer(PickingPlayer):
         extras: dict[str, Any] = {"roll": self._shown_roll(roll)}
         if "rng" in self._names:
             extras["rng"] = np.random.default_rng(key % 2**64)
-        if self.needs_history:
+        if self.watches:
             history = self.history(position)
             if history.first is not None:
                 cause = f"{self.name} takes the history, but no moves were found that lead here"

@@ -44,8 +44,8 @@ def _choose(
 
 
 @kernel
-def _watch(agent: PythonMover, position: Position, roll: int, ply: int) -> None:
-    call_python(agent.onlooker.identity, (position, roll, ply), position[:0])
+def _watch(agent: PythonMover, position: Position, roll: int, ply: int, fresh: int) -> None:
+    call_python(agent.onlooker.identity, (position, roll, ply, fresh), position[:0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,8 @@ class PickingPlayer(Player):
     game: Game
     fresh_luck = False
     """As in `CompiledPlayer`."""
-    needs_history = False
+    watches = False
+    """Whether it needs `history` or `fresh_key`."""
 
     @abstractmethod
     def pick(self, position: Position, roll: int, children: Positions, key: int) -> int:
@@ -95,6 +96,10 @@ class PickingPlayer(Player):
         """Take `line`, without dice, as the game that this thread is playing."""
         self._per_thread.turns = [(position.tobytes(), 0) for position in line]
 
+    def fresh_key(self, position: Position, key: int) -> int:
+        """The stream that a player with `fresh_luck` would be given now, in place of `key`."""
+        return int(vars(self._per_thread).get("fresh", {}).get(position.tobytes(), key))
+
     def history(self, position: Position) -> History:
         """That of the game which this thread is playing; for another position, a shortest one."""
         turns = vars(self._per_thread).get("turns")
@@ -114,7 +119,8 @@ class PickingPlayer(Player):
             rows = as_position(parent + children).reshape(-1, len(parent))
             return np.int64(self.pick(rows[0], roll, rows[1:], key)).tobytes()
 
-        def watch(position: bytes, roll: int, ply: int) -> bytes:
+        def watch(position: bytes, roll: int, ply: int, fresh: int) -> bytes:
+            per_thread.fresh = {position: fresh}
             vars(per_thread).setdefault("turns", [])[ply:] = [(position, roll)]
             return b""
 
@@ -122,7 +128,7 @@ class PickingPlayer(Player):
             load=nothing_to_learn,
             fresh_luck=self.fresh_luck,
             choose=_choose,
-            watches=self.needs_history,
+            watches=self.watches,
             watch=_watch,
             chooser=callback(choose),
             onlooker=callback(watch),

@@ -50,8 +50,11 @@ class Mover(CompiledPlayer):
 class Watcher(Mover):
     """A player that needs the course of the game, and not only the position."""
 
-    watch: Callable[[Holder, Position, int, int], None]
-    """`(agent, position, roll, ply)`: is shown every turn of both sides, on the playing thread."""
+    watch: Callable[[Holder, Position, int, int, int], None]
+    """`(agent, position, roll, ply, fresh)`: is shown every turn, on the playing thread.
+
+    `fresh` is the key that `choose` would get with `fresh_luck`.
+    """
 
 
 @kernel

@@ -11,8 +11,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from sparring.errors import InputError
 from sparring.games.interface.game import PASS
 from sparring.kernel.interrupt import stopping_on
-from sparring.kernel.random import MAX_SEED
-from sparring.players.engines.command import LUCK
+from sparring.players.engines.command import LUCK, read_luck
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement
 from sparring.players.search.budget import MAX_DEPTH
@@ -79,7 +78,7 @@ class _NboardEngine:
         self._table, self._write, self._player = table, write, table.player
         self._is_lost = False
         """Whether a refused game or move has left the board unlike the controller's."""
-        self._luck: int | None = None
+        self._luck = ""
 
     def obey(self, line: str) -> None:
         """As the protocol asks, a command that is not understood is ignored."""
@@ -113,8 +112,8 @@ class _NboardEngine:
             player.name = re.sub(r"@\d+(@\d+)$", r"\1", player.name)
             self._introduce()
 
-    def _take_luck(self, key: str) -> None:
-        self._luck = min(int(key), MAX_SEED) if re.fullmatch(r"[0-9]{1,19}", key) else None
+    def _take_luck(self, keys: str) -> None:
+        self._luck = keys
 
     def _set_game(self, text: str) -> None:
         self._is_lost = True
@@ -153,7 +152,7 @@ class _NboardEngine:
 
     def _go(self, nothing: str) -> None:
         self._check_board()
-        luck, self._luck = self._luck, None
+        luck, self._luck = read_luck(self._luck, self._table.player), ""
         started, move = time.monotonic(), self._table.choose(luck=luck)
         names, children = self._table.game.named_moves(self._table.position)
         chosen = children[[names.index(move)]] if names else children

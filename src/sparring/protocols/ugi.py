@@ -9,9 +9,9 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from sparring.errors import InputError
 from sparring.games.interface.game import Game
 from sparring.kernel.interrupt import stopping_on
-from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
-from sparring.players.engines.command import LUCK
+from sparring.players.engines.command import LUCK, read_luck
 from sparring.players.engines.ugi import NULL_MOVE, find_word, move_words
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.picking import PickingPlayer
@@ -97,7 +97,7 @@ class _UgiEngine:
     def __init__(self, game: Game, player: Player, seed: int, write: Callable[[str], None]) -> None:
         self._game, self._player, self._seed, self._write = game, player, seed, write
         self._board, self._games, self._is_compiled = _Board(game), 0, False
-        self._luck: int | None = None
+        self._luck = ""
         self._can_search = isinstance(player, GreedyPlayer | SearchingPlayer)
         self.stopped = threading.Event()
 
@@ -130,7 +130,8 @@ class _UgiEngine:
         """Compile now what the first move would otherwise spend its time on."""
         if not self._is_compiled:
             start, self._is_compiled = self._game.start(), True
-            if self._can_search:
+            # Only Sparring sends luck, and it keeps no clock that compiling could run down.
+            if self._can_search and not self._luck:
                 quick = within(self._player, 0.001)
                 quick.choose(start, 0, self._game.children(start), 0)
             _ = self._player.agent
@@ -140,8 +141,8 @@ class _UgiEngine:
         self._board, self._games = _Board(self._game), self._games + 1
 
     def _set_option(self, text: str) -> None:
-        if found := re.fullmatch(rf"name {LUCK} value ([0-9]{{1,19}})", text):
-            self._luck = min(int(found[1]), MAX_SEED)
+        if found := re.fullmatch(rf"name {LUCK} value (.*)", text):
+            self._luck = found[1]
 
     def _limited(self, limits: dict[str, int], seat: int) -> Player:
         """A depth, nodes or a time replaces the player's own search, and a clock only caps it."""
@@ -172,18 +173,21 @@ class _UgiEngine:
             nodes *= 2
 
     def _think(self, words: list[str], position: Position, children: Positions) -> int:
-        luck, self._luck, choice = self._luck, None, None
-        if luck is None:
-            luck = stream_key(self._seed, "engine", self._games, len(self._board.line))
+        keys, self._luck, choice = self._luck, "", None
+        own = stream_key(self._seed, "engine", self._games, len(self._board.line))
+
+        def ask(player: Player) -> int:
+            luck = read_luck(keys, player)
+            return player.choose(position, 0, children, own if luck is None else luck)
+
         if isinstance(self._player, PickingPlayer):
             self._player.recall(self._board.line)
         stoppable = stopping_on(self.stopped) if self._can_search else contextlib.nullcontext()
         with stoppable, contextlib.suppress(CancelledError):
             for player in self._searches(words, int(position[-1])):
-                choice = player.choose(position, 0, children, luck)
+                choice = ask(player)
         if choice is None:
-            quick = searching(self._player, Budget(nodes=_FIRST_NODES))
-            choice = quick.choose(position, 0, children, luck)
+            choice = ask(searching(self._player, Budget(nodes=_FIRST_NODES)))
         return choice
 
     def _go(self, words: list[str]) -> str:

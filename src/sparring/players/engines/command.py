@@ -1,15 +1,28 @@
 """An engine that the user names by its command line, as in `gtp:COMMAND`."""
 
+import re
 import shlex
 from typing import ClassVar
 
 from sparring.errors import InputError
 from sparring.games.interface.game import Game
+from sparring.kernel.random import MAX_SEED
 from sparring.players.engines.player import AnySession, EnginePlayer
 from sparring.players.engines.process import EngineProcess, find_program
+from sparring.players.player import Player
 
 LUCK = "sparring-luck"
-"""Our own addition to each protocol: the stream that breaks the ties of the next move."""
+"""Our own addition to each protocol: the stream of the next move's chance.
+
+UGI and NBoard may add a second, for a player whose luck differs between the games of a pair.
+"""
+
+
+def read_luck(text: str, player: Player) -> int | None:
+    """The stream for `player` among those that follow `LUCK`; None if they cannot be read."""
+    if not re.fullmatch(r"[0-9]{1,19}( [0-9]{1,19})?", text):
+        return None
+    return min(int(text.split()[-1 if player.agent.fresh_luck else 0]), MAX_SEED)
 
 
 class CommandPlayer(EnginePlayer[AnySession]):

@@ -25,20 +25,20 @@ def _as_game(position: Position) -> str:
 class _NboardSession(Session):
     farewell = "quit"
 
-    def __init__(self, process: EngineProcess, depth: int | None) -> None:
+    def __init__(self, process: EngineProcess, player: "NboardPlayer") -> None:
         super().__init__(process)
-        self._depth, self._is_ours = depth, False
+        self._player, self._is_ours = player, False
 
     def greet(self) -> None:
         self.process.send("nboard 2\nping 1", "'ping 1'")
         while self.process.expect(_GREETING)[1]:
             self._is_ours = True
         # The protocol demands a depth, but our own engine would take it in place of its player's.
-        if self._depth or not self._is_ours:
-            self.process.send(f"set depth {self._depth or USUAL_DEPTH}")
+        if self._player.depth or not self._is_ours:
+            self.process.send(f"set depth {self._player.depth or USUAL_DEPTH}")
 
     def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
-        luck = f"{LUCK} {key}\n" * self._is_ours
+        luck = f"{LUCK} {key} {self._player.fresh_key(position, key)}\n" * self._is_ours
         self.process.send(f"set game {_as_game(position)}\n{luck}go", "'go'")
         answer, legal = self.process.expect(_MOVE)[1], name_moves(position, 0, children)
         if answer.lower() not in legal:
@@ -51,6 +51,7 @@ class _NboardSession(Session):
 
 class NboardPlayer(CommandPlayer[_NboardSession]):
     prefix, example = "nboard", "edax -nboard"
+    watches = True
     depth: int | None = None
 
     def at_depth(self, depth: int | Budget) -> "NboardPlayer":
@@ -61,4 +62,4 @@ class NboardPlayer(CommandPlayer[_NboardSession]):
         return player
 
     def new_session(self) -> _NboardSession:
-        return _NboardSession(self.new_process(), self.depth)
+        return _NboardSession(self.new_process(), self)

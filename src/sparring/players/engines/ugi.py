@@ -62,6 +62,7 @@ class _UgiSession(Session):
         self.process.send("ugi")
         while self.process.expect(_GREETING)[1]:
             self._is_ours = True
+            self.process.send(f"setoption name {LUCK} value 0")  # so it knows who is asking
         self._synchronise()
 
     def _set_up(self, position: Position) -> list[str]:
@@ -80,7 +81,8 @@ class _UgiSession(Session):
     def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
         self._line, limit = self._set_up(position), self._player.limit
         if self._is_ours:
-            self.process.send(f"setoption name {LUCK} value {key}")
+            fresh = self._player.fresh_key(position, key)
+            self.process.send(f"setoption name {LUCK} value {key} {fresh}")
         self.process.send(_go(USUAL_LIMIT if limit is None and not self._is_ours else limit))
         answer, (words, legal) = (
             self.process.expect(_BEST)[1],
@@ -96,7 +98,7 @@ class _UgiSession(Session):
 
 class UgiPlayer(CommandPlayer[_UgiSession]):
     prefix, example = "ugi", "./engine"
-    needs_history = True
+    watches = True
     limit: int | Budget | None = None
 
     def __init__(self, game: Game, command: str, timeout: float) -> None:
