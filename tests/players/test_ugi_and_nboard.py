@@ -32,7 +32,7 @@ def scripted(protocol, log, *answers):
         ("ugi", "othello", "discs@3"),
         ("ugi", FOUR, "mcts:30"),
         ("nboard", "othello", "discs@300n"),
-        ("nboard", "othello", "random"),
+        ("nboard", "othello", "heuristic"),
     ],
 )
 def test_our_engine_plays_the_very_games_of_its_player(protocol, game, player, tmp_path):

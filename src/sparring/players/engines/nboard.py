@@ -16,10 +16,10 @@ _GREETING = re.compile(r"pong 1\b|set myname (Sparring):")
 _MOVE = re.compile(r"===\s+([^/\s]*)")
 
 
-def _as_game(position: Position) -> str:
+def _as_game(position: Position, clock: str) -> str:
     """A game in GGF that starts at `position` and has no moves."""
     board = format_position(position).replace("X", "*")
-    return f"(;GM[Othello]PC[Sparring]PB[black]PW[white]RE[?]TI[15:00]TY[8]BO[8 {board}];)"
+    return f"(;GM[Othello]PC[Sparring]PB[black]PW[white]RE[?]TI[{clock}]TY[8]BO[8 {board}];)"
 
 
 class _NboardSession(Session):
@@ -39,7 +39,9 @@ class _NboardSession(Session):
 
     def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
         luck = f"{LUCK} {key} {self._player.fresh_key(position, key)}\n" * self._is_ours
-        self.process.send(f"set game {_as_game(position)}\n{luck}go", "'go'")
+        # Our own engine would spend a clock. Others get that of the protocol's own example.
+        game = _as_game(position, "0" if self._is_ours else "15:00")
+        self.process.send(f"set game {game}\n{luck}go", "'go'")
         answer, legal = self.process.expect(_MOVE)[1], name_moves(position, 0, children)
         if answer.lower() not in legal:
             raise self.process.fault(
