@@ -1,7 +1,7 @@
 """A direct contest from a file."""
 
 import functools
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from sparring.compiler.fallback import give_notice, refuse_if_asked
 from sparring.compiler.faults import Obstacle, compiling
 from sparring.compiler.interpreted import MAX_POINTS, Call, is_number, shown
 from sparring.compiler.program import Program
+from sparring.compiler.repeats import Repeats
 from sparring.compiler.source import GameFile
 from sparring.games.interface.contest import Contest
 from sparring.kernel.binding import bind_first
@@ -19,7 +20,7 @@ from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.memory import carve
 from sparring.kernel.random import uniform
 from sparring.kernel.types import Doubles, Floats, Scratch
-from sparring.kernel.user_code.intrinsics import EXPLAINERS, fixed_view, watched
+from sparring.kernel.user_code.intrinsics import REPEATERS, Repeated, fixed_view, watched
 
 _MAX_NUMBERS = 1_000_000
 
@@ -88,7 +89,7 @@ class FileContest(Contest):
         else:
             function = file.function("contest", "first, second", " unless LUCK is set")
         self._program = Program(file, {"contest": function}, [self.n_weights, self._n_luck])
-        self.version = self._program.version
+        self.version, self._repeats = self._program.version, Repeats()
 
     def __reduce__(self) -> Any:
         return reduce_game(self, self._program.version)
@@ -112,10 +113,10 @@ class FileContest(Contest):
             )
         return float(points)
 
-    def _explain(self, stage: str, evidence: bytes, unused: int) -> NoReturn:
-        numbers = np.frombuffer(evidence, np.float64)
-        self._decide(numbers)
-        raise self._call(numbers).fault("contest fails only once compiled")
+    def _repeat(self, stage: str, evidence: bytes, unused: int) -> Repeated:
+        points = self._decide(numbers := np.frombuffer(evidence, np.float64))
+        self._repeats.note(self._call(numbers), stage)
+        return Repeated(points)
 
     def interpreted_play(self, first: Floats, second: Floats, key: int) -> float:
         """`play`, run as Python."""
@@ -127,7 +128,7 @@ class FileContest(Contest):
     def play(self) -> Any:  # type: ignore[override]
         numbers = np.random.default_rng(0).random(2 * self.n_weights + self._n_luck)
         self._decide(numbers)
-        EXPLAINERS[self._program.key] = self._explain
+        REPEATERS[self._program.key] = self._repeat
         try:
             refuse_if_asked(self.file)
             with compiling(self._program.paths):

@@ -1,6 +1,7 @@
 """Faults in a game file, told in its author's terms."""
 
 import contextlib
+import gc
 import linecache
 import re
 import traceback
@@ -17,26 +18,42 @@ _WRAPPER = re.compile(r"\A.*?<intrinsic call>.*?raised a specific error:\s*(\w+E
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|Internal error at|^\s*$")
 _QUOTED = 160
 _INSTEAD = "use numbers, tuples, lists and arrays, or a table that the top of the file works out"
+_LOOP = "write it out with a loop or an `if`"
 _REASONS = {
+    r"⟦([^⟦⟧]*)⟧": "{0}",
+    r"Cannot unify (.+) and (.+) for '\$": "this gives {0} or {1}: make it one type",
     r"Cannot unify (.+) and (.+) for '(\w+)": "`{2}` must keep one type, not {0} and {1}",
-    r"Can't unify return type": "this function returns values of different types",
+    r"Can't unify return type": "this function returns values of different types: make them one",
+    r"runaway recursion": "a recursive function needs a `return` that does not call it again",
     r"Untyped global name '(\w+)'": "compiled rules cannot use `{0}`: " + _INSTEAD,
     r"Unknown attribute '(\w+)' of type Module": "compiled rules cannot use `{0}`: " + _INSTEAD,
-    r"Unknown attribute '(\w+)' of type (.+)": "in compiled rules, {1} has no `{0}`",
+    r"Unknown attribute '(\w+)' of type (.+)": "in compiled rules, {1} has no `{0}`: " + _LOOP,
     r"Invalid use of getiter with parameters \(Tuple": "a loop needs items of one type",
-    r"Cannot infer the type of variable '(\w+)": "cannot tell what `{0}` holds: it stays empty",
     r"Cannot modify readonly|setitem\(readonly": (
         "only play may change the board, and nothing may change a constant: work on a copy()"
     ),
-    r"(?s).*>>> (?:np_|array_)?(\w+)\(([^\n]*)\)": "`{0}` does not work on {1}",
+    r">>> (?!call|at\b|dispatch)(?:np_|array_|static_)?(\w+)\((?:run, )?([^\n]*)\)": (
+        "`{0}` does not work on {1}: " + _LOOP
+    ),
 }
-_TYPES = {
+# Numba's names for types, and the names that rewriting made, in the author's words.
+_WORDS = {
+    r"_sp\d+\b|\b_sp_box_|<iv=[^>]*>": "",
+    r"(?<=[^\W_])__(?=[^\W_])": ".",
+    r"`_sp_\w+`": "this",
     r"(readonly )?array\(\w+, \dd, \w\)": "an array",
-    r"(Uni)?Tuple\([^()]*\)": "a tuple",
-    r"(reflected )?list\([^()]*\)(<iv=[^>]*>)?": "a list",
     r"Literal\[str\]\([^()]*\)|unicode_type": "text",
     r"Literal\[int\]\(-?\d+\)|\bu?int\d+\b": "a whole number",
     r"\bfloat\d+\b": "a decimal number",
+    r"Literal\[bool\]\(\w+\)|\bbool\b(?!`)": "a truth value",
+    r"\bnone\b": "None",
+    r"object@site\d+\([^()]*\)<>": "an object",
+    r"OptionalType\(site\d+\([^()]*\)[\w.?]*\)": "None",
+    r"site\d+\([^()]*\)[\w.?]*": "nothing yet",
+    r"OptionalType\(([^()]*)\)": r"\1 or None",
+    r"UniTuple\(([^()]*) x (\d+)\)": r"a tuple [\2 times \1]",
+    r"\bTuple\(([^()]*)\)": r"a tuple [\1]",
+    r"\b(\w+)<([^<>]*)>": r"a \1 [\2]",
 }
 
 
@@ -74,19 +91,26 @@ def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
     return fault_at(frames[-1].filename, frames[-1].lineno or 0, cause, frames[-1].name)
 
 
-def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
-    """Numba's report, which runs to many lines, as one sentence about the innermost line."""
-    report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    report = _WRAPPER.sub("", report, count=1)
+def reason_in(error: Exception) -> str:
+    """Numba's report, which runs to many lines, as one sentence in the author's terms."""
+    report = _WRAPPER.sub("", re.sub(r"\x1b\[[\d;]*m", "", str(error)), count=1)
     reason = next((line for line in report.splitlines() if not _NOISE.search(line)), repr(error))
     for pattern, wording in _REASONS.items():
         if found := re.search(pattern, report):
             reason = wording.format(*found.groups())
             break
-    for pattern, words in _TYPES.items():
-        reason = re.sub(pattern, words, reason)
-    reason = re.sub(r"(?<=\w)__(?=\w)", ".", reason)  # `geometry.LINES` is compiled as one name
-    cause = f"this cannot be compiled: {reason.strip()[:200]}"
+    before = None
+    while reason != before:  # types nest
+        before = reason
+        for pattern, words in _WORDS.items():
+            reason = re.sub(pattern, words, reason)
+    return reason.strip()[:240]
+
+
+def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
+    """What stopped Numba, at the innermost of the author's lines."""
+    report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    cause = f"this cannot be compiled: {reason_in(error)}"
     # The report shortens paths, so places are matched by the file's name.
     by_name = {re.split(r"[/\\]", path)[-1]: path for path in paths}
     for place in _PLACE.finditer(report):
@@ -98,6 +122,9 @@ def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
 @contextlib.contextmanager
 def compiling(paths: Collection[str]) -> Iterator[None]:
     """Turn whatever stops Numba into an `Obstacle` at the author's line."""
+    # Numba makes many objects that stay, and collecting among them takes a fifth of its time.
+    collects = gc.isenabled()
+    gc.disable()
     try:
         with warnings.catch_warnings(), deep_stack():
             warnings.simplefilter("ignore")
@@ -106,3 +133,6 @@ def compiling(paths: Collection[str]) -> Iterator[None]:
         raise
     except Exception as error:
         raise fault_from_compiler(error, paths) from error
+    finally:
+        if collects:
+            gc.enable()

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import numbers
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sparring.compiler.encodings import BoardEncoding
 from sparring.compiler.faults import Obstacle, compiling
 from sparring.compiler.interpreted import Call, shown
 from sparring.compiler.program import Program
+from sparring.compiler.repeats import Repeats
 from sparring.errors import warn
 from sparring.games.interface.encoding import Cell, Encode
 from sparring.kernel.binding import bind_first
@@ -19,7 +20,7 @@ from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import Cells, Position, Positions
-from sparring.kernel.user_code.intrinsics import EXPLAINERS, fixed_view, watched
+from sparring.kernel.user_code.intrinsics import REPEATERS, Repeated, fixed_view, watched
 
 if TYPE_CHECKING:
     from sparring.compiler.game import FileGame
@@ -37,7 +38,7 @@ class _Features:
     def __init__(self, game: "FileGame") -> None:
         function, self._game = game.file.function(FEATURES, "board, player"), game
         self.program = Program(game.file, {FEATURES: function}, [game.layout.shape])
-        self.count = 0
+        self.count, self._repeats = 0, Repeats()
         self.count = len(self.interpreted(game.start()))
 
     def call(self, position: Position) -> Call:
@@ -58,9 +59,10 @@ class _Features:
                 )
         return bytes(np.clip(np.array(values, float), -LIMIT, LIMIT).astype(np.int8))
 
-    def _explain(self, stage: str, evidence: bytes, unused: int) -> NoReturn:
-        self.interpreted(position := np.frombuffer(evidence, np.int8))
-        raise self.call(position).fault("features fails only once compiled")
+    def _repeat(self, stage: str, evidence: bytes, unused: int) -> Repeated:
+        values = self.interpreted(position := np.frombuffer(evidence, np.int8))
+        self._repeats.note(self.call(position), stage)
+        return Repeated(0, values, self._game.layout.n_cells + 1)
 
     def _compiled(self) -> Any:
         program, layout, count = self.program, self._game.layout, self.count
@@ -91,7 +93,7 @@ class _Features:
             for index in range(len(positions)):
                 attempt(positions[index], 0, cells[index])
 
-        EXPLAINERS[program.key] = self._explain
+        REPEATERS[program.key] = self._repeat
         made: Any = kernel(write, key=f"{program.key}_{count}")
         with compiling(program.paths):
             made.compiled()

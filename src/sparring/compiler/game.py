@@ -1,7 +1,7 @@
 """A board game from a file."""
 
 import ast
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from sparring.compiler.interpreted import MAX_ROLLS, InterpretedRules, shown
 from sparring.compiler.layout import MAX_CELLS, Layout
 from sparring.compiler.native import rule_kernels
 from sparring.compiler.program import Program
+from sparring.compiler.repeats import RuleRepeater
 from sparring.compiler.rewrite import own_nodes
 from sparring.compiler.source import GameFile
 from sparring.compiler.structure import Structure
@@ -23,12 +24,12 @@ from sparring.errors import unknown_name
 from sparring.games.interface.encoding import Encoding
 from sparring.games.interface.game import Game
 from sparring.games.interface.patterns import Patterns
-from sparring.games.interface.playout_rules import ONLY_MOVE, PlayoutRules
+from sparring.games.interface.playout_rules import PlayoutRules
 from sparring.games.interface.positions import PositionCheck
 from sparring.games.interface.python_rules import python_rules
 from sparring.games.interface.rules import Rules
 from sparring.kernel.types import Position, Positions
-from sparring.kernel.user_code.intrinsics import EXPLAINERS
+from sparring.kernel.user_code.intrinsics import REPEATERS
 
 _OPTIONAL = ["dice", "draw", "move_name", "phase", "symmetries", "features"]
 _OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS", "COMPILE"]
@@ -114,15 +115,6 @@ class FileGame(Game):
             if near and not self.interpreted.program.uses(near)
         ]
 
-    def _explain(self, stage: str, evidence: bytes, roll: int) -> NoReturn:
-        position, roll = np.frombuffer(evidence, np.int8), roll % ONLY_MOVE
-        if stage == "moves":
-            self.interpreted.moves(position, roll)
-        else:
-            (self.interpreted.chances if stage == "dice" else self.interpreted.outcome)(position)
-        call = self.interpreted.call(stage, position, roll if stage == "moves" else None)
-        raise call.fault(f"{stage}{' or play' * (stage == 'moves')} fails only once compiled")
-
     def never_ends(self, position: Position) -> GameFault:
         return self.interpreted.call("outcome", position).fault(
             f"the game never ends: outcome is still None after {self.max_plies:,} random turns. "
@@ -177,7 +169,7 @@ class FileGame(Game):
     def _native_rules(self, sizes: dict[str, Any]) -> Rules:
         refuse_if_asked(self.file)
         program = self.interpreted.program
-        EXPLAINERS[program.key] = self._explain
+        REPEATERS[program.key] = RuleRepeater(self.interpreted)
         if program.key not in _KERNELS:
             with compiling(program.paths):
                 kernels = rule_kernels(self.interpreted)

@@ -1,120 +1,352 @@
-"""Everyday Python that Numba lacks, rewritten into forms that it compiles."""
+"""Rewrites a function's containers, comprehensions and built-in calls as compiled operations.
+
+`kernel.user_code` has the operations. Here they are called `_sp_op_NAME`, and take `_sp_run` first.
+"""
 
 import ast
-import builtins
+import collections
+import copy
+import enum
+import heapq
 import itertools
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from types import ModuleType
 from typing import Any
 
-from sparring.compiler.rewrite import (
-    Comprehension,
-    as_loops,
-    expression,
-    fill,
-    local_names,
-)
+import numpy as np
 
-# Before the loop, for each item E, and after the loop.
+from sparring.compiler.rewrite import Comprehension, as_loops, expression, fill
+
+# Before the loop, for each item E, and after the loop. T is a variable, and D the second argument.
 _FOLDS = {
     any: ("pass", "if E: return True", "return False"),
     all: ("pass", "if not E: return False", "return True"),
-    sum: ("_sp_total = 0", "_sp_total += E", "return _sp_total"),
-    next: ("pass", "return E", "raise StopIteration"),
+    sum: ("{T} = D", "{T} = {T} + E", "return {T}"),
+    next: ("pass", "return E", "return D"),
 }
+_TABLES: dict[Any, str] = {kind: kind.__name__ for kind in (set, frozenset, dict)}
+_TABLES |= {collections.Counter: "Counter", collections.OrderedDict: "dict"}
+_FACTORIES = (int, float, bool, list, set)
+_OPERATIONS: dict[Any, str] = {list: "list", collections.deque: "list", tuple: "tuple"}
+_OPERATIONS |= {any: "any", all: "all", sum: "sum", reversed: "reversed"}
+_OPERATIONS |= {copy.copy: "copy", copy.deepcopy: "deepcopy"}
+_OPERATIONS |= {getattr(heapq, name): name for name in ("heapify", "heappush", "heappop")}
+_METHODS = {"appendleft", "popleft", "extend", "insert", "pop", "remove", "clear", "reverse"}
+_METHODS |= {"index", "count", "copy", "sort", "join", "bit_count", "bit_length"}
+_METHODS |= {"add", "discard", "update", "union", "intersection", "difference", "isdisjoint"}
+_METHODS |= {"issubset", "issuperset", "get", "setdefault", "keys", "values", "items"}
+_STACKERS = (np.concatenate, np.stack, np.hstack, np.vstack, np.column_stack)
 
 
-def _inner_functions(tree: ast.FunctionDef) -> set[str]:
-    names = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-            names |= local_names(node.targets[0])
-    return names
+def _among(value: Any, choices: Any) -> bool:
+    """As `in`, for a value that may be an array or have no hash."""
+    return any(value is choice for choice in choices)
 
 
-class Idioms(ast.NodeTransformer):
-    """Rewrites one function, whose global names are `names`.
+def _has_star(items: list[ast.expr]) -> bool:
+    return any(isinstance(item, ast.Starred) for item in items)
 
-    Numba has no generator expressions. `any`, `all`, `sum` and `next` of one become a function in
-    `lifted`, whose loop stops as early as Python does and allocates nothing. Any other becomes a
-    list.
+
+def _loop(item: ast.expr, target: ast.expr, items: ast.expr, *tests: ast.expr) -> ast.expr:
+    target = copy.deepcopy(target)
+    target.ctx = ast.Store()  # type: ignore[attr-defined]
+    clause = ast.comprehension(target, items, list(tests), 0)
+    return ast.copy_location(ast.GeneratorExp(item, [clause]), items)
+
+
+def _applied(function: Any, items: ast.expr) -> ast.expr:
+    """The results of a lambda on each of the `items`."""
+    return _loop(function.body, expression(function.args.args[0].arg, items), items)
+
+
+class Idioms(ast.NodeTransformer, ABC):
+    """A comprehension becomes loops in an inner function, which Numba inlines where it is called.
+
+    `any`, `all`, `sum` and `next` of one stop as early as Python does, and make no list.
     """
 
-    def __init__(self, function: ast.FunctionDef, names: Mapping[str, Any]) -> None:
-        self._locals, self._inner = local_names(function), _inner_functions(function)
-        self._names, self._numbers = {**vars(builtins), **names}, itertools.count()
-        self.lifted: list[ast.FunctionDef] = []
+    def __init__(self) -> None:
+        self._numbers = itertools.count()
+        self._before: list[ast.stmt] = []
 
-    def _meaning(self, node: ast.expr) -> Any:
+    @abstractmethod
+    def meaning(self, node: ast.expr) -> Any:
         """The global object that `node` names, if any."""
-        if isinstance(node, ast.Attribute):
-            return getattr(self._meaning(node.value), node.attr, None)
-        is_global = isinstance(node, ast.Name) and node.id not in self._locals
-        return self._names.get(ast.unparse(node)) if is_global else None
 
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        called, options = self._meaning(node.func), {key.arg: key.value for key in node.keywords}
-        if called is itertools.product:
-            return self.generic_visit(self._product(node, options.get("repeat")))
-        if (called is max or called is min) and options.keys() == {"default"}:
-            parts = {"F": node.func, "V": node.args[0], "D": options["default"]}
-            return self.generic_visit(expression("_sp_extreme(F, V, D)", node, **parts))
-        is_fold = any(called is fold for fold in _FOLDS) and not options
-        if is_fold and 1 <= len(node.args) <= 1 + (called is next):
-            source, *default = node.args
-            used = {inner.id for inner in ast.walk(source) if isinstance(inner, ast.Name)}
-            # Numba cannot hand an inner function to another function.
-            if isinstance(source, Comprehension) and not used & self._inner:
-                return self._lift(called, source, sorted(used & self._locals), default)
+    @abstractmethod
+    def site(self, at: ast.AST, detail: Any = None) -> ast.expr:
+        """A new `Site`."""
+
+    @abstractmethod
+    def constant(self, value: Any, at: ast.AST, name: str) -> ast.expr:
+        """Rewritten code that gives `value`."""
+
+    @abstractmethod
+    def authors_call(self, node: ast.Call) -> ast.expr | None:
+        """`node` rewritten, if it calls one of the author's functions, methods or classes."""
+
+    def visit(self, node: ast.AST) -> Any:
+        if not isinstance(node, ast.stmt):
+            return super().visit(node)
+        outer, self._before = self._before, []
+        result = super().visit(node)
+        before, self._before = self._before, outer
+        # Where the whole value is an inner function with one return, its body can stand in line.
+        if before and isinstance(result, ast.Assign | ast.Return):
+            last: Any = before[-1]
+            is_whole = getattr(getattr(result.value, "func", None), "id", "") == last.name
+            returns = [node for node in ast.walk(last) if isinstance(node, ast.Return)]
+            if is_whole and returns == last.body[-1:]:
+                before[-1:], result.value = last.body[:-1], last.body[-1].value
+        return before + (result if isinstance(result, list) else [result])
+
+    def _variable(self, kind: str = "value") -> str:
+        return f"_sp_{kind}{next(self._numbers)}"
+
+    def _computed(self, body: list[ast.stmt], at: ast.AST) -> ast.expr:
+        """An expression for what the statements `body` return."""
+        function = fill(f"def {self._variable('inner')}(): pass", at)[0]
+        function.body = body
+        visited = self.visit(function)
+        self._before += visited
+        return expression(f"{function.name}()", at)
+
+    def _as(self, template: str, at: ast.AST, **parts: ast.AST) -> Any:
+        return self.visit(expression(template, at, **parts))
+
+    def operation(self, name: str, at: ast.AST, *arguments: ast.expr) -> ast.expr:
+        """A call with `arguments` that are already rewritten."""
+        call: Any = expression(f"_sp_op_{name}(_sp_run)", at)
+        call.args += arguments
+        return call  # type: ignore[no-any-return]
+
+    def _collected(self, node: Any, empty: ast.expr, step: str, **parts: ast.AST) -> ast.expr:
+        name = self._variable("items")
+        loops = as_loops(node, fill(step.format(name), node, **parts))
+        first, last = fill(f"{name} = V", node, V=empty), fill(f"return {name}", node)
+        return self._computed([*first, *loops, *last], node)
+
+    def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> ast.expr:
+        return self._collected(node, expression("[]", node), "_sp_push({}, E)", E=node.elt)
+
+    visit_GeneratorExp = visit_ListComp
+
+    def _new_table(self, flavour: str, at: ast.AST) -> ast.expr:
+        return expression("_sp_table(_sp_run, S)", at, S=self.site(at, flavour))
+
+    def visit_SetComp(self, node: ast.SetComp | Comprehension, flavour: str = "set") -> ast.expr:
+        empty = self._new_table(flavour, node)
+        return self._collected(node, empty, "_sp_op_add(_sp_run, {}, E)", E=node.elt)
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.expr:
+        empty = self._new_table("dict", node)
+        return self._collected(node, empty, "{}[K] = V", K=node.key, V=node.value)
+
+    def visit_List(self, node: ast.List | ast.Tuple, flavour: str = "list") -> Any:
+        if not isinstance(node.ctx, ast.Load):
+            return self.generic_visit(node)
+        if _has_star(node.elts):
+            parts = [
+                expression("_sp_op_list(_sp_run, V)", node, V=item.value)
+                if isinstance(item, ast.Starred)
+                else expression("[V]", node, V=item)
+                for item in node.elts
+            ]
+            names = {f"V{index}": part for index, part in enumerate(parts)}
+            joined = self._as(" + ".join(names), node, **names)
+            return joined if flavour == "list" else self.operation("tuple", node, joined)
+        items = ast.copy_location(ast.Tuple(list(map(self.visit, node.elts)), ast.Load()), node)
+        return expression("_sp_listed(_sp_run, S, V)", node, S=self.site(node, flavour), V=items)
+
+    def visit_Tuple(self, node: ast.Tuple) -> Any:
+        if _has_star(node.elts) or getattr(node, "grows", False):
+            return self.visit_List(node, "tuple")
         return self.generic_visit(node)
 
-    def _product(self, node: ast.Call, repeat: ast.expr | None) -> ast.expr:
-        times = 1 if repeat is None else getattr(repeat, "value", self._meaning(repeat))
-        if not isinstance(times, int):
-            return node
-        parts = {f"_sp_of{next(self._numbers)}": factor for factor in node.args * times}
-        items = "".join(f"{name}_item, " for name in parts)
-        loops = " ".join(f"for {name}_item in {name}" for name in parts)
-        return expression(f"[({items}) {loops}]", node, **parts)
+    def _table_of(self, flavour: str, items: ast.expr) -> ast.expr:
+        return self.operation("filled", items, self._new_table(flavour, items), self.visit(items))
 
-    def _lift(
-        self, fold: Any, source: Comprehension, used: list[str], default: list[ast.expr]
-    ) -> ast.expr:
-        self.generic_visit(source)
-        arguments = [name for name in used if name not in local_names(source)]
-        first, each, last = (fill(part, source, E=source.elt) for part in _FOLDS[fold])
-        if default:
-            arguments, last = [*arguments, "_sp_default"], fill("return _sp_default", source)
-        call = f"_sp_{fold.__name__}{len(self.lifted)}({', '.join(arguments)})"
-        function = fill(f"def {call}: pass", source)[0]
-        function.body = first + as_loops(source, each) + last
-        self.lifted.append(function)
-        parts = {"_sp_default": self.visit(default[0])} if default else {}
-        return expression(call, source, **parts)
+    def visit_Set(self, node: ast.Set) -> ast.expr:
+        return self._table_of("set", ast.copy_location(ast.List(node.elts, ast.Load()), node))
 
-    def visit_GeneratorExp(self, node: ast.GeneratorExp | ast.SetComp) -> ast.expr:
-        self.generic_visit(node)
-        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+    def visit_Dict(self, node: ast.Dict) -> Any:
+        if not node.keys:
+            return self._new_table("dict", node)
+        name = self._variable("items")
+        body = fill(f"{name} = {{}}", node)
+        for key, value in zip(node.keys, node.values, strict=True):
+            step = f"{name}[K] = V" if key else f"_sp_op_update(_sp_run, {name}, V)"
+            body += fill(step, value, K=key or value, V=value)
+        return self._computed(body + fill(f"return {name}", node), node)
 
-    def visit_SetComp(self, node: ast.SetComp) -> ast.expr:
-        return expression("set(V)", node, V=self.visit_GeneratorExp(node))
+    def _read_only(self, items: ast.expr) -> ast.expr:
+        """What is only searched or looped over needs no memory."""
+        if isinstance(items, ast.List | ast.Set | ast.Tuple) and items.elts:
+            return ast.copy_location(ast.Tuple(items.elts, ast.Load()), items)
+        return items
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        looped = self.meaning(node.iter)
+        node.iter = self._read_only(node.iter) if not isinstance(node.iter, ast.Set) else node.iter
+        if isinstance(looped, enum.EnumType):
+            node.iter = self.constant(list(looped), node.iter, looped.__name__)
+        return self.generic_visit(node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        if isinstance(node.ops[-1], ast.In | ast.NotIn):
+            node.comparators[-1] = self._read_only(node.comparators[-1])
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        called, options = self.meaning(node.func), {key.arg: key.value for key in node.keywords}
+        found = self.authors_call(node)
+        if found is None and called is not None and not _has_star(node.args):
+            found = self._built_in(node, called, options) or self._iteration(node, called, options)
+        if found is None and isinstance(node.func, ast.Attribute):
+            found = self.method(node, node.func, options)
+        return found or self.generic_visit(node)
+
+    def _built_in(self, node: ast.Call, called: Any, options: dict[Any, ast.expr]) -> Any:
+        given = node.args
+        if _among(called, (sorted, min, max)) and given and (options or len(given) == 1):
+            return self._ordered(node, called, options)
+        if _among(called, (np.any, np.all)) and len(given) + len(options.keys() & {"axis"}) == 2:
+            parts = map(self.visit, [*given, *options.values()])
+            return self.operation(f"{called.__name__}_along", node, *parts)
+        if called is np.array and given and options.keys() <= {"dtype"}:
+            made = expression("_sp_op_array(_sp_run, V)", node, V=given[0])
+            kinds = [*given[1:], *options.values()]
+            return self._as("A.astype(T)", node, A=made, T=kinds[0]) if kinds else self.visit(made)
+        if _among(called, _STACKERS) and given:
+            given[0] = self._read_only(given[0])
+        if called is enumerate or called is zip:
+            node.args, node.keywords = (
+                given + ([options["start"]] if "start" in options else []),
+                [],
+            )
+        if options:
+            return None
+        factory: Any = self.meaning(given[0]) if len(given) == 1 else None
+        if called is collections.defaultdict and _among(factory, _FACTORIES):
+            return self._new_table(f"defaultdict {factory.__name__}", node)
+        if _among(called, _TABLES) and len(given) < 2:
+            if given and isinstance(given[0], Comprehension) and _among(called, (set, frozenset)):
+                return self.visit_SetComp(given[0], _TABLES[called])
+            flavour = _TABLES[called]
+            return self._table_of(flavour, *given) if given else self._new_table(flavour, node)
+        is_fold = _among(called, _FOLDS) and 1 <= len(given) <= 1 + _among(called, (sum, next))
+        if is_fold and (folded := self._folded(node, called)):
+            return folded
+        is_list = not given or (len(given) == 1 and isinstance(given[0], Comprehension | ast.List))
+        if _among(called, (list, collections.deque)) and is_list:
+            return self.visit(given[0] if given else expression("[]", node))
+        if _among(called, _OPERATIONS) and len(given) == 1 + (called is heapq.heappush):
+            return self.operation(_OPERATIONS[called], node, *map(self.visit, given))
+        return None
+
+    def _folded(self, node: ast.Call, fold: Any) -> ast.expr | None:
+        source, *default = node.args
+        if not isinstance(source, Comprehension):
+            # The first item of a new iterator, or a sum with a start.
+            if not (isinstance(source, ast.Call) if fold is next else fold is sum and default):
+                return None
+            if isinstance(source, ast.Call) and self.meaning(source.func) is iter:
+                source = source.args[0]
+            item = expression(self._variable(), node)
+            source = _loop(item, item, source)
+        assert isinstance(source, Comprehension)
+        parts = {"E": source.elt, "D": default[0] if default else expression("0", node)}
+        name = self._variable()
+        first, each, last = (fill(part.format(T=name), source, **parts) for part in _FOLDS[fold])
+        if fold is next and not default:
+            last = fill("raise _sp_fault", source)
+        return self._computed(first + as_loops(source, each) + last, node)
+
+    def _ordered(self, node: ast.Call, called: Any, options: dict[Any, ast.expr]) -> ast.expr:
+        items, keys = self._variable("items"), self._variable("keys")
+        source = node.args[0] if len(node.args) == 1 else ast.List(node.args, ast.Load())
+        is_new = isinstance(source, Comprehension | ast.List)
+        copied = "V" if is_new else "_sp_op_list(_sp_run, V)"
+        body = fill(f"{items} = {copied}", node, V=ast.copy_location(source, node))
+        ranks = expression(items, node)
+        body += fill(
+            f"{keys} = V", node, V=_applied(options["key"], ranks) if "key" in options else ranks
+        )
+        if "default" in options:
+            body += fill(f"if not {items}: return V", node, V=options["default"])
+        downward = options.get("reverse", expression(str(called is max), node))
+        name = "sort_by" if called is sorted else "pick"
+        body += fill(f"return _sp_op_{name}(_sp_run, {keys}, {items}, V)", node, V=downward)
+        return self._computed(body, node)
+
+    def _iteration(self, node: ast.Call, called: Any, options: dict[Any, ast.expr]) -> Any:
+        given: list[Any] = node.args
+        if _among(called, (map, filter)) and len(given) == 2 and isinstance(given[0], ast.Lambda):
+            item = expression(given[0].args.args[0].arg, node)
+            kept = _loop(item, item, given[1], given[0].body)
+            return self.visit(_applied(*given) if called is map else kept)
+        if called is itertools.product:
+            repeat = options.get("repeat", ast.Constant(1))
+            times = repeat.value if isinstance(repeat, ast.Constant) else self.meaning(repeat)
+            if isinstance(times, int):
+                parts = {self._variable(): factor for factor in given * times}
+                items = "".join(f"{name}_item, " for name in parts)
+                loops = " ".join(f"for {name}_item in {name}" for name in parts)
+                return self._as(f"[({items}) {loops}]", node, **parts)
+        if _among(called, (itertools.combinations, itertools.permutations)) and len(given) == 2:
+            return self.operation(called.__name__, node, self.site(node), *map(self.visit, given))
+        if called is itertools.chain:
+            starred: list[ast.expr] = [ast.Starred(part, ast.Load()) for part in given]
+            return self.visit(ast.copy_location(ast.List(starred, ast.Load()), node))
+        if called is itertools.pairwise and isinstance(given[0], ast.Name):
+            return self._as("zip(V, V[1:])", node, V=given[0])
+        return None
+
+    def method(self, node: ast.Call, func: ast.Attribute, options: dict[Any, ast.expr]) -> Any:
+        """`node` rewritten, if it calls a method of a container."""
+        name, given = func.attr, [func.value, *node.args]
+        if isinstance(owner := self.meaning(func.value), ModuleType | type):
+            if owner is dict and name == "fromkeys" and len(given) == 3:
+                key = self._variable()
+                return self._as(f"{{{key}: V for {key} in K}}", node, K=given[1], V=given[2])
+            return None
+        if name in ("any", "all") and len(given) + len(options.keys() & {"axis"}) == 2:
+            return self.operation(
+                f"{name}_along", node, *map(self.visit, [*given, *options.values()])
+            )
+        if name == "sort" and options:
+            items = self._variable("items")
+            ordered: Any = expression(f"sorted({items})", node)
+            ordered.keywords = node.keywords
+            body = fill(f"{items} = V\n{items}[:] = S", node, V=func.value, S=ordered)
+            return self._computed(body, node)
+        if options:
+            return None
+        if name == "append" and len(given) == 2:
+            return self._as("_sp_push(L, V)", node, L=given[0], V=given[1])
+        is_binary = isinstance(func.value, ast.Call) and self.meaning(func.value.func) is bin
+        if is_binary and name == "count" and ast.unparse(given[-1]) == "'1'":
+            return self.operation("bit_count", node, self.visit(func.value.args[0]))  # type: ignore[attr-defined]
+        if name == "tolist":
+            return self.operation(name, node, self.site(node), self.visit(func.value))
+        return self.operation(name, node, *map(self.visit, given)) if name in _METHODS else None
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         # Only the interpreted form prints: compiled code would do so millions of times.
-        if isinstance(node.value, ast.Call) and self._meaning(node.value.func) is print:
+        if isinstance(node.value, ast.Call) and self.meaning(node.value.func) is print:
             return fill("pass", node)
-        self.generic_visit(node)
         if isinstance(node.value, ast.YieldFrom):
-            return fill("for _sp_item in V: yield _sp_item", node, V=node.value.value)
-        return node
+            item = self._variable()
+            return self.visit(fill(f"for {item} in V: yield {item}", node, V=node.value.value)[0])
+        return self.generic_visit(node)
 
-    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
-        # A loop needs items of one type, and in `(board[0], 1)` the first is a byte.
-        self.generic_visit(node)
-        if isinstance(node.iter, ast.Tuple):
-            node.iter.elts = [expression("_sp_widened(V)", item, V=item) for item in node.iter.elts]
-        return node
+    def visit_Raise(self, node: ast.Raise) -> Any:
+        # Python repeats the call, and so words the error.
+        return fill("raise _sp_fault", node)
 
-    visit_comprehension = visit_For
+    def visit_Assert(self, node: ast.Assert) -> Any:
+        node.msg = None
+        return self.generic_visit(node)
 
     def visit_If(self, node: ast.If) -> list[ast.stmt]:
         # Numba loses the type of `n` in `if (n := a + b) > 0`.

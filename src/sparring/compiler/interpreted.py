@@ -149,8 +149,10 @@ class InterpretedRules:
 
     def children(self, position: Position, roll: int) -> list[Position]:
         """The result of each move, or of a pass."""
-        passed = self.layout.position(position[: self.layout.n_cells], -player_to_move(position))
-        return [child for _, child in self.moves(position, roll)] or [passed]
+        return [child for _, child in self.moves(position, roll)] or [self.passed(position)]
+
+    def passed(self, position: Position) -> Position:
+        return self.layout.position(position[: self.layout.n_cells], -player_to_move(position))
 
     def _play(self, position: Position, roll: int, move: Any) -> Position:
         call, layout = self.call("play", position, roll, move), self.layout

@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import copy
 import enum
 import functools
 import hashlib
@@ -14,19 +13,16 @@ from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
-from sparring.compiler.constants import ConstantLookups, native_constant, place_of
 from sparring.compiler.digest import contents, describe
 from sparring.compiler.faults import GameFault
-from sparring.compiler.guards import GUARDS, INTERPRETED_NAMES, Effort, depth_limited
-from sparring.compiler.idioms import Idioms
+from sparring.compiler.guards import INTERPRETED_NAMES, Effort, depth_limited
 from sparring.compiler.nesting import deep_stack
-from sparring.compiler.obstacles import refuse_obstacles
-from sparring.compiler.rewrite import guarded, streamed
+from sparring.compiler.rewrite import guarded
 from sparring.compiler.source import GameFile
+from sparring.compiler.translation import Translation
 from sparring.compiler.units import Resolver, Unit, definition, is_library
-from sparring.kernel.user_code.guards import compiled_index, compiled_value
-from sparring.kernel.user_code.intrinsics import jit
-from sparring.kernel.user_code.stand_ins import STAND_INS
+from sparring.kernel.user_code.intrinsics import entered
+from sparring.kernel.user_code.pipeline import jit
 
 _FOR_DISPLAY = {"__str__", "__repr__", "__format__"}
 
@@ -64,7 +60,6 @@ class Program:
         """The author's classes whose objects the rules may meet."""
         self._class_constants: dict[str, Any] = {}
         self._plain: dict[Unit, Any] = {}
-        self._native: dict[Unit, Any] = {}
         self._effort, self._lock = Effort(), threading.RLock()
         self.entries = {}
         for name, function in entries.items():
@@ -79,6 +74,7 @@ class Program:
         """Tells this program's machine code from any other's."""
         self._module = f"sparring_rules_{self.key}"
         sys.modules.setdefault(self._module, ModuleType(self._module))  # cached code imports it
+        self._translation = Translation(self)
 
     @property
     def paths(self) -> list[str]:
@@ -227,7 +223,9 @@ class Program:
             names |= {name: functions[helper] for name, helper in unit.helpers.items()}
         self._plain = functions
 
-    def jit(self, function: Callable[..., Any], unit: Unit | None = None) -> Any:
+    def jit(
+        self, function: Callable[..., Any], unit: Unit | None = None, inlined: bool = True
+    ) -> Any:
         """`function` for kernels to call. Its indices are checked if it comes from a `unit`."""
         function = FunctionType(
             function.__code__,
@@ -235,38 +233,15 @@ class Program:
             argdefs=function.__defaults__,
             closure=function.__closure__,
         )
-        # Machine code is named after its module, and two functions must never share a name.
         function.__module__, checked = self._module, unit is not None
-        if unit is not None:
-            function.__qualname__ += f"_{self.units.index(unit)}"
-        return jit(function, checks_indices=checked)
+        return jit(function, checks_indices=checked, inlined=inlined)
 
     def native(self, unit: Unit, emit: Any = None) -> Any:
-        """The function as guarded machine code; with `emit`, in the form that `streamed` gives."""
-        if emit is None and unit in self._native:
-            return self._native[unit]
-        refuse_obstacles(unit, self.recursive)
-        names = {**STAND_INS, "_sp_place": self.jit(place_of)}
-        for name, value in unit.constants.items():
-            try:
-                names[name] = native_constant(value)
-            except RecursionError:
-                use = next(n for n in ast.walk(unit.tree) if getattr(n, "id", "") == name)
-                raise unit.obstacle(use, f"{name} holds itself: use a table of numbers") from None
-        names |= {name: self.native(helper) for name, helper in unit.helpers.items()}
-        names |= {**GUARDS, "_sp_index": compiled_index, "_sp_value": compiled_value}
-        names |= {"_sp_emit": emit, "__name__": __name__}
-        tree = copy.deepcopy(unit.tree) if emit is None else streamed(unit.tree)
-        tree = ConstantLookups(unit.constants, names).visit(tree)
-        idioms = Idioms(tree, unit.constants | unit.helpers)
-        function = unit.define(guarded(idioms.visit(tree)), names)
-        function.__defaults__ = tuple(map(native_constant, unit.defaults)) or None
-        for lifted in idioms.lifted:
-            names[lifted.name] = self.jit(unit.define(guarded(lifted), names), unit)
-        compiled = self.jit(function, unit)
-        if emit is None:
-            self._native[unit] = compiled
-        return compiled
+        """The function for `jit` code to call; with `emit`, in the form that `streamed` gives.
+
+        Each call has memory of its own, so no list or other container can be its result.
+        """
+        return entered(self._translation.function(unit, emit))
 
 
 def _made_of(kind: type) -> list[Any]:

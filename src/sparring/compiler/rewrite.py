@@ -74,7 +74,7 @@ def is_generator(tree: ast.FunctionDef) -> bool:
 
 def _has_call(node: ast.AST) -> bool:
     calls = (inner.func for inner in ast.walk(node) if isinstance(inner, ast.Call))
-    return any(getattr(called, "id", "") != "_sp_index" for called in calls)
+    return any(getattr(called, "id", "") not in ("_sp_index", "_sp_load") for called in calls)
 
 
 def _is_literal(node: ast.expr) -> bool:
@@ -98,14 +98,26 @@ class LoopGuard(ast.NodeTransformer):
     visit_For = visit_While
 
 
+class _SliceCalls(ast.NodeTransformer):
+    def visit_Slice(self, node: ast.Slice) -> ast.expr:
+        given = {"A": node.lower, "B": node.upper, "C": node.step}
+        parts = {name: part or ast.Constant(None) for name, part in given.items()}
+        return expression("slice(A, B, C)" if node.step else "slice(A, B)", node, **parts)
+
+
 class AccessGuard(ast.NodeTransformer):
     """Passes each computed index through `checked_index`, and each store `checked_value`."""
 
-    def __init__(self) -> None:
-        self._numbers = itertools.count()
+    def __init__(self, as_python: bool) -> None:
+        self._as_python, self._numbers = as_python, itertools.count()
 
-    def visit_Subscript(self, node: ast.Subscript) -> ast.Subscript:
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
+        if _has_call(node.value) and not self._as_python and isinstance(node.ctx, ast.Load):
+            parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            if not all(_is_literal(part) or isinstance(part, ast.Slice) for part in parts):
+                index = _SliceCalls().visit(node.slice)
+                return expression("_sp_op_at(A, I)", node, A=node.value, I=index)
         if not _has_call(node.value):  # the container is evaluated twice
             indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             for axis, index in enumerate(indices):
@@ -216,13 +228,26 @@ class _PythonGuard(ast.NodeTransformer):
 
 def guarded(tree: ast.FunctionDef, *, as_python: bool = False) -> ast.FunctionDef:
     """A copy of the function with every guard."""
-    result: ast.FunctionDef = LoopGuard().visit(AccessGuard().visit(copy.deepcopy(tree)))
+    result: ast.FunctionDef = LoopGuard().visit(AccessGuard(as_python).visit(copy.deepcopy(tree)))
+    WorkGuard().visit(result)
     if as_python:
-        result = _PythonGuard().generic_visit(WorkGuard().visit(result))  # type: ignore[assignment]
+        _PythonGuard().generic_visit(result)
     return result
 
 
-def as_loops(source: Comprehension, body: list[ast.stmt]) -> list[ast.stmt]:
+def depth_guarded(tree: ast.FunctionDef) -> ast.FunctionDef:
+    """A compiled recursive function, which is given `_sp_caller` in place of `_sp_run`."""
+    guard = f"""\
+_sp_run = _sp_deeper(_sp_caller)
+_sp_run.rounds += {ROUNDS_A_CALL}
+if _sp_run.depth > {MAX_DEPTH} or _sp_run.rounds > {MAX_TOTAL_ROUNDS}: raise _sp_fault"""
+    tree.body[:0] = fill(guard, tree)
+    return tree
+
+
+def as_loops(
+    source: Comprehension | ast.SetComp | ast.DictComp, body: list[ast.stmt]
+) -> list[ast.stmt]:
     for clause in reversed(source.generators):
         for condition in reversed(clause.ifs):
             body = [ast.copy_location(ast.If(condition, body, []), condition)]
@@ -253,7 +278,7 @@ class _Streamer(ast.NodeTransformer):
             pairs = zip(filter(None, items.keys), items.values, strict=True)
             entries = [expression("K, V", value, K=key, V=value) for key, value in pairs]
             return self._emit_all(ast.copy_location(ast.List(entries), items))
-        loop = fill("for _sp_item in _sp_entries(V): pass", items, V=items)
+        loop = fill("for _sp_item in _sp_op_entries(_sp_run, V): pass", items, V=items)
         loop[0].body = self._emit(expression("_sp_item", items))
         return loop
 
