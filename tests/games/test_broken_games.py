@@ -145,6 +145,14 @@ BROKEN = {
         "this recurses too deeply",
         "self.down()",
     ),
+    "recursion through C": (
+        in_play(
+            "Well().down",
+            "class Well:\n    down = property(lambda s: sorted([s], key=DOWN))\nDOWN = Well.down.fget\n",
+        ),
+        "recurses too deeply",
+        "property",
+    ),
     "nested comprehension": (
         in_play("[all(c for c in range(90000)) for b in range(90000)]"),
         "this loop takes too long",

@@ -53,7 +53,7 @@ def test_the_notice_names_the_line_and_the_game_plays_on(tmp_path, strip, text, 
         assert all(course(game, seed) == course(strip, seed) for seed in range(5))
     (notice,) = notices
     speed, heading, code = str(notice.message).splitlines()[:3]
-    assert re.search(r"runs as plain Python, at [\d,]+ turns a second: about [\d,]+ times", speed)
+    assert re.search(r"runs as plain Python, at [\d,]+ turns a second\. .* times as fast", speed)
     assert cause in heading
     assert not re.search(r"numba|_sp_|\w__\w|\$", heading.split(", line")[1].lower())
     assert quoted in code

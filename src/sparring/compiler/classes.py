@@ -7,6 +7,7 @@ import ast
 import collections
 import dataclasses
 import enum
+import functools
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,9 @@ from typing import Any
 import numpy as np
 
 from sparring.compiler.units import Unit, is_library
+
+_DEEPEST = 20
+"""A constant that is nested further is taken to hold itself."""
 
 
 class Classes:
@@ -83,8 +87,11 @@ class Classes:
     def original(self, kind: type | None) -> type | None:
         return next((own for (own, _), twin in self._twins.items() if twin is kind), kind)
 
-    def plain(self, value: Any) -> Any:
+    def plain(self, value: Any, depth: int = 0) -> Any:
         """A constant in the few types that have a compiled form, as far as that can be done."""
+        if depth > _DEEPEST:
+            raise RecursionError
+        inner = functools.partial(self.plain, depth=depth + 1)
         if isinstance(value, enum.IntEnum):
             return int(value)
         if isinstance(value, Fraction):
@@ -94,24 +101,24 @@ class Classes:
             return np.array(value, np.int64 if value.dtype == np.int8 else None, order="C")
         if isinstance(value, Mapping):
             counts = isinstance(value, collections.Counter)
-            pairs = {self.plain(key): self.plain(item) for key, item in value.items()}
+            pairs = {inner(key): inner(item) for key, item in value.items()}
             return collections.Counter(pairs) if counts else pairs
         if isinstance(value, np.integer):
             return value if value.dtype == np.uint64 else int(value)
         if not is_library(type(value)):
             self.met.add(type(value))
         if isinstance(value, tuple) and hasattr(value, "_make"):
-            return value._make(map(self.plain, value))
+            return value._make(map(inner, value))
         if isinstance(value, collections.deque):
-            return list(map(self.plain, value))
+            return list(map(inner, value))
         if type(value) in (list, tuple, set, frozenset):
-            return type(value)(map(self.plain, value))
+            return type(value)(map(inner, value))
         if is_library(type(value)) or isinstance(value, enum.Enum | type):
             return value
         fields = vars(value) if hasattr(value, "__dict__") else {}
         if dataclasses.is_dataclass(value):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return self.twin(type(value), tuple(fields))(*map(self.plain, fields.values()))
+        return self.twin(type(value), tuple(fields))(*map(inner, fields.values()))
 
 
 def parameters(kind: Any) -> tuple[list[str], dict[str, Any]]:

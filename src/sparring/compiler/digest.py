@@ -12,8 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from sparring.compiler.nesting import MAX_NESTING
+
 _OPENED_LEVELS = 3
 """Objects may link to one another in circles, so only so many levels of them are opened."""
+_DEEPEST = 2 * MAX_NESTING + 100
+"""No syntax tree is deeper, with the lists between its nodes."""
 _PLAIN = int | float | str | bytes | complex | Fraction | range | np.generic | None
 
 
@@ -44,7 +48,7 @@ def describe(value: Any, digits: int, *, open_objects: bool = False) -> str:
     enclosing: set[int] = set()
 
     def text(value: Any, levels: int) -> str:
-        if id(value) in enclosing:
+        if id(value) in enclosing or len(enclosing) > _DEEPEST:
             return "..."
         enclosing.add(id(value))
         whole = text_within(value, levels)

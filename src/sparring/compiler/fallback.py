@@ -8,8 +8,8 @@ from sparring.compiler.source import GameFile
 from sparring.errors import warn
 
 _MEASURED_SECONDS = 0.05
-_COMPILED_RATE = 1e6
-"""Turns a second of a typical compiled draft; `python -m benchmarks drafts` measures some."""
+_SLOWDOWN = "50 to 1,000"
+"""From `python -m benchmarks drafts`, which plays the same files both ways."""
 
 
 def refuse_if_asked(file: GameFile) -> None:
@@ -24,8 +24,7 @@ def give_notice(name: str, obstacle: Obstacle, unit: str, work: Callable[[], int
     while (spent := time.thread_time() - started) < _MEASURED_SECONDS:
         done += work()
     rate = float(f"{done / spent:.2g}")
-    slowdown = max(2, float(f"{_COMPILED_RATE / rate:.1g}"))
     warn(
-        f"{name} runs as plain Python, at {rate:,.0f} {unit} a second: about {slowdown:,.0f} times "
-        f"slower than a typical compiled file. What is in the way:\n{obstacle}"
+        f"{name} runs as plain Python, at {rate:,.0f} {unit} a second. Files that compile are "
+        f"{_SLOWDOWN} times as fast as they are in Python. What is in the way:\n{obstacle}"
     )

@@ -1,5 +1,6 @@
 """A game file's rules, run as Python with every result checked. All faults are worded here."""
 
+import contextlib
 import numbers
 import reprlib
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ import numpy as np
 from sparring.compiler.faults import GameFault, fault_at, fault_from
 from sparring.compiler.layout import Layout, player_to_move
 from sparring.compiler.program import Program
-from sparring.kernel.types import Doubles, Position
+from sparring.kernel.types import Doubles, Position, Positions
 
 MAX_ROLLS = 256
 MAX_POINTS = 1e6
@@ -20,7 +21,7 @@ TOLERANCE = 1e-6
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 def shown(value: Any) -> str:
@@ -45,17 +46,23 @@ class Call:
         unit = self.program.entries[self.name]
         return self.placed(fault_at(unit.path, unit.tree.lineno, cause))
 
-    def __call__(self, *arguments: Any) -> Any:
+    @contextlib.contextmanager
+    def running(self) -> Iterator[Callable[..., Any]]:
+        """Gives the function. Whatever it raises becomes a fault."""
         try:
             # Compiled code fails on these too.
             with (
                 self.program.running(),
                 np.errstate(divide="raise", over="ignore", invalid="ignore"),
             ):
-                result = self.program.interpreted(self.program.entries[self.name])(*arguments)
-                return list(result) if isinstance(result, Iterator) else result
+                yield self.program.interpreted(self.program.entries[self.name])
         except (Exception, SystemExit) as error:
             raise self.placed(fault_from(error, self.program.paths)) from error
+
+    def __call__(self, *arguments: Any) -> Any:
+        with self.running() as function:
+            result = function(*arguments)
+            return list(result) if isinstance(result, Iterator) else result
 
     def listed(self, what: str, result: Any) -> list[Any]:
         """The items of `result`, which should be a list of `what`."""
@@ -138,7 +145,7 @@ class InterpretedRules:
                 f"too many moves: there are {len(moves):,}, but MAX_MOVES is {self.max_moves:,}. "
                 "If so many are legal, set MAX_MOVES higher in the file"
             )
-        return [(move, self._play(position, roll, move)) for move in moves]
+        return list(zip(moves, self._play_each(position, roll, moves), strict=True))
 
     def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
         """Of `every_move`, the first to each distinct result."""
@@ -154,22 +161,37 @@ class InterpretedRules:
     def passed(self, position: Position) -> Position:
         return self.layout.position(position[: self.layout.n_cells], -player_to_move(position))
 
-    def _play(self, position: Position, roll: int, move: Any) -> Position:
-        call, layout = self.call("play", position, roll, move), self.layout
-        board = layout.board(position, writable=True)
-        following = call(board, *self.arguments(position, roll)[1:], move)
-        if following is None:
-            following = -player_to_move(position)
-        elif not is_number(following) or following not in (1, -1):
-            raise call.fault(
+    def _play_each(self, position: Position, roll: int, moves: list[Any]) -> Positions:
+        """Setting up a call costs more than most moves do, so they share one."""
+        (board, *turn), following = self.arguments(position, roll), list[Any]()
+        boards = np.repeat(board[None], len(moves), axis=0)
+
+        def describe() -> str:
+            return self.call("play", position, roll, moves[len(following)]).describe()
+
+        with Call(self.program, "play", describe).running() as play:
+            for move, child in zip(moves, boards, strict=True):
+                following.append(play(child, *turn, move))
+        cells = np.asarray(boards).reshape(len(moves), self.layout.n_cells)
+        is_stray = ((cells < self.layout.low) | (cells > self.layout.high)).any(axis=1).tolist()
+        for index, player in enumerate(following):
+            if is_stray[index] or not (player is None or (is_number(player) and player in (1, -1))):
+                call = self.call("play", position, roll, moves[index])
+                raise self._play_fault(call, boards[index], player)
+        children = np.zeros((len(moves), self.layout.width), np.int8)
+        children[:, : self.layout.n_cells] = cells
+        children[:, -1] = [(player or -turn[0]) < 0 for player in following]
+        return children
+
+    def _play_fault(self, call: Call, board: Any, following: Any) -> GameFault:
+        if (stray := self.layout.stray(board)) is None:
+            return call.fault(
                 "play must change the board in place, and return either nothing or the player who "
                 f"moves next (1 or -1), not {shown(following)}"
             )
-        if (stray := layout.stray(board)) is not None:
-            cause = (
-                f"a cell now holds {stray}, but VALUES allows {layout.low} to {layout.high}. "
-                "If that is meant, set VALUES = range(lowest, highest + 1) in the file"
-            )
-            place = board.written_at.get(stray)
-            raise call.placed(fault_at(*place, cause)) if place else call.fault(cause)
-        return layout.position(board, following)
+        cause = (
+            f"a cell now holds {stray}, but VALUES allows {self.layout.low} to {self.layout.high}. "
+            "If that is meant, set VALUES = range(lowest, highest + 1) in the file"
+        )
+        place = board.written_at.get(stray)
+        return call.placed(fault_at(*place, cause)) if place else call.fault(cause)

@@ -8,28 +8,26 @@ from collections.abc import Iterator
 
 MAX_NESTING = 1000
 """The deepest syntax tree. Each `elif`, and each term of a sum, is one level."""
-_FRAMES = 12 * MAX_NESTING
-"""Copying a tree takes six frames for each level."""
+_TREE_FRAMES = 7 * MAX_NESTING
+"""Copying a tree takes six frames for each level. Far more can overflow the C stack."""
 
-_lock, _users, _usual = threading.Lock(), 0, 0
+_lock, _limits, _usual = threading.Lock(), list[int](), 0
 
 
 @contextlib.contextmanager
-def deep_stack() -> Iterator[None]:
+def deep_stack(frames: int = _TREE_FRAMES) -> Iterator[None]:
     """Raise Python's limit on recursion, which all threads share, until the last one is done."""
-    global _users, _usual
+    global _usual
     with _lock:
-        if not _users:
-            _usual = sys.getrecursionlimit()
-            sys.setrecursionlimit(max(_usual, _FRAMES))
-        _users += 1
+        _usual = _usual if _limits else sys.getrecursionlimit()
+        _limits.append(frames)
+        sys.setrecursionlimit(max(_usual, *_limits))
     try:
         yield
     finally:
         with _lock:
-            _users -= 1
-            if not _users:
-                sys.setrecursionlimit(_usual)
+            _limits.remove(frames)
+            sys.setrecursionlimit(max([_usual, *_limits]))
 
 
 def too_deep(tree: ast.AST) -> int | None:

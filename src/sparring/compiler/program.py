@@ -17,7 +17,7 @@ from sparring.compiler.digest import contents, describe
 from sparring.compiler.faults import GameFault
 from sparring.compiler.guards import INTERPRETED_NAMES, Effort, depth_limited
 from sparring.compiler.nesting import deep_stack
-from sparring.compiler.rewrite import guarded
+from sparring.compiler.rewrite import MAX_DEPTH, guarded
 from sparring.compiler.source import GameFile
 from sparring.compiler.translation import Translation
 from sparring.compiler.units import Resolver, Unit, definition, is_library
@@ -197,7 +197,8 @@ class Program:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Around one call of an interpreted function, to count its work by itself."""
-        with self._lock, deep_stack():
+        # Each call may pass through its guard, a comprehension and a built-in function.
+        with self._lock, deep_stack(5 * MAX_DEPTH + 500):
             self._effort.rounds = self._effort.depth = 0
             yield
 
