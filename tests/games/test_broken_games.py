@@ -148,10 +148,10 @@ BROKEN = {
     "recursion through C": (
         in_play(
             "Well().down",
-            "class Well:\n    down = property(lambda s: sorted([s], key=DOWN))\nDOWN = Well.down.fget\n",
+            "def f(well): return sorted([well], key=f)\nclass Well: down = property(f)\n",
         ),
         "recurses too deeply",
-        "property",
+        "sorted",
     ),
     "nested comprehension": (
         in_play("[all(c for c in range(90000)) for b in range(90000)]"),

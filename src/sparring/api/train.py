@@ -90,12 +90,12 @@ def _rating_defaults(
     """A game file is rated against MCTS, unless it is too slow, or its run began otherwise."""
     if not isinstance(game, Game) or not game.source or settings.get("benchmark") is not None:
         return {}
-    if (out / DESCRIPTION).is_file():
+    if has_begun := (out / DESCRIPTION).is_file():
         with contextlib.suppress(InputError):
             if read_description(out)["settings"]["benchmark"] == game.benchmark:
                 return {}
     rate_every = learner.settings_class.model_fields["rate_every"].default
-    return {} if game.is_interpreted else ladder_defaults(game, rate_every)
+    return {} if game.is_interpreted and not has_begun else ladder_defaults(game, rate_every)
 
 
 def train(

@@ -105,7 +105,10 @@ def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
         if stored["version"] == game.version:
             return
         if (stored["name"], stored["parameters"]) == (game.name, game.identity["parameters"]):
-            message += ": the rules in that file have changed since"
+            message += (
+                ": the rules in that file have changed since. If they still play the same, "
+                "`sparring carry-over` copies it across, given the old file too"
+            )
     raise InputError(message)
 
 
