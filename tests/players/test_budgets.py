@@ -144,13 +144,13 @@ def test_with_dice_a_trusted_model_deepens_as_far_as_its_nodes_allow():
         found = sparring.moves("backgammon", dice="62", player=player)
         return [(move.move, move.value) for move in found.moves]
 
-    assert values("pubeval@20n") == values("pubeval")
-    assert values("pubeval@3000n") == values("pubeval@2")
+    assert values("best@20n") == values("best")
+    assert values("best@1000n") == values("best@2")
 
 
 @pytest.mark.parametrize(
     ("game", "player"),
-    [("othello", "heuristic@60n"), ("othello", "mcts:40"), ("backgammon", "pubeval@mcts:30")],
+    [("othello", "heuristic@60n"), ("othello", "mcts:40"), ("backgammon", "best@mcts:30")],
 )
 def test_a_node_budget_repeats_whatever_the_workers_and_in_a_copy(game, player):
     loaded = sparring.load_player(game, player)
@@ -187,7 +187,7 @@ def test_a_tree_proves_only_what_is_so(monkeypatch, dice, trust):
     assert min(proofs["win"], proofs["loss"], proofs[None]) > 5
 
 
-@pytest.mark.parametrize("player", ["mcts:2000", "pubeval@mcts:2000"])
+@pytest.mark.parametrize("player", ["mcts:2000", "best@mcts:2000"])
 def test_a_tree_weighs_each_roll_by_its_chance(backgammon, player):
     # Three checkers on the 1-point against one on the 6-point, which stays on in 9 rolls of 36.
     position = backgammon.parse_position("XGID=-C-----------------a------:0:0:1:00:0:0:0:0:10")
@@ -204,6 +204,13 @@ def test_a_model_is_trusted_as_far_as_it_deserves(othello, untrained):
     )
     assert measure_guide(untrained.game.rules, untrained.new_scorer()).trust == 0
     assert 0 < heuristic.trust < best.trust == 1
+
+
+def test_scores_that_only_rank_one_turns_moves_serve_as_priors(backgammon):
+    guide = measure_guide(
+        backgammon.rules, sparring.load_player(backgammon, "pubeval").new_scorer()
+    )
+    assert guide.trust < 0.01 < guide.sharpness
 
 
 def test_the_unit_of_a_score_makes_no_difference(othello):
@@ -260,7 +267,7 @@ def _play_many(
 
 
 @pytest.mark.parametrize(
-    ("game", "player"), [("othello", "best"), ("othello", "mcts"), ("backgammon", "pubeval")]
+    ("game", "player"), [("othello", "best"), ("othello", "mcts"), ("backgammon", "best")]
 )
 def test_a_time_budget_ends_a_search_however_short(game, player):
     for time in ("0.001ms", "0.2ms"):

@@ -20,10 +20,11 @@ from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import below, draw, stream_key, uniform
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
-from sparring.players.greedy import pick_best, rate_moves
+from sparring.players.greedy import highest, pick_best, rate_moves
+from sparring.players.player import MAX_ESTIMATE
 from sparring.players.search.context import UNLIMITED, new_context, take_step
 from sparring.players.search.mcts import UCT_EXPLORATION, Guide, tree_agent
-from sparring.players.search.searcher import Searcher
+from sparring.players.search.searcher import Searcher, take_best
 
 _SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
 _MOST_POSITIONS = 400_000
@@ -32,6 +33,8 @@ _TRUST_BY_PLAYOUTS = ((128, 8, 1.0), (32, 3, 0.7))
 """Trust in a scorer whose one ply beats UCT with so many playouts, or so many a legal move."""
 _SOME_TRUST, _SOME_CORRELATION = 0.3, 0.15
 """Likewise in one whose scores at least go with its results."""
+_LEAST_TRUST, _USUAL_LOG_ODDS = 0.001, 1.0
+"""Trust in one that plays well but foretells nothing, and its best move's usual lead in prior."""
 _CLEAR_LEAD, _MOST_GAMES = 5, 30
 _POINTS, _PLIES, _MOVES = range(3)
 
@@ -51,11 +54,12 @@ def blank_scorer() -> Scorer:
 @kernel
 def _play_trial(
     scorer: Scorer, rival: Searcher, rival_seat: int, rules: Rules, key: int, max_nanoseconds: int,
-    scores: Doubles, sides: Doubles, totals: Doubles, scratch: Scratch,
+    scores: Doubles, sides: Doubles, leads: Doubles, totals: Doubles, scratch: Scratch,
 ) -> bool:  # fmt: skip
     """Play a game, and return whether there was time to. With no rival, some moves are random.
 
-    Each ply gets the score of its move, and the mover's side as 1 or -1. `_POINTS` are seat 0's.
+    Each ply gets the score of its move, the mover's side as 1 or -1, and the best score's lead over
+    the next. `_POINTS` are seat 0's.
     """
     context, scratch = new_context(UNLIMITED, max_nanoseconds, scratch)
     current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
@@ -79,6 +83,9 @@ def _play_trial(
         else:
             choice = pick_best(values[:count], draw(luck, 3))
         scores[ply], sides[ply] = values[choice], 1 - 2 * seat
+        leads[ply] = highest(values[:count])
+        take_best(values[:count])
+        leads[ply] -= highest(values[:count])
         totals[_PLIES], totals[_MOVES] = ply + 1, totals[_MOVES] + count
         copy_position(room[choice], position)
         if rules.outcomes(current, points):
@@ -92,6 +99,7 @@ class _Trial(NamedTuple):
     moves: float
     scores: Doubles
     sides: Doubles
+    leads: Doubles
 
 
 def _trials(
@@ -102,16 +110,16 @@ def _trials(
     compile_now(_play_trial)
     deadline = time.perf_counter() + seconds
     for game in range(games):
-        scores, sides = np.empty((2, min(rules.max_plies, _LONGEST_GAME)))
+        by_ply = scores, sides, leads = np.empty((3, min(rules.max_plies, _LONGEST_GAME)))
         seat, key = (1 - game % 2 if rival else -1), stream_key(0, "guide", game)
         left = int(min((deadline - time.perf_counter()) * 1e9, UNLIMITED))
         opponent = dataclasses.replace(opponent, max_nanoseconds=left) if rival else opponent
         if not with_scratch(
-            _play_trial, scorer, opponent, seat, rules, key, left, scores, sides, totals
+            _play_trial, scorer, opponent, seat, rules, key, left, scores, sides, leads, totals
         ):
             return
         points, plies, moves = totals.tolist()
-        yield _Trial(points, moves / plies, scores[: int(plies) - 1], sides[: int(plies) - 1])
+        yield _Trial(points, moves / plies, *by_ply[:, : int(plies) - 1])
 
 
 def _uct(rules: Rules, playouts: int) -> Searcher:
@@ -173,10 +181,17 @@ def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf
     if scorer is None:
         return Guide(moves=moves)
     offset, scale, correlation = _fit(trials)
+    trust, sharpness = _trust(rules, scorer, moves, correlation, seconds), 0.0
+    leads = np.concatenate([trial.leads for trial in trials])
+    leads = leads[(leads > 0) & (leads < MAX_ESTIMATE)]
+    # Such scores, as PUBEVAL's or those fitted to experts' moves, mean nothing from turn to turn.
+    if trust > _SOME_TRUST and correlation < _SOME_CORRELATION and len(leads):
+        trust, sharpness = _LEAST_TRUST, _USUAL_LOG_ODDS / float(np.median(leads))
     return Guide(
         moves=moves,
         has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
-        trust=_trust(rules, scorer, moves, correlation, seconds),
+        trust=trust,
         offset=offset,
         scale=scale,
+        sharpness=sharpness,
     )

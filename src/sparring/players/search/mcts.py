@@ -59,7 +59,8 @@ from sparring.players.search.tree import (
 
 UCT_EXPLORATION = 2.0
 """For results from -1 to 1. It is the usual setting of OpenSpiel's `MCTSBot`."""
-_PUCT_EXPLORATION, _TEMPERATURE, _EVEN_PRIOR = 1.5, 0.3, 0.15
+_TEMPERATURE, _EVEN_PRIOR = 0.3, 0.15
+_PUCT_EXPLORATION, _PUCT_EXPLORATION_WITH_PLAYOUTS = 0.9, 1.5
 SMALL_TREE_BYTES = 48 << 20
 """A tree of this size fits in scratch memory."""
 _MOST_VISITS = 2**31 - 2
@@ -79,13 +80,16 @@ class Guide:
     offset: float = 0.0
     scale: float = 1.0
     """A move's score s stands for an expected result of tanh(`scale` × (s - `offset`))."""
+    sharpness: float = 0.0
+    """If scores only rank the moves of one turn, the priors are their softmax times this."""
 
 
 class TreeSearcher(Searcher):
     trust: float
     offset: float
     scale: float
-    """These three are the `Guide`'s."""
+    sharpness: float
+    """These four are the `Guide`'s."""
     exploration: float
     temperature: float
     """Of the softmax that turns the moves' expected results into priors."""
@@ -168,14 +172,20 @@ def _score_moves(
         finished = rate_outcomes(scorer, rules, position, children, scores, points, scratch)
     best, total = -1.0, 0.0
     for index in range(len(children)):
-        twice = min(max(2 * agent.scale * (scores[index] - agent.offset), -30.0), 30.0)
+        score = scores[index]
+        twice = min(max(2 * agent.scale * (score - agent.offset), -30.0), 30.0)
         scores[index] = 1 - 2 / (1 + math.exp(twice))  # tanh, but quicker
         tree.values[first + index] = agent.trust * scores[index]
         best = max(best, scores[index])
-    odds, temperature = (logits, 1.0) if has_policy(scorer) else (scores, agent.temperature)
-    top = highest(odds)
+        if has_policy(scorer):
+            logits[index] *= agent.trust
+        elif agent.sharpness:
+            logits[index] = agent.sharpness * score
+        else:
+            logits[index] = agent.trust * scores[index] / agent.temperature
+    top = highest(logits)
     for index in range(len(children)):
-        scores[index] = math.exp(agent.trust * (odds[index] - top) / temperature)
+        scores[index] = math.exp(logits[index] - top)
         total += scores[index]
     for index in range(len(children)):
         share = scores[index] / total
@@ -347,6 +357,7 @@ def edges_a_node(rules: Rules, guide: Guide) -> float:
 
 
 def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: float) -> TreeSearcher:
+    puct_exploration = _PUCT_EXPLORATION if guide.trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
     return TreeSearcher(
         load=load_scorer,
         fresh_luck=guide.trust < 1,
@@ -356,7 +367,8 @@ def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: floa
         trust=guide.trust,
         offset=guide.offset,
         scale=guide.scale,
-        exploration=_PUCT_EXPLORATION if guide.trust else uct_exploration,
+        sharpness=guide.sharpness,
+        exploration=puct_exploration if guide.trust else uct_exploration,
         temperature=_TEMPERATURE,
         even_prior=_EVEN_PRIOR,
         playout_style=playout_style(rules),
