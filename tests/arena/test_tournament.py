@@ -97,6 +97,11 @@ def test_repeated_games_count_once():
     assert low < 0 < high
 
 
+def test_a_draw_that_is_discounted_almost_to_nothing_sets_no_limit():
+    (low, high), _ = rate_players({(0, 1): np.array([0, 0, 0, 0.01, 1.99])}, 2).intervals()
+    assert -400 < low < 0 and high == np.inf
+
+
 def test_an_open_end_is_null_in_json_and_explained_in_words(cli):
     command = ("tournament", "othello", "best", "random", "--games", 20)
     answer = cli(*command, "--json").json

@@ -17,11 +17,16 @@ from sparring.statistics.intervals import PAIR_SCORES, Z_95
 ELO_PER_LOGIT = 400 / math.log(10)
 _TRACE = 1e-5
 """Of a win, given to each side of each match so that no fit runs off to infinity."""
+_RIDGE = 1e-9
+"""Keeps the information matrix invertible where a gap is so wide that its share rounds to 0."""
+_LEAST_SCORE = 0.2
+"""In pairs, so a little under one draw. Discounting repeats can leave less, which is no score."""
 _MAX_STEPS = 200
 
 
 def _gaps(logits: NDArray[Any]) -> Doubles:
-    return logits[..., :, None] - logits[..., None, :]
+    gaps: Doubles = logits[..., :, None] - logits[..., None, :]
+    return gaps
 
 
 def _log_likelihood(wins: Doubles, logits: Doubles) -> Doubles:
@@ -32,9 +37,10 @@ def _log_likelihood(wins: Doubles, logits: Doubles) -> Doubles:
 def _derivatives(wins: Doubles, logits: Doubles) -> tuple[Doubles, Doubles, Doubles]:
     """The log-likelihood's slope, each match's information, and the whole information matrix."""
     expected, played = 1 / (1 + np.exp(-_gaps(logits))), wins + wins.mT
-    slope, by_match = (wins - played * expected).sum(axis=-1), played * expected * expected.mT
+    surprises, by_match = wins * expected.mT, played * expected * expected.mT
+    slope, diagonal = (surprises - surprises.mT).sum(axis=-1), by_match.sum(axis=-1) + _RIDGE
     # Adding 1 throughout fixes the mean, which the likelihood leaves free.
-    return slope, by_match, np.eye(wins.shape[-1]) * by_match.sum(axis=-1)[..., None] - by_match + 1
+    return slope, by_match, np.eye(wins.shape[-1]) * diagonal[..., None] - by_match + 1
 
 
 def _take_step(logits: Doubles, step: NDArray[Any]) -> bool:
@@ -115,7 +121,7 @@ class RatingFit:
 
         If not, no lead of the column over the row is too large to fit the games.
         """
-        reaches = (self.wins > 0) | np.eye(len(self.wins), dtype=bool)
+        reaches = (self.wins > _LEAST_SCORE) | np.eye(len(self.wins), dtype=bool)
         for _ in range(len(reaches).bit_length()):
             reaches = reaches @ reaches
         return reaches
