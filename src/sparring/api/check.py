@@ -18,6 +18,7 @@ from sparring.games.interface.contest import Contest
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
 from sparring.progress import Progress, silent
+from sparring.wording import counted
 
 FAST_GAMES_EACH = 400
 """For each game that is checked step by step, so many more are played at full speed."""
@@ -85,7 +86,7 @@ def check(
     notes = list(survey.notes)
     if not (wins and losses):
         who = "The second seat never" if wins else "The first seat never" if losses else "Nobody"
-        notes.append(f"{who} won in {points.size:,} random games: check the outcome.")
+        notes.append(f"{who} won in {counted(points.size, 'random game')}: check the outcome.")
     return CheckResult(
         game=game.name,
         version=game.version,

@@ -37,7 +37,7 @@ def warn_if_also_a_path(name: str, folder: Path = Path()) -> None:
     """For a `name` that has been taken in its built-in meaning."""
     if os.path.exists(path := folder / name.strip()):  # noqa: PTH110 (Path's raises on an overlong name)
         word, kind = name.strip(), "folder" if path.is_dir() else "file"
-        meaning = f"{word} plies" if word.isdigit() else "the built-in player"
+        meaning = "a number of plies" if word.isdigit() else "the built-in player"
         warn(f"{word!r} is taken to mean {meaning}, but is also a {kind}: for that, write ./{word}")
 
 

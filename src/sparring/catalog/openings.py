@@ -16,6 +16,7 @@ from sparring.records.pasted import listed_positions, parse_pasted
 from sparring.records.records import NO_ROLL
 from sparring.records.single_game import final_positions
 from sparring.records.text import file_blocks, marked_format
+from sparring.wording import counted
 
 OpeningsLike = int | str | Path | None
 _BINARY = (".wtb",)
@@ -73,5 +74,6 @@ def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:
         warn_if_also_a_path(openings)
     positions = every_opening(game, int(openings))
     if not len(positions):
-        raise InputError(f"every game of {game.name} is over after {openings} plies: use fewer")
+        plies = counted(int(openings), "ply", "plies")
+        raise InputError(f"every game of {game.name} is over after {plies}: use fewer")
     return positions

@@ -22,6 +22,7 @@ from sparring.progress import Progress, silent
 from sparring.runs.folder import Run
 from sparring.statistics.intervals import Interval
 from sparring.tabular import Row, Tabular
+from sparring.wording import counted
 
 MIN_CHAMPIONS, MIN_STEPS, MIN_GAMES = 10, 30, 1000
 
@@ -89,7 +90,8 @@ def _shortage(run: Run) -> CannotTell | None:
     games = run.metrics["games"][-1]
     if steps < MIN_STEPS or games < MIN_GAMES:
         return CannotTell(
-            f"The run is too short: it has {steps:,} {run.unit} and {games:,.0f} games of "
+            f"The run is too short: it has {counted(steps, run.unit.removesuffix('s'))} and "
+            f"{counted(round(games), 'game')} of "
             f"training, and a diagnosis needs {MIN_STEPS} steps and {MIN_GAMES:,} games.",
             "Train for longer.",
         )

@@ -7,6 +7,7 @@ from sparring.arena.match import Pairs
 from sparring.diagnose.finding import Reading, above, share
 from sparring.diagnose.replay import Replay
 from sparring.statistics.intervals import score_interval
+from sparring.wording import counted
 
 THRESHOLD = 0.5
 
@@ -34,7 +35,7 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"In the second half of the run, {share(value, interval)} of the games between successive "
         f"champions are drawn, against {baseline:.0%} between random players; the limit is "
-        f"{THRESHOLD:.0%}. That is from {len(late)} matches."
+        f"{THRESHOLD:.0%}. That is from {counted(len(late), 'match', 'matches')}."
     )
     detected = above(interval, THRESHOLD)
     if detected and interval[0] <= baseline:

@@ -18,6 +18,7 @@ from sparring.players.move_function import BotPlayer, MoveFunctionPlayer
 from sparring.players.player import MAX_ESTIMATE, Player
 from sparring.players.routes import as_position
 from sparring.players.user_function import Form, UserFunction
+from sparring.wording import counted
 
 
 class PythonScorer(Scorer):
@@ -44,7 +45,7 @@ def _score_inputs(
     answer, scores = function.run(call, position, None, doing, prefers_this_thread=True)
     if scores.size != len(batch) or answer is None:
         given = "None" if answer is None else f"shape {scores.shape}"
-        cause = f"must return one score for each of {len(batch)} positions, not {given}"
+        cause = f"must return one score for each of {counted(len(batch), 'position')}, not {given}"
         raise failure_at(function.game, position, f"{function.name} {cause}")
     return np.ravel(scores)
 

@@ -17,6 +17,7 @@ from sparring.errors import InputError
 from sparring.games.interface.game import Game
 from sparring.games.interface.rules import PASSED
 from sparring.kernel.types import Floats, Ints, Positions
+from sparring.wording import counted
 
 NO_ROLL = -1
 DROPPED, RESIGNED, STOPPED = "dropped cube", "resignation", "stopped"
@@ -160,7 +161,7 @@ class Records:
         return len(self.lengths)
 
     def __repr__(self) -> str:
-        return f"<Records of {len(self):,} {self.game.name} games>"
+        return f"<Records of {counted(len(self), self.game.name + ' game')}>"
 
     @property
     def moves(self) -> int:

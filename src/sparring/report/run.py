@@ -12,6 +12,7 @@ from sparring.report.plots import draw_band, draw_level, new_figure
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run
 from sparring.runs.metrics import COMMON_COLUMNS
+from sparring.wording import counted
 
 _POINTS = 100
 
@@ -72,11 +73,13 @@ def run_report(run: Run, ancestry: Ancestry | None, diagnosis: Diagnosis) -> Rep
     own_columns = [name for name in run.metrics if name not in COMMON_COLUMNS]
     plots = [_learner_plot(run, name, number) for number, name in enumerate(own_columns)]
     facts = {"game": describe_rules(run.game), "method": run.method, "seed": run.seed}
+    steps = counted(round(last["step"]), run.unit.removesuffix("s"))
+    games = counted(round(last["games"]), "game")
     facts |= run.settings | {f"{name} version": number for name, number in run.versions.items()}
     rows = [(name, str(value)) for name, value in facts.items() if value is not None]
     measured = [finding for finding in diagnosis.findings if finding.value is not None]
     cost = (
-        f"The run has made {last['step']:,.0f} {run.unit}, with {last['games']:,.0f} games and "
+        f"The run has made {steps}, with {games} and "
         f"{last['cpu_seconds']:,.1f} CPU seconds of learning."
     )
     return Report(

@@ -48,11 +48,11 @@ def command(
     print(f"{result.game} (rules version {result.version}): no fault found")
     shape = (
         f": {result.mean_plies:.1f} turns on average and {result.longest_plies:,} at most, "
-        f"with up to {result.most_moves:,} moves"
+        f"with up to {counted(result.most_moves, 'move')}"
         if result.most_moves
         else ""
     )
-    print(f"{result.games:,} random games checked step by step{shape}")
+    print(f"{counted(result.games, 'random game')} checked step by step{shape}")
     print(
         f"{result.fast_games:,} more at {result.games_per_second:,.0f} a second on one core: "
         f"the first seat won {result.first_seat_wins:,}, drew {result.draws:,} "

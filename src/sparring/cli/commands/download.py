@@ -7,6 +7,7 @@ import typer
 
 from sparring.cli import options, record_options
 from sparring.cli.output import print_json, showing_progress
+from sparring.wording import counted
 
 
 def command(
@@ -35,6 +36,7 @@ def command(
     if as_json:
         print_json(result)
         return
-    print(f"{result.folder}: {len(result.fetched)} files fetched, {len(result.kept)} already there")
+    fetched = counted(len(result.fetched), "file")
+    print(f"{result.folder}: {fetched} fetched, {len(result.kept)} already there")
     if result.missing:
         print(f"Not on the server: {', '.join(result.missing)}")

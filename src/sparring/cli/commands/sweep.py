@@ -10,6 +10,7 @@ import typer
 from sparring.cli import options
 from sparring.cli.output import print_json, print_table, resumable, showing_progress
 from sparring.errors import SparringError
+from sparring.wording import counted
 
 _SHOWN_FAILURES = 10
 
@@ -56,6 +57,7 @@ def command(
         causes = (f"\n{r.game}, {r.label}, seed {r.seed}: {r.error}" for r in failed)
         shown = "".join(list(causes)[:_SHOWN_FAILURES])
         raise SparringError(
-            f"{len(failed):,} of {len(result.runs):,} runs failed; the same command tries them "
+            f"{len(failed):,} of {counted(len(result.runs), 'run')} failed; "
+            "the same command tries them "
             f"again{shown}"
         )

@@ -68,7 +68,7 @@ def labelled_games(records: Records, label: str) -> Records:
     if not known.any():
         lacking = "is finished" if label == "result" else "has a theoretical score"
         raise InputError(
-            f"none of the {len(records):,} games {lacking}, so there is nothing to fit"
+            f"none of the games {lacking}, so there is nothing to fit"
             + ". --label moves learns from the moves alone" * bool(records.moves)
         )
     return records.where(known)

@@ -104,10 +104,6 @@ class Job:
                 )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def label_scale(examples: Examples) -> float:
     """The size of a typical label. Dividing by it lets one set of settings serve every game."""
     return float(np.sqrt(np.mean(np.square(examples.labels), dtype=np.float64))) or 1.0

@@ -6,12 +6,12 @@ from typing import Any
 
 from sparring.kernel.random import stream_key
 from sparring.learn.fitting.fitting import FitMeasures, FitPlan, some_games, with_provenance
-from sparring.learn.fitting.job import counted
 from sparring.learn.preference.training import RecordedTurns, learn_preferences, usual_epochs
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.records.agreement import Agreement, measure_agreement
 from sparring.records.records import Records
+from sparring.wording import counted
 
 
 def _missed(share: float | None) -> float | None:

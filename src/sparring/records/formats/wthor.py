@@ -15,6 +15,7 @@ from sparring.games.interface.game import Game
 from sparring.games.othello.notation import square_name
 from sparring.records.othello_squares import NO_MOVE, SQUARES, follow_squares
 from sparring.records.records import Records, Rejection
+from sparring.wording import counted
 
 GAMES = ("othello",)
 SUFFIXES = (".wtb",)
@@ -82,11 +83,13 @@ def _wrong_layout(header: Any) -> str | None:
 def _wrong_length(path: Path, claimed: int, whole: int, spare: int) -> list[Rejection]:
     """`whole` games were read, and `spare` bytes follow them."""
     if whole < claimed:
-        reason = f"the file is truncated: it holds {whole:,} of the {claimed:,} games in its header"
+        reason = f"the file is truncated: it holds {whole:,} of its {counted(claimed, 'game')}"
         move = max(0, spare - (GAME.itemsize - MOVES)) + 1
         return [Rejection(str(path), reason, whole + 1, move, games=claimed - whole)]
     if spare:
-        reason = f"{spare:,} bytes follow the {claimed:,} games that the header counts"
+        reason = (
+            f"it has {counted(spare, 'byte')} after the {counted(claimed, 'game')} in its header"
+        )
         return [Rejection(str(path), reason, whole + 1, games=spare // GAME.itemsize)]
     return []
 
@@ -110,7 +113,7 @@ def read(game: Game, path: Path) -> Records:
     with path.open("rb") as file:
         head = file.read(HEADER.itemsize)
         if len(head) < HEADER.itemsize:
-            reason = f"the file is truncated: {len(head)} bytes are too few for a WTHOR header"
+            reason = f"the file is truncated: it has {counted(len(head), 'byte')} of a WTHOR header"
             return Records.of(game, rejections=[Rejection(str(path), reason)])
         header = np.frombuffer(head, HEADER)[0]
         claimed = int(header["games"])

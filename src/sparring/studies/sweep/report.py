@@ -8,6 +8,7 @@ from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, draw_seeds, literal, new_figure
 from sparring.runs.folder import open_run
 from sparring.studies.sweep.results import Strength, SweepResult, SweepRun
+from sparring.wording import counted
 
 _MOST_CURVES, _MOST_BARS, _MOST_ROWS = 4 * len(COLOURS), 40, 200
 
@@ -33,7 +34,7 @@ def strength_table(strengths: Sequence[Strength]) -> Table:
 
 def conclude(result: SweepResult) -> str:
     failed = len(result.failures)
-    text = f"{len(result.runs) - failed:,} of {len(result.runs):,} runs finished."
+    text = f"{len(result.runs) - failed:,} of {counted(len(result.runs), 'run')} finished."
     if not result.comparisons:
         return f"{text} A comparison needs two settings of one game, and two seeds."
     survivors = [row for row in result.comparisons if row.significant]

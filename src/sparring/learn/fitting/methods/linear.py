@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted, linear_fit
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, linear_fit
+from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {"solver": "exact", "epochs": None}
 _RATE = 0.05

@@ -5,8 +5,9 @@ from typing import Any
 
 from sparring.kernel.types import FloatRows, Floats
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted, label_scale
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, label_scale
 from sparring.models.architecture import Architecture
+from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {"hidden": (50,), "activation": "tanh", "epochs": None}
 _RATE = 0.003

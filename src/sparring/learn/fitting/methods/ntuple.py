@@ -11,9 +11,10 @@ import numpy as np
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Positions
 from sparring.learn.fitting.examples import Examples
-from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, counted
+from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job
 from sparring.models.kinds.ntuple import NTuple
 from sparring.models.tuple_indices import select_weights
+from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {"patterns": None, "phases": None, "epochs": None}
 _RATE = 0.1
@@ -69,7 +70,7 @@ def fit(job: Job, examples: Examples) -> Fitted:
         tensors={"weight": _OWN_PART * parts[:-1] + parts[-1]},
         predict=lambda positions: estimator.predict(_design(architecture, positions)),
         method=(
-            f"{len(architecture.patterns)} patterns in {phases}, "
+            f"{counted(len(architecture.patterns), 'pattern')} in {phases}, "
             f"by stochastic gradient descent, {counted(epochs, 'epoch')}"
         ),
         used=examples,

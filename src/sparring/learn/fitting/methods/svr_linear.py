@@ -6,6 +6,7 @@ from typing import Any
 
 from sparring.learn.fitting.examples import Examples
 from sparring.learn.fitting.job import Fitted, Job, label_scale, linear_fit
+from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {"cost": 0.003, "tube": 0.1, "sample": 500_000}
 MAX_SAMPLE = 5_000_000
@@ -32,7 +33,7 @@ def fit(job: Job, examples: Examples) -> Fitted:
         random_state=job.random_state(),
     )
     scale = label_scale(used)
-    job.progress(0, 1, f"solving for {len(used):,} positions")
+    job.progress(0, 1, f"solving for {counted(len(used), 'position')}")
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         estimator.fit(job.inputs(used, job.generator("symmetry")), used.labels / scale)
     method = "linear support vector regression"

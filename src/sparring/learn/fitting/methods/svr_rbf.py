@@ -14,6 +14,7 @@ from sparring.kernel.types import FloatRows
 from sparring.learn.fitting.examples import BATCH, Examples
 from sparring.learn.fitting.job import MAX_EPOCHS, Fitted, Job, label_scale
 from sparring.models.kinds.rbf import MAX_CENTRES, SOLVERS
+from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {
     "solver": "nystroem",
@@ -67,7 +68,7 @@ def _exact(job: Job, examples: Examples) -> Fitted:
     used = examples.sample(job.options["sample"] or EXACT_SAMPLE, job.generator("sample"))
     inputs, scale = job.inputs(used, job.generator("symmetry")), label_scale(used)
     estimator = SVR(C=job.options["cost"], epsilon=job.options["tube"], gamma=_gamma(job, inputs))
-    job.progress(0, 1, f"solving for {len(used):,} positions")
+    job.progress(0, 1, f"solving for {counted(len(used), 'position')}")
     estimator.fit(inputs, used.labels / scale)
     supported = len(estimator.support_) > 0  # labels that all fit in the tube need no support
     tensors = {
@@ -118,7 +119,8 @@ def _nystroem(job: Job, examples: Examples) -> Fitted:
         gamma,
         {"centres": landmarks, "coefficients": coefficients, "bias": bias},
         lambda inputs: scale * estimator.predict(features(inputs)),
-        f"radial support vector regression, Nyström approximation, {len(landmarks):,} landmarks",
+        "radial support vector regression, Nyström approximation, "
+        f"{counted(len(landmarks), 'landmark')}",
         examples,
     )
 
