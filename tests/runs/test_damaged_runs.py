@@ -113,6 +113,7 @@ def test_a_finished_run_restores_its_model(cli, run):
         ({"game": {"name": "othello", "version": "1", "parameters": []}}, "game.parameters"),
         ({"settings": {}}, "settings.benchmark"),
         ({"settings": {"benchmark": "random", "epsilon": "x"}}, "settings.epsilon"),
+        ({"settings": {"benchmark": "random", "openings": "a\0"}}, "settings.openings"),
         ({"seed": True}, "seed"),
     ],
 )

@@ -28,7 +28,7 @@ class _CommonSettings(Stored):
 
     benchmark: str
     opponent: str | None = None
-    openings: str | None = None
+    openings: str | None = Field(None, pattern=r"^[^\x00]*$")
     epsilon: float = 0.0
     frozen_dice: int | None = None
 

@@ -72,7 +72,7 @@ def _learn(
         progress=progress,
         populations=2,
         sample_size=OPPONENTS - FROM_HALL * settings["hall_of_fame"],
-        hall_sample=FROM_HALL,
+        **({"hall_sample": FROM_HALL} if settings["hall_of_fame"] else {}),
         sample_every=plan.generations,
         **settings,
     )
