@@ -72,8 +72,9 @@ def assert_plays_alike(model, names, depth=1, count=40):
         is_proven = np.abs(ours) > 1e8
         compared = (np.where(is_proven, np.sign(values), values) for values in (theirs, ours))
         np.testing.assert_allclose(*compared, atol=1e-4)
-        if move_results := dict(game.own_moves(position, roll)):
-            chosen = move_results[names["best_move"](board, side, roll, depth)]
+        if options := game.own_moves(position, roll):
+            best = names["best_move"](board, side, roll, depth)
+            chosen = next(child for move, child in options if move == best)
             assert player.values(position, chosen[None])[0] == pytest.approx(ours[0], abs=1e-4)
         inputs = model.architecture.encoding.inputs(position[None])[0]
         np.testing.assert_allclose(names["inputs"](board, side), inputs, atol=1e-6)
