@@ -58,12 +58,16 @@ def test_best_knows_the_odds_of_a_bear_off(backgammon):
     assert values == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("other", [{6: 15}, {7: 1}])
-def test_the_network_judges_when_a_gammon_is_possible_or_a_checker_is_not_home(backgammon, other):
+@pytest.mark.parametrize(("other", "most"), [({6: 15}, 2), ({7: 1, 6: 3}, 1)])
+def test_the_network_judges_when_a_gammon_is_possible_or_a_checker_is_not_home(
+    backgammon, other, most
+):
     position = slow.board({6: 3, 2: 2}, other)
     children = backgammon.children(position, 0)
+    odds = np.exp(sparring.load_model("best", backgammon).outputs(children))
+    expected = odds @ np.clip(backgammon.results, -1, most) / odds.sum(axis=1)
     values = sparring.load_player(backgammon, "best").values(position, children)
-    assert values == pytest.approx(sparring.load_model("best", backgammon).predict(children))
+    assert values == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(("dice", "move"), [(31, "8/5 6/5"), (42, "8/4 6/4"), (65, "24/13")])

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from sparring.games.backgammon import (
     board,
+    bounds,
     drawing,
     encodings,
     features,
@@ -32,6 +33,7 @@ class Backgammon(Game):
     parse_roll = staticmethod(notation.parse_roll)
     format_roll = staticmethod(notation.format_roll)
     roll_within = staticmethod(notation.roll_within)
+    points_ranges = staticmethod(bounds.points_ranges)
     draw = staticmethod(drawing.draw)
 
     def find_move(

@@ -118,6 +118,10 @@ class Game(Domain, ABC):
         """
         return np.array([positions], np.int8)
 
+    def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
+        """Shape (positions, 2): the least and the most that the side to move can still get."""
+        return np.tile(np.array([-np.inf, np.inf], np.float32), (len(positions), 1))
+
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         """The name of the phase that each unfinished position is in, such as "race"."""
         return np.full(len(positions), "play")
