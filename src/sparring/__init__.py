@@ -11,6 +11,7 @@ from sparring.version import VERSION
 __version__ = VERSION
 
 _EXPORTS = {
+    "api.analyse": ["analyse"],
     "api.check": ["check", "CheckResult"],
     "api.diagnose": ["diagnose_run"],
     "api.download": ["download"],
@@ -35,6 +36,7 @@ _EXPORTS = {
     "catalog.models": ["load_model"],
     "catalog.players": ["load_player"],
     "catalog.records": ["load_records"],
+    "diagnose.analysis.summary": ["Analysis"],
     "diagnose.diagnosis": ["Diagnosis", "Finding"],
     "diagnose.profile.profile": ["Profile"],
     "diagnose.reversibility.measure": ["Reversibility"],

@@ -76,9 +76,10 @@ def test_a_backgammon_board_shows_checkers_in_play_and_borne_off():
     assert shapes == {"#piece0": 6, "#slab0": 9, "#piece1": 4, "#slab1": 11}
 
 
-def test_a_game_that_draws_itself_shows_that_drawing(request):
+def test_a_game_that_draws_itself_is_laid_out_as_it_draws(request):
     result = sparring.moves(request.config.rootpath / "examples/ur.py", dice=2)
-    assert re.search(r"<pre>.*7 waiting.*</pre>", result._repr_html_(), re.DOTALL)
+    (first, x, top), (second, same_x, bottom) = pieces(result)
+    assert (first, second, x, bottom - top) == ("#piece0", "#piece1", same_x, 160)
 
 
 def test_a_long_table_shows_its_ends():

@@ -1,111 +1,41 @@
 """Whole games in Chromium, by mouse, touch and keyboard."""
 
-import contextlib
 import itertools
 import re
-import shutil
+import shlex
+import sys
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from support import fake_engine
+from support.page import (
+    PHONE,
+    WIPE_OUT,
+    click,
+    download,
+    drag,
+    history,
+    judged,
+    marks,
+    paste,
+    plates,
+    seat,
+)
 
 import sparring
 from sparring.records.single_game import game_positions
 from sparring.web.server import serving
 
-LAPTOP = {"viewport": {"width": 1200, "height": 720}}
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-_CHEAP_DRAWING = ["--disable-gpu", "--force-device-scale-factor=0.5"]
-PATIENCE = 180_000  # in milliseconds; the first question of a game may compile its kernels
-WIPE_OUT = "d3c3b3d2e1d6d7e3f4"
-# Waits until the page needs a person, and gives the middle of each mark; none if the game is over.
-MARKS = """async (patience) => {
-  for (const started = Date.now(); Date.now() - started < patience; ) {
-    const marks = [...document.querySelectorAll(".mark, #options:not(.ranked) button")];
-    if (marks.length || document.querySelector("#new.primary")) {
-      return marks.map((mark) => {
-        const { x, y, width, height } = mark.getBoundingClientRect();
-        const label = mark.getAttribute("aria-label") ?? mark.textContent;
-        return { label, at: [x + width / 2, y + height / 2] };
-      });
-    }
-    if (!document.querySelector("#problem").hidden) break;
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-  throw new Error(document.querySelector("aside").innerText);
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs `chromium` on the PATH, as Debian's package of that name installs it")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=_CHEAP_DRAWING)
-        yield launched
-        launched.close()
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a game's page, which must raise no error and fetch nothing from elsewhere."""
-    faults = []
-
-    def open_page(game, *players, device=LAPTOP):
-        address = stack.enter_context(serving(game, players, seed=1))
-        page = stack.enter_context(browser.new_context(**device)).new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda note: "status of 400" in note.text or faults.append(note.text))
-        page.on("request", lambda sent: address[:-1] in sent.url or faults.append(sent.url))
-        page.goto(address)
-        marks(page)
-        page.select_option("#pace", "instant", force=True)
-        return page
-
-    with contextlib.ExitStack() as stack:
-        yield open_page
-    assert not faults
-
-
-def marks(page, kind=""):
-    """Where each mark is, by its label."""
-    found = page.evaluate(MARKS, PATIENCE)
-    return {mark["label"]: mark["at"] for mark in found if mark["label"].startswith(kind)}
-
-
-def history(page):
-    return page.locator("#history .name").all_text_contents()
-
-
-def paste(page, text):
-    page.click("#paste")
-    page.fill("#pasted", text)
-    page.click("#open")
-
-
-def download(page, game, label, folder):
-    page.click("#download")
-    with page.expect_download() as started:
-        page.click(f"#formats button:has-text('{label}')")
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return sparring.load_records(game, path, strict=True)
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=2)
-    page.mouse.up()
-
 
 def test_a_game_of_backgammon_by_mouse(visit, backgammon, tmp_path):
-    page = visit("backgammon", "pubeval")
+    page = visit("backgammon")
+    page.select_option("#seat1", label="pubeval")
+    page.click("summary")  # folds the evaluation away
     while sources := marks(page, "from"):
         page.mouse.click(*next(iter(sources.values())))
         page.mouse.click(*list(marks(page, "to").values())[-1])
-    records = download(page, backgammon, ".mat", tmp_path)
+    records = sparring.load_records(backgammon, download(page, ".mat", tmp_path), strict=True)
     assert records.finished.all() and records.players.tolist() == [["You", "pubeval"]]
     winner, points = "You win" if records.results[0] > 0 else "pubeval wins", records.results[0]
     assert page.text_content("#status").startswith(winner)
@@ -122,6 +52,7 @@ def test_a_game_of_backgammon_by_mouse(visit, backgammon, tmp_path):
 
 def test_checkers_are_dragged_keyed_and_taken_back(visit):
     page = visit("backgammon")
+    seat(page, "You", "You")
     paste(page, "4HPwATDgc/ABMA 31")
     expect(page.locator("#status")).to_have_text("White to move: 3-1")
     start = marks(page)
@@ -145,28 +76,29 @@ def test_checkers_are_dragged_keyed_and_taken_back(visit):
 
 def test_red_enters_hits_and_bears_off_by_touch_on_a_phone(visit):
     page = visit("backgammon", device=PHONE)
+    page.click("#swap")
     paste(page, "XGID=a--A---------------------N:0:0:-1:33")
-    expect(page.locator("#status")).to_have_text("Red to move: 3-3")
-    page.select_option("#side", "Red")
+    expect(page.locator("#status")).to_have_text("Your move: 3-3")
     page.touchscreen.tap(*marks(page)["from bar"])
     page.touchscreen.tap(*marks(page)["to point 13"])
     expect(page.locator("#history .name").first).to_have_text("bar/22*/13")
     paste(page, "XGID=-------------O---------aa-:0:0:-1:21")
-    expect(page.locator("#status")).to_have_text("Red to move: 2-1")
-    page.select_option("#side", "Red")
+    page.click("#replace")
+    expect(page.locator("#status")).to_have_text("Your move: 2-1")
     for point in (2, 1):
         (x, y), board = marks(page)[f"from point {point}"], page.locator("#board").bounding_box()
         assert y > board["y"] + board["height"] / 2  # one's own home is at the bottom
         page.touchscreen.tap(x, y)
         page.touchscreen.tap(*marks(page)["to off"])
     expect(page.locator("#status")).to_have_text("You win a gammon")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 def test_a_game_of_othello_by_keyboard(visit, tmp_path):
-    page = visit("othello", "heuristic")
+    page = visit("othello")
+    page.select_option("#seat1", label="heuristic")
     assert set(marks(page)) == {"d3", "c4", "f5", "e6"}
-    page.click("summary")  # folds the evaluation away
+    page.click("summary")
     page.keyboard.press("b")
     for turn in itertools.count():
         if not marks(page):
@@ -177,7 +109,7 @@ def test_a_game_of_othello_by_keyboard(visit, tmp_path):
         expect(
             page.locator("#history .seat0 .name", has_not_text="pass").nth(turn)
         ).to_be_attached()
-    records = download(page, "othello", ".pgn", tmp_path)
+    records = sparring.load_records("othello", download(page, ".pgn", tmp_path), strict=True)
     final = sparring.moves("othello", " ".join(history(page)))
     assert final.finished and records.finished.all() and records.moves > 40
     discs = [page.locator(f".piece [href='#piece{seat}']").count() for seat in (0, 1)]
@@ -185,13 +117,13 @@ def test_a_game_of_othello_by_keyboard(visit, tmp_path):
     assert np.sign(records.results[0]) == np.sign(discs[0] - discs[1])
     winner = "You win" if discs[0] > discs[1] else "heuristic wins"
     assert page.text_content("#status") == winner
-    assert page.locator("#history .flaw").count() == 0
+    assert page.locator("#history .gap").count() == 0
 
 
 def test_hints_undo_and_reload(visit):
-    page = visit("othello", "discs")
+    page = visit("othello")
     page.select_option("#coach", "heuristic")
-    page.select_option("#coach-depth", "2")
+    page.select_option("#coach-search", "2")
     page.mouse.click(*marks(page)["f5"])
     expect(page.locator("#history li")).to_have_count(2)
     played = history(page)
@@ -213,20 +145,24 @@ def test_hints_undo_and_reload(visit):
 def test_a_pasted_game_shows_its_largest_error_and_names_as_text(visit):
     page, name = visit("othello"), "<img src=x onerror=alert(1)>"
     page.select_option("#coach", "discs")
-    page.select_option("#coach-depth", "2")
+    page.select_option("#coach-search", "2")
     paste(page, "f5 d6 a1")
-    expect(page.locator("#paste-problem")).to_contain_text("move 3")
+    expect(page.locator("#paste-problem")).to_contain_text("Move 3, a1, is illegal")
     page.keyboard.press("Escape")
     moves = re.findall("..", WIPE_OUT)
     paste(page, f'[Black "{name}"]\n[White "Bo"]\n{" ".join(moves)}\n')
     expect(page.locator("#history .name")).to_have_text(moves)
-    expect(page.locator("#evaluation")).to_have_attribute("aria-busy", "false")
+    judged(page)
     assert page.text_content("#near b") == name
     # White's fourth move lets Black take every disc.
-    assert page.locator("#errors button").first.get_attribute("title") == "Move 8: e3"
+    assert (
+        page.locator("#errors [data-seat='1'] button")
+        .first.get_attribute("title")
+        .startswith("Move 8: e3. blunder")
+    )
     heights = re.findall(r"L[\d.]+,([\d.]+)", page.get_attribute("#graph .curve", "d"))
     assert len(heights) == 9 and float(heights[-1]) == min(map(float, heights)) < 10
-    page.locator("#errors button").first.click()
+    page.locator("#errors [data-seat='1'] button").first.click()
     expect(page.locator("#options li:has(.tag)")).to_contain_text(re.compile("e3.*loss"))
     page.locator("#options button").first.click()
     expect(page.locator("#history li")).to_have_count(8)
@@ -237,23 +173,86 @@ def test_a_pasted_game_shows_its_largest_error_and_names_as_text(visit):
     expect(page.locator("#status")).to_have_text(f"{name} wins")
 
 
-def test_a_user_s_game_with_dice_is_played_from_a_list(visit, request, tmp_path):
+def test_an_outside_engine_answers_moves_made_by_touch(visit, tmp_path):
+    (lock := tmp_path / "lock").touch()
+    command = shlex.join([sys.executable, "-I", "-S", fake_engine.__file__, str(lock), "none", "0"])
+    with serving("othello", [f"gtp:{command}"]) as address:
+        page = visit("othello", device=PHONE, address=address)
+        for plies in (2, 4, 6):
+            page.touchscreen.tap(*list(marks(page).values())[-1])
+            expect(page.locator("#history li")).to_have_count(plies)
+        judged(page)
+        assert plates(page)[1].startswith("gtp:") and page.is_hidden("#seat1-search")
+    assert "quit" in lock.read_text()
+
+
+def test_two_players_meet_in_varied_games_that_can_be_paused(visit):
+    page, games = visit("othello"), set()
+    page.click("summary")
+    page.select_option("#pace", "brisk", force=True)
+    seat(page, "heuristic", "best")
+    page.click("#go")
+    expect(page.locator("#go")).to_have_text("Play from here")
+    paused = history(page)
+    page.wait_for_timeout(800)
+    assert history(page) == paused and plates(page) == ("heuristic", "best")
+    page.select_option("#pace", "instant", force=True)
+    page.click("#go")
+    for _ in range(3):
+        expect(page.locator("#history li").nth(7)).to_be_attached()
+        page.click("#go")
+        games.add(tuple(history(page)[1:6]))
+        page.click("#new")
+        page.click("#replace")
+        expect(page.locator("#go")).to_have_text("Pause")
+    assert len(games) > 1
+
+
+def test_ur_has_its_own_board_with_each_plate_on_its_side(visit, request, tmp_path):
     page = visit(game := request.config.rootpath / "examples/ur.py")
+    page.select_option("#seat1", label="lookahead")
     paste(page, "{0}/{0} X".format(",".join("1000000000000105")))
-    expect(page.locator("#board pre")).to_contain_text("1 waiting, 5 home")
-    page.select_option("#side", "X")
-    while options := marks(page):
-        page.mouse.click(*list(options.values())[-1])
-    records = download(page, game, "jsonl", tmp_path)
+    assert sorted(page.locator("#board .number").all_text_contents()) == ["1", "1", "5", "5"]
+    own, other = (page.locator(f".piece [href='#piece{n}']").first.bounding_box() for n in (0, 1))
+    assert own["y"] > other["y"] and page.text_content("#near .side") == "X"
+    while sources := marks(page):
+        page.mouse.click(*list(sources.values())[-1])
+        page.locator(".mark.target").click()
+    records = sparring.load_records(game, download(page, "jsonl", tmp_path), strict=True)
     assert records.finished.all() and len(history(page)) == records.lengths[0]
-    assert page.text_content("#status") == (
-        "You win" if records.results[0] > 0 else "lookahead wins"
-    )
+    winner = "You win" if records.results[0] > 0 else "lookahead wins"
+    assert page.text_content("#status") == winner
 
 
-def test_a_game_of_marks_gets_squares_and_the_computer_can_play_itself(visit):
+def test_a_tap_anywhere_in_a_column_drops_a_disc(visit, request):
+    page = visit(request.config.rootpath / "examples/connect_four.py", device=PHONE)
+    seat(page, "You", "You")
+    above = page.locator(".labels text", has_text="3").bounding_box()
+    for height in (25, 250):
+        page.touchscreen.tap(above["x"], above["y"] + height)
+        expect(page.locator("#far .badge" if height == 25 else "#near .badge")).to_be_attached()
+    assert history(page) == ["3", "3"]
+    assert page.input_value("#position").endswith("..O..../..X.... X")
+
+
+def test_a_piece_and_then_its_target_are_clicked_and_pointing_shows_a_move(visit, request):
+    page = visit(request.config.rootpath / "tests/web/pawns.py")
+    seat(page, "You", "You")
+    click(page, "begin b1-b2")
+    page.keyboard.press("Escape")
+    assert not page.locator(".mark.target").count()
+    click(page, "begin b1-b2", "b1-b2")
+    expect(page.locator("#history .name")).to_have_text(["b1-b2"])
+    page.keyboard.press("h")
+    page.hover("#options button:has-text('c3-b2')")
+    start = re.match(r"M([\d.]+) ([\d.]+)", page.get_attribute(".arrow.advised", "d"))
+    assert start[1] == page.locator(".labels text", has_text="c").get_attribute("x")
+    assert start[2] == page.locator(".labels text", has_text="3").get_attribute("y")
+
+
+def test_the_computer_can_play_itself_on_a_board_of_marks(visit):
     page = visit("tic-tac-toe")
-    assert len(marks(page)) == 9
-    page.select_option("#side", "neither")
+    assert set(marks(page)) == {f"{column}{row}" for column in "abc" for row in "123"}
+    seat(page, "perfect", "perfect")
     expect(page.locator("#status")).to_have_text("A draw")
     assert page.locator(".piece").count() == 9

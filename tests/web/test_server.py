@@ -256,3 +256,17 @@ def test_the_command_names_what_is_wrong(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     outcome = cli("play", "othello")
     assert outcome.status == 1 and "pip install '.[web]'" in outcome.err
+
+
+def test_the_review_route_has_the_limits_of_the_others(othello):
+    asked = {**othello.moment("f5"), "player": othello.place_of("heuristic")}
+    assert "at most 10" in othello.refusal("review", **asked, depth=11)
+    assert "unknown budget" in othello.refusal("review", **asked, budget="999999999n")
+    assert "no values" in othello.refusal(
+        "review", **asked | {"player": othello.place_of("random")}
+    )
+    assert othello.post("api/review", json=asked, headers={"origin": "null"}).status_code == 403
+    assert othello.post("api/new", json={}, headers={"sparring-server": "old"}).status_code == 409
+    ranked = sparring.moves("othello", "f5", player="heuristic@5000n").moves
+    review = othello.ask("review", **asked, budget="5000n")
+    assert [move["value"] for move in review["moves"]] == [move.value for move in ranked]

@@ -7,7 +7,10 @@ from functools import partial
 from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
+from sparring.diagnose.analysis.analyst import gives_values
+from sparring.diagnose.analysis.rolls import outlook
 from sparring.errors import InputError
+from sparring.players.chances import Chances, move_chances
 from sparring.players.engines.player import engines_running
 from sparring.players.picking import PickingPlayer
 from sparring.players.player import Judgement, check_top
@@ -31,6 +34,8 @@ class Move:
     """
     plies: float | None = None
     """Within how many moves of both sides a proven result comes, this one included."""
+    chances: Chances | None = None
+    """The mover's, if the player's model predicts them."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,10 @@ class MoveList(Tabular):
     """Draws the position for a notebook. It is no field, so it stays out of JSON and pickles."""
     nodes: int | None = None
     """The size of the search: the positions whose moves it listed, or a tree's simulations."""
+    value: float | None = None
+    """Asked without dice, there are no moves: this is the position's value before the roll."""
+    chances: Chances | None = None
+    """Likewise, for the side that is about to roll."""
 
     def __post_init__(self, board: Callable[[], str]) -> None:
         object.__setattr__(self, "_heading", board)
@@ -56,14 +65,20 @@ class MoveList(Tabular):
         return {name: value for name, value in vars(self).items() if name != "_heading"}
 
 
-def judged_move(name: str, position: str, judgement: Judgement | None, index: int) -> Move:
+def judged_move(
+    name: str,
+    position: str,
+    judgement: Judgement | None,
+    index: int,
+    chances: Chances | None = None,
+) -> Move:
     if judgement is None:
         return Move(name, position, None, exact=False)
     proven, plies = judgement.proven(index), None
     if proven and judgement.plies is not None:
         plies = round(float(judgement.plies[index]), 2)
     exact = bool(judgement.exact[index])
-    return Move(name, position, judgement.points(index), exact, proven, plies)
+    return Move(name, position, judgement.points(index), exact, proven, plies, chances)
 
 
 def moves(
@@ -74,8 +89,9 @@ def moves(
     player: PlayerLike | None = None,
     top: int | None = None,
 ) -> MoveList:
-    """List each distinct move from `position`, or from the start. A game with dice needs `dice`.
+    """List each distinct move from `position`, or from the start.
 
+    A game with dice needs `dice`, or else a `player`, who then values the position before the roll.
     `position` may also be one game in any text format of records, and may include its roll. `top`
     keeps only so many of `player`'s best moves, which spares a search the others' values.
     """
@@ -96,7 +112,9 @@ def moves(
     if (points := game.outcome(parent)) is not None:
         return MoveList(text, shown_dice, (), finished=True, points=points + 0, board=board)
     if roll is None and len(game.chances(parent)) > 1:
-        raise InputError(f"{game.name} needs the dice, as in --dice {game.format_roll(1)}")
+        if judge is None or not gives_values(judge):
+            raise InputError(f"{game.name} needs the dice, as in --dice {game.format_roll(1)}")
+        return MoveList(text, None, (), False, None, board, **vars(outlook(game, judge, parent)))
     if roll is not None and roll >= len(game.chances(parent)):
         raise InputError(f"the roll {shown_dice} is impossible in this position")
     names, children = game.named_moves(parent, roll or 0)
@@ -106,8 +124,10 @@ def moves(
         if isinstance(judge, PickingPlayer) and not judgement and len(names) > 1:
             judge.follow(" ".join(pasted_moves(game, position or "")))
             order.insert(0, order.pop(judge.choose(parent, roll or 0, children, 0)))
+    chances = move_chances(judge, parent, children, judgement) if judge and judgement else {}
     ranked = tuple(
-        judged_move(names[n], game.format_position(children[n]), judgement, n) for n in order[:top]
+        judged_move(names[n], game.format_position(children[n]), judgement, n, chances.get(n))
+        for n in order[:top]
     )
     nodes = judgement.nodes if judgement else None
     return MoveList(text, shown_dice, ranked, False, None, board=board, nodes=nodes)

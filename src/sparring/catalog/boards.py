@@ -1,5 +1,6 @@
 """Finds the picture of a game's board."""
 
+import functools
 import html
 
 from sparring import plugins
@@ -7,21 +8,28 @@ from sparring.catalog.games import builtin_games
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Position
 from sparring.report.boards.board import Board
-from sparring.report.boards.grid import Grid
 
 _BOARDS = "sparring.report.boards"
 
 
+@functools.lru_cache(maxsize=16)
 def board_for(game: Game) -> Board | None:
-    """The game's own picture, or a grid of discs if that fits. Otherwise `game.draw` must do."""
+    """The game's own picture, or one made from a game file's rules. Else `game.draw` must do."""
+    from sparring.compiler.game import FileGame
+    from sparring.report.boards.inferred.board import infer_board
+
+    if isinstance(game, FileGame):
+        return infer_board(game)
+    is_drawn = game.name in builtin_games() and game.name in plugins.names_in(_BOARDS)
+    return plugins.module_named(_BOARDS, game.name).create() if is_drawn else None
+
+
+def side_names(game: Game) -> tuple[str, str]:
+    """What each seat is called."""
     from sparring.compiler.game import FileGame
 
-    if not isinstance(game, FileGame):
-        is_drawn = game.name in builtin_games() and game.name in plugins.names_in(_BOARDS)
-        return plugins.module_named(_BOARDS, game.name).create() if is_drawn else None
-    layout = game.layout
-    has_discs = len(layout.shape) == 2 and (layout.low, layout.high) == (-1, 1)
-    return Grid(*layout.shape) if has_discs and "draw" not in game.file.names else None
+    board = None if isinstance(game, FileGame) else board_for(game)
+    return board.sides if board else ("X", "O")
 
 
 def board_html(game: Game, position: Position) -> str:

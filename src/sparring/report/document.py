@@ -43,9 +43,18 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Diagram:
+    """A position, as the source of an image or else as text."""
+
+    caption: str
+    image: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Section:
     heading: str
-    parts: Sequence[str | Table | Plot]
+    parts: Sequence[str | Table | Plot | Diagram]
     """A string is a paragraph of plain text."""
 
 

@@ -13,6 +13,7 @@ from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from sparring.errors import InputError, SparringError
+from sparring.players.player import Player
 from sparring.web.guards import MAX_REQUEST_BYTES, Guard
 from sparring.web.roster import Roster
 from sparring.web.thinker import Thinker
@@ -32,7 +33,14 @@ _Pair = Field(min_length=2, max_length=2)
 class Consultation(Moment):
     player: int
     """A place in the roster."""
-    depth: int
+    depth: int = 1
+    budget: str | None = None
+    """In place of the depth, one of those that the roster offers."""
+
+
+class Prompt(Consultation):
+    varied: bool = False
+    """Whether the first moves of a game are drawn from all that the player finds sound."""
 
 
 class Pasted(Question):
@@ -45,6 +53,8 @@ class Played(Question):
     plies: list[Annotated[list[int], _Pair]] = Field(max_length=10_000)
     names: Annotated[list[str], _Pair]
     format: str
+    pending: int | None = None
+    """The roll that waits to be played at the end."""
 
 
 def _setup(turns: Turns, roster: Roster) -> Json:
@@ -55,6 +65,10 @@ def _setup(turns: Turns, roster: Roster) -> Json:
         "backdrop": board.backdrop,
         "places": {name: asdict(place) for name, place in board.places.items()},
         "colours": [body for _, body, _ in board.colours],
+        "labels": [asdict(label) for label in board.labels],
+        "bottom": board.bottom,
+        "slides": board.slides,
+        "how": board.how,
     }
     players = [
         {
@@ -63,12 +77,15 @@ def _setup(turns: Turns, roster: Roster) -> Json:
             "depth": entry.depth,
             "coachingDepth": roster.coaching_depth(entry),
             "maxDepth": entry.max_depth,
+            "budgets": entry.budgets,
             "judges": entry.judges,
         }
         for entry in roster.entries
     ]
     return {
-        "server": secrets.token_hex(8),  # tells the page whether a game that it kept is ours
+        "server": secrets.token_hex(8),
+        "rules": game.identity,  # tells the page whether a game that it kept can go on
+        "hasDice": game.rules.max_rolls > 1,
         "game": game.name,
         "example": game.format_position(game.start()),
         "sides": board.sides if board else ("X", "O"),
@@ -97,10 +114,10 @@ def _report(request: Request, error: Exception) -> Response:
 
 def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(Guard)
     for kind in (SparringError, MemoryError, RequestValidationError):
         app.add_exception_handler(kind, _report)
     files, setup, numbers = _page_files(), _setup(turns, roster), itertools.count()
+    app.add_middleware(Guard, server=str(setup["server"]))
 
     # These are quick, and run in turn on the server's own thread: a user's rules need no locks.
     @app.get("/api/setup")
@@ -127,19 +144,26 @@ def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
 
     @app.post("/api/write")
     async def write(played: Played) -> Any:
-        return write_game(turns, played.start, played.plies, played.names, played.format)
+        return write_game(
+            turns, played.start, played.plies, played.names, played.format, played.pending
+        )
+
+    def player(asked: Consultation) -> Player:
+        return roster.player(asked.player, asked.depth, asked.budget)
 
     @app.post("/api/choose")
-    async def choose(asked: Consultation, request: Request) -> Any:
+    async def choose(asked: Prompt, request: Request) -> Any:
         return await thinker.run(
-            request, lambda: turns.choose(asked, roster.player(asked.player, asked.depth))
+            request, lambda: turns.choose(asked, player(asked), varied=asked.varied)
         )
 
     @app.post("/api/judge")
     async def judge(asked: Consultation, request: Request) -> Any:
-        return await thinker.run(
-            request, lambda: turns.judge(asked, roster.player(asked.player, asked.depth))
-        )
+        return await thinker.run(request, lambda: turns.judge(asked, player(asked)))
+
+    @app.post("/api/review")
+    async def review(asked: Consultation, request: Request) -> Any:
+        return await thinker.run(request, lambda: turns.review(asked, player(asked)))
 
     @app.get("/")
     @app.get("/{name}")

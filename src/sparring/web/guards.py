@@ -9,9 +9,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 MAX_REQUEST_BYTES = 1_000_000
 # Any port will do, so that a tunnel can bring the page to another machine's loopback.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?", re.IGNORECASE)
+SERVER_HEADER = "sparring-server"
+"""Names the server whose list of players a page has."""
 
 
-def _refusal(method: str, headers: Headers) -> tuple[int, str] | None:
+def _refusal(method: str, headers: Headers, server: str) -> tuple[int, str] | None:
     host = headers.get("host", "")
     # Checking the name defeats a site that points its own name at this machine.
     if not _LOOPBACK.fullmatch(host):
@@ -25,17 +27,20 @@ def _refusal(method: str, headers: Headers) -> tuple[int, str] | None:
         return 413, f"a request may have up to {MAX_REQUEST_BYTES:,} bytes"
     if method == "POST" and not headers.get("content-type", "").startswith("application/json"):
         return 415, "a request must be JSON"
+    if headers.get(SERVER_HEADER, server) != server:
+        return 409, "the server was restarted: reload the page"
     return None
 
 
 class Guard:
     """ASGI middleware that refuses a request before its body is read."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, server: str) -> None:
+        self.app, self.server = app, server
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (refusal := _refusal(scope["method"], Headers(scope=scope))):
+        is_http = scope["type"] == "http"
+        if is_http and (refusal := _refusal(scope["method"], Headers(scope=scope), self.server)):
             await JSONResponse({"error": refusal[1]}, refusal[0])(scope, receive, send)
         else:
             await self.app(scope, receive, send)

@@ -5,23 +5,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
+from sparring.catalog.evaluators import TRUSTED, judging_depth, lookahead
 from sparring.catalog.players import PlayerLike, builtin_players, load_player
-from sparring.errors import check_count
+from sparring.diagnose.analysis.analyst import gives_values
+from sparring.errors import check_count, unknown_name
 from sparring.games.interface.game import Game
-from sparring.models.architecture import make_architecture
-from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
+from sparring.players.search.budget import parse_budget
 from sparring.players.search.player import GuidedPlayer, SearchPlayer, searching
 from sparring.runs.folder import open_run
 
 MAX_DEPTH_WITH_DICE = 3
 MAX_DEPTH_WITHOUT_DICE = 10
-_COACHING_DEPTH_WITHOUT_DICE = 4
-_BUILT_IN, _LOOKAHEAD = "Built in", "lookahead"
+BUDGETS = ("5000n", "50000n", "20ms", "200ms", "2s", "mcts:600")
+"""What a player that can search may be given in place of a depth."""
+_PLAYOUTS = (100, 1000, 10_000)
+_BUILT_IN, _MCTS = "Built in", "mcts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ class Entry:
     judges: bool
     """Whether it gives moves values."""
 
+    @property
+    def budgets(self) -> tuple[str, ...]:
+        return BUDGETS if self.max_depth else ()
+
 
 class Roster:
     """The given players, the champions of those that are run folders, and the built-in ones."""
@@ -43,34 +48,31 @@ class Roster:
     def __init__(self, game: Game, given: Sequence[PlayerLike] = ()) -> None:
         self.game, has_dice = game, game.rules.max_rolls > 1
         self._max_depth = MAX_DEPTH_WITH_DICE if has_dice else MAX_DEPTH_WITHOUT_DICE
-        self._coaching_depth = 1 if has_dice else _COACHING_DEPTH_WITHOUT_DICE
+        self._coaching_depth = judging_depth(game)
         self.given = [load_player(game, player) for player in given]
         self.entries = [self._entry(player, "Yours") for player in self.given]
-        preferred = ["best", "perfect", game.benchmark, *builtin_players(game)]
-        names = dict.fromkeys(name for name in preferred if name in builtin_players(game))
+        preferred = [*TRUSTED, game.benchmark, *builtin_players(game)]
+        names = [name for name in dict.fromkeys(preferred) if name in builtin_players(game)]
+        names = [name for name in names if name != _MCTS] + [f"{_MCTS}:{n}" for n in _PLAYOUTS]
         built_in = [self._entry(load_player(game, name), _BUILT_IN) for name in names]
         if not any(entry.max_depth for entry in built_in):
-            built_in.insert(0, self._entry(self._lookahead(), _BUILT_IN))
+            # Playouts make the better opponent, but their values are too rough to find errors by.
+            untrained = load_player(game, f"{_MCTS}:200ms"), lookahead(game)
+            built_in[:0] = [self._entry(player, _BUILT_IN) for player in untrained]
         self.entries += built_in
         for source, player in zip(given, self.given, strict=True):
             self.entries += self._champions(source, player)
         # A player that was just trained is the one to meet, but seldom the one to learn from.
-        coaches = [e for e in built_in if e.name in ("best", "perfect")] + self.entries
+        coaches = [e for e in built_in if e.name in TRUSTED] + self.entries
+        coaches.sort(key=lambda entry: entry.group == _BUILT_IN and not entry.max_depth)
         self.coach = self.entries.index(next(entry for entry in coaches if entry.judges))
         self.player = functools.lru_cache(maxsize=8)(self._player)
 
     def _entry(self, player: Player, group: str) -> Entry:
         depth = player.depth if isinstance(player, SearchPlayer) else 1
         can_search = isinstance(player, GreedyPlayer) and not isinstance(player, GuidedPlayer)
-        judges = type(player).values is not Player.values
         max_depth = max(depth, self._max_depth) if can_search else 0
-        return Entry(player.name, group, lambda: player, depth, max_depth, judges)
-
-    def _lookahead(self) -> Player:
-        """For a game that nobody has learned yet: it sees wins and losses, and nothing else."""
-        blank = make_architecture("linear", self.game, {})
-        model = Model(self.game, blank, np.zeros(blank.n_weights, np.float32))
-        return SearchPlayer(_LOOKAHEAD, self.game, model.new_scorer, max(2, self._coaching_depth))
+        return Entry(player.name, group, lambda: player, depth, max_depth, gives_values(player))
 
     def _champions(self, source: PlayerLike, player: Player) -> Iterator[Entry]:
         if not isinstance(source, str | Path) or not isinstance(player, GreedyPlayer):
@@ -92,7 +94,11 @@ class Roster:
     def coaching_depth(self, entry: Entry) -> int:
         return max(entry.depth, min(self._coaching_depth, entry.max_depth))
 
-    def _player(self, place: int, depth: int) -> Player:
+    def _player(self, place: int, depth: int, budget: str | None = None) -> Player:
         entry = self.entries[check_count("the player", place, least=0, most=len(self.entries) - 1)]
+        if budget is not None:
+            if budget not in entry.budgets:
+                raise unknown_name(f"budget for {entry.name}", budget[:20], entry.budgets)
+            return searching(entry.load(), parse_budget(budget))
         check_count(f"the depth of {entry.name}", depth, most=max(entry.max_depth, 1))
         return entry.load() if depth == entry.depth else searching(entry.load(), depth)

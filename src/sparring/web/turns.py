@@ -1,17 +1,25 @@
 """A turn as the page sees it: a position, its roll, and the moves."""
 
+from dataclasses import asdict
+
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.api.moves import judged_move
 from sparring.catalog.boards import board_for
+from sparring.diagnose.analysis.analyst import Analyst, gives_values
+from sparring.diagnose.analysis.rolls import outlook
+from sparring.diagnose.analysis.verdict import assess
 from sparring.errors import InputError, check_count
 from sparring.games.interface.game import PASS, Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
+from sparring.players.chances import move_chances
 from sparring.players.player import Player
 
 Json = dict[str, object]
+NO_MOVES: Json = {"roll": None, "dice": None, "passes": False, "moves": []}
+_VARIED_PLIES, _RANDOM_PLIES = 6, 2
 
 
 class Question(BaseModel):
@@ -51,6 +59,25 @@ class Turns:
             raise InputError("that roll is impossible in this position")
         return moment.roll
 
+    def _moves(
+        self, position: Position, roll: int, names: list[str], children: Positions
+    ) -> list[Json]:
+        board, moves = self.board, list[Json]()
+        if board is None or names == [PASS]:
+            board, clicks = None, [list[str]() for _ in names]
+        else:
+            clicks = board.clicks(position, roll, children)
+            names = board.move_names(names, clicks)
+        for name, child, places in zip(names, children, clicks, strict=True):
+            gesture = board.gesture(position, roll, child) if board else None
+            move: Json = {"name": name, "position": child.tobytes().hex(), "gesture": gesture}
+            if board and not gesture:
+                move["changes"] = board.changes(position, child)
+            elif self.board is None:
+                move["drawing"] = self.game.draw(child)
+            moves.append(move | {"clicks": places})
+        return moves
+
     def describe(self, moment: Moment) -> Json:
         game, board, position = self.game, self.board, self.position(moment.position)
         seat, points = int(position[-1]), game.outcome(position)
@@ -61,23 +88,17 @@ class Turns:
             "text": game.format_position(position),
             "seat": seat,
             "stacks": board.stacks(position) if board else None,
+            "numbers": board.numbers(position) if board else {},
             "drawing": None if board else game.draw(position),
             "tallies": board.tallies(position) if board else ("", ""),
             "points": None if points is None else (-points if seat else points) + 0,
         }
         if points is not None:
-            return turn | {"roll": None, "dice": None, "passes": False, "moves": []}
+            return turn | NO_MOVES
         roll = self._roll(position, moment)
         names, children = game.named_moves(position, roll)
         passes = names == [PASS]
-        moves = [
-            {
-                "name": name,
-                "position": child.tobytes().hex(),
-                "gesture": board.gesture(position, roll, child) if board and not passes else None,
-            }
-            for name, child in zip(names, children, strict=True)
-        ]
+        moves = self._moves(position, roll, names, children)
         dice = game.format_roll(roll) if game.rules.max_rolls > 1 else None
         return turn | {"roll": roll, "dice": dice, "passes": passes, "moves": moves}
 
@@ -91,22 +112,55 @@ class Turns:
     def steps(self, moment: Moment) -> list[Json]:
         return self.board.step_graph(*self._choices(moment)) if self.board else []
 
-    def choose(self, moment: Moment, player: Player) -> int:
+    def _varied(
+        self, player: Player, position: Position, children: Positions, ply: int
+    ) -> list[int]:
+        """The moves among which an opening is drawn by lot; none once the opening is over."""
+        if self.game.rules.max_rolls > 1 or ply >= _VARIED_PLIES:
+            return []
+        if not gives_values(player):
+            return list(range(len(children))) if ply < _RANDOM_PLIES else []
+        analyst = Analyst(self.game, player)
+        judgement = analyst.judge(position, children)
+        ranking = judgement.ranking()
+        if judgement.proven(ranking[0]):
+            return []
+        found = {index: assess(judgement, ranking[0], index, analyst.scale) for index in ranking}
+        return [index for index, move in found.items() if not move.verdict and not move.remark]
+
+    def choose(self, moment: Moment, player: Player, *, varied: bool = False) -> int:
         """The index of the player's move."""
         position, roll, children = self._choices(moment)
         if len(children) == 1:
             return 0
         key = stream_key(self.seed, "choice", moment.game, moment.ply)
+        if varied and (sound := self._varied(player, position, children, moment.ply)):
+            return int(np.random.default_rng(key).choice(sound))
         return player.choose(position, roll, children, key)
 
     def judge(self, moment: Moment, player: Player) -> list[Json]:
-        """Each move's index and value, best first."""
+        """Each move's index, value and loss, best first."""
         position, _, children = self._choices(moment)
-        judgement = player.judge(position, children)
-        if judgement is None:
-            raise InputError(f"{player.name} gives moves no values")
-        ranked = {index: judged_move("", "", judgement, index) for index in judgement.ranking()}
-        return [
-            {"index": index, "value": move.value, "exact": move.exact, "proven": move.proven}
-            for index, move in ranked.items()
-        ]
+        analyst = Analyst(self.game, player)
+        judgement = analyst.judge(position, children)
+        ranking, chances = judgement.ranking(), move_chances(player, position, children, judgement)
+        ranked = []
+        for index in ranking:
+            move = asdict(judged_move("", "", judgement, index, chances.get(index)))
+            found = assess(judgement, ranking[0], index, analyst.scale)._asdict()
+            facts = {key: move[key] for key in ("value", "exact", "proven", "chances")}
+            ranked.append({"index": index, **found, "worth": found["value"], **facts})
+        return ranked
+
+    def review(self, moment: Moment, player: Player) -> Json:
+        """What `judge` gives, with its units, and with dice the luck and the value before them."""
+        position, roll, _ = self._choices(moment)
+        analyst = Analyst(self.game, player)
+        scale, has_dice = analyst.scale, self.game.rules.max_rolls > 1
+        return {
+            "moves": self.judge(moment, player),
+            "win": scale.win,
+            "inPoints": scale.in_points,
+            "luck": analyst.luck(position, roll) if has_dice else None,
+            "before": asdict(outlook(self.game, analyst.quick, position)) if has_dice else None,
+        }

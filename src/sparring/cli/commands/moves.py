@@ -12,6 +12,7 @@ from sparring.errors import InputError, unknown_name
 if TYPE_CHECKING:
     from sparring.api.moves import Move, MoveList
     from sparring.games.interface.game import Game
+    from sparring.players.chances import Chances
 
 # A position may begin with a dash.
 OPTIONS = {"context_settings": {"ignore_unknown_options": True}}
@@ -29,6 +30,13 @@ def _value(move: "Move") -> str:
     return f"{move.value:+.4f}"
 
 
+def _chances(game: "Game", chances: "Chances | None") -> dict[str, str]:
+    """A column for each; gammons only in a game that has them."""
+    shares = list(vars(chances).items()) if chances else []
+    shown = shares if max(game.results, default=1) > 1 else shares[:1]
+    return {name.replace("_", " "): f"{share:.1%}" for name, share in shown}
+
+
 def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     from sparring.records.pasted import pasted_position
 
@@ -37,9 +45,17 @@ def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     if result.finished:
         print(f"The game is over, with {result.points:+g} points for the side to move.")
         return
+    if result.value is not None:
+        print("For the side to move, before the roll (--dice lists the moves):")
+        chances = _chances(game, result.chances)
+        print_table(("value", *chances), [(f"{result.value:+.4f}", *chances.values())])
+        return
     rated = any(move.value is not None for move in result.moves)
-    rows = [(move.move, move.position, _value(move)) for move in result.moves]
-    print_table(("move", "position", "value" if rated else ""), rows)
+    rows = [
+        (m.move, m.position, _value(m), *_chances(game, m.chances).values()) for m in result.moves
+    ]
+    chances = _chances(game, result.moves[0].chances)
+    print_table(("move", "position", "value" if rated else "", *chances), rows)
     if (result.nodes or 0) > 1:
         print(f"Searched {result.nodes:,} nodes.")
 
@@ -65,7 +81,10 @@ def command(
             "'-' reads lines of POSITION [DICE] from standard input.",
         ),
     ] = None,
-    dice: Annotated[str | None, typer.Option(help="The roll, as in 62.")] = None,
+    dice: Annotated[
+        str | None,
+        typer.Option(help="The roll, as in 62. Without it, a player values the position."),
+    ] = None,
     player: Annotated[
         str | None, typer.Option(help=f"Ranks the moves. {options.PLAYER_HELP}")
     ] = None,

@@ -7,7 +7,7 @@ from sparring.games.backgammon.board import BAR, CHECKERS, MOVER, OFF, WAITING
 from sparring.games.backgammon.notation import Step, find_steps
 from sparring.games.backgammon.steps import step_graph
 from sparring.kernel.types import Position, Positions
-from sparring.report.boards.board import WHITE, Board, Colours, Place, Stacks, label, round_pieces
+from sparring.report.boards.board import WHITE, Board, Colours, Label, Place, Stacks, round_pieces
 
 _RED: Colours = ("#d8564a", "#8f1d1a", "#4a0c0b")
 _POINT, _CHECKER, _BAR_WIDTH, _EDGE, _RIM = 60, 55, 58, 14, 32
@@ -68,8 +68,23 @@ def _backdrop(places: dict[str, Place]) -> str:
         base, length = (_RIM + _FIELD, -262) if low else (_RIM, 262)
         outline = f"M{left + 2} {base}l{_POINT / 2 - 2} {length}l{_POINT / 2 - 2} {-length}z"
         parts.append(f'<path d="{outline}" fill="{_POINT_COLOURS[point % 2]}"/>')
-        parts.append(label(point, left + _POINT / 2, base + (low - 0.5) * _RIM, "#d9c3a0"))
     return "".join(parts)
+
+
+def _labels(places: dict[str, Place]) -> tuple[Label, ...]:
+    """Points are numbered for the side to move, and in its colour, as its moves are written."""
+    return tuple(
+        Label(
+            str(BAR - point if seat else point),
+            places[str(point)].box[0] + _POINT / 2,
+            _HEIGHT - _RIM / 2 if point <= 12 else _RIM / 2,
+            colour,
+            20,
+            seat,
+        )
+        for seat, colour in enumerate(("#efe3cb", "#ff9d8f"))
+        for point in range(1, BAR)
+    )
 
 
 def _counts(position: Position, seat: int) -> list[int]:
@@ -89,6 +104,9 @@ class BackgammonBoard(Board):
     size = (_WIDTH, _HEIGHT)
     places = _places()
     backdrop = _backdrop(places)
+    labels = _labels(places)
+    bottom = 0
+    how = "Drag a marked checker, or click it and then its destination. Twice plays the larger die."
 
     def stacks(self, position: Position) -> Stacks:
         return {

@@ -1,14 +1,18 @@
 """A board is a backdrop, with places on which pieces stack."""
 
 import base64
+import html
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from sparring.kernel.types import Position
+from sparring.kernel.types import Position, Positions
 
 Stacks = dict[str, tuple[int, int]]
-"""For each occupied place, the seat that owns it and the number of pieces."""
+"""For each occupied place, the seat that owns it, or `NOBODY`, and the number of pieces."""
+NOBODY = 2
+Box = tuple[float, float, float, float]
+"""Left, top, width and height."""
 Colours = tuple[str, str, str]
 """A piece's highlight, body and rim."""
 
@@ -19,8 +23,7 @@ _NOTEBOOK_WIDTH = 380
 
 @dataclass(frozen=True)
 class Place:
-    box: tuple[float, float, float, float]
-    """Left, top, width and height."""
+    box: Box
     y: float
     """The centre of the first piece. Pieces are centred across the box."""
     rise: float = 0
@@ -29,10 +32,25 @@ class Place:
     """A taller stack shows its size."""
     shape: str = "piece"
     """With the seat after it, the id of a piece's drawing in the backdrop."""
+    reach: Box | None = None
+    """Where a click means this place, if that is more than its box."""
 
 
-def round_pieces(radius: float, colours: tuple[Colours, Colours], *, grooved: bool = False) -> str:
-    """The SVG definitions of `piece0` and `piece1`, centred on the origin."""
+@dataclass(frozen=True)
+class Label:
+    """Text that stays upright when the board is turned."""
+
+    text: str
+    x: float
+    y: float
+    colour: str
+    size: int = 17
+    seat: int | None = None
+    """If given, it is shown only while this seat is to move."""
+
+
+def round_pieces(radius: float, colours: tuple[Colours, ...], *, grooved: bool = False) -> str:
+    """The SVG definitions of `piece0`, `piece1` and so on, centred on the origin."""
     drawings = []
     for seat, (highlight, body, rim) in enumerate(colours):
         groove = f'<circle r="{0.66 * radius:g}" fill="none" stroke="{rim}" opacity=".45"/>'
@@ -48,16 +66,14 @@ def round_pieces(radius: float, colours: tuple[Colours, Colours], *, grooved: bo
 
 
 def label(text: object, x: float, y: float, colour: str, size: int = 17) -> str:
-    """SVG text of our own, centred on a point."""
+    """SVG text, centred on a point."""
     return (
         f'<text x="{x:g}" y="{y:g}" dy=".35em" fill="{colour}" font-size="{size}" '
-        f'font-family="system-ui, sans-serif" text-anchor="middle">{text}</text>'
+        f'font-family="system-ui, sans-serif" text-anchor="middle">{html.escape(str(text))}</text>'
     )
 
 
 class Board(ABC):
-    """Drawn with the first seat at the bottom."""
-
     kind: str
     """How the browser lets a person move on it: "squares" or "checkers"."""
     sides: tuple[str, str]
@@ -67,6 +83,13 @@ class Board(ABC):
     places: dict[str, Place]
     backdrop: str
     """SVG elements: the empty board, and the definitions of the pieces."""
+    labels: tuple[Label, ...] = ()
+    bottom: int | None = None
+    """The seat whose side of the board is at the bottom, if the board has sides."""
+    slides: bool = False
+    """Whether pieces go from place to place, and are not just put down."""
+    how: str = ""
+    """Tells a person how to move on it."""
 
     @abstractmethod
     def stacks(self, position: Position) -> Stacks: ...
@@ -74,6 +97,25 @@ class Board(ABC):
     @abstractmethod
     def gesture(self, position: Position, roll: int, child: Position) -> Any:
         """What a hand does to make the legal move to `child`, as JSON values."""
+
+    def clicks(self, position: Position, roll: int, children: Positions) -> list[list[str]]:
+        """On a board of "squares": for each move, the places to click in turn, if it has any."""
+        return [[] for _ in children]
+
+    def move_names(self, names: list[str], clicks: list[list[str]]) -> list[str]:
+        """What the board calls the moves that the game calls `names`."""
+        return names
+
+    def numbers(self, position: Position) -> dict[str, str]:
+        """What is written on a place or its piece."""
+        return {}
+
+    def changes(self, position: Position, child: Position) -> list[str]:
+        """The places that look different after a move."""
+        before, after = (
+            {*self.stacks(p).items(), *self.numbers(p).items()} for p in (position, child)
+        )
+        return sorted({name for name, _ in before ^ after})
 
     def tallies(self, position: Position) -> tuple[str, str]:
         """A running count for each seat, such as its discs."""
@@ -84,19 +126,25 @@ class Board(ABC):
         return []
 
     def svg(self, position: Position) -> str:
-        parts = [self.backdrop]
-        for name, (seat, count) in self.stacks(position).items():
+        shown = (each for each in self.labels if each.seat in (None, position[-1]))
+        parts = [self.backdrop, *(label(s.text, s.x, s.y, s.colour, s.size) for s in shown)]
+        stacks = self.stacks(position)
+        for name, (seat, count) in stacks.items():
             place = self.places[name]
             x, shape = place.box[0] + place.box[2] / 2, f"#{place.shape}{seat}"
             heights = [place.y + level * place.rise for level in range(min(count, place.room))]
             parts += [f'<use href="{shape}" x="{x:g}" y="{y:g}"/>' for y in heights]
             if count > place.room:
                 parts.append(label(count, x, heights[-1], self.colours[1 - seat][1], 26))
+        for name, text in self.numbers(position).items():
+            place, ink = self.places[name], "#1a1408" if name in stacks else "#f4ecdc"
+            parts.append(label(text, place.box[0] + place.box[2] / 2, place.y, ink, 34))
         box = "0 0 {} {}".format(*self.size)
         return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{"".join(parts)}</svg>'
 
+    def image(self, position: Position) -> str:
+        """The `src` of an image, which keeps its ids apart from those of other boards."""
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg(position).encode()).decode()}"
+
     def html(self, position: Position) -> str:
-        """An image, which keeps its ids apart from those of other boards on the page."""
-        data = base64.b64encode(self.svg(position).encode()).decode()
-        source = f"data:image/svg+xml;base64,{data}"
-        return f'<img src="{source}" width="{_NOTEBOOK_WIDTH}" alt="The board">'
+        return f'<img src="{self.image(position)}" width="{_NOTEBOOK_WIDTH}" alt="The board">'

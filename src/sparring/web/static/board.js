@@ -1,7 +1,7 @@
 // What drawn boards share: a backdrop, pieces that stack on places, and marks to click.
 //
-// Every board has `show(view)`, `annotate(notes)`, `perform(turn, move, signal)` and `undoStep()`,
-// and calls `onMove(index)` once a person has made a whole move.
+// Every board has `show(view)`, `annotate(notes)`, `listed(turn)`, `perform(turn, move, signal)`
+// and `undoStep()`, and calls `onMove(index)` once a person has made a whole move.
 
 import { animate, svg } from "./dom.js";
 
@@ -11,39 +11,62 @@ export class Board {
   /** For each place, its pieces from the bottom up. */
   pieces = new Map();
   stacks = {};
-  mirrored = false;
+  /** Whether the other side of the board is at the bottom. */
+  isTurned = false;
+  /** Whether turning it also swaps left and right. A backgammon board's home stays on the right. */
+  rotates = true;
 
   constructor(host, picture, onMove) {
-    Object.assign(this, { picture, onMove });
+    Object.assign(this, { picture, onMove, how: picture.how });
     const [width, height] = picture.size;
     this.layers = Object.fromEntries(
-      ["backdrop", "dice", "pieces", "counts", "marks", "notes"].map((name) => [
+      ["backdrop", "labels", "dice", "pieces", "counts", "marks", "notes"].map((name) => [
         name,
         svg("g", { class: name }),
       ]),
     );
-    this.layers.backdrop.innerHTML = picture.backdrop; // Sparring's own drawing: no user's text
+    this.layers.backdrop.innerHTML = picture.backdrop; // Sparring's own drawing, with any text escaped
     this.root = svg("svg", { viewBox: `0 0 ${width} ${height}` }, ...Object.values(this.layers));
     host.replaceChildren(this.root);
     addEventListener("keydown", () => (this.byKeyboard = true), true);
     addEventListener("pointerdown", () => (this.byKeyboard = false), true);
   }
 
+  #seen(x, y) {
+    const [width, height] = this.picture.size;
+    return this.isTurned ? [this.rotates ? width - x : x, height - y] : [x, y];
+  }
+
+  /** Puts the side of seat `near` at the bottom, with the labels for seat `mover`. */
+  face(near, mover) {
+    const { bottom, labels, size } = this.picture;
+    this.isTurned = bottom !== null && near !== bottom;
+    this.layers.backdrop.setAttribute("transform", `rotate(${this.isTurned && this.rotates ? 180 : 0} ${size[0] / 2} ${size[1] / 2})`);
+    const label = ({ text, colour, size, ...at }) => {
+      const [x, y] = this.#seen(at.x, at.y);
+      return svg("text", { x, y, fill: colour, "font-size": size }, text);
+    };
+    this.layers.labels.replaceChildren(...labels.filter(({ seat }) => (seat ?? mover) === mover).map(label));
+  }
+
+  /** Where a click means `place`. */
   box(place) {
-    const [x, y, width, height] = this.picture.places[place].box;
-    return { x, y: this.mirrored ? this.picture.size[1] - y - height : y, width, height };
+    const { box, reach } = this.picture.places[place];
+    const [left, top, width, height] = reach ?? box;
+    const [x, y] = this.#seen(left + width / 2, top + height / 2);
+    return { x: x - width / 2, y: y - height / 2, width, height };
   }
 
   /** The centre of the piece at `level` of a place, counting from 0. */
   slot(place, level = 0) {
     const { box, y, rise, room } = this.picture.places[place];
     const down = y + rise * Math.max(0, Math.min(level, room - 1));
-    return [box[0] + box[2] / 2, this.mirrored ? this.picture.size[1] - down : down];
+    return this.#seen(box[0] + box[2] / 2, down);
   }
 
   /** Shows `stacks`. A piece that has left one place slides to another if `slides`, or turns over. */
   arrange(stacks, slides) {
-    const spare = [[], []];
+    const spare = [[], [], []];
     for (const [place, pile] of this.pieces) {
       const [seat, count] = stacks[place] ?? [];
       const former = this.stacks[place]?.[0];
@@ -87,6 +110,14 @@ export class Board {
 
   circle(kind, [cx, cy], r) {
     return svg("circle", { class: kind, cx, cy, r });
+  }
+
+  /** An arrow that bows towards the point `via`. */
+  arrow(kind, [x, y], [viaX, viaY], [endX, endY]) {
+    const heading = Math.atan2(endY - viaY, endX - viaX);
+    const barb = (turn) => [endX - 22 * Math.cos(heading + turn), endY - 22 * Math.sin(heading + turn)];
+    const d = `M${x} ${y}Q${viaX} ${viaY} ${endX} ${endY}M${barb(0.55)}L${endX} ${endY}L${barb(-0.55)}`;
+    return svg("path", { class: `arrow ${kind}`, d });
   }
 
   /** Offers `marks`, each {place, kind, label, centre, radius, act}. The first takes the focus. */

@@ -25,9 +25,7 @@ function afterStep(stacks, { from, to, hits }, seat) {
 }
 
 export class CheckersBoard extends Board {
-  how =
-    "Drag a marked checker, or click it and then its destination. " +
-    "Clicking it twice plays the larger die.";
+  rotates = false;
   /** The steps made so far in this turn, as a list for each action of the hand. */
   #made = [];
   #stages = null;
@@ -40,13 +38,14 @@ export class CheckersBoard extends Board {
     addEventListener("keydown", ({ key }) => key === "Escape" && this.#select(null));
   }
 
-  needsList() {
-    return false;
+  listed() {
+    return [];
   }
 
   async show({ turn, near, mayMove, signal }) {
     const thrown = turn !== this.turn;
-    Object.assign(this, { turn, mirrored: near === 1 });
+    this.turn = turn;
+    this.face(near, turn.seat);
     [this.#made, this.#stages, this.#selected] = [[], null, null];
     this.arrange(turn.stacks, true);
     this.#showDice(thrown);
@@ -61,7 +60,7 @@ export class CheckersBoard extends Board {
     const { dice, seat } = this.turn;
     const pair = [...(dice ?? "")].map(Number);
     const values = pair[0] === pair[1] ? [...pair, ...pair] : pair;
-    const x = this.box(seat === Number(this.mirrored) ? "3" : "9").x;
+    const x = this.box(seat === Number(this.isTurned) ? "3" : "9").x;
     const [body, ink] = seat ? [this.picture.colours[1], "#fff"] : ["#f7f3e8", "#22262b"];
     const used = this.turn.passes ? values : this.#made.flat().map(({ die }) => die);
     const centre = [x, this.picture.size[1] / 2];
@@ -218,12 +217,9 @@ export class CheckersBoard extends Board {
       // The arrow bows towards the middle of the board, clear of the other checkers.
       const inwards = y + endY > this.picture.size[1] ? -bend : bend;
       const [viaX, viaY] = [(x + endX) / 2, (y + endY) / 2 + inwards];
-      const heading = Math.atan2(endY - viaY, endX - viaX);
-      const barb = (turn) => [endX - 22 * Math.cos(heading + turn), endY - 22 * Math.sin(heading + turn)];
-      const d = `M${x} ${y}Q${viaX} ${viaY} ${endX} ${endY}M${barb(0.55)}L${endX} ${endY}L${barb(-0.55)}`;
       const middle = { class: "times", x: viaX, y: viaY - inwards / 2 };
       const times = steps.length > 1 ? [svg("text", middle, `×${steps.length}`)] : [];
-      return [svg("path", { class: `arrow ${kind}`, d }), ...times];
+      return [this.arrow(kind, [x, y], [viaX, viaY], [endX, endY]), ...times];
     });
   }
 

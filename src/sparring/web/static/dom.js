@@ -19,11 +19,27 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const span = (kind, text = "") => html("span", { class: kind }, text);
 
+export const chip = (seat) => span(`chip seat${seat}`);
+
+/** Leaves the same text alone, or a screen reader would repeat it. */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 /** Replaces the children of `node`. If one had the focus, the one with its `data-key` gets it. */
 export function refill(node, children) {
   const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
   node.replaceChildren(...children);
   if (key) node.querySelector(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+}
+
+/** Leaves a list alone that would look the same, so that a click on it is not lost. */
+export function refillIfChanged(id, children) {
+  const looks = children.map((child) => child.outerHTML).join("");
+  if (byId(id).looks === looks) return false;
+  byId(id).looks = looks;
+  refill(byId(id), children);
+  return true;
 }
 
 export function showProblem(id, message) {

@@ -2,27 +2,31 @@
 
 import { Analysis } from "./analysis.js";
 import { CheckersBoard } from "./checkers.js";
-import { byId, showProblem } from "./dom.js";
-import { Game } from "./game.js";
+import { byId, setText, showProblem } from "./dom.js";
 import { drawGraph } from "./graph.js";
-import { Panels } from "./panels.js";
+import { Lists } from "./lists.js";
 import { PlainBoard } from "./plain.js";
 import { ask } from "./server.js";
 import { Settings } from "./settings.js";
+import { Shelf } from "./shelf.js";
 import { SquaresBoard } from "./squares.js";
-import { enableDownload, enablePaste } from "./transfer.js";
+import { Status } from "./status.js";
+import { Table } from "./table.js";
+import { enableDownload, enablePaste, mayReplace } from "./transfer.js";
 
 const setup = await ask("setup");
 const BoardKind = { checkers: CheckersBoard, squares: SquaresBoard }[setup.board?.kind] ?? PlainBoard;
-const board = new BoardKind(byId("board"), setup.board, (...move) => game.play(...move));
-const game = new Game(board, { onChange, onProblem });
-const panels = new Panels(setup, game);
+const board = new BoardKind(byId("board"), setup.board, (...move) => table.play(...move));
+const table = new Table(board, { onChange, onProblem });
+const [status, lists, shelf] = [Status, Lists, Shelf].map((Part) => new Part(setup, table));
 const settings = new Settings(setup, onSetting);
 let analysis = null;
 /** The controller of the one judgement that is under way, and its turn. */
 let judging = null;
-/** The turn for which a hint was asked. In a review, hints stay on from move to move. */
+/** The turn for which a hint was asked during play. */
 let hinted = null;
+/** Whether the moves are ranked while the game is at rest. */
+let ranksAtRest = true;
 /** The index of the move that the pointer rests on in the list. */
 let pointed = null;
 
@@ -31,49 +35,51 @@ function onProblem(message) {
   byId("retry").hidden = !message;
 }
 
+const reporting = (promise) => promise.catch((error) => onProblem(error.message));
+
 function onChange() {
   pointed = null;
   draw();
   keepJudging();
-  try {
-    const { line, cursor, original } = game;
-    const kept = { server: setup.server, menus: settings.all, line, cursor, original };
-    sessionStorage.setItem("game", JSON.stringify(kept));
-  } catch {
-    // Where storage is full or forbidden, a reload starts a new game.
+  byId("unsaved").hidden = shelf.save({ ...settings.all, isEvaluated: byId("evaluation").open, ranksAtRest });
+}
+
+function onSetting(role) {
+  if (role === "coach") {
+    judging?.abort();
+    judging = null;
+    analysis = new Analysis(settings.coach);
   }
+  table.varied = settings.varied;
+  table.seat(settings.seats);
 }
 
-function onSetting(id) {
-  if (id.startsWith("coach")) {
-    newAnalysis();
-    onProblem("");
-  }
-  game.human = settings.human;
-  game.opponent = settings.player("opponent");
-  if (game.line) game.resume();
+function wantsHint() {
+  if (!table.turn.moves.length) return false;
+  return table.isLive ? hinted === table.turn : ranksAtRest && (byId("evaluation").open || hinted === table.turn);
 }
 
-function newAnalysis() {
-  judging?.abort();
-  judging = null;
-  const { player, depth } = settings.player("coach");
-  analysis = new Analysis(player, depth);
+function toggleHint() {
+  const wanted = !wantsHint();
+  hinted = wanted ? table.turn : null;
+  if (!table.isLive) ranksAtRest = wanted;
+  onChange();
 }
-
-const isReviewing = () => !game.isAtEnd || Boolean(game.line.isPasted);
-const wantsHint = () => hinted === game.turn || (hinted === "review" && isReviewing());
 
 /** Judges the turn on show if a hint is wanted, and then the moves played, one after another. */
 async function keepJudging() {
-  const played = byId("evaluation").open ? game.line.turns.slice(0, -1) : [];
-  const wanted = wantsHint() && game.turn.points === null ? [game.turn, ...played] : played;
-  const turn = wanted.find((each) => !analysis.ranking(each));
+  const played = byId("evaluation").open ? table.tree.line.slice(0, -1).map(({ turn }) => turn) : [];
+  const wanted = wantsHint() ? [table.turn, ...played] : played;
+  const turn = wanted.find((each) => !analysis.review(each));
   if (judging && !wanted.includes(judging.turn)) {
     judging.abort();
     judging = null;
   }
+  const done = played.filter((each) => analysis.review(each)).length;
   byId("evaluation").ariaBusy = Boolean(turn);
+  byId("progress").hidden = played.length - done < 2;
+  Object.assign(byId("progress").firstElementChild, { max: played.length || 1, value: done });
+  setText("judged", `Judged ${done} of ${played.length} moves`);
   if (judging || !turn) return;
   const { signal } = (judging = Object.assign(new AbortController(), { turn }));
   try {
@@ -89,97 +95,79 @@ async function keepJudging() {
 }
 
 function annotate() {
-  const { turn, cursor } = game;
-  const ranking = wantsHint() ? analysis.ranking(turn) : undefined;
-  const advised = turn.moves[pointed ?? ranking?.[0].index];
-  board.annotate({ recent: game.moveAt(cursor - 1), played: game.moveAt(cursor), advised, ranking });
-  return ranking;
+  const { turn, tree, isLive } = table;
+  const review = wantsHint() ? analysis.review(turn) : undefined;
+  const [recent, played] = [table.moveAt(tree.cursor - 1), isLive ? undefined : table.moveAt(tree.cursor)];
+  const advised = turn.moves[pointed ?? review?.moves[0].index];
+  board.annotate({ recent, played, advised, pointed: turn.moves[pointed], ranking: review?.moves });
+  lists.showComment(review, analysis, pointed);
+  return review;
 }
 
 function draw() {
-  if (!game.line) return;
-  const { line, cursor, turn } = game;
-  const errors = byId("evaluation").open ? analysis.errors(line) : [];
-  const games = byId("pasted-games");
-  games.hidden = games.length < 2 || games.dataset.line !== String(line.number);
+  if (!table.tree) return;
+  const { line, cursor } = table.tree;
+  const played = byId("evaluation").open ? analysis.played(line) : [];
   byId("hint").ariaPressed = wantsHint();
-  byId("hint").disabled = turn.points !== null;
-  panels.showPlates();
-  panels.showStatus();
-  panels.showOptions(annotate(), (index) => {
+  byId("hint").disabled = !table.turn.moves.length;
+  status.show();
+  lists.showOptions(annotate(), analysis, (index) => {
     pointed = index;
     annotate();
   });
-  panels.showErrors(errors, (ply) => {
-    hinted = "review";
-    game.goTo(ply);
+  lists.showErrors(played, analysis, (ply) => {
+    ranksAtRest = true;
+    table.goTo(ply);
   });
-  panels.showHistory(errors);
-  const onPick = (ply) => game.goTo(ply);
-  drawGraph(byId("graph"), { curve: analysis.curve(line), errors, cursor, sides: setup.sides, onPick });
+  lists.showHistory(played, analysis);
+  lists.showLines();
+  lists.showGames(shelf);
+  drawGraph(byId("graph"), { played, win: analysis.win, cursor, sides: setup.sides, onPick: (ply) => table.goTo(ply) });
 }
 
-function toggleHint() {
-  hinted = wantsHint() ? null : isReviewing() ? "review" : game.turn;
-  draw();
-  keepJudging();
-}
-
-/** The side that was chosen before a pasted game gave a person both. */
-let ownSide = null;
-
-function startAnew() {
-  if (ownSide !== null && byId("side").value === "both") settings.set("side", ownSide);
-  [ownSide, hinted, game.human] = [null, null, settings.human];
-  game.startAnew();
-}
-
-function openPasted(line) {
-  ownSide ??= byId("side").value;
-  settings.set("side", "both");
-  [hinted, game.human] = ["review", settings.human];
-  game.open({ line, cursor: line.turns.at(-1).points === null ? line.choices.length : 0 });
+async function startAnew() {
+  if (await mayReplace(shelf)) await reporting(shelf.startAnew());
 }
 
 const BUTTONS = {
   hint: toggleHint,
-  undo: () => game.undo(),
+  undo: () => table.undo(),
   new: startAnew,
-  retry: () => (game.line ? game.resume() : startAnew()),
-  restore: () => game.open(game.original),
-  first: () => game.goTo(0),
-  back: () => game.goTo(game.cursor - 1),
-  forward: () => game.goTo(game.cursor + 1),
-  last: () => game.goTo(Infinity),
+  go: () => (table.isLive ? table.pause() : table.playFromHere()),
+  retry: () => (table.tree ? table.resume() : location.reload()),
+  restore: () => table.follow(table.tree.main),
+  first: () => table.goTo(0),
+  back: () => table.goTo(table.tree.cursor - 1),
+  forward: () => table.goTo(table.tree.cursor + 1),
+  last: () => table.goTo(Infinity),
   help: () => byId("help-dialog").showModal(),
 };
 const KEYS = {
-  h: "hint", u: "undo", n: "new", "?": "help", home: "first", end: "last",
+  h: "hint", u: "undo", n: "new", p: "go", "?": "help", home: "first", end: "last",
   arrowleft: "back", ",": "back", arrowright: "forward", ".": "forward",
 };
 
 for (const [id, action] of Object.entries(BUTTONS)) byId(id).onclick = action;
 addEventListener("keydown", (event) => {
-  const isElsewhere = event.target.closest?.("dialog[open], select, input");
-  if (isElsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isElsewhere = event.target.closest?.("dialog[open], input");
   const key = event.key.toLowerCase();
-  const id = KEYS[key];
+  if (isElsewhere || event.ctrlKey || event.metaKey || event.altKey || !(key in KEYS || key === "b")) return;
+  event.preventDefault(); // else a menu that has the focus would take the key too
   if (key === "b") document.querySelector(".mark, #options button")?.focus();
-  // A stray key must not throw a game away.
-  if (!id || (id === "new" && game.line?.turns.at(-1).points === null)) return;
-  event.preventDefault();
-  byId(id).click();
+  else byId(KEYS[key]).click();
 });
 addEventListener("resize", draw);
-byId("evaluation").ontoggle = () => game.line && onChange();
+byId("evaluation").ontoggle = () => table.tree && onChange();
 byId("position").onfocus = ({ target }) => target.select();
+byId("pasted-games").onchange = ({ target }) => reporting(shelf.turnTo(target.selectedIndex));
 board.onStep = draw;
-enablePaste(setup, openPasted);
-enableDownload(setup, () => ({ line: game.line, names: panels.names }));
+enablePaste(setup, shelf, () => (ranksAtRest = true));
+enableDownload(setup, table);
 
 document.title = `${setup.game} · Sparring`;
 byId("game").textContent = setup.game;
 byId("how").textContent = board.how;
+byId("variety").parentNode.hidden = setup.hasDice;
 if (setup.board) {
   const { style } = document.documentElement;
   document.body.className = setup.board.kind;
@@ -187,17 +175,16 @@ if (setup.board) {
   setup.board.colours.forEach((colour, seat) => style.setProperty(`--seat${seat}`, colour));
 }
 
-function keptGame() {
-  try {
-    const kept = JSON.parse(sessionStorage.getItem("game"));
-    return kept?.server === setup.server ? kept : null;
-  } catch {
-    return null;
-  }
+async function begin() {
+  const kept = await shelf.restore();
+  const missing = kept ? [...new Set(settings.restore(kept.menus))] : [];
+  onSetting("coach");
+  if (!kept) return shelf.startAnew();
+  [byId("evaluation").open, ranksAtRest] = [kept.menus.isEvaluated, kept.menus.ranksAtRest];
+  if (kept.isRestarted) kept.tree.live = null;
+  table.open(kept.tree);
+  const gone = missing.length ? ` It no longer offers ${missing.join(" or ")}: pick the players again.` : "";
+  if (kept.isRestarted) showProblem("problem", `The server was restarted, and the game is paused.${gone}`);
 }
 
-const kept = keptGame();
-kept?.menus.forEach(([id, value]) => settings.set(id, value));
-onSetting("coach");
-if (kept) game.open(kept);
-else startAnew();
+reporting(begin());

@@ -11,17 +11,21 @@ export class PlainBoard {
   }
 
   async show({ turn }) {
-    this.drawing.textContent = turn.drawing;
+    this.turn = turn;
     // The type shrinks to fit the widest drawing so far.
     this.columns = Math.max(this.columns ?? 1, ...turn.drawing.split("\n").map((line) => line.length));
     this.drawing.style.setProperty("--columns", this.columns);
   }
 
-  needsList() {
-    return true;
+  listed({ moves }) {
+    return [...moves.keys()];
   }
 
-  annotate() {}
+  /** Pointing at a move shows the position after it. */
+  annotate({ pointed }) {
+    this.drawing.textContent = (pointed ?? this.turn).drawing;
+    this.drawing.classList.toggle("preview", Boolean(pointed));
+  }
 
   async perform() {}
 

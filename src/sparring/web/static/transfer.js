@@ -1,52 +1,49 @@
-// The dialogs that take a pasted game in, and give the game out as a file.
+// The dialogs that take a pasted game in, give the game out as a file, and ask before replacing it.
 
 import { byId, html, showProblem } from "./dom.js";
 import { ask } from "./server.js";
 
-/** Calls `onRead(line)` with each line that is read. */
-export function enablePaste(setup, onRead) {
-  const [dialog, games] = [byId("paste-dialog"), byId("pasted-games")];
-  let text = "";
+/** Whether the games on the shelf may go: if one is unfinished, a person has to say so. */
+export function mayReplace(shelf) {
+  const dialog = byId("replace-dialog");
+  if (!shelf.isUnfinished) return true;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "replace")));
+}
 
-  async function read(given, index) {
-    if (new Blob([JSON.stringify({ text: given, index })]).size > setup.maxBytes) {
-      throw new Error(`Paste at most ${setup.maxBytes.toLocaleString("en")} bytes.`);
-    }
-    const line = await ask("read", { text: given, index });
-    text = given;
-    const title = (names, n) => `${n + 1}. ${names.filter(Boolean).join(" – ") || "Game"}`;
-    games.replaceChildren(...line.games.map((names, n) => html("option", {}, title(names, n))));
-    games.selectedIndex = index;
-    games.dataset.line = line.number;
-    onRead({ ...line, isPasted: true });
-    showProblem("problem", line.faults.map((fault) => `Left out: ${fault}`).join("\n"));
+export function enablePaste(setup, shelf, onOpen) {
+  const dialog = byId("paste-dialog");
+
+  async function open() {
+    const pasted = await shelf.read(byId("pasted").value);
+    dialog.close();
+    if (!(await mayReplace(shelf))) return;
+    onOpen(pasted.tree);
+    shelf.open(pasted);
+    showProblem("problem", pasted.notes.join("\n"));
   }
 
   const formats = Object.keys(setup.formats).join(", ");
-  byId("paste-formats").textContent = `A game in any of these formats: ${formats}. Or a position:`;
+  byId("paste-formats").textContent = `A game in a format such as ${formats}. Or a position:`;
   byId("pasted").placeholder = setup.example;
   byId("paste").onclick = () => {
     showProblem("paste-problem", "");
     dialog.showModal();
     byId("pasted").select();
   };
-  byId("open").onclick = () =>
-    read(byId("pasted").value, 0).then(
-      () => dialog.close(),
-      (error) => showProblem("paste-problem", error.message),
-    );
-  games.onchange = () =>
-    read(text, games.selectedIndex).catch((error) => showProblem("problem", error.message));
+  byId("open").onclick = () => open().catch((error) => showProblem("paste-problem", error.message));
 }
 
-/** `current()` gives the line and the players' names. */
-export function enableDownload(setup, current) {
+/** The line on show is saved, with its own players. */
+export function enableDownload(setup, table) {
   const dialog = byId("download-dialog");
 
   async function save(format) {
-    const { line, names } = current();
-    const plies = line.choices.map((choice, ply) => [line.turns[ply].roll, choice]);
-    const text = await ask("write", { start: line.turns[0].position, plies, names, format });
+    const { line, tip, main, ending } = table.tree;
+    const plies = line.slice(1).map(({ parent, choice }) => [parent.turn.roll, choice]);
+    const pending = ending && tip === main && !ending.dice ? null : tip.turn.roll;
+    const text = await ask("write", { start: line[0].turn.position, plies, names: tip.players, format, pending });
     const href = URL.createObjectURL(new Blob([text]));
     html("a", { href, download: setup.game.replace(/\.py$/, "") + setup.formats[format] }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -60,6 +57,7 @@ export function enableDownload(setup, current) {
   };
   byId("formats").prepend(...Object.entries(setup.formats).map(button));
   byId("download").onclick = () => {
+    byId("download-title").textContent = `Download this ${table.tree.tip === table.tree.main ? "game" : "variation"}`;
     showProblem("download-problem", "");
     dialog.showModal();
   };
