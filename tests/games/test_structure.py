@@ -35,6 +35,8 @@ def turns(game):
     [
         ("connect_four.py", ("mirror",), "negate", 0),
         ("ur.py", (), "flip", 0),
+        ("kalah.py", (), "swap-halves", 0),
+        ("checkers.py", (), "half-turn+negate", 32),
     ],
 )
 def test_the_rules_show_their_symmetries(file, symmetries, seat_swap, unused):
@@ -46,8 +48,8 @@ def test_the_rules_show_their_symmetries(file, symmetries, seat_swap, unused):
     )
 
 
-def test_in_hex_the_second_player_sees_the_board_transposed(shared):
-    game = sparring.load_game(shared / "games/hex_packed.py")
+def test_in_hex_the_second_player_sees_the_board_transposed():
+    game = sparring.load_game(EXAMPLES / "hex.py")
     found = game.structure.describe()
     assert (found.symmetries, found.encoding) == (("half-turn",), "turned:transpose+negate")
     board = np.zeros((7, 7), int)
