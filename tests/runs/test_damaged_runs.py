@@ -219,3 +219,10 @@ def test_damage_to_a_run_without_checksums_never_gives_a_traceback(cli, tmp_path
         assert cli(*resume, "--generations", 100, "--out", run).status in (0, 2)
 
     check()
+
+
+def test_checksums_that_were_stored_earlier_still_match(cli, tmp_path):
+    run = shutil.copytree(SAMPLES / "checksummed-run", tmp_path / "run")
+    assert sparring.load_model(run).provenance["steps"] == 10
+    command = ("train", "numbers", "hill-climb", "--rate-games", 2, "--generations", 20, "--json")
+    assert cli(*command, "--out", run).json["resumed_from"] == 10
