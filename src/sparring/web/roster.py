@@ -16,6 +16,7 @@ from sparring.players.player import Player
 from sparring.players.search.budget import parse_budget
 from sparring.players.search.player import GuidedPlayer, SearchPlayer, searching
 from sparring.runs.folder import open_run
+from sparring.wording import counted
 
 MAX_DEPTH_WITH_DICE = 3
 MAX_DEPTH_WITHOUT_DICE = 10
@@ -88,7 +89,8 @@ class Roster:
             return model_player(run.champion(self.game, step))
 
         for step in reversed(run.champion_steps):
-            name, group = f"{folder.name} after {step:,} {run.unit}", f"Checkpoints of {folder}"
+            trained = counted(step, run.unit.removesuffix("s"))
+            name, group = f"{folder.name} after {trained}", f"Checkpoints of {folder}"
             yield Entry(name, group, functools.partial(load, step), 1, self._max_depth, True)
 
     def coaching_depth(self, entry: Entry) -> int:

@@ -8,6 +8,7 @@ import typer
 from sparring.cli import options
 from sparring.cli.output import print_json, print_table
 from sparring.errors import InputError, unknown_name
+from sparring.wording import counted
 
 if TYPE_CHECKING:
     from sparring.api.moves import Move, MoveList
@@ -57,7 +58,7 @@ def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     chances = _chances(game, result.moves[0].chances)
     print_table(("move", "position", "value" if rated else "", *chances), rows)
     if (result.nodes or 0) > 1:
-        print(f"Searched {result.nodes:,} nodes.")
+        print(f"Searched {counted(result.nodes, 'node')}.")
 
 
 def _refuse_options(context: typer.Context, words: list[str]) -> None:

@@ -8,6 +8,7 @@ from sparring.games.backgammon.notation import Step, find_steps
 from sparring.games.backgammon.steps import step_graph
 from sparring.kernel.types import Position, Positions
 from sparring.report.boards.board import WHITE, Board, Colours, Label, Place, Stacks, round_pieces
+from sparring.wording import counted
 
 _RED: Colours = ("#d8564a", "#8f1d1a", "#4a0c0b")
 _POINT, _CHECKER, _BAR_WIDTH, _EDGE, _RIM = 60, 55, 58, 14, 32
@@ -118,7 +119,7 @@ class BackgammonBoard(Board):
 
     def tallies(self, position: Position) -> tuple[str, str]:
         pips = (sum(p * n for p, n in enumerate(_counts(position, seat))) for seat in (0, 1))
-        white, red = (f"{count} pip{'s' * (count != 1)}" for count in pips)
+        white, red = (counted(count, "pip") for count in pips)
         return white, red
 
     def gesture(self, position: Position, roll: int, child: Position) -> list[dict[str, Any]]:
