@@ -100,7 +100,7 @@ def of_dicts(n, board):
 
 def of_constants(n, board):
     found = [len(RAGGED[n - 2]), NAMES["east"][1], SUCCESSOR[n - 2] is None, sum(RAGGED[1])]
-    return digest(found + [(board * WEIGHTS).sum(), board[1][WEIGHTS[0][:2]].sum(), MASKS[0].sum()])
+    return digest(found + [(board * WEIGHTS)[1, 2], MASKS[0][1, 1]])
 
 
 def walks(path, n):
@@ -213,6 +213,20 @@ def of_generators(n, board):
             break
         found += 100
     return found + len(list(beside(0, 0))) + next(beside(1, 2))[1]
+
+
+def of_unpacking_and_none(n, board):
+    first, *middle, last = range(n + 2)
+    rows, columns = zip(*NEAR[0, 1], strict=True)
+    best = None
+    for cell in NEAR:
+        if best is None or board[cell] > board[best]:
+            best = cell
+    while (last := last - 1) > 2 and (total := sum(middle)):
+        first += total
+    holds = middle and middle[0] == 1
+    marks = np.zeros(n, dtype=bool)
+    return digest([first, last, *middle, *rows, *columns, board[best], holds, marks[0]])
 
 
 def of_large_lists(n, board):

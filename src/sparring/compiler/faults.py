@@ -11,19 +11,24 @@ from collections.abc import Collection, Iterator
 from sparring.compiler.nesting import deep_stack
 from sparring.compiler.rewrite import MAX_DEPTH
 from sparring.errors import InputError
+from sparring.kernel.user_code.pipeline import places_in
 
-_PLACE = re.compile(r'File "([^"]+)", line (\d+)|\bat (\S[^\n]*?) \((\d+)\)')
+_PLACE = re.compile(r'File "([^"]+)", line (\d+)|\b(?:at|from) (\S[^\n]*?) \((\d+)\)')
 # Numba first says that `intrinsics.watched` failed, and then why.
 _WRAPPER = re.compile(r"\A.*?<intrinsic call>.*?raised a specific error:\s*(\w+Error:)?", re.DOTALL)
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|Internal error at|^\s*$")
 _QUOTED = 160
 _INSTEAD = "use numbers, tuples, lists and arrays, or a table that the top of the file works out"
 _LOOP = "write it out with a loop or an `if`"
+_UNKNOWN = "the compiler does not know this form: write it in smaller, plainer steps"
+_JARGON = re.compile(r"\$|_sp_|0x|[<>%]|\bsite\d|lowering|LLVM|[Nn]umba|_ZN|opcode")
 _REASONS = {
     r"⟦([^⟦⟧]*)⟧": "{0}",
     r"Cannot unify (.+) and (.+) for '\$": "this gives {0} or {1}: make it one type",
     r"Cannot unify (.+) and (.+) for '(\w+)": "`{2}` must keep one type, not {0} and {1}",
     r"Can't unify return type": "this function returns values of different types: make them one",
+    r"format spec in f-strings": "an f-string cannot have a format: keep that for move_name",
+    r"opcode \(MATCH_": "`case` can only compare with constants: unpack the value and use `if`",
     r"runaway recursion": "a recursive function needs a `return` that does not call it again",
     r"Untyped global name '(\w+)'": "compiled rules cannot use `{0}`: " + _INSTEAD,
     r"Unknown attribute '(\w+)' of type Module": "compiled rules cannot use `{0}`: " + _INSTEAD,
@@ -41,6 +46,7 @@ _WORDS = {
     r"_sp\d+\b|\b_sp_box_|<iv=[^>]*>": "",
     r"(?<=[^\W_])__(?=[^\W_])": ".",
     r"`_sp_\w+`": "this",
+    r"(Function|Module|class|type)\(<[^<>]*?[ '](\w+)'?( [^<>]*)?>\)": r"`\2`",
     r"(readonly )?array\(\w+, \dd, \w\)": "an array",
     r"Literal\[str\]\([^()]*\)|unicode_type": "text",
     r"Literal\[int\]\(-?\d+\)|\bu?int\d+\b": "a whole number",
@@ -52,6 +58,7 @@ _WORDS = {
     r"site\d+\([^()]*\)[\w.?]*": "nothing yet",
     r"OptionalType\(([^()]*)\)": r"\1 or None",
     r"UniTuple\(([^()]*) x (\d+)\)": r"a tuple [\2 times \1]",
+    r"\b([A-Z]\w*)\(([^()]*) x \d+\)": r"a \1",
     r"\bTuple\(([^()]*)\)": r"a tuple [\1]",
     r"\b(\w+)<([^<>]*)>": r"a \1 [\2]",
 }
@@ -104,7 +111,7 @@ def reason_in(error: Exception) -> str:
         before = reason
         for pattern, words in _WORDS.items():
             reason = re.sub(pattern, words, reason)
-    return reason.strip()[:240]
+    return _UNKNOWN if _JARGON.search(reason) else reason.strip()[:300]
 
 
 def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
@@ -113,9 +120,10 @@ def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
     cause = f"this cannot be compiled: {reason_in(error)}"
     # The report shortens paths, so places are matched by the file's name.
     by_name = {re.split(r"[/\\]", path)[-1]: path for path in paths}
-    for place in _PLACE.finditer(report):
-        if path := by_name.get(re.split(r"[/\\]", place[1] or place[3])[-1]):
-            return Obstacle(str(fault_at(path, int(place[2] or place[4]), cause)))
+    named = [(place[1] or place[3], int(place[2] or place[4])) for place in _PLACE.finditer(report)]
+    for file, line in named + places_in(error):
+        if path := by_name.get(re.split(r"[/\\]", file)[-1]):
+            return Obstacle(str(fault_at(path, line, cause)))
     return Obstacle(f"{next(iter(paths))}: {cause}")
 
 

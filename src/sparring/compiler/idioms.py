@@ -9,13 +9,21 @@ import copy
 import enum
 import heapq
 import itertools
+import operator
 from abc import ABC, abstractmethod
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from sparring.compiler.rewrite import Comprehension, as_loops, expression, fill
+from sparring.compiler.rewrite import (
+    Comprehension,
+    as_loops,
+    expression,
+    fill,
+    local_names,
+    own_nodes,
+)
 
 # Before the loop, for each item E, and after the loop. T is a variable, and D the second argument.
 _FOLDS = {
@@ -47,6 +55,11 @@ def _has_star(items: list[ast.expr]) -> bool:
     return any(isinstance(item, ast.Starred) for item in items)
 
 
+def _as_truth(value: ast.expr) -> ast.expr:
+    is_truth = isinstance(value, ast.Compare)
+    return value if is_truth else expression("True if V else False", value, V=value)
+
+
 def _loop(item: ast.expr, target: ast.expr, items: ast.expr, *tests: ast.expr) -> ast.expr:
     target = copy.deepcopy(target)
     target.ctx = ast.Store()  # type: ignore[attr-defined]
@@ -57,6 +70,13 @@ def _loop(item: ast.expr, target: ast.expr, items: ast.expr, *tests: ast.expr) -
 def _applied(function: Any, items: ast.expr) -> ast.expr:
     """The results of a lambda on each of the `items`."""
     return _loop(function.body, expression(function.args.args[0].arg, items), items)
+
+
+def with_named_variables(function: ast.FunctionDef) -> list[ast.stmt]:
+    """Its body, after a first value for each variable of a `:=`, which `nonlocal` needs."""
+    names = {node.target.id for node in own_nodes(function) if isinstance(node, ast.NamedExpr)}
+    unset = sorted(names - local_names(function.args))
+    return fill("\n".join(f"{name} = None" for name in unset), function) + function.body
 
 
 class Idioms(ast.NodeTransformer, ABC):
@@ -96,7 +116,11 @@ class Idioms(ast.NodeTransformer, ABC):
             last: Any = before[-1]
             is_whole = getattr(getattr(result.value, "func", None), "id", "") == last.name
             returns = [node for node in ast.walk(last) if isinstance(node, ast.Return)]
-            if is_whole and returns == last.body[-1:]:
+            if (
+                is_whole
+                and not isinstance(last.body[0], ast.Nonlocal)
+                and returns == last.body[-1:]
+            ):
                 before[-1:], result.value = last.body[:-1], last.body[-1].value
         return before + (result if isinstance(result, list) else [result])
 
@@ -199,6 +223,10 @@ class Idioms(ast.NodeTransformer, ABC):
 
     def visit_Call(self, node: ast.Call) -> Any:
         called, options = self.meaning(node.func), {key.arg: key.value for key in node.keywords}
+        self._name_dtypes(node, called)
+        maker = node.func if isinstance(node.func, ast.Call) else None
+        if maker and self.meaning(maker.func) is operator.itemgetter and len(maker.args) == 1:
+            return self._as("V[I]", node, V=node.args[0], I=maker.args[0])
         found = self.authors_call(node)
         if found is None and called is not None and not _has_star(node.args):
             found = self._built_in(node, called, options) or self._iteration(node, called, options)
@@ -206,8 +234,54 @@ class Idioms(ast.NodeTransformer, ABC):
             found = self.method(node, node.func, options)
         return found or self.generic_visit(node)
 
+    def _name_dtypes(self, node: ast.Call, called: Any) -> None:
+        """Numba takes `dtype=np.int64`, but not `dtype=int`."""
+
+        def named(given: ast.expr) -> ast.expr:
+            kind = self.meaning(given)
+            is_plain = _among(kind, (int, float, bool))
+            return expression(f"_sp_{kind.__name__}", given) if is_plain else given
+
+        is_numpy = str(getattr(called, "__module__", "")).startswith("numpy")
+        if is_numpy or getattr(node.func, "attr", "") == "astype":
+            node.args = list(map(named, node.args))
+            for option in node.keywords:
+                option.value = named(option.value)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        # `items and items[0] == 1` would be a list or a truth value.
+        last = node.values[-1]
+        is_test = isinstance(last, ast.Compare) or isinstance(getattr(last, "op", None), ast.Not)
+        if isinstance(node.op, ast.And) and is_test:
+            node.values[:-1] = map(_as_truth, node.values[:-1])
+        return self.generic_visit(node)
+
+    def visit_Assign(self, node: ast.Assign) -> Any:
+        target, value = node.targets[0], node.value
+        if len(node.targets) > 1 or not isinstance(target, ast.Tuple | ast.List):
+            return self.generic_visit(node)
+        items, count = self._variable("items"), len(target.elts)
+        zipped = (
+            value.args if isinstance(value, ast.Call) and self.meaning(value.func) is zip else []
+        )
+        if _has_star(target.elts):  # first, *rest = items
+            star = next(n for n, part in enumerate(target.elts) if isinstance(part, ast.Starred))
+            parts = [f"{items}[{n if n < star else n - count}]" for n in range(count)]
+            parts[star] = f"{items}[{star}:{star + 1 - count or None}]"
+            target.elts[star] = target.elts[star].value  # type: ignore[attr-defined]
+        elif len(zipped) == 1 and isinstance(zipped[0], ast.Starred):  # rows, columns = zip(*cells)
+            column = f"_sp_op_tuple(_sp_run, [{items}_row[{{}}] for {items}_row in {items}])"
+            parts, value = [column.format(n) for n in range(count)], zipped[0].value
+        else:
+            return self.generic_visit(node)
+        body = fill(f"{items} = _sp_op_list(_sp_run, V)", node, V=value)
+        body += fill(f"T = {', '.join(parts)},", node, T=target)
+        return [new for statement in body for new in self.visit(statement)]
+
     def _built_in(self, node: ast.Call, called: Any, options: dict[Any, ast.expr]) -> Any:
         given = node.args
+        if called is bool and len(given) == 1 and isinstance(given[0], ast.BoolOp):
+            return self.visit(_as_truth(given[0]))
         if _among(called, (sorted, min, max)) and given and (options or len(given) == 1):
             return self._ordered(node, called, options)
         if _among(called, (np.any, np.all)) and len(given) + len(options.keys() & {"axis"}) == 2:
@@ -340,6 +414,11 @@ class Idioms(ast.NodeTransformer, ABC):
             return self.visit(fill(f"for {item} in V: yield {item}", node, V=node.value.value)[0])
         return self.generic_visit(node)
 
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        if not node.name.startswith("_sp_inner"):
+            node.body = with_named_variables(node)
+        return self.generic_visit(node)
+
     def visit_Raise(self, node: ast.Raise) -> Any:
         # Python repeats the call, and so words the error.
         return fill("raise _sp_fault", node)
@@ -348,11 +427,8 @@ class Idioms(ast.NodeTransformer, ABC):
         node.msg = None
         return self.generic_visit(node)
 
-    def visit_If(self, node: ast.If) -> list[ast.stmt]:
-        # Numba loses the type of `n` in `if (n := a + b) > 0`.
-        self.generic_visit(node)
-        if not (isinstance(node.test, ast.Compare) and isinstance(node.test.left, ast.NamedExpr)):
-            return [node]
-        name, value = node.test.left.target.id, node.test.left.value
-        node.test.left = expression(name, node)
-        return [*fill(f"{name} = V", node, V=value), node]
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
+        # Numba loses the type of `n` in `(n := a + b) > 0`. See also `with_named_variables`.
+        name = node.target.id
+        body = fill(f"nonlocal {name}\n{name} = V\nreturn {name}", node, V=node.value)
+        return self._computed(body, node)

@@ -255,6 +255,12 @@ def as_loops(
     return body
 
 
+def _is_list(node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return _is_list(node.left) or _is_list(node.right)
+    return isinstance(node, ast.List | ast.ListComp)
+
+
 class _Streamer(ast.NodeTransformer):
     def __init__(self, function: ast.FunctionDef) -> None:
         self._function, self._yields = function, is_generator(function)
@@ -271,6 +277,8 @@ class _Streamer(ast.NodeTransformer):
                 for item in items.elts
             ]
             return list(itertools.chain(*emitted)) or fill("pass", items)
+        if isinstance(items, ast.BinOp) and isinstance(items.op, ast.Add) and _is_list(items):
+            return self._emit_all(items.left) + self._emit_all(items.right)
         if isinstance(items, ast.IfExp):
             branches = self._emit_all(items.body), self._emit_all(items.orelse)
             return [ast.copy_location(ast.If(items.test, *branches), items)]

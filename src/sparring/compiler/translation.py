@@ -19,7 +19,7 @@ import numpy as np
 from sparring.compiler.classes import Classes, parameters
 from sparring.compiler.faults import GameFault, reason_in
 from sparring.compiler.generators import as_list_builder, can_inline, with_loop_body
-from sparring.compiler.idioms import Idioms
+from sparring.compiler.idioms import Idioms, with_named_variables
 from sparring.compiler.rewrite import (
     depth_guarded,
     expression,
@@ -47,7 +47,7 @@ _NAMES: dict[str, Any] = {f"_sp_op_{name}": function for name, function in OPERA
 _NAMES |= {"_sp_index": compiled_index, "_sp_value": compiled_value, "_sp_fault": GameFault}
 _NAMES |= {"_sp_listed": listed, "_sp_push": push, "_sp_table": new_table, "_sp_deeper": deeper}
 _NAMES |= {"_sp_load": load_constant, "_sp_object": new_object, "_sp_range": range}
-_NAMES |= {"__name__": __name__}
+_NAMES |= {"_sp_int": np.int64, "_sp_float": np.float64, "_sp_bool": np.bool_, "__name__": __name__}
 _OBSTACLES: dict[type, str] = {
     ast.Try: "`try` cannot be compiled: test with `if` instead",
     ast.With: "`with` cannot be compiled: write out what it does",
@@ -122,8 +122,6 @@ class _Translator(Idioms):
                 raise unit.obstacle(node, _OBSTACLES[type(node)])
             if isinstance(node, ast.Attribute) and node.attr in _UNCHECKED:
                 raise unit.obstacle(node, f"`.{node.attr}` checks no index: index the array itself")
-            if isinstance(node, ast.Starred) and isinstance(node.ctx, ast.Store):
-                raise unit.obstacle(node, "`*rest = …` cannot be compiled: take a slice instead")
 
     def _prepared(self) -> ast.FunctionDef:
         """A copy of the function, with every parameter an ordinary one."""
@@ -166,7 +164,7 @@ class _Translator(Idioms):
         self._locals = local_names(tree)
         self._inner = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
         self._inner.discard(tree.name)
-        return [new for statement in tree.body for new in self.visit(statement)]
+        return [new for statement in with_named_variables(tree) for new in self.visit(statement)]
 
     def translate(self, emit: Any) -> Any:
         renamer = Renamer()

@@ -59,6 +59,8 @@ def compiled_index(typingctx: Any, container: Any, index: Any, axis: Any) -> Any
     """`index`, unless it is off the board."""
     container = unwrapped(container)
     is_array = isinstance(container, types.Array)
+    if is_array and index == types.none:
+        return None  # it may yet turn out to be a cell or None; NumPy would add an axis
     if is_array and is_long_tuple(index):
         index = types.UniTuple(known(index.item), container.ndim)
     elif is_array:

@@ -159,10 +159,17 @@ def _fits(given: Any, item: Any) -> bool:
     return bool(common_type([given, item]) == item)
 
 
+def mixed_items(first: Any, second: Any) -> Unsupported:
+    return Unsupported(
+        f"the items must keep one type, not {first} and {second}: give them one form, such as "
+        "0.0 among decimal numbers or (-1, -1) for a pass among pairs"
+    )
+
+
 def admit(given: Any, item: Any) -> Any:
     """The type `item`, having learnt from a `given` value, which must lose nothing by it."""
     if not _fits(given, item):
-        raise Unsupported(f"the items must keep one type, not {resolved(item)} and {given}")
+        raise mixed_items(resolved(item), given)
     return resolved(item)
 
 

@@ -6,6 +6,7 @@ LLVM text until the kernel that calls it is optimised, once and as a whole.
 
 import functools
 import operator
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -209,6 +210,18 @@ class _Pipeline(compiler.CompilerBase):
         ]
         manager.finalize()
         return [manager]
+
+
+def places_in(error: BaseException) -> list[tuple[str, int]]:
+    """The files and lines that Numba was working on when it raised `error`, innermost first."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    places = []
+    for names in (frame.f_locals for frame in reversed(frames)):
+        if step := getattr(names.get("inst") or names.get("constraint"), "loc", None):
+            places.append((step.filename, step.line))
+        elif isinstance(state := names.get("state"), compiler.StateDict) and state.get("func_id"):
+            places.append((state.func_id.filename, state.func_id.firstlineno))
+    return places
 
 
 def _options(checks_indices: bool, inlined: bool) -> dict[str, Any]:

@@ -38,6 +38,7 @@ from sparring.kernel.user_code.held import (
     PairsOf,
     admit,
     bytes_of,
+    mixed_items,
     new_list,
     put_in,
     read,
@@ -255,8 +256,7 @@ def push(typingctx: Any, items: Any, value: Any) -> Any:
 def move_items(typingctx: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
     """Copy `count` items, which may overlap, between two lists that hold the same type."""
     if not match(target.item, source.item):
-        kinds = resolved(target.item), resolved(source.item)
-        raise Unsupported(f"the items must keep one type, not {kinds[0]} and {kinds[1]}")
+        raise mixed_items(resolved(target.item), resolved(source.item))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         item = resolved(target.item)
