@@ -20,6 +20,14 @@ def with_dice(chances):
     return f"{text}\n\ndef dice(board, player):\n    return {chances}\n"
 
 
+MILL = """\
+class Mill:
+    def turn(self):
+        for a in range(90000):
+            for b in range(90000):
+                for c in range(90000): pass
+"""
+
 # The file, what the message says, and the code that it quotes.
 BROKEN = {
     "index": (
@@ -157,6 +165,11 @@ BROKEN = {
         in_play("[all(c for c in range(90000)) for b in range(90000)]"),
         "this loop takes too long",
         "all(",
+    ),
+    "loops in a method": (
+        in_play("Mill().turn()", MILL),
+        "this loop takes too long",
+        "for b in",
     ),
     "deep sum": (in_play("x = " + "+".join("1" * 1200)), "over 1,000 levels deep", ""),
     "division": (in_play("x = 1 // board[cell]"), "divide by zero", "1 // board"),

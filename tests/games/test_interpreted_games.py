@@ -11,6 +11,7 @@ from sparring.errors import SparringWarning
 
 PLAY = "board[cell] = player"
 SCORE = "return board[0] + board[1] + board[2]"
+OPENSPIEL = "import pyspiel\nGAME = pyspiel.load_game('tic_tac_toe')\n"
 TRY = in_play(f"try:\n    board[cell + 4] = 0\nexcept IndexError:\n    {PLAY}")
 
 # The file, what the notice says, and the code that it quotes. Each plays as STRIP does.
@@ -27,6 +28,11 @@ OBSTACLES = {
         in_play(f"from fractions import Fraction\n{PLAY} * Fraction(cell + 1, cell + 1).numerator"),
         "cannot use `Fraction`",
         "Fraction(cell",
+    ),
+    "foreign object": (
+        in_play(f"{PLAY} * len(GAME.new_initial_state().history() + [0])", OPENSPIEL),
+        "GAME cannot be compiled",
+        "GAME.new_initial_state",
     ),
     "big numbers": (
         changed(STRIP, (SCORE, f"{SCORE} if (1 << 62) * (player + 3) > 0 else 9")),

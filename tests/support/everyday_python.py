@@ -224,6 +224,7 @@ def of_unpacking_and_none(n, board):
             best = cell
     while (last := last - 1) > 2 and (total := sum(middle)):
         first += total
+    first += sum(twice for value in middle if (twice := 2 * value) > 2)
     holds = middle and middle[0] == 1
     marks = np.zeros(n, dtype=bool)
     return digest([first, last, *middle, *rows, *columns, board[best], holds, marks[0]])

@@ -115,7 +115,9 @@ class Classes:
             return type(value)(map(inner, value))
         if is_library(type(value)) or isinstance(value, enum.Enum | type):
             return value
-        fields = vars(value) if hasattr(value, "__dict__") else {}
+        if not hasattr(value, "__dict__") and not dataclasses.is_dataclass(value):
+            return value
+        fields = getattr(value, "__dict__", {})
         if dataclasses.is_dataclass(value):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return self.twin(type(value), tuple(fields))(*map(inner, fields.values()))

@@ -83,7 +83,7 @@ def fault_at(path: str, line: int, cause: str, function: str = "") -> GameFault:
 
 def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
     """`error` at the last line that it passed in any of the author's `paths`."""
-    cause = f"{type(error).__name__}: {error}".rstrip(": ")
+    cause = f"{type(error).__name__}: {error}".rstrip(": ").replace("_sp_lambda", "lambda")
     if isinstance(error, GameFault):
         cause = str(error)
     elif isinstance(error, AttributeError) and "'CheckedBoard' object" in cause:

@@ -1,14 +1,17 @@
 """The checks that `rewrite` puts around an author's indices and stores, as Python runs them."""
 
+import contextlib
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Generator, Sized
+import threading
+from collections.abc import Callable, Generator, Iterator, Sized
 from typing import Any
 
 import numpy as np
 
 from sparring.compiler.faults import GameFault
+from sparring.compiler.nesting import deep_stack
 from sparring.compiler.rewrite import (
     MAX_DEPTH,
     MAX_ROUNDS,
@@ -17,6 +20,8 @@ from sparring.compiler.rewrite import (
     TOO_LONG,
 )
 
+_UNLIMITED = -(1 << 62)
+"""The count of rounds outside the rules, as while the file works out its tables."""
 _WHOLE = int, np.integer
 
 
@@ -74,12 +79,21 @@ def checked_value(container: Any, value: Any) -> Any:
 
 
 class Effort:
-    """The work of the current call of a rule. Rewritten code knows it as `_sp_run`."""
-
-    __slots__ = "depth", "rounds"
+    """The work of the current call of one of a file's rules. Rewritten code calls it `_sp_run`."""
 
     def __init__(self) -> None:
-        self.rounds = self.depth = 0
+        self.rounds, self.depth, self._lock = _UNLIMITED, 0, threading.RLock()
+
+    @contextlib.contextmanager
+    def one_call(self) -> Iterator[None]:
+        """Threads take turns, as they must in Python anyway."""
+        # Each recursive call may pass through its guard, a comprehension and a built-in function.
+        with self._lock, deep_stack(5 * MAX_DEPTH + 500):
+            self.rounds = self.depth = 0
+            try:
+                yield
+            finally:
+                self.rounds = _UNLIMITED
 
     def counted(self, items: Any) -> Any:
         """`items`, for a comprehension to loop over."""

@@ -74,7 +74,10 @@ def _applied(function: Any, items: ast.expr) -> ast.expr:
 
 def with_named_variables(function: ast.FunctionDef) -> list[ast.stmt]:
     """Its body, after a first value for each variable of a `:=`, which `nonlocal` needs."""
-    names = {node.target.id for node in own_nodes(function) if isinstance(node, ast.NamedExpr)}
+    nodes = list(own_nodes(function))
+    # A comprehension becomes a function of its own, and Numba's `nonlocal` reaches only one level.
+    apart = {n for node in nodes if hasattr(node, "generators") for n in ast.walk(node)}
+    names = {n.target.id for n in nodes if isinstance(n, ast.NamedExpr) and n not in apart}
     unset = sorted(names - local_names(function.args))
     return fill("\n".join(f"{name} = None" for name in unset), function) + function.body
 
@@ -115,12 +118,10 @@ class Idioms(ast.NodeTransformer, ABC):
         if before and isinstance(result, ast.Assign | ast.Return):
             last: Any = before[-1]
             is_whole = getattr(getattr(result.value, "func", None), "id", "") == last.name
-            returns = [node for node in ast.walk(last) if isinstance(node, ast.Return)]
-            if (
-                is_whole
-                and not isinstance(last.body[0], ast.Nonlocal)
-                and returns == last.body[-1:]
-            ):
+            returns = [
+                node for node in ast.walk(last) if isinstance(node, ast.Return | ast.Nonlocal)
+            ]
+            if is_whole and returns == last.body[-1:]:
                 before[-1:], result.value = last.body[:-1], last.body[-1].value
         return before + (result if isinstance(result, list) else [result])
 
@@ -415,8 +416,7 @@ class Idioms(ast.NodeTransformer, ABC):
         return self.generic_visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        if not node.name.startswith("_sp_inner"):
-            node.body = with_named_variables(node)
+        node.body = with_named_variables(node)
         return self.generic_visit(node)
 
     def visit_Raise(self, node: ast.Raise) -> Any:

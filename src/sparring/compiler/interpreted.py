@@ -52,7 +52,7 @@ class Call:
         try:
             # Compiled code fails on these too.
             with (
-                self.program.running(),
+                self.program.effort.one_call(),
                 np.errstate(divide="raise", over="ignore", invalid="ignore"),
             ):
                 yield self.program.interpreted(self.program.entries[self.name])

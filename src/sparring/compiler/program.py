@@ -1,23 +1,21 @@
 """Gathers the functions and constants that a game's rules reach, and builds both their forms."""
 
 import ast
-import contextlib
 import enum
 import functools
 import hashlib
 import inspect
 import linecache
 import sys
-import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 
 from sparring.compiler.digest import contents, describe
 from sparring.compiler.faults import GameFault
-from sparring.compiler.guards import INTERPRETED_NAMES, Effort, depth_limited
+from sparring.compiler.guards import INTERPRETED_NAMES, depth_limited
 from sparring.compiler.nesting import deep_stack
-from sparring.compiler.rewrite import MAX_DEPTH, guarded
+from sparring.compiler.rewrite import guarded
 from sparring.compiler.source import GameFile
 from sparring.compiler.translation import Translation
 from sparring.compiler.units import Resolver, Unit, definition, is_library
@@ -60,7 +58,7 @@ class Program:
         """The author's classes whose objects the rules may meet."""
         self._class_constants: dict[str, Any] = {}
         self._plain: dict[Unit, Any] = {}
-        self._effort, self._lock = Effort(), threading.RLock()
+        self.effort = file.effort
         self.entries = {}
         for name, function in entries.items():
             if (unit := self._gather(function)) is None:
@@ -194,18 +192,10 @@ class Program:
         text = describe(parts, digits, open_objects=open_objects)
         return hashlib.sha256(text.encode()).hexdigest()
 
-    @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
-        """Around one call of an interpreted function, to count its work by itself."""
-        # Each call may pass through its guard, a comprehension and a built-in function.
-        with self._lock, deep_stack(5 * MAX_DEPTH + 500):
-            self._effort.rounds = self._effort.depth = 0
-            yield
-
     def interpreted(self, unit: Unit) -> Callable[..., Any]:
         """The function as guarded Python. Methods, and what they call, run as they were written."""
         if unit not in self._plain:
-            with self._lock, deep_stack():
+            with deep_stack():
                 self._define_interpreted()
         function: Callable[..., Any] = self._plain[unit]
         return function
@@ -213,12 +203,12 @@ class Program:
     def _define_interpreted(self) -> None:
         functions, scopes = {}, {}
         for unit in {*self.entries.values()}.union(*map(self._reached_from, self.entries.values())):
-            names = scopes[unit] = INTERPRETED_NAMES | unit.constants | {"_sp_run": self._effort}
-            names["_sp_depth_limited"] = functools.partial(depth_limited, self._effort)
+            names = scopes[unit] = INTERPRETED_NAMES | unit.constants | {"_sp_run": self.effort}
+            names["_sp_depth_limited"] = functools.partial(depth_limited, self.effort)
             function = unit.define(guarded(unit.tree, as_python=True), names)
             function.__defaults__, function.__kwdefaults__ = unit.defaults, unit.keyword_defaults
             if unit in self.recursive:
-                function = depth_limited(self._effort, function)
+                function = depth_limited(self.effort, function)
             functions[unit] = functools.lru_cache(1 << 16)(function) if unit.is_cached else function
         for unit, names in scopes.items():
             names |= {name: functions[helper] for name, helper in unit.helpers.items()}

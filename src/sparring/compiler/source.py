@@ -15,11 +15,11 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from sparring.compiler.faults import GameFault, fault_at, fault_from
-from sparring.compiler.guards import GUARDS
+from sparring.compiler.guards import GUARDS, Effort
 from sparring.compiler.neighbours import importing_from
 from sparring.compiler.nesting import MAX_NESTING, deep_stack, too_deep
 from sparring.compiler.prints import prints_to_stderr
-from sparring.compiler.rewrite import LoopGuard, fill
+from sparring.compiler.rewrite import LoopGuard, WorkGuard, fill
 from sparring.errors import InputError, check_count
 from sparring.games.interface.parameters import check_parameters
 
@@ -88,9 +88,12 @@ class GameFile:
         digest = hashlib.sha256(repr((text, self.parameters)).encode()).hexdigest()[:16]
         module = ModuleType(f"sparring_game_{digest}")
         self.names = vars(module)
-        self.names.update(GUARDS, __file__=self.path)
+        self.effort = Effort()
+        self.names.update(GUARDS, _sp_run=self.effort, __file__=self.path)
         sys.modules[module.__name__] = module  # dataclasses look their module up
-        code = compile(LoopGuard(_MAX_SETUP_ROUNDS).visit(runnable), self.path, "exec")
+        code = compile(
+            WorkGuard().visit(LoopGuard(_MAX_SETUP_ROUNDS).visit(runnable)), self.path, "exec"
+        )
         with importing_from(path.resolve().parent), self.running():
             exec(code, self.names)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
+from sparring.kernel.user_code import dicts, sets
 from sparring.kernel.user_code.call_memory import Run
 from sparring.kernel.user_code.held import Container, ListOf, TableOf
 from sparring.kernel.user_code.lists import INDEX, to_list
@@ -17,7 +18,7 @@ from sparring.kernel.user_code.primitives import Site, as_tuple, item_at, listed
 from sparring.kernel.user_code.tables import copy
 from sparring.kernel.user_code.unknowns import Held, resolved
 
-__all__ = ["OPERATIONS"]  # complete, once this module has added to it
+__all__ = ["OPERATIONS", "dicts", "sets"]  # importing those modules adds their cases to the first
 
 _TEXT = types.UnicodeType | types.StringLiteral
 deep_copy, entries, items_of = map(operation, ("deepcopy", "entries", "items"))

@@ -1,4 +1,4 @@
-"""Python's sets and dicts in compiled rules. Both keep their keys in the order of insertion.
+"""The table behind `sets` and `dicts`. It keeps its keys in the order of insertion.
 
 The index is a hash table with linear probing, whose slots hold a key's place plus one. A table
 without an index is searched from end to end, as a small constant one is.
@@ -26,16 +26,14 @@ from sparring.kernel.user_code.held import (
     size_at,
     taken_out,
 )
-from sparring.kernel.user_code.lists import extend, find, pop, splice
+from sparring.kernel.user_code.lists import extend, find, splice
 from sparring.kernel.user_code.pipeline import ANY, case, helper, operation, seldom
 from sparring.kernel.user_code.primitives import (
-    as_pairs,
     item_at,
     pool_of,
     push,
     put,
     resize,
-    run_of,
     size,
 )
 from sparring.kernel.user_code.unknowns import Unknown, known, resolved
@@ -49,15 +47,15 @@ add, update, discard, copy = map(operation, ("add", "update", "discard", "copy")
 get, _summed = operation("get"), operation("hash")
 
 
-def _set(kind: Any) -> bool:
+def is_set(kind: Any) -> bool:
     return isinstance(kind, TableOf) and kind.is_set
 
 
-def _dict(kind: Any) -> bool:
+def is_dict(kind: Any) -> bool:
     return isinstance(kind, TableOf) and not kind.is_set
 
 
-def _flavour(name: str) -> Any:
+def has_flavour(name: str) -> Any:
     return lambda kind: isinstance(kind, TableOf) and kind.flavour == name
 
 
@@ -101,12 +99,12 @@ def new_table(typingctx: Any, run: Any, site: Any) -> Any:
 
 
 @intrinsic
-def _empty_like(typingctx: Any, run: Any, table: Any) -> Any:
+def empty_like(typingctx: Any, run: Any, table: Any) -> Any:
     return table(run, table), _making(table)
 
 
 @intrinsic
-def _blank_value(typingctx: Any, table: Any) -> Any:
+def blank_value(typingctx: Any, table: Any) -> Any:
     """What the factory of a defaultdict gives."""
     kind = known(table.parts[1])
 
@@ -135,11 +133,11 @@ def _part(index: int) -> Any:
     return part
 
 
-keys_of, values_of, _slots_of = map(_part, range(3))
+keys_of, values_of, slots_of = map(_part, range(3))
 
 
 @intrinsic
-def _zero(typingctx: Any, slots: Any) -> Any:
+def clear_slots(typingctx: Any, slots: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         header = builder.extract_value(args[0], 0)
         count = builder.mul(size_at(builder, header), WORD(bytes_of(context, SLOT)))
@@ -221,7 +219,7 @@ def _sum_of_other(value: Any) -> Any:
 @helper
 def _probe(table: Any, key: Any) -> Any:
     """The slot that holds `key` or would, and the key's place or -1."""
-    keys, slots = keys_of(table), _slots_of(table)
+    keys, slots = keys_of(table), slots_of(table)
     slot = _hash(key) & size(slots) - 1
     while True:
         place = item_at(slots, slot) - 1
@@ -231,18 +229,18 @@ def _probe(table: Any, key: Any) -> Any:
 
 
 @helper
-def _place(table: Any, given: Any) -> Any:
+def place_of(table: Any, given: Any) -> Any:
     key = _as_key(table, given)
-    return _probe(table, key)[1] if size(_slots_of(table)) else find(keys_of(table), key)
+    return _probe(table, key)[1] if size(slots_of(table)) else find(keys_of(table), key)
 
 
 @seldom
-def _reindex(table: Any) -> Any:
-    keys, slots, count = keys_of(table), _slots_of(table), FIRST_SLOTS
+def reindex(table: Any) -> Any:
+    keys, slots, count = keys_of(table), slots_of(table), FIRST_SLOTS
     while count <= 4 * size(keys):
         count *= 4
     resize(slots, count)
-    _zero(slots)
+    clear_slots(slots)
     for place in range(size(keys)):
         slot = _hash(item_at(keys, place)) & count - 1
         while item_at(slots, slot):
@@ -251,11 +249,11 @@ def _reindex(table: Any) -> Any:
 
 
 @helper
-def _enter(table: Any, given: Any) -> Any:
+def enter(table: Any, given: Any) -> Any:
     """The key's place, or -1 if it is new: the caller then adds any value."""
-    key, keys, slots = _as_key(table, given), keys_of(table), _slots_of(table)
+    key, keys, slots = _as_key(table, given), keys_of(table), slots_of(table)
     if 4 * size(keys) >= size(slots):
-        _reindex(table)
+        reindex(table)
     slot, place = _probe(table, key)
     if place < 0:
         push(keys, key)
@@ -264,319 +262,40 @@ def _enter(table: Any, given: Any) -> Any:
 
 
 @seldom
-def _drop_key(table: Any, place: Any) -> Any:
-    keys, slots = keys_of(table), _slots_of(table)
+def drop_key(table: Any, place: Any) -> Any:
+    keys, slots = keys_of(table), slots_of(table)
     if place == size(keys) - 1 and size(slots):  # no other key has probed past the newest
         put(slots, _probe(table, item_at(keys, place))[0], np.int32(0))
         resize(keys, place)
     else:
         splice(keys, place, place + 1, 0)
-        _reindex(table)
+        reindex(table)
 
 
 @helper
-def _found(table: Any, key: Any) -> Any:
-    place = _place(table, key)
+def found(table: Any, key: Any) -> Any:
+    place = place_of(table, key)
     if place < 0:
         raise KeyError
     return place
 
 
 @helper
-def _with_keys(run: Any, table: Any) -> Any:
+def with_keys(run: Any, table: Any) -> Any:
     """A copy that still lacks any values."""
-    copied = _empty_like(run, table)
+    copied = empty_like(run, table)
     extend(run, keys_of(copied), keys_of(table))
-    resize(_slots_of(copied), 0)
-    extend(run, _slots_of(copied), _slots_of(table))
+    resize(slots_of(copied), 0)
+    extend(run, slots_of(copied), slots_of(table))
     return copied
 
 
 @case(operator.contains, TableOf, ANY)
 def _contains(table: Any, key: Any) -> Any:
-    return _place(table, key) >= 0
+    return place_of(table, key) >= 0
 
 
 @case(operation("filled"), Run, TableOf, ANY)
 def _filled(run: Any, table: Any, items: Any) -> Any:
     update(run, table, items)
     return table
-
-
-@case(operation("clear"), Run, _set)
-def _clear_set(run: Any, table: Any) -> Any:
-    resize(keys_of(table), 0)
-    _zero(_slots_of(table))
-
-
-@case(copy, Run, _set)
-def _copy_set(run: Any, table: Any) -> Any:
-    return _with_keys(run, table)
-
-
-@case(add, Run, _set, ANY)
-def _add(run: Any, table: Any, key: Any) -> Any:
-    _enter(table, key)
-
-
-@case(update, Run, _set, ANY)
-def _add_all(run: Any, table: Any, keys: Any) -> Any:
-    for key in keys:
-        _enter(table, key)
-
-
-@case(discard, Run, _set, ANY)
-def _discard(run: Any, table: Any, key: Any) -> Any:
-    place = _place(table, key)
-    if place >= 0:
-        _drop_key(table, place)
-
-
-@case(operation("remove"), Run, _set, ANY)
-def _remove(run: Any, table: Any, key: Any) -> Any:
-    _drop_key(table, _found(table, key))
-
-
-@case(pop, Run, _set)
-def _pop_any(run: Any, table: Any) -> Any:
-    key = keys_of(table)[-1]
-    _drop_key(table, size(table) - 1)
-    return key
-
-
-@helper
-def _set_like(table: Any, keys: Any) -> Any:
-    made = _empty_like(run_of(table), table)
-    update(run_of(table), made, keys)
-    return made
-
-
-@helper
-def _sifted(table: Any, other: Any, wanted: Any) -> Any:
-    """The keys of `table` that are in `other`, or those that are not."""
-    made = _empty_like(run_of(table), table)
-    for key in table:
-        if (key in other) == wanted:
-            _enter(made, key)
-    return made
-
-
-@case(operator.or_, _set, _set)
-@case(operator.ior, _flavour("frozenset"), _set)
-def _union(first: Any, second: Any) -> Any:
-    joined = _with_keys(run_of(first), first)
-    update(run_of(first), joined, second)
-    return joined
-
-
-@case(operator.and_, _set, _set)
-@case(operator.iand, _flavour("frozenset"), _set)
-def _intersection(first: Any, second: Any) -> Any:
-    return _sifted(first, second, True)
-
-
-@case(operator.sub, _set, _set)
-@case(operator.isub, _flavour("frozenset"), _set)
-def _difference(first: Any, second: Any) -> Any:
-    return _sifted(first, second, False)
-
-
-@case(operator.xor, _set, _set)
-def _symmetric_difference(first: Any, second: Any) -> Any:
-    return (first - second) | (second - first)
-
-
-@case(operator.ior, _set, _set)
-def _unite_in_place(first: Any, second: Any) -> Any:
-    update(run_of(first), first, second)
-    return first
-
-
-@helper
-def _become(table: Any, result: Any) -> Any:
-    keys_of(table)[:] = result
-    _reindex(table)
-    return table
-
-
-@case(operator.iand, _set, _set)
-def _intersect_in_place(first: Any, second: Any) -> Any:
-    return _become(first, first & second)
-
-
-@case(operator.isub, _set, _set)
-def _subtract_in_place(first: Any, second: Any) -> Any:
-    return _become(first, first - second)
-
-
-@case(operation("union"), Run, _set, ANY)
-def _union_with(run: Any, table: Any, keys: Any) -> Any:
-    return table | _set_like(table, keys)
-
-
-@case(operation("intersection"), Run, _set, ANY)
-def _intersection_with(run: Any, table: Any, keys: Any) -> Any:
-    return _set_like(table, keys) & table
-
-
-@case(operation("difference"), Run, _set, ANY)
-def _difference_with(run: Any, table: Any, keys: Any) -> Any:
-    return table - _set_like(table, keys)
-
-
-@helper
-def _count_within(keys: Any, table: Any) -> Any:
-    count = 0
-    for key in keys:
-        count += key in table
-    return count
-
-
-@case(operation("isdisjoint"), Run, _set, ANY)
-def _is_disjoint(run: Any, table: Any, keys: Any) -> Any:
-    return _count_within(keys, table) == 0
-
-
-@case(operation("issuperset"), Run, _set, ANY)
-def _is_superset(run: Any, table: Any, keys: Any) -> Any:
-    return _count_within(keys, table) == len(keys)
-
-
-@case(operation("issubset"), Run, _set, ANY)
-def _is_subset(run: Any, table: Any, keys: Any) -> Any:
-    return _count_within(table, keys) == size(table)
-
-
-@case(operator.le, _set, _set)
-def _within(first: Any, second: Any) -> Any:
-    return _count_within(first, second) == size(first)
-
-
-@case(operator.ge, _set, _set)
-def _covers(first: Any, second: Any) -> Any:
-    return second <= first
-
-
-@case(operator.eq, _set, _set)
-def _equal(first: Any, second: Any) -> Any:
-    return size(first) == size(second) and first <= second
-
-
-@case(operator.ne, _set, _set)
-def _unequal(first: Any, second: Any) -> Any:
-    return size(first) != size(second) or not first <= second
-
-
-@case(operator.getitem, _flavour("Counter"), ANY)
-def _count_of(table: Any, key: Any) -> Any:
-    place = _place(table, key)
-    return item_at(values_of(table), place) if place >= 0 else 0
-
-
-@case(operator.getitem, _flavour("defaultdict"), ANY)
-def _get_or_make(table: Any, key: Any) -> Any:
-    if _place(table, key) < 0:
-        table[key] = _blank_value(table)
-    return item_at(values_of(table), _place(table, key))
-
-
-@case(operator.getitem, _dict, ANY)
-def _get(table: Any, key: Any) -> Any:
-    return item_at(values_of(table), _found(table, key))
-
-
-@case(operator.setitem, _dict, ANY, ANY)
-def _put(table: Any, key: Any, value: Any) -> Any:
-    place = _enter(table, key)
-    if place < 0:
-        push(values_of(table), value)
-    else:
-        put(values_of(table), place, value)
-
-
-@case(operator.delitem, _dict, ANY)
-def _delete(table: Any, key: Any) -> Any:
-    pop(run_of(table), table, key)
-
-
-@case(pop, Run, _dict, ANY)
-def _pop_key(run: Any, table: Any, key: Any) -> Any:
-    place = _found(table, key)
-    _drop_key(table, place)
-    return pop(run, values_of(table), place)
-
-
-@case(pop, Run, _dict, ANY, ANY)
-def _pop_or(run: Any, table: Any, key: Any, default: Any) -> Any:
-    return pop(run, table, key) if key in table else default
-
-
-@case(get, Run, _dict, ANY, ANY)
-def _get_or(run: Any, table: Any, key: Any, default: Any) -> Any:
-    place = _place(table, key)
-    return item_at(values_of(table), place) if place >= 0 else default
-
-
-@case(get, Run, _dict, ANY)
-def _get_or_none(run: Any, table: Any, key: Any) -> Any:
-    return get(run, table, key, None)
-
-
-@case(operation("setdefault"), Run, _dict, ANY, ANY)
-def _set_default(run: Any, table: Any, key: Any, default: Any) -> Any:
-    if key not in table:
-        table[key] = default
-    return table[key]
-
-
-@case(operation("keys"), Run, _dict)
-def _keys(run: Any, table: Any) -> Any:
-    return keys_of(table)
-
-
-@case(operation("values"), Run, _dict)
-def _values(run: Any, table: Any) -> Any:
-    return values_of(table)
-
-
-@case(operation("items"), Run, _dict)
-def _items(run: Any, table: Any) -> Any:
-    return as_pairs(table)
-
-
-@case(copy, Run, _dict)
-def _copy_dict(run: Any, table: Any) -> Any:
-    copied = _with_keys(run, table)
-    extend(run, values_of(copied), values_of(table))
-    return copied
-
-
-@case(operation("clear"), Run, _dict)
-def _clear_dict(run: Any, table: Any) -> Any:
-    resize(values_of(table), 0)
-    resize(keys_of(table), 0)
-    _zero(_slots_of(table))
-
-
-@case(update, Run, _flavour("Counter"), _dict)
-def _add_counts(run: Any, table: Any, counts: Any) -> Any:
-    for key in counts:
-        table[key] += counts[key]
-
-
-@case(update, Run, _flavour("Counter"), ANY)
-def _count_all(run: Any, table: Any, keys: Any) -> Any:
-    for key in keys:
-        table[key] += 1
-
-
-@case(update, Run, _dict, _dict)
-def _put_table(run: Any, table: Any, other: Any) -> Any:
-    for key in other:
-        table[key] = other[key]
-
-
-@case(update, Run, _dict, ANY)
-def _put_pairs(run: Any, table: Any, pairs: Any) -> Any:
-    for key, value in pairs:
-        table[key] = value
