@@ -12,6 +12,7 @@ __version__ = VERSION
 
 _EXPORTS = {
     "api.analyse": ["analyse"],
+    "api.carry_over": ["carry_over", "CarryOverResult"],
     "api.check": ["check", "CheckResult"],
     "api.diagnose": ["diagnose_run"],
     "api.download": ["download"],

@@ -7,7 +7,6 @@ from support.game_files import CONTEST, STRIP, changed, write
 
 import sparring
 from sparring import InputError
-from sparring.api.carry_over import carry_over
 
 pytestmark = pytest.mark.filterwarnings("ignore::sparring.errors.SparringWarning")
 
@@ -50,12 +49,12 @@ def test_a_run_is_carried_over_whole_and_resumes(cli, tmp_path, trained):
 
 def test_a_model_is_carried_over_and_says_from_where(tmp_path, trained):
     (run, old), new, out = trained, write(tmp_path, REWRITTEN), tmp_path / "copy.safetensors"
-    result = carry_over(run / "model.safetensors", old, new, out=out, games=5)
+    result = sparring.carry_over(run / "model.safetensors", old, new, out=out, games=5)
     model = sparring.load_model(out, new)
     assert (model.weights == sparring.load_model(run, old).weights).all()
     assert model.provenance["carried_over_from"]["version"] == result.old_version
     with pytest.raises(InputError, match="exists"):
-        carry_over(run / "model.safetensors", old, new, out=out)
+        sparring.carry_over(run / "model.safetensors", old, new, out=out)
 
 
 DIFFERENT = {
@@ -96,8 +95,8 @@ def test_a_contest_is_carried_over(tmp_path):
     old, run = write(tmp_path, CONTEST, "old.py"), tmp_path / "run"
     sparring.train(old, "hill-climb", generations=5, out=run, workers=1)
     same = write(tmp_path, PLAIN + CONTEST.replace("which", "index"), "same.py")
-    carry_over(run, old, same, out=tmp_path / "copy")
+    sparring.carry_over(run, old, same, out=tmp_path / "copy")
     assert sparring.load_model(tmp_path / "copy", same).weights.shape == (2,)
     other = write(tmp_path, PLAIN + changed(CONTEST, ("second[which]", "second[0]")))
     with pytest.raises(InputError, match=r"(?s)the points are .*second = "):
-        carry_over(run, old, other, out=tmp_path / "other")
+        sparring.carry_over(run, old, other, out=tmp_path / "other")
