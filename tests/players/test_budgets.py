@@ -162,7 +162,6 @@ def test_a_node_budget_repeats_whatever_the_workers_and_in_a_copy(game, player):
     assert len({(result.wins, result.points_per_game) for result in results}) == 1
 
 
-@pytest.mark.bounds
 @pytest.mark.parametrize("dice", [False, True])
 @pytest.mark.parametrize("trust", [0.0, 0.5, 1.0])
 def test_a_tree_proves_only_what_is_so(monkeypatch, dice, trust):
@@ -198,12 +197,12 @@ def test_a_tree_weighs_each_roll_by_its_chance(backgammon, player):
 
 
 def test_a_model_is_trusted_as_far_as_it_deserves(othello, untrained):
-    best, heuristic = (
+    best, discs = (
         measure_guide(othello.rules, sparring.load_player(othello, name).new_scorer())
-        for name in ("best", "heuristic")
+        for name in ("best", "discs")
     )
     assert measure_guide(untrained.game.rules, untrained.new_scorer()).trust == 0
-    assert 0 < heuristic.trust < best.trust == 1
+    assert (discs.trust, best.trust) == (0, 1)  # grabbing discs early is worse than no plan
 
 
 def test_scores_that_only_rank_one_turns_moves_serve_as_priors(backgammon):
@@ -214,8 +213,9 @@ def test_scores_that_only_rank_one_turns_moves_serve_as_priors(backgammon):
 
 
 def test_the_unit_of_a_score_makes_no_difference(othello):
-    model = sparring.Model(othello, make_architecture("linear", othello, {}), np.ones(64))
-    larger = sparring.Model(othello, model.architecture, np.full(64, 1024))
+    corners = np.isin(range(64), (0, 7, 56, 63)) + 1 / 64
+    model = sparring.Model(othello, make_architecture("linear", othello, {}), corners)
+    larger = sparring.Model(othello, model.architecture, 1024 * corners)
     first, second = (
         sparring.moves(othello, "f5d6", player=sparring.load_player(othello, each, depth="200n"))
         for each in (model, larger)

@@ -6,8 +6,9 @@ import typer
 
 PLAYER_HELP = (
     "A built-in player, a model file, a run folder, FILE.py:FUNCTION, gnubg, "
-    "or ugi:, nboard: or gtp:COMMAND; "
-    "@N after it searches N plies."
+    "or ugi:, nboard: or gtp:COMMAND. "
+    "mcts:N is plain tree search with N playouts. @N after a player searches N plies, "
+    "and @5000n, @20ms or @mcts:600 within a budget."
 )
 
 Game = Annotated[

@@ -20,6 +20,7 @@ from sparring.players.search.context import (
     ESTIMATES,
     NODES,
     STOPPED,
+    has_nodes,
     recall,
     remember,
     table_key,
@@ -63,11 +64,11 @@ def _rate_move(
     if points != UNFINISHED:
         return sign * horizon_rank(finished_value(points), depth)
     low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
-    if depth == 1:
+    if depth == 1 and has_nodes(context):
         value = agent.last_ply(child, high)
         if value != DECLINED:
             context[ESTIMATES] += 1
-            take_node(context)
+            context[NODES] += 1  # too quick to be worth a look at the clock
             return sign * value
     return sign * agent.rate_position(
         agent, rules, child, depth, is_pass, low, high, context, scratch

@@ -31,8 +31,9 @@ _MOST_POSITIONS = 400_000
 """Self-play ends early once it has scored so many."""
 _TRUST_BY_PLAYOUTS = ((128, 8, 1.0), (32, 3, 0.7))
 """Trust in a scorer whose one ply beats UCT with so many playouts, or so many a legal move."""
-_SOME_TRUST, _SOME_CORRELATION = 0.3, 0.15
-"""Likewise in one whose scores at least go with its results."""
+_SOME_TRUST, _EARLY_CORRELATION = 0.3, 0.1
+"""Likewise in one whose scores in the first half of a game at least go with its results."""
+_SOME_CORRELATION, _GOOD_CORRELATION = 0.15, 0.4
 _LEAST_TRUST, _USUAL_LOG_ODDS = 0.001, 1.0
 """Trust in one that plays well but foretells nothing, and its best move's usual lead in prior."""
 _CLEAR_LEAD, _MOST_GAMES = 5, 30
@@ -101,6 +102,10 @@ class _Trial(NamedTuple):
     sides: Doubles
     leads: Doubles
 
+    def first_half(self) -> "_Trial":
+        half = len(self.scores) // 2
+        return self._replace(scores=self.scores[:half], sides=self.sides[:half])
+
 
 def _trials(
     rules: Rules, scorer: Scorer, rival: Searcher | None, games: int, seconds: float
@@ -151,19 +156,18 @@ def _fit(trials: list[_Trial]) -> tuple[float, float, float]:
 
 
 def _trust(rules: Rules, scorer: Scorer, moves: float, correlation: float, seconds: float) -> float:
-    is_correlated = correlation >= _SOME_CORRELATION
     for fewest, each, trust in _TRUST_BY_PLAYOUTS:
         lead, games, playouts = 0, 0, max(fewest, int(each * moves))
         for trial in _trials(rules, scorer, _uct(rules, playouts), _MOST_GAMES, seconds):
             lead, games = lead + int(np.sign(trial.points)) * (1 - 2 * (games % 2)), games + 1
             if abs(lead) == _CLEAR_LEAD:
                 break
-        # Where playouts are too slow for even one game, a model needs to know little to be better.
-        if lead > 0 or (not games and is_correlated):
-            return trust
         if abs(lead) < _CLEAR_LEAD and games < _MOST_GAMES:
-            return _SOME_TRUST
-    return _SOME_TRUST * is_correlated
+            # Time ran out. Where playouts are that slow, a model need not be proven to do better.
+            return trust if lead >= 0 and correlation >= _GOOD_CORRELATION else _SOME_TRUST
+        if lead > 0:
+            return trust
+    return 0.0
 
 
 def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf) -> Guide:
@@ -182,6 +186,10 @@ def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf
         return Guide(moves=moves)
     offset, scale, correlation = _fit(trials)
     trust, sharpness = _trust(rules, scorer, moves, correlation, seconds), 0.0
+    # Late in a game even a count of discs foretells the result, yet before that it misleads.
+    openings = [trial.first_half() for trial in trials]
+    if not trust and _fit(openings)[2] >= _EARLY_CORRELATION:
+        trust = _SOME_TRUST
     leads = np.concatenate([trial.leads for trial in trials])
     leads = leads[(leads > 0) & (leads < MAX_ESTIMATE)]
     # Such scores, as PUBEVAL's or those fitted to experts' moves, mean nothing from turn to turn.
