@@ -12,6 +12,7 @@ from support.game_files import write
 import sparring
 from sparring import InputError
 from sparring.errors import SparringWarning
+from sparring.games.interface.playout_rules import ONLY_MOVE
 
 PIECES = [name for name in vars(everyday_python) if name.startswith("of_")]
 BOARD = [[0, 1, 2], [3, 0, 5]]
@@ -96,3 +97,35 @@ def test_python_answers_the_calls_that_compiled_code_cannot_follow(limits):
     assert answers == list(ANSWERS.values())
     assert len(notices) == 1
     assert f"/{len(FAULTS) + 1},3,0 X" in str(notices[0].message)
+
+
+# Each rule puts None among numbers, which only Python can do.
+ALWAYS_REPEATED = """\
+VALUES = range(9)
+def maybe(board):
+    return None if board[0] < 9 else 1
+def two(board):
+    items = [1]
+    items.append(maybe(board))
+    return len(items)
+def start(): return [0]
+def dice(board, player): return [0.25, 1.5 / two(board)]
+def moves(board, player, roll): return [two(board), 1, 2] if roll else []
+def play(board, player, roll, move): board[0] += move
+def outcome(board, player): return two(board) * player if board[0] > 4 else None
+"""
+
+
+@pytest.mark.filterwarnings("ignore::sparring.errors.SparringWarning")
+def test_python_answers_for_dice_moves_passes_and_playouts(tmp_path):
+    game = sparring.load_game(write(tmp_path, ALWAYS_REPEATED))
+    assert game.obstacle is None
+    start, rows = game.start(), np.zeros((game.rules.max_moves, 8), np.int8)
+    assert game.chances(start).tolist() == [0.25, 0.75]
+    reached = [list(map(game.format_position, game.children(start, roll))) for roll in (0, 1)]
+    assert reached == [["0 O"], ["2 O", "1 O"]]
+    assert game.rules.moves(start, 1 + 2 * ONLY_MOVE, rows) == 3
+    assert game.format_position(rows[0]) == "1 O"
+    points = np.empty(2, np.float32)
+    assert game.rules.outcomes(np.array([start, game.parse_position("5 O")]), points) == 1
+    assert points.tolist() == [np.inf, 2]

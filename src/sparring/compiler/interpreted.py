@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sparring.compiler.faults import GameFault, fault_at, fault_from
+from sparring.compiler.guards import CheckedBoard
 from sparring.compiler.layout import Layout, player_to_move
 from sparring.compiler.program import Program
 from sparring.kernel.types import Doubles, Position, Positions
@@ -173,9 +174,9 @@ class InterpretedRules:
             for move, child in zip(moves, boards, strict=True):
                 following.append(play(child, *turn, move))
         cells = np.asarray(boards).reshape(len(moves), self.layout.n_cells)
-        is_stray = ((cells < self.layout.low) | (cells > self.layout.high)).any(axis=1).tolist()
+        n_strays = ((cells < self.layout.low) | (cells > self.layout.high)).sum(axis=1).tolist()
         for index, player in enumerate(following):
-            if is_stray[index] or not (player is None or (is_number(player) and player in (1, -1))):
+            if n_strays[index] or not (player is None or (is_number(player) and player in (1, -1))):
                 call = self.call("play", position, roll, moves[index])
                 raise self._play_fault(call, boards[index], player)
         children = np.zeros((len(moves), self.layout.width), np.int8)
@@ -183,7 +184,7 @@ class InterpretedRules:
         children[:, -1] = [(player or -turn[0]) < 0 for player in following]
         return children
 
-    def _play_fault(self, call: Call, board: Any, following: Any) -> GameFault:
+    def _play_fault(self, call: Call, board: CheckedBoard, following: Any) -> GameFault:
         if (stray := self.layout.stray(board)) is None:
             return call.fault(
                 "play must change the board in place, and return either nothing or the player who "

@@ -321,7 +321,7 @@ class _Translator(Idioms):
         function = self._linked(lambda: self._whole.function(unit), call)
         return self._call(function, first + self._bound(call, names[skip:], defaults))
 
-    def authors_call(self, node: ast.Call) -> ast.expr | None:
+    def authors_call(self, node: ast.Call) -> Any:
         func, called = node.func, self.meaning(node.func)
         if isinstance(func, ast.Name) and func.id in self._locals | self._lifted:
             if func.id in self._inner:
