@@ -1,6 +1,6 @@
 """The rules of thumb: which settings of TD are worth a trial, and how they grow with the time.
 
-The numbers come from comparisons at equal CPU time, which docs/automatic.md lists.
+The numbers come from matches between players that trained for equal CPU times.
 """
 
 import dataclasses
@@ -31,6 +31,8 @@ class Recipe:
     epsilon: float
     random_opening: int
     margin: float = 0
+    last_trace_decay: float | None = None
+    """If λ falls during the run, where it ends."""
 
     def __str__(self) -> str:
         size = self.model.get("patterns") or "-".join(map(str, self.model["hidden"]))
@@ -45,10 +47,11 @@ class Recipe:
     def settings(self, games: int) -> dict[str, Any]:
         """For a run of so many games."""
         batch = min(games, max(10, min(200, games // _ADAM_STEPS // 10 * 10)))
+        falling = f"0:{self.trace_decay:g},{games}:{self.last_trace_decay}"
         return {
             **self.model,
             "learning_rate": f"0:{self.rate:g},{games}:{self.rate_at(1):.3g}",
-            "trace_decay": self.trace_decay,
+            "trace_decay": self.trace_decay if self.last_trace_decay is None else falling,
             "epsilon": self.epsilon,
             "random_opening": self.random_opening,
             "batch": batch,
@@ -68,6 +71,9 @@ class Recipe:
         model = dict(self.model)
         if "hidden" in model:
             model["hidden"] = next(hidden for least, hidden in _NETWORKS if positions >= least)
+            if game.rules.max_rolls > 1:
+                # Long returns carry the luck of the dice, which hurts once the values are good.
+                return dataclasses.replace(self, model=model, rate=0.002, last_trace_decay=0.2)
             return dataclasses.replace(self, model=model)
         affordable = positions / _POSITIONS_A_WEIGHT
         sets = _pattern_sets(game, by_seat=model["patterns"].endswith(_BY_SEAT))
