@@ -58,7 +58,8 @@ def test_slow_commands_have_real_names_and_options(page, cli):
             r"^\$ (?:\S*/)?sparring (.*)", code.replace("\\\n", ""), re.MULTILINE
         ):
             words = shlex.split(line, comments=True)
-            usage = cli(*words[: 3 if words[0] == "train" else 1], "--help")
+            named = words[: 3 if words[0] == "train" else 1]
+            usage = cli(*(word for word in named if word[0] != "-"), "--help")
             assert usage.status == 0, line
             options = {word.partition("=")[0] for word in words if re.match("--[a-z]", word)}
             assert options <= set(re.findall(r"--[\w-]+", usage.out)), line
