@@ -57,7 +57,7 @@ def _show(game: "Game", position: str | None, result: "MoveList") -> None:
     ]
     chances = _chances(game, result.moves[0].chances)
     print_table(("move", "position", "value" if rated else "", *chances), rows)
-    if (result.nodes or 0) > 1:
+    if result.nodes and result.nodes > 1:
         print(f"Searched {counted(result.nodes, 'node')}.")
 
 
