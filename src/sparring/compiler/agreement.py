@@ -18,7 +18,7 @@ class Disagreement(Obstacle):
     """Compiled code and Python give different results."""
 
 
-class Comparison:
+class FormComparison:
     """Each method gives the compiled result, or raises a `Disagreement`."""
 
     def __init__(self, interpreted: InterpretedRules, rules: Rules) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.compiler.agreement import Comparison
+from sparring.compiler.agreement import FormComparison
 from sparring.compiler.copies import reduce_game
 from sparring.compiler.encodings import TURNED, default_encodings
 from sparring.compiler.fallback import give_notice, refuse_if_asked
@@ -177,7 +177,7 @@ class FileGame(Game):
                     function.compiled()
             _KERNELS[program.key] = kernels
         rules = PlayoutRules(**sizes, **_KERNELS[program.key])
-        Comparison(self.interpreted, rules).try_one_game()
+        FormComparison(self.interpreted, rules).try_one_game()
         return rules
 
     @property

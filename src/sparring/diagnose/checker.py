@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sparring.compiler.agreement import Comparison
+from sparring.compiler.agreement import FormComparison
 from sparring.compiler.contest import FileContest
 from sparring.compiler.faults import GameFault
 from sparring.compiler.game import FileGame
@@ -106,7 +106,7 @@ def _checked_children(game: Game, position: Position, roll: int, spare: Position
 def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> None:
     position, comparison = game.start(), None
     if isinstance(game, FileGame) and not game.obstacle:
-        comparison = Comparison(game.interpreted, game.rules)
+        comparison = FormComparison(game.interpreted, game.rules)
     spare = np.full((2 * game.rules.max_moves, len(position)), _CANARY, np.int8)
     for ply in range(game.rules.max_plies + 1):
         if comparison and comparison.outcome(position) is None:

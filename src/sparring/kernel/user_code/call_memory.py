@@ -2,7 +2,7 @@
 
 Its lists, sets and objects are carved one after another from a buffer on the stack, and then from
 blocks of the heap. Nothing is freed until the call ends, so nothing counts references, and a small
-list costs a few instructions. Every compiled function of an author's takes the `Run` first.
+list costs a few instructions. Every compiled function of an author's takes the `CallState` first.
 """
 
 from typing import Any
@@ -31,14 +31,14 @@ _POOL = ir.LiteralStructType([BYTES] * 4 + [WORD] * 2)
 _LINK = ir.LiteralStructType([BYTES, BYTES])
 
 
-class Run(types.Type):
+class CallState(types.Type):
     """A pointer to the call's pool of memory, and how deep its recursion is."""
 
 
-RUN = Run("run")
+RUN = CallState("run")
 
 
-@register_model(Run)
+@register_model(CallState)
 class _RunModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, [("pool", types.voidptr), ("depth", types.int64)])
@@ -173,23 +173,23 @@ def close_pool(context: Any, builder: Any, pool: Any) -> None:
 
 @templates.infer_getattr
 class _RunAttributes(templates.AttributeTemplate):
-    key = Run
+    key = CallState
 
     def generic_resolve(self, run: Any, name: str) -> Any:
         return types.int64 if name in ("rounds", "depth") else None
 
 
-@lower_getattr(Run, "depth")
+@lower_getattr(CallState, "depth")
 def _read_depth(context: Any, builder: Any, kind: Any, run: Any) -> Any:
     return builder.extract_value(run, 1)
 
 
-@lower_getattr(Run, "rounds")
+@lower_getattr(CallState, "rounds")
 def _read_rounds(context: Any, builder: Any, kind: Any, run: Any) -> Any:
     return builder.load(member(builder, builder.extract_value(run, 0), _POOL, _ROUNDS))
 
 
-@lower_setattr(Run, "rounds")
+@lower_setattr(CallState, "rounds")
 def _write_rounds(context: Any, builder: Any, signature: Any, args: Any) -> None:
     builder.store(args[1], member(builder, builder.extract_value(args[0], 0), _POOL, _ROUNDS))
 

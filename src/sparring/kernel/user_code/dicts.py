@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from sparring.kernel.user_code.call_memory import Run
+from sparring.kernel.user_code.call_memory import CallState
 from sparring.kernel.user_code.lists import extend, pop
 from sparring.kernel.user_code.pipeline import ANY, case, operation
 from sparring.kernel.user_code.primitives import (
@@ -65,84 +65,84 @@ def _delete(table: Any, key: Any) -> Any:
     pop(run_of(table), table, key)
 
 
-@case(pop, Run, is_dict, ANY)
+@case(pop, CallState, is_dict, ANY)
 def _pop_key(run: Any, table: Any, key: Any) -> Any:
     place = found(table, key)
     drop_key(table, place)
     return pop(run, values_of(table), place)
 
 
-@case(pop, Run, is_dict, ANY, ANY)
+@case(pop, CallState, is_dict, ANY, ANY)
 def _pop_or(run: Any, table: Any, key: Any, default: Any) -> Any:
     return pop(run, table, key) if key in table else default
 
 
-@case(get, Run, is_dict, ANY, ANY)
+@case(get, CallState, is_dict, ANY, ANY)
 def _get_or(run: Any, table: Any, key: Any, default: Any) -> Any:
     place = place_of(table, key)
     return item_at(values_of(table), place) if place >= 0 else default
 
 
-@case(get, Run, is_dict, ANY)
+@case(get, CallState, is_dict, ANY)
 def _get_or_none(run: Any, table: Any, key: Any) -> Any:
     return get(run, table, key, None)
 
 
-@case(operation("setdefault"), Run, is_dict, ANY, ANY)
+@case(operation("setdefault"), CallState, is_dict, ANY, ANY)
 def _set_default(run: Any, table: Any, key: Any, default: Any) -> Any:
     if key not in table:
         table[key] = default
     return table[key]
 
 
-@case(operation("keys"), Run, is_dict)
+@case(operation("keys"), CallState, is_dict)
 def _keys(run: Any, table: Any) -> Any:
     return keys_of(table)
 
 
-@case(operation("values"), Run, is_dict)
+@case(operation("values"), CallState, is_dict)
 def _values(run: Any, table: Any) -> Any:
     return values_of(table)
 
 
-@case(operation("items"), Run, is_dict)
+@case(operation("items"), CallState, is_dict)
 def _items(run: Any, table: Any) -> Any:
     return as_pairs(table)
 
 
-@case(copy, Run, is_dict)
+@case(copy, CallState, is_dict)
 def _copy_dict(run: Any, table: Any) -> Any:
     copied = with_keys(run, table)
     extend(run, values_of(copied), values_of(table))
     return copied
 
 
-@case(operation("clear"), Run, is_dict)
+@case(operation("clear"), CallState, is_dict)
 def _clear_dict(run: Any, table: Any) -> Any:
     resize(values_of(table), 0)
     resize(keys_of(table), 0)
     clear_slots(slots_of(table))
 
 
-@case(update, Run, has_flavour("Counter"), is_dict)
+@case(update, CallState, has_flavour("Counter"), is_dict)
 def _add_counts(run: Any, table: Any, counts: Any) -> Any:
     for key in counts:
         table[key] += counts[key]
 
 
-@case(update, Run, has_flavour("Counter"), ANY)
+@case(update, CallState, has_flavour("Counter"), ANY)
 def _count_all(run: Any, table: Any, keys: Any) -> Any:
     for key in keys:
         table[key] += 1
 
 
-@case(update, Run, is_dict, is_dict)
+@case(update, CallState, is_dict, is_dict)
 def _put_table(run: Any, table: Any, other: Any) -> Any:
     for key in other:
         table[key] = other[key]
 
 
-@case(update, Run, is_dict, ANY)
+@case(update, CallState, is_dict, ANY)
 def _put_pairs(run: Any, table: Any, pairs: Any) -> Any:
     for key, value in pairs:
         table[key] = value

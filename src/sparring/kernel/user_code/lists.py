@@ -9,7 +9,7 @@ from typing import Any
 
 from numba import types
 
-from sparring.kernel.user_code.call_memory import Run
+from sparring.kernel.user_code.call_memory import CallState
 from sparring.kernel.user_code.held import Container, ListOf, is_long_tuple
 from sparring.kernel.user_code.pipeline import ANY, case, helper, operation, seldom
 from sparring.kernel.user_code.primitives import (
@@ -119,44 +119,44 @@ def _holds(numbers: Any) -> Any:
     return lambda kind: isinstance(kind, ListOf) and isinstance(kind.item, numbers)
 
 
-@case(extend, Run, _holds(types.Number), _holds(types.Boolean))
-@case(extend, Run, _holds(types.Float), _holds(types.Integer))
+@case(extend, CallState, _holds(types.Number), _holds(types.Boolean))
+@case(extend, CallState, _holds(types.Float), _holds(types.Integer))
 def _extend_by_narrower(run: Any, items: Any, more: Any) -> Any:
     for value in more:
         push(items, value)
 
 
-@case(extend, Run, ListOf, ListOf)
+@case(extend, CallState, ListOf, ListOf)
 def _extend_by_list(run: Any, items: Any, more: Any) -> Any:
     count, added = size(items), size(more)
     resize(items, count + added)
     move_items(items, count, more, 0, added)
 
 
-@case(extend, Run, ListOf, ANY)
+@case(extend, CallState, ListOf, ANY)
 def _extend(run: Any, items: Any, more: Any) -> Any:
     for value in more:
         push(items, value)
 
 
-@case(to_list, Run, ANY)
+@case(to_list, CallState, ANY)
 def _to_list(run: Any, values: Any) -> Any:
     items = list_for(run, values)
     extend(run, items, values)
     return items
 
 
-@case(operation("tuple"), Run, types.BaseTuple)
+@case(operation("tuple"), CallState, types.BaseTuple)
 def _same_tuple(run: Any, values: Any) -> Any:
     return values
 
 
-@case(operation("tuple"), Run, ANY)
+@case(operation("tuple"), CallState, ANY)
 def _to_tuple(run: Any, values: Any) -> Any:
     return as_tuple(to_list(run, values))
 
 
-@case(operation("copy"), Run, ListOf)
+@case(operation("copy"), CallState, ListOf)
 def _copy(run: Any, items: Any) -> Any:
     return flavoured(to_list(run, items), items)
 
@@ -233,33 +233,33 @@ def _greater(first: Any, second: Any) -> Any:
     return second < first
 
 
-@case(insert, Run, ListOf, INDEX, ANY)
+@case(insert, CallState, ListOf, INDEX, ANY)
 def _insert(run: Any, items: Any, index: Any, value: Any) -> Any:
     place = max(0, index + size(items)) if index < 0 else min(index, size(items))
     splice(items, place, place, 1)
     put(items, place, value)
 
 
-@case(operation("appendleft"), Run, ListOf, ANY)
+@case(operation("appendleft"), CallState, ListOf, ANY)
 def _append_left(run: Any, items: Any, value: Any) -> Any:
     insert(run, items, 0, value)
 
 
-@case(pop, Run, ListOf)
+@case(pop, CallState, ListOf)
 def _pop_last(run: Any, items: Any) -> Any:
     value = item_at(items, position(items, -1))
     resize(items, size(items) - 1)
     return value
 
 
-@case((operation("popleft"), operation("heappop")), Run, ListOf)
+@case((operation("popleft"), operation("heappop")), CallState, ListOf)
 def _pop_first(run: Any, items: Any) -> Any:
     value = item_at(items, position(items, 0))
     drop_first(items)
     return value
 
 
-@case(pop, Run, ListOf, INDEX)
+@case(pop, CallState, ListOf, INDEX)
 def _pop_at(run: Any, items: Any, index: Any) -> Any:
     place = position(items, index)
     value = item_at(items, place)
@@ -270,17 +270,17 @@ def _pop_at(run: Any, items: Any, index: Any) -> Any:
     return value
 
 
-@case(operation("clear"), Run, ListOf)
+@case(operation("clear"), CallState, ListOf)
 def _clear(run: Any, items: Any) -> Any:
     resize(items, 0)
 
 
-@case(operation("remove"), Run, ListOf, ANY)
+@case(operation("remove"), CallState, ListOf, ANY)
 def _remove(run: Any, items: Any, value: Any) -> Any:
     pop(run, items, index_of(run, items, value))
 
 
-@case(index_of, Run, SEQUENCE, ANY)
+@case(index_of, CallState, SEQUENCE, ANY)
 def _index(run: Any, items: Any, value: Any) -> Any:
     for index, item in enumerate(items):
         if item == value:
@@ -288,7 +288,7 @@ def _index(run: Any, items: Any, value: Any) -> Any:
     raise ValueError
 
 
-@case(operation("count"), Run, SEQUENCE, ANY)
+@case(operation("count"), CallState, SEQUENCE, ANY)
 def _count(run: Any, items: Any, value: Any) -> Any:
     count = 0
     for item in items:
@@ -296,12 +296,12 @@ def _count(run: Any, items: Any, value: Any) -> Any:
     return count
 
 
-@case(operation("reverse"), Run, ListOf)
+@case(operation("reverse"), CallState, ListOf)
 def _reverse(run: Any, items: Any) -> Any:
     items[:] = items[::-1]
 
 
-@case(sort_by, Run, ListOf, ListOf, ANY)
+@case(sort_by, CallState, ListOf, ListOf, ANY)
 def _sort_by(run: Any, keys: Any, items: Any, reverse: Any) -> Any:
     """Sort both lists, which may be the same one, by the first. Such lists are short."""
     for index in range(1, size(items)):
@@ -318,12 +318,12 @@ def _sort_by(run: Any, keys: Any, items: Any, reverse: Any) -> Any:
     return items
 
 
-@case((operation("sort"), operation("heapify")), Run, ListOf)
+@case((operation("sort"), operation("heapify")), CallState, ListOf)
 def _sort(run: Any, items: Any) -> Any:
     sort_by(run, items, items, False)
 
 
-@case(operation("heappush"), Run, ListOf, ANY)
+@case(operation("heappush"), CallState, ListOf, ANY)
 def _heap_push(run: Any, items: Any, value: Any) -> Any:
     """A sorted list is a heap."""
     push(items, value)

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from sparring.kernel.user_code.call_memory import Run
+from sparring.kernel.user_code.call_memory import CallState
 from sparring.kernel.user_code.lists import pop
 from sparring.kernel.user_code.pipeline import ANY, case, helper, operation
 from sparring.kernel.user_code.primitives import (
@@ -31,41 +31,41 @@ from sparring.kernel.user_code.tables import (
 )
 
 
-@case(operation("clear"), Run, is_set)
+@case(operation("clear"), CallState, is_set)
 def _clear_set(run: Any, table: Any) -> Any:
     resize(keys_of(table), 0)
     clear_slots(slots_of(table))
 
 
-@case(copy, Run, is_set)
+@case(copy, CallState, is_set)
 def _copy_set(run: Any, table: Any) -> Any:
     return with_keys(run, table)
 
 
-@case(add, Run, is_set, ANY)
+@case(add, CallState, is_set, ANY)
 def _add(run: Any, table: Any, key: Any) -> Any:
     enter(table, key)
 
 
-@case(update, Run, is_set, ANY)
+@case(update, CallState, is_set, ANY)
 def _add_all(run: Any, table: Any, keys: Any) -> Any:
     for key in keys:
         enter(table, key)
 
 
-@case(discard, Run, is_set, ANY)
+@case(discard, CallState, is_set, ANY)
 def _discard(run: Any, table: Any, key: Any) -> Any:
     place = place_of(table, key)
     if place >= 0:
         drop_key(table, place)
 
 
-@case(operation("remove"), Run, is_set, ANY)
+@case(operation("remove"), CallState, is_set, ANY)
 def _remove(run: Any, table: Any, key: Any) -> Any:
     drop_key(table, found(table, key))
 
 
-@case(pop, Run, is_set)
+@case(pop, CallState, is_set)
 def _pop_any(run: Any, table: Any) -> Any:
     key = keys_of(table)[-1]
     drop_key(table, size(table) - 1)
@@ -137,17 +137,17 @@ def _subtract_in_place(first: Any, second: Any) -> Any:
     return _become(first, first - second)
 
 
-@case(operation("union"), Run, is_set, ANY)
+@case(operation("union"), CallState, is_set, ANY)
 def _union_with(run: Any, table: Any, keys: Any) -> Any:
     return table | _set_like(table, keys)
 
 
-@case(operation("intersection"), Run, is_set, ANY)
+@case(operation("intersection"), CallState, is_set, ANY)
 def _intersection_with(run: Any, table: Any, keys: Any) -> Any:
     return _set_like(table, keys) & table
 
 
-@case(operation("difference"), Run, is_set, ANY)
+@case(operation("difference"), CallState, is_set, ANY)
 def _difference_with(run: Any, table: Any, keys: Any) -> Any:
     return table - _set_like(table, keys)
 
@@ -160,17 +160,17 @@ def _count_within(keys: Any, table: Any) -> Any:
     return count
 
 
-@case(operation("isdisjoint"), Run, is_set, ANY)
+@case(operation("isdisjoint"), CallState, is_set, ANY)
 def _is_disjoint(run: Any, table: Any, keys: Any) -> Any:
     return _count_within(keys, table) == 0
 
 
-@case(operation("issuperset"), Run, is_set, ANY)
+@case(operation("issuperset"), CallState, is_set, ANY)
 def _is_superset(run: Any, table: Any, keys: Any) -> Any:
     return _count_within(keys, table) == len(keys)
 
 
-@case(operation("issubset"), Run, is_set, ANY)
+@case(operation("issubset"), CallState, is_set, ANY)
 def _is_subset(run: Any, table: Any, keys: Any) -> Any:
     return _count_within(table, keys) == size(table)
 

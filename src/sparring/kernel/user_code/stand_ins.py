@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from sparring.kernel.user_code import dicts, sets
-from sparring.kernel.user_code.call_memory import Run
+from sparring.kernel.user_code.call_memory import CallState
 from sparring.kernel.user_code.held import Container, ListOf, TableOf
 from sparring.kernel.user_code.lists import INDEX, to_list
 from sparring.kernel.user_code.pipeline import ANY, OPERATIONS, case, helper, operation
@@ -54,7 +54,7 @@ def _leaves(kinds: Any) -> list[Any]:
     ]
 
 
-@case(operation("any"), Run, ANY)
+@case(operation("any"), CallState, ANY)
 def _any(run: Any, values: Any) -> Any:
     found = False
     for value in values:
@@ -62,7 +62,7 @@ def _any(run: Any, values: Any) -> Any:
     return found
 
 
-@case(operation("all"), Run, ANY)
+@case(operation("all"), CallState, ANY)
 def _all(run: Any, values: Any) -> Any:
     holds = True
     for value in values:
@@ -70,12 +70,12 @@ def _all(run: Any, values: Any) -> Any:
     return holds
 
 
-@case(operation("sum"), Run, _array(2))
+@case(operation("sum"), CallState, _array(2))
 def _sum_rows(run: Any, values: Any) -> Any:
     return values.sum(axis=0)
 
 
-@case(operation("sum"), Run, ANY)
+@case(operation("sum"), CallState, ANY)
 def _sum(run: Any, values: Any) -> Any:
     total = 0
     for value in values:
@@ -105,7 +105,7 @@ def _unequal(first: Any, second: Any) -> Any:
     return not equal(first, second)
 
 
-@case(operation("pick"), Run, ListOf, ListOf, ANY)
+@case(operation("pick"), CallState, ListOf, ListOf, ANY)
 def _pick(run: Any, keys: Any, items: Any, largest: Any) -> Any:
     """The first of the items with the least key, or the largest."""
     best = 0
@@ -116,24 +116,24 @@ def _pick(run: Any, keys: Any, items: Any, largest: Any) -> Any:
     return items[best]
 
 
-@case(operation("reversed"), Run, types.RangeType)
+@case(operation("reversed"), CallState, types.RangeType)
 def _count_down(run: Any, values: Any) -> Any:
     last = values.start + (len(values) - 1) * values.step
     return range(last, values.start - values.step, -values.step)
 
 
-@case(operation("reversed"), Run, ANY)
+@case(operation("reversed"), CallState, ANY)
 def _reversed(run: Any, values: Any) -> Any:
     return values[::-1]
 
 
-@case(entries, Run, lambda kind: isinstance(kind, TableOf) and not kind.is_set)
+@case(entries, CallState, lambda kind: isinstance(kind, TableOf) and not kind.is_set)
 def _pairs(run: Any, table: Any) -> Any:
     """What `moves` or `dice` returned, as the items to go through."""
     return items_of(run, table)
 
 
-@case(entries, Run, ANY)
+@case(entries, CallState, ANY)
 def _items(run: Any, values: Any) -> Any:
     return values
 
@@ -160,27 +160,27 @@ def _choices(run: Any, site: Any, values: Any, count: Any, in_any_order: Any) ->
     return found
 
 
-@case(operation("combinations"), Run, Site, ANY, INDEX)
+@case(operation("combinations"), CallState, Site, ANY, INDEX)
 def _combinations(run: Any, site: Any, values: Any, count: Any) -> Any:
     return _choices(run, site, values, count, False)
 
 
-@case(operation("permutations"), Run, Site, ANY, INDEX)
+@case(operation("permutations"), CallState, Site, ANY, INDEX)
 def _permutations(run: Any, site: Any, values: Any, count: Any) -> Any:
     return _choices(run, site, values, count, True)
 
 
-@case((copy, deep_copy), Run, types.Array)
+@case((copy, deep_copy), CallState, types.Array)
 def _copy_array(run: Any, array: Any) -> Any:
     return array.copy()
 
 
-@case(deep_copy, Run, lambda kind: isinstance(kind, Held) and _is_flat(kind))
+@case(deep_copy, CallState, lambda kind: isinstance(kind, Held) and _is_flat(kind))
 def _copy_flat(run: Any, values: Any) -> Any:
     return copy(run, values)
 
 
-@case(deep_copy, Run, ListOf)
+@case(deep_copy, CallState, ListOf)
 def _copy_rows(run: Any, rows: Any) -> Any:
     """Rows that are one and the same list would stay so in Python, which is never meant."""
     copied = copy(run, rows)
@@ -189,32 +189,32 @@ def _copy_rows(run: Any, rows: Any) -> Any:
     return copied
 
 
-@case(operation("array"), Run, lambda kind: getattr(kind, "dtype", None) == types.int8)
+@case(operation("array"), CallState, lambda kind: getattr(kind, "dtype", None) == types.int8)
 def _board_as_array(run: Any, board: Any) -> Any:
     return np.asarray(board).astype(np.int64)
 
 
-@case(operation("array"), Run, ListOf | types.Array)
+@case(operation("array"), CallState, ListOf | types.Array)
 def _list_as_array(run: Any, values: Any) -> Any:
     return np.copy(values)
 
 
-@case(operation("array"), Run, ANY)
+@case(operation("array"), CallState, ANY)
 def _as_array(run: Any, values: Any) -> Any:
     return np.array(values)
 
 
-@case(operation("sort"), Run, types.Array)
+@case(operation("sort"), CallState, types.Array)
 def _sort_array(run: Any, array: Any) -> Any:
     array.sort()
 
 
-@case(operation("tolist"), Run, Site, _array(1))
+@case(operation("tolist"), CallState, Site, _array(1))
 def _numbers(run: Any, site: Any, array: Any) -> Any:
     return to_list(run, array)
 
 
-@case(operation("tolist"), Run, Site, _array(2))
+@case(operation("tolist"), CallState, Site, _array(2))
 def _rows(run: Any, site: Any, array: Any) -> Any:
     rows = listed(run, site, ())
     for row in array:
@@ -234,28 +234,28 @@ def _count_along(array: Any, axis: Any) -> Any:
     return counts, array.shape[axis % 2]
 
 
-@case(operation("any_along"), Run, _array(2), INDEX)
+@case(operation("any_along"), CallState, _array(2), INDEX)
 def _any_along(run: Any, array: Any, axis: Any) -> Any:
     return _count_along(array, axis)[0] > 0
 
 
-@case(operation("all_along"), Run, _array(2), INDEX)
+@case(operation("all_along"), CallState, _array(2), INDEX)
 def _all_along(run: Any, array: Any, axis: Any) -> Any:
     counts, length = _count_along(array, axis)
     return counts == length
 
 
-@case(operation("count"), Run, _TEXT, _TEXT)
+@case(operation("count"), CallState, _TEXT, _TEXT)
 def _count_text(run: Any, text: Any, part: Any) -> Any:
     return text.count(part)
 
 
-@case(operation("index"), Run, _TEXT, _TEXT)
+@case(operation("index"), CallState, _TEXT, _TEXT)
 def _index_text(run: Any, text: Any, part: Any) -> Any:
     return text.index(part)
 
 
-@case(operation("join"), Run, _TEXT, ANY)
+@case(operation("join"), CallState, _TEXT, ANY)
 def _join(run: Any, between: Any, parts: Any) -> Any:
     text = ""
     for index, part in enumerate(parts):
@@ -263,7 +263,7 @@ def _join(run: Any, between: Any, parts: Any) -> Any:
     return text
 
 
-@case(operation("bit_count"), Run, INDEX)
+@case(operation("bit_count"), CallState, INDEX)
 def _bit_count(run: Any, number: Any) -> Any:
     count, left = 0, np.uint64(abs(number))
     while left:
@@ -271,7 +271,7 @@ def _bit_count(run: Any, number: Any) -> Any:
     return count
 
 
-@case(operation("bit_length"), Run, INDEX)
+@case(operation("bit_length"), CallState, INDEX)
 def _bit_length(run: Any, number: Any) -> Any:
     count, left = 0, np.uint64(abs(number))
     while left:

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sparring.kernel.user_code.call_memory import WORD, Run, allocate, member
+from sparring.kernel.user_code.call_memory import WORD, CallState, allocate, member
 from sparring.kernel.user_code.held import (
     DATA,
     HEADER,
@@ -295,7 +295,7 @@ def _contains(table: Any, key: Any) -> Any:
     return place_of(table, key) >= 0
 
 
-@case(operation("filled"), Run, TableOf, ANY)
+@case(operation("filled"), CallState, TableOf, ANY)
 def _filled(run: Any, table: Any, items: Any) -> Any:
     update(run, table, items)
     return table
