@@ -94,7 +94,7 @@ def test_league_weights_run_white_empty_black(encoding, table, tmp_path):
         ("othello", "ntuple", {"encoding": "features"}, "a.player", "also reads features"),
         ("othello", "mlp", {}, "a.player", "holds n-tuples"),
         ("backgammon", "ntuple", {}, "a.player", "for Othello, not backgammon"),
-        ("othello", "linear", {}, "a.pt", "end its name in .onnx"),
+        ("othello", "linear", {}, "a.pt", "in .onnx for a network"),
         ("othello", "linear", {}, "model/a.onnx", "Not a directory"),
     ],
 )

@@ -73,7 +73,8 @@ def test_twenty_matches_that_gnubg_saves_both_ways_are_the_same_games(tmp_path):
         for number in (first, first + 10):
             commands += [f"set seed {number}", f"new match {1 + number % 4 * 2}"]
             commands += [f"save match {number}.sgf", f"export match mat {number}.mat"]
-        run_gnubg(tmp_path, "set confirm new off", *commands)
+        # Each has a home of its own, since two that make their settings' folder at once can fail.
+        run_gnubg(tmp_path, "set confirm new off", *commands, home=tmp_path / f"home{first}")
 
     with ThreadPoolExecutor(10) as pool:  # GNU Backgammon mostly sleeps between its moves
         list(pool.map(play, range(10)))

@@ -48,9 +48,9 @@ class CheckResult:
     """What is allowed but may not be meant."""
     obstacle: str | None = None
     """What keeps a game file from being compiled, if it runs as plain Python."""
-    rule_shares: dict[str, float] = field(default_factory=dict, hash=False)
+    rule_shares: dict[str, float] = field(default_factory=dict, compare=False)
     """The shares of the time that go to `moves and play`, `outcome` and `dice`, largest first."""
-    function_shares: dict[str, float] = field(default_factory=dict, hash=False)
+    function_shares: dict[str, float] = field(default_factory=dict, compare=False)
     """Likewise for each function of a game file, less those that it calls, when run as Python."""
     structure: FoundStructure | None = None
     """What the rules of a game file show about its board."""

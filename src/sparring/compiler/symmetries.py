@@ -158,6 +158,12 @@ def first_breach(game: Game, symmetry: Symmetry, sample: Sample) -> tuple[Turn, 
     return None
 
 
+def _leaves_play(symmetry: Symmetry, sample: Sample) -> bool:
+    """Whether its images never occur, as when a mirror puts checkers on the light squares."""
+    used = sample.changing[: len(symmetry.sources)]
+    return bool(2 * (used & used[list(symmetry.sources)]).sum() < used.sum())
+
+
 def find_symmetries(
     game: Game, tried: Sequence[Symmetry], sample: Sample, declared: Sequence[Symmetry] = ()
 ) -> list[Symmetry]:
@@ -166,7 +172,11 @@ def find_symmetries(
     group = {tried[0].effect: tried[0]}
     generators: list[Symmetry] = []
     for each in (*declared, *tried):
-        if each.effect in group or (each not in declared and first_breach(game, each, sample)):
+        if each.effect in group:
+            continue
+        if each not in declared and (
+            _leaves_play(each, sample) or first_breach(game, each, sample)
+        ):
             continue
         generators.append(each)
         known = list(group.values())
