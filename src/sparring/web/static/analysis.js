@@ -14,6 +14,8 @@ export const signed = (value) => (Number(sized(value)) ? (value > 0 ? "+" : "−
 export const percent = (share) => (100 * share).toFixed(1);
 export const points = (count) => `${+Math.abs(count).toFixed(2)} point${Math.abs(count) === 1 ? "" : "s"}`;
 export const worth = (move) => move.proven ?? signed(move.value);
+/** Whether the coach cannot tell these moves apart, so that the first is no advice. */
+export const areAlike = (moves) => moves.length > 1 && moves.every((move) => worth(move) === worth(moves[0]));
 
 export class Analysis {
   #reviews = new Map();

@@ -1,6 +1,6 @@
 // The lists beside the board: the moves on offer, each side's errors, and the moves so far.
 
-import { percent, signed, SIGNS, sized, worth } from "./analysis.js";
+import { areAlike, percent, signed, SIGNS, sized, worth } from "./analysis.js";
 import { byId, chip, html, refill, refillIfChanged, setText, span } from "./dom.js";
 
 const WORST = 3;
@@ -62,6 +62,7 @@ export class Lists {
     const headings = [span("number"), span("name", "Move"), ...columns.map(([text]) => span("chance", text))];
     byId("columns").replaceChildren(...(review ? [...headings, span("value", "Value"), span("gap", "Loss")] : []));
     list.classList.toggle("ranked", Boolean(review));
+    list.classList.toggle("alike", Boolean(review) && areAlike(review.moves));
     refill(list, ranked ?? listed.map((index) => option(index, null, name(index))));
     list.scrollTop = 0;
     if (this.keepsFocus && listed.length && document.activeElement === document.body) {
@@ -80,6 +81,7 @@ export class Lists {
       const size = played.solved || analysis.inPoints ? `${sized(played.loss)} ${played.loss === 1 ? "point" : "points"}` : sized(played.loss);
       verdict = `${name(best)} is better by ${size}.`;
     } else if (played?.remark) verdict = `${name(best)} wins by force, and ${name(played)} may win too.`;
+    else if (review && !played && areAlike(review.moves)) verdict = `${analysis.name} values all these moves alike.`;
     const label = played?.loss && words(played);
     byId("verdict").replaceChildren(label ? span(played.verdict ?? "", `${label[0].toUpperCase()}${label.slice(1)}. `) : "", verdict);
     const [move, before] = [find(pointed) ?? played ?? best, review?.before];

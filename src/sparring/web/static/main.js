@@ -1,6 +1,6 @@
 // Puts the page together.
 
-import { Analysis } from "./analysis.js";
+import { Analysis, areAlike } from "./analysis.js";
 import { CheckersBoard } from "./checkers.js";
 import { byId, setText, showProblem } from "./dom.js";
 import { drawGraph } from "./graph.js";
@@ -98,7 +98,8 @@ function annotate() {
   const { turn, tree, isLive } = table;
   const review = wantsHint() ? analysis.review(turn) : undefined;
   const [recent, played] = [table.moveAt(tree.cursor - 1), isLive ? undefined : table.moveAt(tree.cursor)];
-  const advised = turn.moves[pointed ?? review?.moves[0].index];
+  const best = review && !areAlike(review.moves) ? review.moves[0].index : null;
+  const advised = turn.moves[pointed ?? best];
   board.annotate({ recent, played, advised, pointed: turn.moves[pointed], ranking: review?.moves });
   lists.showComment(review, analysis, pointed);
   return review;

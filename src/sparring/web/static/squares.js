@@ -1,6 +1,6 @@
 // A board on which a move is a click on one place, or on a few in turn.
 
-import { worth } from "./analysis.js";
+import { areAlike, worth } from "./analysis.js";
 import { Board } from "./board.js";
 import { svg } from "./dom.js";
 
@@ -40,10 +40,16 @@ export class SquaresBoard extends Board {
     this.#offerPlaces();
   }
 
+  /** The marks go at once, or they would invite clicks until the server has answered. */
+  #play(index) {
+    this.offer([]);
+    this.onMove(index);
+  }
+
   #pick(picked) {
     const fitting = this.#fitting(picked);
     const isWhole = fitting.length === 1 && this.turn.moves[fitting[0]].clicks.length === picked.length;
-    if (isWhole) return this.onMove(fitting[0]);
+    if (isWhole) return this.#play(fitting[0]);
     this.#picked = picked;
     this.#offerPlaces();
     this.onStep?.();
@@ -69,7 +75,7 @@ export class SquaresBoard extends Board {
       offerAfter(this.#picked, "target");
       // A second click on a piece plays its only move, or lets go of it.
       const [only, other] = this.#fitting(this.#picked);
-      mark(this.#picked.at(-1), "source selected", "picked", () => (other === undefined ? this.onMove(only) : this.undoStep()));
+      mark(this.#picked.at(-1), "source selected", "picked", () => (other === undefined ? this.#play(only) : this.undoStep()));
     }
     offerAfter([], "square");
     this.offer(this.mayMove ? [...marks.values()] : []);
@@ -101,8 +107,7 @@ export class SquaresBoard extends Board {
   annotate({ recent, played, advised, ranking = [] }) {
     const { moves, numbers } = this.turn;
     const lowered = (place, by) => [this.slot(place)[0], this.slot(place)[1] + (place in numbers ? by : 0)];
-    const areAlike = ranking.length > 1 && ranking.every((move) => worth(move) === worth(ranking[0]));
-    const values = (areAlike ? [] : ranking)
+    const values = (areAlike(ranking) ? [] : ranking)
       .filter(({ index }) => moves[index].clicks.length === 1 && this.#fitting(moves[index].clicks).length === 1)
       .map((move) => {
         const [x, y] = lowered(moves[move.index].clicks[0], 29);
