@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from sparring.diagnose import cycling
-from sparring.diagnose.drift import shortfall_weights
+from sparring.diagnose.detectors import cycling
+from sparring.diagnose.detectors.drift import shortfall_weights
 from sparring.diagnose.tournament import Tournament
 from sparring.statistics.intransitivity import cyclic_share, nash_average, transitive_fields
 

@@ -1,23 +1,53 @@
-"""`diagnose`: why a run's self-play worked or stalled."""
+"""`diagnose`: how strong a run is, whether it still improves, and what holds it back."""
 
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from sparring.arena.game_loop import Variant
+import numpy as np
+
+from sparring.api.branching import branch_learners, situation_of
 from sparring.arena.match import pairs_for
 from sparring.arena.workers import worker_count
-from sparring.catalog.games import GameLike, load_game, stored_game
+from sparring.catalog.checkpoints import load_checkpoints
+from sparring.catalog.games import GameLike, load_game, stored_game, typed_game
 from sparring.catalog.openings import load_openings
-from sparring.diagnose.diagnosis import Diagnosis, examine
+from sparring.catalog.players import PlayerLike
+from sparring.diagnose.advice import Situation
+from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance, check_seconds
+from sparring.diagnose.answers import conclude, plausible_remedies, with_trial
+from sparring.diagnose.commands import Commands
+from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
+from sparring.diagnose.diagnosis import Diagnosis, Finding, examine, unmeasured
 from sparring.diagnose.finding import CannotTell
+from sparring.diagnose.history import History, checkpoint_history, run_history
 from sparring.diagnose.replay import Replay
+from sparring.diagnose.trying import LEAST_SECONDS, MOST_SECONDS, try_remedies
 from sparring.errors import InputError, check_count
 from sparring.games.interface.domain import Domain
 from sparring.kernel.random import MAX_SEED
 from sparring.models.file import check_rules
+from sparring.players.engines.player import engines_running
+from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 from sparring.runs.folder import Run, open_run
+from sparring.runs.own_metrics import read_own_metrics
 
-MAX_GAMES = 100_000
+DEFAULT_GAMES, MAX_GAMES = 200, 100_000
+RunLike = str | Path | Sequence[PlayerLike]
+"""A run folder, or the checkpoints of any run, oldest first."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is diagnosed, with every name resolved."""
+
+    run: Run | None
+    history: History | CannotTell
+    """Or why the champions cannot play."""
+    typed_game: str | None = None
+    """As the user gave it, if that was as text."""
 
 
 def open_with_game(run: str | Path, game: GameLike | None) -> tuple[Run, Domain | None]:
@@ -31,66 +61,153 @@ def open_with_game(run: str | Path, game: GameLike | None) -> tuple[Run, Domain 
     return opened, rules
 
 
-def _replay(
-    run: Run, game: Domain | None, pairs: int, seed: int, workers: int
-) -> Replay | CannotTell:
+def _history(run: Run, game: Domain | None) -> History | CannotTell:
     if game is None:
         return CannotTell(
             f"The champions cannot play without the rules of {run.game.get('name')}, and a run "
             "folder never makes Sparring run code.",
             "Give the game with --game PATH.",
         )
-    settings = run.settings
+    if len(run.champion_steps) < 2:
+        return CannotTell("The run has kept no trained champion yet.", "Train for longer.")
     try:
-        openings = load_openings(game, settings.get("openings"))
+        return run_history(run, game, load_openings(game, run.settings.get("openings")))
     except (InputError, OSError) as error:
         return CannotTell(
-            f"The run's openings cannot be read: {error}.",
-            "Put the file back, or diagnose from the folder in which the run was trained.",
+            f"The run's settings cannot be replayed: {error}.",
+            "Put any file back, or diagnose from the folder in which the run was trained.",
         )
-    plies, longest = (
-        check_count(name, settings.get(name, 0), least=0)
-        for name in ("random_plies", "random_opening")
-    )
-    variant = Variant(
-        epsilon=settings.get("epsilon", 0.0),
-        openings=openings,
-        # TD's random opening has any length up to its setting, so the middle one stands for it.
-        random_plies=max(plies, (longest + 1) // 2),
-        frozen_dice=settings.get("frozen_dice"),
-    )
-    is_self_play = settings.get("opponent") is None
+
+
+def open_subject(
+    run: RunLike,
+    game: GameLike | None,
+    metrics: str | Path | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
+) -> Subject:
+    if isinstance(run, str | os.PathLike):
+        if metrics is not None:
+            raise InputError("metrics go with a list of checkpoints: a run folder has its own")
+        opened, rules = open_with_game(run, game)
+        typed = str(game) if isinstance(game, str | Path) else None
+        return Subject(opened, _history(opened, rules), typed)
+    checkpoints = list(run) if isinstance(run, Iterable) else [run]
+    if game is None:
+        raise InputError("say which game the checkpoints play: --game GAME, or game= in Python")
+    log = {} if metrics is None else read_own_metrics(Path(metrics))
+    rules = load_game(game)
+    players, models = load_checkpoints(rules, checkpoints, engine_timeout)
+    return Subject(None, checkpoint_history(rules, players, models, log))
+
+
+def _replay(
+    history: History, games: int, seconds: float | None, seed: int, workers: int | None
+) -> Replay:
     return Replay(
-        run, game, variant, is_self_play=is_self_play, pairs=pairs, seed=seed, workers=workers
+        history,
+        pairs=pairs_for(check_count("games", games, most=MAX_GAMES)),
+        keeps_pairs=seconds is None and games != DEFAULT_GAMES,
+        allowance=Allowance(DEFAULT_SECONDS if seconds is None else seconds),
+        seed=check_count("seed", seed, least=0, most=MAX_SEED),
+        workers=worker_count(workers),
     )
 
 
-def diagnose_opened(
-    run: Run, game: Domain | None, *, games: int, seed: int, workers: int | None, progress: Progress
+def self_play_findings(run: Path, game: Domain, games: int, seed: int) -> tuple[Finding, ...]:
+    """The seven faults of self-play alone, on one core, for a study of many runs."""
+    opened, _ = open_with_game(run, game)
+    replay = _replay(
+        run_history(opened, game, load_openings(game, opened.settings.get("openings"))),
+        games,
+        MAX_SECONDS,
+        seed,
+        1,
+    )
+    return examine(replay, situation_of(opened, replay), SELF_PLAY)
+
+
+def diagnose_subject(
+    subject: Subject,
+    *,
+    games: int,
+    seconds: float | None,
+    seed: int,
+    workers: int | None,
+    progress: Progress,
+    try_seconds: float | None = None,
 ) -> Diagnosis:
-    """`diagnose`, for what `open_with_game` gives."""
-    pairs = pairs_for(check_count("games", games, most=MAX_GAMES))
-    seed = check_count("seed", seed, least=0, most=MAX_SEED)
-    return examine(run, _replay(run, game, pairs, seed, worker_count(workers)), progress)
+    """`diagnose`, for what `open_subject` gives. With `try_seconds`, remedies are tried."""
+    run, history = subject.run, subject.history
+    if isinstance(history, CannotTell):
+        words = f"{history.reason} {history.advice}"
+        if try_seconds:
+            raise InputError(words)
+        findings = tuple(unmeasured(name, history) for name in DETECTORS)
+        return Diagnosis(
+            run.path if run else None, f"Cannot tell whether the run is healthy. {words}", findings
+        )
+    replay = _replay(history, games, seconds, seed, workers)
+    if run is None:
+        with engines_running(*history.engines):
+            return conclude(replay, examine(replay, Situation({}), progress=progress), None)
+    new_learner = branch_learners(run, replay, seed) if try_seconds else None
+    situation = situation_of(run, replay)
+    typed = subject.typed_game or typed_game(history.game)
+    commands = Commands(run, typed, bool(history.game.source), situation)
+    diagnosis = conclude(replay, examine(replay, situation, progress=progress), commands)
+    if not (new_learner and try_seconds):
+        return diagnosis
+    remedies = plausible_remedies(diagnosis.findings, situation)
+    tried = try_remedies(replay, commands, remedies, new_learner, try_seconds, progress)
+    return with_trial(diagnosis, tried)
+
+
+def _branch_seconds(subject: Subject, asked: bool, seconds: float | None) -> float | None:
+    if not asked and seconds is None:
+        return None
+    if subject.run is None:
+        raise InputError("only a run folder can be branched: Sparring cannot train checkpoints")
+    if seconds is not None:
+        return check_seconds("try_seconds", seconds)
+    own = np.clip(subject.run.metrics["cpu_seconds"][-1], LEAST_SECONDS, MOST_SECONDS)
+    return float(f"{own:.2g}")
 
 
 def diagnose(
-    run: str | Path,
+    run: RunLike,
     *,
     game: GameLike | None = None,
-    games: int = 200,
+    games: int = DEFAULT_GAMES,
+    seconds: float | None = None,
+    metrics: str | Path | None = None,
+    try_remedies: bool = False,
+    try_seconds: float | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Diagnosis:
-    """Look for seven faults of self-play in the run folder `run`, which is left as it is.
+    """Say how strong a run is, whether it still improves, what holds it back and what to do next.
 
-    Its champions play matches of `games` against each other, in the variant that they trained in.
-    That needs the game, so give `game` unless it is built in.
+    `run` is a run folder, which is left as it is, or a list of any run's checkpoints, oldest first:
+    models, functions or engines. `metrics` is a CSV file that goes with such a list. Give `game`
+    unless the run folder's is built in.
+
+    Matches between champions have `games` games, or fewer if the whole would take over `seconds` of
+    one core. That is 20 by default, but `games` other than 200 are then played in full.
+
+    `try_remedies` trains a branch of the run for each plausible remedy, and one with no change, for
+    `try_seconds` each: by default as long as the run took, but from 2 to 20.
     """
-    opened, rules = open_with_game(run, game)
-    return diagnose_opened(
-        opened, rules, games=games, seed=seed, workers=workers, progress=progress
+    subject = open_subject(run, game, metrics, engine_timeout)
+    return diagnose_subject(
+        subject,
+        games=games,
+        seconds=seconds,
+        seed=seed,
+        workers=workers,
+        progress=progress,
+        try_seconds=_branch_seconds(subject, try_remedies, try_seconds),
     )
 
 

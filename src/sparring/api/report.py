@@ -2,46 +2,49 @@
 
 from pathlib import Path
 
-from sparring.api.diagnose import diagnose_opened, open_with_game
-from sparring.arena.match import pairs_for
+from sparring.api.diagnose import DEFAULT_GAMES, RunLike, diagnose_subject, open_subject
+from sparring.catalog.boards import board_for
 from sparring.catalog.games import GameLike
-from sparring.kernel.random import stream_key
-from sparring.learn.ancestors import landmark_steps, play_ancestors
+from sparring.diagnose.history import History
+from sparring.errors import InputError
+from sparring.games.interface.game import Game
+from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 from sparring.report.document import ReportFiles, check_report_folder, write_report
 from sparring.report.run import run_report
 
 
 def write_run_report(
-    run: str | Path,
+    run: RunLike,
     *,
     out: str | Path | None = None,
     game: GameLike | None = None,
-    games: int = 200,
+    games: int = DEFAULT_GAMES,
+    seconds: float | None = None,
+    metrics: str | Path | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> ReportFiles:
     """Write `report.html` and its figures into the folder `out`, by default the run's own.
 
-    It opens with the run's diagnosis. Champions play matches of `games` against each other. That
-    needs `game`, unless it is built in: a run folder never makes Sparring run code.
+    It holds the diagnosis of a run folder or of a list of checkpoints, and takes the arguments of
+    `diagnose_run`.
     """
-    opened, rules = open_with_game(run, game)
-    folder = Path(run if out is None else out)
+    subject = open_subject(run, game, metrics, engine_timeout)
+    if out is None and subject.run is None:
+        raise InputError("say where to write the checkpoints' report: --out DIR, or out= in Python")
+    folder = Path(subject.run.path if out is None and subject.run else str(out))
     check_report_folder(folder, "report")
-    diagnosis = diagnose_opened(
-        opened, rules, games=games, seed=seed, workers=workers, progress=progress
+    diagnosis = diagnose_subject(
+        subject, games=games, seconds=seconds, seed=seed, workers=workers, progress=progress
     )
-    ancestry = None
-    if rules is not None:
-        ancestry = play_ancestors(
-            opened,
-            rules,
-            landmark_steps(opened),
-            pairs_for(games),
-            key=stream_key(seed, "report"),
-            workers=workers,
-            progress=progress,
-        )
-    return write_report(run_report(opened, ancestry, diagnosis), folder, "report")
+    history = subject.history if isinstance(subject.history, History) else None
+    has_examples = any(finding.details.get("examples") for finding in diagnosis.findings)
+    board = (
+        board_for(history.game)
+        if history and has_examples and isinstance(history.game, Game)
+        else None
+    )
+    return write_report(run_report(subject.run, history, diagnosis, board), folder, "report")

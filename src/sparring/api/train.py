@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
@@ -16,7 +18,7 @@ from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, warn
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
-from sparring.kernel.random import MAX_SEED
+from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.automatic.survey import ladder_defaults
 from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
@@ -32,19 +34,33 @@ Locate = Callable[[str], str]
 """Turns a setting that may name a file into one that is valid from the working folder."""
 
 
-def _architecture(game: Domain, settings: Settings, start: Model | None) -> Architecture:
-    given = {name: getattr(settings, name) for name in _MODEL_OPTIONS}
-    given = {name: value for name, value in given.items() if value is not None}
-    if start is None:
-        kind = settings.model or settings.default_model(game)
-        return make_architecture(kind, game, settings.model_defaults(game, kind) | given)
-    kind, options = start.architecture.kind, start.architecture.options()
+def _given_options(settings: Settings) -> dict[str, Any]:
+    return settings.model_dump(include=set(_MODEL_OPTIONS), exclude_none=True)
+
+
+def _new_architecture(game: Domain, settings: Settings) -> Architecture:
+    kind = settings.model or settings.default_model(game)
+    options = settings.model_defaults(game, kind) | _given_options(settings)
+    return make_architecture(kind, game, options)
+
+
+def _starting_model(start: Model, settings: Settings, seed: int) -> Model:
+    """`start`, grown to the size that `settings` ask for."""
+    game, kind, options = start.game, start.architecture.kind, start.architecture.options()
     if settings.model not in (None, kind):
         raise InputError(f"{settings.start} is a {kind} model, not {settings.model}")
-    for name, value in given.items():
-        if make_architecture(kind, game, {**options, name: value}).options() != options:
-            raise InputError(f"{settings.start} was made with other {name}: leave {name} out")
-    return start.architecture
+    asked = make_architecture(kind, game, options | _given_options(settings))
+    changed = [name for name, value in asked.options().items() if value != options[name]]
+    if not changed:
+        return start
+    generator = np.random.default_rng(stream_key(seed, "train/growth"))
+    if (weights := start.architecture.grow(start.weights, asked, generator)) is None:
+        raise InputError(
+            f"{settings.start} was made with other {changed[0]}: leave {changed[0]} out. A model "
+            "can only grow: by wider layers, by further relu layers that are no narrower than its "
+            "last, or by splitting its phases"
+        )
+    return Model(game, asked, weights)
 
 
 def _with_defaults(game: Domain, settings: Settings, architecture: Architecture) -> Settings:
@@ -163,8 +179,10 @@ def plan_task(
     """
     paths = {name: path_text(path) for name, path in settings.items() if isinstance(path, Path)}
     given = learner.settings_class.checked({**settings, **paths})
-    start = None if given.start is None else load_model(locate(given.start), game)
-    architecture = _architecture(game, given, start)
+    seed, start = check_count("seed", seed, least=0, most=MAX_SEED), None
+    if given.start is not None:
+        start = _starting_model(load_model(locate(given.start), game), given, seed)
+    architecture = start.architecture if start else _new_architecture(game, given)
     chosen = _with_defaults(game, given, architecture)
     for name, reason in chosen.without_effect(game, architecture).items():
         if settings.get(name) is not None:
@@ -180,7 +198,7 @@ def plan_task(
     task = Task(
         game=game,
         architecture=_as_begun(game, architecture, out),
-        seed=check_count("seed", seed, least=0, most=MAX_SEED),
+        seed=seed,
         workers=worker_count(workers),
         opponent=None if opponent is None else load_player(game, locate(opponent)),
         ring=make_loop(game, variant),

@@ -142,3 +142,9 @@ def stored_game(identity: Mapping[str, Any]) -> Domain | None:
     except InputError:
         return None
     return game if game.identity == identity else None
+
+
+def typed_game(game: Domain) -> str:
+    """What a user would type as GAME to get `game`."""
+    parameters = ",".join(f"{name}={value}" for name, value in game.parameters.items())
+    return f"{game.source or game.name}{':' * bool(parameters)}{parameters}"

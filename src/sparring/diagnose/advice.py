@@ -1,18 +1,18 @@
-"""What to try next. Only this part of a diagnosis looks at the run's settings.
+"""What to try next. Only this part of a diagnosis looks at the learner's settings.
 
 A remedy is offered if the run has the settings that it names, so it fits any learner.
 """
 
-import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sparring.diagnose.finding import Reading
+from sparring.learn.self_play.schedule import Curve, falling
 
 Settings = Mapping[str, Any]
-_SCHEDULE_VALUE = re.compile(r"\d*\.?\d+(?:e[-+]?\d+)?(?=\s*(?:,|$))", re.IGNORECASE)
+RATE = "learning_rate"
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,15 @@ class Remedy:
     settings: Settings
     """Keywords of `train`, to use in place of the run's own."""
     effect: str
+    afresh: bool = False
+    """Whether the run's champion is no use as a start for it."""
+
+    def along_with(self, other: "Remedy") -> "Remedy":
+        """Both, or this alone if they change the same setting."""
+        if self.settings.keys() & other.settings.keys():
+            return self
+        settings, effect = {**self.settings, **other.settings}, f"{self.effect}, and {other.effect}"
+        return Remedy(settings, effect, self.afresh or other.afresh)
 
 
 def typed(settings: Settings) -> str:
@@ -32,31 +41,53 @@ def typed(settings: Settings) -> str:
         elif isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
-            words += [f"--{flag}", str(value)]
+            is_list = isinstance(value, list | tuple)
+            words += [f"--{flag}", ",".join(map(str, value)) if is_list else str(value)]
     return shlex.join(words)
 
 
-class _Run:
-    def __init__(self, settings: Settings, has_moves: bool, has_luck: bool) -> None:
-        self.settings, self.has_moves, self.has_luck = settings, has_moves, has_luck
-        self.is_self_play = settings.get("opponent") is None
+@dataclass(frozen=True)
+class Situation:
+    """What advice has to fit."""
+
+    settings: Settings
+    steps: int = 0
+    has_moves: bool = True
+    has_luck: bool = True
+    defaults: Settings = field(default_factory=dict)
+    """The method's own settings for this game and kind of model."""
+    larger: Settings = field(default_factory=dict)
+    """The changes that give a larger model."""
+    richest_encoding: str | None = None
+
+    @property
+    def is_self_play(self) -> bool:
+        return self.settings.get("opponent") is None
 
     def number(self, name: str) -> float:
         value = self.settings.get(name)
         return value if isinstance(value, int | float) else 0
 
     def scaled(self, name: str, factor: float) -> Settings:
-        """A number times `factor`, or each value of a schedule; nothing for any other setting."""
-        value = self.settings.get(name)
-        if isinstance(value, str):
-            return {name: _SCHEDULE_VALUE.sub(lambda v: f"{float(v[0]) * factor:.2g}", value)}
-        if not isinstance(value, int | float):
+        """A number times `factor`; nothing for any other setting."""
+        if not (value := self.number(name) * factor):
             return {}
-        value *= factor
         return {name: value if isinstance(value, int) else float(f"{value:.2g}")}
 
+    @property
+    def rates(self) -> tuple[float, float] | None:
+        """The first learning rate of the run, and the method's usual one."""
+        try:
+            own, usual = (Curve(str(each[RATE])).at(0) for each in (self.settings, self.defaults))
+        except (KeyError, ValueError):
+            return None
+        return float(own), float(usual)
 
-def _more_variety(run: _Run) -> Iterator[Remedy]:
+    def rate(self, first: float) -> Settings:
+        return {RATE: falling(float(f"{min(first, 1):.2g}"), self.steps)}
+
+
+def _more_variety(run: Situation) -> Iterator[Remedy]:
     if run.has_moves:
         epsilon = min(0.5, max(0.1, 2 * run.number("epsilon")))
         if epsilon > run.number("epsilon"):
@@ -65,31 +96,31 @@ def _more_variety(run: _Run) -> Iterator[Remedy]:
         yield Remedy({"random_plies": plies}, "starts each game somewhere else")
 
 
-def _older_opponents(run: _Run) -> Iterator[Remedy]:
+def _older_opponents(run: Situation) -> Iterator[Remedy]:
     if run.is_self_play:
         yield Remedy({"hall_of_fame": True}, "keeps earlier champions as opponents")
     yield Remedy({"sharing": True}, "rewards beating opponents whom few others beat")
 
 
-def _draws(run: _Run) -> Iterator[Remedy]:
+def _draws(run: Situation) -> Iterator[Remedy]:
     yield from _more_variety(run)
     yield Remedy(run.scaled("sigma", 3), "makes rivals differ enough for one to win")
     yield Remedy({"gate": "majority"}, "lets one win among draws be enough")
     yield from _older_opponents(run)
 
 
-def _narrowing(run: _Run) -> Iterator[Remedy]:
+def _narrowing(run: Situation) -> Iterator[Remedy]:
     yield from _more_variety(run)
     yield from _older_opponents(run)
 
 
-def _turn_taking(run: _Run) -> Iterator[Remedy]:
+def _turn_taking(run: Situation) -> Iterator[Remedy]:
     yield from _more_variety(run)
     yield Remedy({"gate": "majority"}, "passes a challenger that is better in only one seat")
     yield from _older_opponents(run)
 
 
-def _cycling(run: _Run) -> Iterator[Remedy]:
+def _cycling(run: Situation) -> Iterator[Remedy]:
     yield from _older_opponents(run)
     if run.settings.get("pairing") == "champion":
         yield Remedy({"pairing": "round-robin"}, "tests each member against more than one style")
@@ -97,7 +128,7 @@ def _cycling(run: _Run) -> Iterator[Remedy]:
     yield from _more_variety(run)
 
 
-def _drift(run: _Run) -> Iterator[Remedy]:
+def _drift(run: Situation) -> Iterator[Remedy]:
     if run.number("blend") > 0.05:
         yield Remedy({"blend": 0.05}, "lets a lucky winner move the champion only a little")
     stricter = {"paired": True, "gate": "all-but-one", "schedule": "adaptive"}
@@ -110,11 +141,11 @@ def _drift(run: _Run) -> Iterator[Remedy]:
         yield Remedy({"pairing": "round-robin"}, "judges each member against more opponents")
     yield Remedy(run.scaled("population_size", 2), "averages over more members")
     yield Remedy(run.scaled("sigma", 0.5), "takes smaller steps")
-    yield Remedy(run.scaled("learning_rate", 0.3), "lets each game move the weights less")
+    yield from _lower_rate(run)
     yield Remedy(run.scaled("batch", 4), "averages over more games")
 
 
-def _stall(run: _Run) -> Iterator[Remedy]:
+def _stall(run: Situation) -> Iterator[Remedy]:
     looser = {"pairs": min(2, int(run.number("pairs"))), "schedule": "adaptive"}
     yield Remedy(looser, "keeps the gate loose until many challengers pass")
     yield Remedy({"gate": "majority"}, "asks a challenger only to win most games")
@@ -122,7 +153,7 @@ def _stall(run: _Run) -> Iterator[Remedy]:
     yield from _more_variety(run)
 
 
-def _disengagement(run: _Run) -> Iterator[Remedy]:
+def _disengagement(run: Situation) -> Iterator[Remedy]:
     yield Remedy({"populations": 1}, "has members meet their own kind, so that some always win")
     if run.is_self_play:
         yield Remedy({"hall_of_fame": True}, "gives the losing side older opponents it can beat")
@@ -131,17 +162,59 @@ def _disengagement(run: _Run) -> Iterator[Remedy]:
     yield Remedy(run.scaled("population_size", 2), "makes it likelier that some member wins")
 
 
-def _plateau(run: _Run) -> Iterator[Remedy]:
+def _lower_rate(run: Situation) -> Iterator[Remedy]:
+    if rates := run.rates:
+        own, usual = rates
+        first = usual if own > 2 * usual else own / 3
+        yield Remedy(run.rate(first), "takes smaller steps, and ever smaller ones to the end")
+
+
+def _higher_rate(run: Situation) -> Iterator[Remedy]:
+    if rates := run.rates:
+        own, usual = rates
+        yield Remedy(run.rate(max(usual, 3 * own)), "takes larger steps at first")
+
+
+def _collapse(run: Situation) -> Iterator[Remedy]:
+    for remedy in _lower_rate(run):
+        yield replace(remedy, effect="starts afresh with smaller steps", afresh=True)
+    yield Remedy(run.scaled("sigma", 0.3), "starts afresh with smaller steps", afresh=True)
+
+
+def _capacity(run: Situation) -> Iterator[Remedy]:
+    yield Remedy(run.larger, "gives the model room for more")
+
+
+def _exploration(run: Situation) -> Iterator[Remedy]:
+    epsilon = min(0.5, max(0.1, 2 * run.number("epsilon")))
+    opening = max(4, int(run.number("random_opening")))
+    if run.has_moves:
+        settings = {"epsilon": epsilon, "random_opening": opening}
+        yield Remedy(settings, "leads into new positions by random moves")
+
+
+def _settle(run: Situation) -> Iterator[Remedy]:
+    if rates := run.rates:
+        yield Remedy(run.rate(rates[0]), "lets the rate fall all the way within the run")
+
+
+def _shared_view(run: Situation) -> Iterator[Remedy]:
+    if run.richest_encoding:
+        settings = {"encoding": run.richest_encoding}
+        yield Remedy(settings, "gives the model the game's richest inputs", afresh=True)
+
+
+def _plateau(run: Situation) -> Iterator[Remedy]:
+    for source in (_lower_rate, _capacity, _shared_view, _higher_rate, _exploration):
+        yield from source(run)
     if run.has_luck:
         yield Remedy(run.scaled("pairs", 2), "tells smaller differences in skill apart")
-    yield Remedy(run.scaled("learning_rate", 0.3), "lets the weights settle")
-    if run.settings.get("model") == "linear":
-        yield Remedy({"model": "mlp"}, "can express more")
+    yield Remedy(run.scaled("sigma", 0.5), "takes smaller steps")
 
 
 PLATEAU = "plateau"
-"""Not a finding: a run that has none, and yet no longer improves."""
-_REMEDIES: dict[str, Callable[[_Run], Iterator[Remedy]]] = {
+"""Not a finding: what may take any run further."""
+_REMEDIES: dict[str, Callable[[Situation], Iterator[Remedy]]] = {
     "draws": _draws,
     "narrowing": _narrowing,
     "turn-taking": _turn_taking,
@@ -149,31 +222,55 @@ _REMEDIES: dict[str, Callable[[_Run], Iterator[Remedy]]] = {
     "drift": _drift,
     "stall": _stall,
     "disengagement": _disengagement,
+    "collapse": _collapse,
+    "rate-too-high": _lower_rate,
+    "rate-too-low": _higher_rate,
+    "too-little-capacity": _capacity,
+    "too-little-exploration": _exploration,
+    "too-short": _settle,
+    "one-seat": _shared_view,
     PLATEAU: _plateau,
 }
+UNPROVEN = ("turn-taking", "cycling", "drift", "one-seat")
+"""No study has shown a gain from their remedies, which are therefore only for `--try` to test."""
+_IN_GENERAL = {
+    "draws": "Vary the games, or keep earlier players as opponents.",
+    "stall": "Let challengers pass more easily.",
+    "disengagement": "Give the losing side opponents that it can sometimes beat.",
+    "collapse": "Start afresh with a lower learning rate.",
+    "rate-too-high": "Lower the learning rate, and let it fall during the run.",
+    "rate-too-low": "Raise the learning rate.",
+    "too-little-capacity": "Use a larger model.",
+    "too-little-exploration": "Train with more random moves, or from random openings.",
+    "too-short": "Train for longer.",
+    "missed-tactics": "A search of two plies finds all of these.",
+    "hidden-by-search": "Measure the model without search, and mend what keeps it from learning.",
+}
+"""Where Sparring has no setting to name."""
 _NOTES = {
     "draws": "Draws are no fault if the play is perfect.",
     "cycling": "If the game has no best strategy, use the champions of the Nash mixture in turn.",
-    "drift": "The champion from step {best_step:,} is still in the run's folder 'champions'.",
+    "drift": "Until then, play with the champion from step {best_step:,}.",
 }
 
 
-def remedies(finding: str, settings: Settings, *, has_moves: bool, has_luck: bool) -> list[Remedy]:
-    """The changes to `settings` that may cure `finding`, the most promising first."""
-    offered = []
-    for remedy in _REMEDIES[finding](_Run(settings, has_moves, has_luck)):
+def remedies(finding: str, situation: Situation) -> list[Remedy]:
+    """The changes of settings that may cure `finding`, the most promising first."""
+    offered, settings = [], situation.settings
+    for remedy in _REMEDIES[finding](situation) if finding in _REMEDIES else ():
         if remedy.settings.keys() <= settings.keys():
             changes = {name: new for name, new in remedy.settings.items() if new != settings[name]}
-            offered += [Remedy(changes, remedy.effect)] if changes else []
-    return offered[:3]
+            offered += [replace(remedy, settings=changes)] if changes else []
+    return offered
 
 
-def describe(finding: str, offered: list[Remedy], reading: Reading) -> str:
-    tries = [f"{typed(remedy.settings)}, which {remedy.effect}" for remedy in offered]
-    advice = f"Train a new run with {'; or with '.join(tries)}."
-    if not offered:
-        advice = (
-            "This method has no further option against it. Try one that keeps many opponents, "
-            "such as coevolve with --hall-of-fame."
-        )
+def describe(finding: str, offered: list[Remedy], reading: Reading, *, is_run: bool) -> str:
+    if finding in UNPROVEN:
+        advice = "No remedy for this has proved itself in general."
+        advice += " `diagnose --try` tests some on this run." * is_run
+    elif offered and finding != "too-short":
+        tries = [f"{typed(remedy.settings)}, which {remedy.effect}" for remedy in offered]
+        advice = f"Train a new run with {'; or with '.join(tries)}."
+    else:
+        advice = _IN_GENERAL.get(finding, "This method has no further option against it.")
     return f"{advice} {_NOTES.get(finding, '').format_map(reading.details)}".strip()

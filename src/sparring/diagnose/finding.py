@@ -57,7 +57,8 @@ def both(first: bool | None, second: bool | None) -> bool | None:
 
 def share(value: float, interval: Interval) -> str:
     """`39% (35–43)`."""
-    return f"{value:.0%} ({100 * interval[0]:.0f}–{100 * interval[1]:.0f})"
+    low, high = (round(100 * end) for end in interval)
+    return f"{round(100 * value)}% ({low}{' to ' if low < 0 else '–'}{high})"
 
 
 def points(value: float, interval: Interval) -> str:

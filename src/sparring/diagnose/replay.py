@@ -1,28 +1,35 @@
 """A run's champions, brought back to play each other. Detectors see a run only through these."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+import itertools
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from sparring.arena.game_loop import Variant, make_loop
-from sparring.arena.match import MatchResult, Pairs, play_pairs
+from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs
 from sparring.arena.pairings import Venue, repeated
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.trajectory import Trajectory
+from sparring.diagnose.allowance import Allowance
 from sparring.diagnose.finding import DoesNotApply
-from sparring.diagnose.tournament import Tournament, pick_field, play_tournament
-from sparring.games.interface.domain import Domain
+from sparring.diagnose.history import History, late_rows
+from sparring.diagnose.tournament import FIELD, Tournament, pick_field, play_tournament
+from sparring.diagnose.yardstick import Yardstick
 from sparring.games.interface.game import Game
+from sparring.games.interface.rules import UNFINISHED
 from sparring.kernel.random import stream_key
-from sparring.kernel.types import Doubles
+from sparring.kernel.types import Position, Positions
+from sparring.learn.automatic.survey import survey
+from sparring.models.architecture import Evaluator
+from sparring.models.model import Model
 from sparring.players.builtin import random as random_player
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.runs.folder import Run
 
-Metrics = Mapping[str, Doubles]
 Meeting = tuple[int, int]
 """The steps of two champions. Results are seen from the first."""
 
@@ -30,13 +37,9 @@ LATE_BOUTS, EARLY_BOUTS = 24, 12
 NOISE = 0.1
 """How often both sides move at random where repeated games would hide the answer."""
 _LEAST_BOUT_PAIRS = 10
-_MOST_WEIGHTS_AT_ONCE, _CHAMPIONS_IN_MEMORY = 20_000_000, 40
-
-
-def late_rows(metrics: Metrics) -> range:
-    """The rows of the metrics table that belong to the second half of the run."""
-    steps = metrics["step"]
-    return range(int(np.searchsorted(steps, steps[-1] / 2, side="right")), len(steps))
+_MOST_WEIGHTS_AT_ONCE = 20_000_000
+_MATCHES_SHARE, _OTHER_MATCHES = 0.25, 100
+_MOST_TURNS = 300
 
 
 def spread(rows: range, most: int) -> list[int]:
@@ -57,31 +60,85 @@ class Bout:
         return self.meeting[0]
 
 
+class Choice(NamedTuple):
+    """A position, and its moves that neither end the game nor differ in who moves next."""
+
+    position: Position
+    children: Positions
+
+
 class Replay:
     def __init__(
         self,
-        run: Run,
-        game: Domain,
-        variant: Variant,
+        history: History,
         *,
-        is_self_play: bool,
         pairs: int,
+        allowance: Allowance,
         seed: int,
         workers: int,
+        keeps_pairs: bool = False,
     ) -> None:
-        """`variant` is the one that the run trained in, and `pairs` the length of a match."""
-        self.game, self.variant, self.pairs = game, variant, pairs
-        self.is_self_play = is_self_play
-        self.metrics, self.steps = run.metrics, run.champion_steps
-        self._seed, self._workers = seed, workers
-        self._champion = lru_cache(_CHAMPIONS_IN_MEMORY)(lambda step: run.champion(game, step))
-        self._latest = self._champion(self.steps[-1])
+        """`pairs` is the length of a match, which is cut to the `allowance` unless it is kept."""
+        self.history, self.allowance, self.workers = history, allowance, workers
+        self.game, self.steps, self.player = history.game, history.steps, history.player
+        self.late = late_rows(self.steps) if history.is_run else late_rows(range(len(self.steps)))
+        """The rows of `steps` that are judged."""
+        self.variant = history.variant or self._with_noise(Variant())
+        self._seed, self._wanted_pairs, self._keeps_pairs = seed, pairs, keeps_pairs
+
+    def _with_noise(self, variant: Variant) -> Variant:
+        """Dice vary the games by themselves."""
+        needs_noise = isinstance(self.game, Game) and self.game.rules.max_rolls == 1
+        return dataclasses.replace(variant, epsilon=NOISE) if needs_noise else variant
+
+    @cached_property
+    def latest(self) -> Player:
+        return self.player(self.steps[-1])
+
+    @cached_property
+    def seconds_a_pair(self) -> float:
+        """What the latest champion takes against itself."""
+        loop, agent = make_loop(self.game, self.noisy), self.latest.agent
+        # A pair to warm up: a function or an engine may do much when it is first asked.
+        play_pairs(loop, agent, agent, range(1), key=0, workers=1)
+        for pairs in (4**power for power in itertools.count()):
+            started = time.perf_counter()
+            played = play_pairs(loop, agent, agent, range(pairs), key=0, workers=1)
+            waited = time.perf_counter() - started
+            seconds = played.cpu_seconds if self.history.plays_by_model else waited
+            if seconds > 0.01:
+                break
+        return float(seconds / pairs)
+
+    @cached_property
+    def pairs(self) -> int:
+        if self._keeps_pairs:
+            return self._wanted_pairs
+        field = min(FIELD, len(self.steps))
+        matches = field * (field + 8) // 2 + _OTHER_MATCHES * field // FIELD + 20
+        return self.allowance.count(
+            self._wanted_pairs, _MATCHES_SHARE, matches * self.seconds_a_pair
+        )
 
     @property
     def board_game(self) -> Game:
         if not isinstance(self.game, Game):
             raise DoesNotApply("a direct contest has no moves or positions")
         return self.game
+
+    def needs_training_games(self) -> None:
+        if not self.history.is_run:
+            raise DoesNotApply("it needs to know how the training games were played")
+
+    def learnt_model(self, step: int) -> tuple[Model, Evaluator]:
+        """For the findings on following a gradient."""
+        if self.history.model is None:
+            raise DoesNotApply("it needs the weights, which only models of one shape show")
+        if self.history.is_run and "learning_rate" not in self.history.log:
+            raise DoesNotApply("the run logs no learning rate, so it follows no gradient")
+        model, _ = self.history.model(step), self.board_game
+        assert isinstance(model.architecture, Evaluator)
+        return model, model.architecture
 
     @cached_property
     def random(self) -> Player:
@@ -90,19 +147,23 @@ class Replay:
     def key(self, purpose: str, *indices: int) -> int:
         return stream_key(self._seed, f"diagnose/{purpose}", *indices)
 
-    def player(self, step: int) -> Player:
-        return model_player(self._champion(step))
-
     def meet(
         self, meetings: Sequence[Meeting], pairs: int, purpose: str, variant: Variant | None = None
     ) -> list[Pairs]:
         """A match for each meeting, by default as in training. Each purpose has its own dice."""
-        loop, size = make_loop(self.game, variant or self.variant), len(self._latest.weights)
-        venue = Venue(loop, model_player(self._latest).compile_agent, size, self._workers)
+        variant, model = variant or self.variant, self.history.model
+        if not (model and self.history.plays_by_model):
+            return [
+                self.match(self.player(a), self.player(b), pairs, self.key(purpose, row), variant)
+                for row, (a, b) in enumerate(meetings)
+            ]
+        latest = model(self.steps[-1])
+        loop, size = make_loop(self.game, variant), len(latest.weights)
+        venue = Venue(loop, model_player(latest).compile_agent, size, self.workers)
         at_once, matches = max(1, _MOST_WEIGHTS_AT_ONCE // (2 * size)), []
         for first in range(0, len(meetings), at_once):
             steps, sides = np.unique(meetings[first : first + at_once], return_inverse=True)
-            vectors = [self._champion(int(step)).weights for step in steps]
+            vectors = [model(int(step)).weights for step in steps]
             pairings = np.column_stack([sides, first + np.arange(len(sides))])
             played = venue.play(vectors, repeated(pairings, pairs), key=self.key(purpose))
             spans = (slice(start, start + pairs) for start in range(0, len(played.points), pairs))
@@ -112,7 +173,7 @@ class Replay:
     def match(self, a: Player, b: Player, pairs: int, key: int, variant: Variant) -> Pairs:
         """Pair i starts from the variant's opening i."""
         loop = make_loop(self.game, variant)
-        return play_pairs(loop, a.agent, b.agent, range(pairs), key=key, workers=self._workers)
+        return play_pairs(loop, a.agent, b.agent, range(pairs), key=key, workers=self.workers)
 
     def watch(
         self, a: Player, b: Player, games: int, key: int, variant: Variant
@@ -123,44 +184,69 @@ class Replay:
         return list(watch_games(make_loop(self.game, variant), a.agent, b.agent, listed))
 
     @cached_property
+    def choices(self) -> list[Choice]:
+        """A sample from the latest champion's games against itself, with some random moves."""
+        game, key, found = self.board_game, self.key("choices"), []
+        games = self.watch(self.latest, self.latest, min(40, 2 * self.pairs), key, self.noisy)
+        turns = [turn for one in games for turn in zip(one.positions, one.rolls, strict=False)]
+        for index in np.random.default_rng(key).permutation(len(turns))[:_MOST_TURNS]:
+            position, roll = turns[index]
+            children = game.children(position, int(roll))
+            points = np.empty(len(children), np.float32)
+            game.rules.outcomes(children, points)
+            children = children[points == UNFINISHED]
+            if len(children) and len(alike := children[children[:, -1] == children[0, -1]]) > 1:
+                found.append(Choice(position, alike))
+        if not found:
+            raise DoesNotApply("the games had no choice between moves that play on")
+        return found
+
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        key, pairs = self.key("yardstick"), self._wanted_pairs
+        return Yardstick(self.history, pairs, self.allowance, key, self.workers)
+
+    @cached_property
     def tournament(self) -> Tournament:
         """The master tournament of the trained champions."""
         return play_tournament(
-            pick_field(self.steps[1:], self.key("field")),
+            pick_field(self.history.trained, self.key("field")),
             lambda meetings: self.meet(meetings, self.pairs, "tournament", self.measuring),
         )
 
-    @property
-    def halfway(self) -> int:
-        return self.steps[late_rows(self.metrics).start - 1]
-
     @cached_property
     def gains(self) -> tuple[MatchResult, MatchResult]:
-        """The latest champion against the one from the start, and the one from halfway."""
-        meetings = [(self.steps[-1], step) for step in (self.steps[0], self.halfway)]
-        whole, late = self.meet(meetings, 20 * self.pairs, "gains", self.measuring)
-        return whole.result(), late.result()
+        """The latest champions against the one from the start, and those from halfway."""
+        latest, halfway = self.history.stretch(1), self.history.stretch(0.5)
+        whole, late = (
+            self.meet(list(zip(latest, rivals, strict=False)), pairs, purpose, self.measuring)
+            for rivals, pairs, purpose in (
+                (self.steps[:1] * len(latest), 5 * self.pairs // len(latest) + 1, "whole gain"),
+                (halfway, 15 * self.pairs // len(latest), "late gain"),
+            )
+        )
+        return join_pairs(whole).result(), join_pairs(late).result()
 
     def _bouts(self, rows: list[int], purpose: str) -> list[Bout]:
         meetings = [(self.steps[row], self.steps[row - 1]) for row in rows]
-        pairs = max(self.pairs, _LEAST_BOUT_PAIRS)
+        pairs = max(self.pairs, _LEAST_BOUT_PAIRS) if self._keeps_pairs else self.pairs
         return list(map(Bout, meetings, self.meet(meetings, pairs, purpose)))
 
     @cached_property
     def _late_bouts(self) -> list[Bout]:
-        return self._bouts(spread(late_rows(self.metrics), LATE_BOUTS), "late bouts")
+        return self._bouts(spread(self.late, LATE_BOUTS), "late bouts")
 
     @property
     def late_bouts(self) -> list[Bout]:
         """Self-play in the second half of the run, which is the part that is judged."""
-        if not self.is_self_play:
+        if not self.history.is_self_play:
             raise DoesNotApply("the run learned from a fixed opponent, so it had no self-play")
         return self._late_bouts
 
     @cached_property
     def bouts(self) -> list[Bout]:
         """From the whole run, for figures."""
-        early = spread(range(1, late_rows(self.metrics).start), EARLY_BOUTS)
+        early = spread(range(1, self.late.start), EARLY_BOUTS)
         return self._bouts(early, "early bouts") + self.late_bouts
 
     @cached_property
@@ -172,23 +258,38 @@ class Replay:
     @cached_property
     def noisy(self) -> Variant:
         """The run's variant, with at least `NOISE` random moves."""
+        if not isinstance(self.game, Game):
+            return self.variant
         return dataclasses.replace(self.variant, epsilon=max(NOISE, self.variant.epsilon))
+
+    @cached_property
+    def comparing(self) -> Variant:
+        """Where players that trained in different ways meet: from openings that favour neither."""
+        if not isinstance(self.game, Game) or self.game.rules.max_rolls > 1:
+            return Variant()
+        return Variant(epsilon=0.02, random_plies=min(4, round(survey(self.game).plies / 4)))
 
     @cached_property
     def measuring(self) -> Variant:
         """Where strength is compared: as in training, or with noise if most games would repeat."""
+        if not self.history.is_run:
+            return self.variant
         results = [bout.played.result() for bout in self._late_bouts]
         is_varied = np.median([result.distinct_games / result.games for result in results]) > 0.5
-        return self.variant if is_varied or not isinstance(self.game, Game) else self.noisy
+        return self.variant if is_varied else self.noisy
 
     @property
     def has_luck(self) -> bool:
         """Whether more games between the same two players would tell more, as in training."""
-        is_decided = np.isin(self.tournament.scores, (0, 0.5, 1)).all()
-        return self.measuring.epsilon == self.variant.epsilon and not is_decided
+        scores = [bout.played.scores.mean() for bout in self._late_bouts]
+        return (
+            self.measuring.epsilon == self.variant.epsilon
+            and not np.isin(scores, (0, 0.5, 1)).all()
+        )
 
     @property
     def measuring_note(self) -> str:
-        if self.measuring.epsilon == self.variant.epsilon:
+        trained_with = self.history.variant.epsilon if self.history.variant else 0
+        if self.measuring.epsilon == trained_with:
             return ""
         return f" Games would repeat, so {NOISE:.0%} of the moves in these were random."

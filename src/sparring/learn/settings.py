@@ -55,7 +55,7 @@ class Settings(pydantic.BaseModel):
         None, description="Of an ntuple: stages of the game with weights of their own. Default: 1."
     )
     start: Name | None = Field(
-        None, description="Start from this model file or run, which also sets the kind of model."
+        None, description="Start from this model file or run. Larger --hidden or --phases grow it."
     )
     epsilon: float = Field(0.0, ge=0, le=1, description="How often both sides move at random.")
     openings: Name | None = Field(

@@ -36,6 +36,11 @@ class TrainResult:
     """Spent on learning over the whole run."""
 
 
+def _rounded(value: float) -> float:
+    """To six places, or to three figures where that is finer, as for a tiny learning rate."""
+    return round(value, 6) if abs(value) >= 1e-4 else float(f"{value:.3g}")
+
+
 class _Training:
     """One stretch of a run, from its last checkpoint."""
 
@@ -95,7 +100,7 @@ class _Training:
         figures = dict(zip(RATING_COLUMNS, rating, strict=True))
         figures |= self._own_figures()
         rounded = {
-            name: None if value is None else round(value, 6) for name, value in figures.items()
+            name: None if value is None else _rounded(value) for name, value in figures.items()
         }
         self.writer.add_sample({**row, **rounded}, champion)
 

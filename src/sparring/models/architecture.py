@@ -15,7 +15,7 @@ from sparring.errors import InputError, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.encoding import Encoding
 from sparring.games.interface.game import Game
-from sparring.kernel.types import Floats
+from sparring.kernel.types import Floats, Positions
 from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable
 
@@ -64,6 +64,10 @@ class Architecture(Recompiling, ABC):
             raise InputError(f"this {self.kind} needs the tensors {self.shapes()}, not {shapes}")
         return np.concatenate([tensors[name].ravel() for name in self.shapes()], dtype=np.float32)
 
+    def grow(self, weights: Floats, larger: Self, generator: np.random.Generator) -> Floats | None:
+        """Weights for `larger` that give the same values, if there are any."""
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluator(Architecture):
@@ -104,6 +108,14 @@ class Evaluator(Architecture):
     def is_symmetric(self) -> bool:
         """Whether it values a position's images under the game's symmetries alike."""
         return False
+
+    def idle_units(self, weights: Floats, positions: Positions) -> NDArray[np.bool_]:
+        """For each hidden unit, whether it is dead or saturated in nearly all of `positions`."""
+        return np.zeros(0, bool)
+
+    def larger(self, game: Game) -> dict[str, Any]:
+        """The settings of `train` to change for a model that can express more; or none."""
+        return {"model": "mlp"}
 
     @classmethod
     def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:

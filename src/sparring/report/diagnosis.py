@@ -1,200 +1,70 @@
-"""A diagnosis as sections of a report: an overview, and for each finding its words and a figure."""
+"""The words and tables of a diagnosis, for the terminal and the report alike."""
 
-from collections.abc import Callable
-from typing import Any
+from sparring.diagnose.advice import typed
+from sparring.diagnose.detectors import DETECTORS
+from sparring.diagnose.diagnosis import Diagnosis, Finding
+from sparring.diagnose.finding import points
+from sparring.diagnose.trying import TriedRemedies
+from sparring.report.document import Table, percent
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
-
-from sparring.diagnose.diagnosis import MEANINGS, Diagnosis, Finding
-from sparring.diagnose.disengagement import ONE_SIDED
-from sparring.report.document import Plot, Section, Table
-from sparring.report.plots import COLOURS, GREY, draw_level, new_figure
-
-Drawn = tuple[Figure, str]
-"""A figure and its caption."""
-
-_MEASURES = {
-    "draws": ("games drawn", "random players"),
-    "narrowing": ("games or positions covered", "random players"),
-    "turn-taking": ("lead of the winning seat", "random players"),
-    "cycling": ("cyclic part of a result, in logits", "a transitive field"),
-    "drift": ("score lost since the best champion", "steady progress"),
-    "stall": ("challengers that pass", "the first half"),
-    "disengagement": ("time for which one side wins all", "the first half"),
-}
-_LATE = "The shaded half of the run is the part that is judged."
+QUESTIONS = (
+    "How strong is it?",
+    "Is it still improving?",
+    "What holds it back?",
+    "What should I run next?",
+)
+_PLAIN_NUMBERS = ("cycling", "rate-too-low", "one-seat")
+_UNDER_THE_LIMIT = ("narrowing", "stall", "too-little-exploration", "hidden-by-search")
 
 
-def _legend(figure: Figure) -> None:
-    figure.legend(frameon=False, loc="outside upper right", ncols=4)
-
-
-def _timeline(finding: Finding, column: str, unit: str, label: str) -> tuple[Figure, Axes]:
-    figure, (axes,) = new_figure(unit, label)
-    figure.set_figheight(3)
-    steps = finding.details["steps"]
-    marker = "o" if len(steps) <= 50 else ""
-    axes.plot(steps, finding.details[column], marker=marker, markersize=3.5, linewidth=1.4)
-    axes.axvspan(steps[-1] / 2, steps[-1], color=GREY, alpha=0.07, linewidth=0)
-    return figure, axes
-
-
-def _draw_limits(axes: Axes, *levels: Any) -> None:
-    for index, level in enumerate(levels):
-        axes.axhline(level, color=COLOURS[1], linestyle=":", label="" if index else "limit")
-
-
-def _draws(finding: Finding, unit: str) -> Drawn:
-    figure, axes = _timeline(finding, "drawn", unit, "games drawn")
-    draw_level(axes, finding.baseline or 0, "random players")
-    _draw_limits(axes, finding.threshold)
-    axes.set_ylim(-0.03, 1.03)
-    _legend(figure)
-    return figure, f"Each point is a match between a champion and the one before it. {_LATE}"
-
-
-def _narrowing(finding: Finding, unit: str) -> Drawn:
-    details = finding.details
-    panels = ["Covered, as a share of random play"]
-    panels += ["Score against recent ancestors"] * ("gap" in details)
-    figure, (covered, *rest) = new_figure("", "", panels=panels)
-    figure.set_figheight(3)
-
-    def bars(axes: Axes, heights: dict[str, float]) -> None:
-        drawn = axes.bar(range(len(heights)), list(heights.values()), width=0.5)
-        axes.bar_label(drawn, fmt="{:.1%}", padding=2)
-        axes.set_xticks(range(len(heights)), list(heights))
-
-    shares = {kind: details[kind] / details[f"random_{kind}"] for kind in ("games", "positions")}
-    if "logged" in details:
-        shares["games of\nthe population"] = details["logged"]
-    bars(covered, shares)
-    draw_level(covered, 1, "random players")
-    _draw_limits(covered, finding.threshold)
-    covered.margins(y=0.12)
-    for axes in rest:
-        bars(axes, {"as in training": details["inside"], "from random starts": details["outside"]})
-    _legend(figure)
-    return figure, "What late champions reach in games against the ones before them."
-
-
-def _turn_taking(finding: Finding, unit: str) -> Drawn:
-    figure, axes = _timeline(finding, "first_seat_lead", unit, "lead of the first seat")
-    draw_level(axes, finding.details["random_lead"], "random players")
-    _draw_limits(axes, finding.threshold, -(finding.threshold or 0))
-    axes.set_ylim(-1.06, 1.06)
-    _legend(figure)
-    return figure, (
-        "The first seat's wins less the second's, in matches between a champion and the one before "
-        f"it. At 100% either way, the two take turns to win. {_LATE}"
-    )
-
-
-def _cycling(finding: Finding, unit: str) -> Drawn:
-    steps, scores = finding.details["steps"], np.array(finding.details["scores"])
-    figure, (ciao, nash) = new_figure(
-        "", f"champion, by {unit}", panels=("Master tournament", "Nash mixture"), percent=False
-    )
-    figure.set_figheight(4.6)
-    places, labels = range(len(steps)), [f"{step:,}" for step in steps]
-    ancestors = np.ma.masked_array(scores, ~np.tri(len(steps), dtype=bool))
-    image = ciao.imshow(ancestors, cmap="RdBu", vmin=0, vmax=1, origin="lower", aspect="auto")
-    figure.colorbar(image, ax=ciao, format=PercentFormatter(1)).ax.set_title("score", fontsize=9)
-    ciao.set_xticks(places, labels, rotation=90, fontsize=8)
-    ciao.set_yticks(places, labels, fontsize=8)
-    ciao.set_xlabel("its earlier opponent")
-    ciao.grid(visible=False)
-    nash.barh(places, finding.details["nash_mixture"])
-    nash.set(xlim=(0, 1), xlabel="weight")
-    nash.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure, (
-        "Left, the CIAO plot: each champion against its ancestors. Steady progress is blue, and "
-        "deepest at the top left; red is a loss to an earlier champion. Right, the mixture of "
-        "champions that none of them beats: progress puts it on the last few."
-    )
-
-
-def _drift(finding: Finding, unit: str) -> Drawn:
-    figure, axes = _timeline(finding, "field_scores", unit, "score against the field")
-    steps, scores = finding.details["steps"], finding.details["field_scores"]
-    best = np.maximum.accumulate(scores)
-    axes.plot(steps, best, color=GREY, linestyle="--", linewidth=1, label="best so far")
-    axes.fill_between(steps, scores, best, color=COLOURS[1], alpha=0.2, label="ground lost")
-    _legend(figure)
-    return figure, f"Each champion's mean score in the master tournament. {_LATE}"
-
-
-def _stall(finding: Finding, unit: str) -> Drawn:
-    figure, axes = _timeline(finding, "passed", unit, "challengers that pass")
-    _draw_limits(axes, finding.threshold)
-    axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    _legend(figure)
-    return figure, f"From the run's own log. {_LATE}"
-
-
-def _disengagement(finding: Finding, unit: str) -> Drawn:
-    figure, axes = _timeline(finding, "host_score", unit, "mean score of the hosts")
-    draw_level(axes, 0.5, "an even contest")
-    _draw_limits(axes, ONE_SIDED, 1 - ONE_SIDED)
-    axes.set_ylim(-0.03, 1.03)
-    _legend(figure)
-    return figure, f"From the run's own log. Beyond the limits one side wins nearly all. {_LATE}"
-
-
-_FIGURES: dict[str, Callable[[Finding, str], Drawn]] = {
-    "draws": _draws,
-    "narrowing": _narrowing,
-    "turn-taking": _turn_taking,
-    "cycling": _cycling,
-    "drift": _drift,
-    "stall": _stall,
-    "disengagement": _disengagement,
-}
+def terms(diagnosis: Diagnosis) -> str:
+    champion = "A champion is the player as the run saved it at one step. " * bool(diagnosis.run)
+    short = " There was not time for every game: --seconds gives more." * diagnosis.ran_out_of_time
+    return f"{champion}A score counts a draw as half a win, and brackets hold 95% intervals.{short}"
 
 
 def _row(finding: Finding) -> tuple[str, ...]:
-    if finding.interval is None:
-        return finding.name, finding.verdict, "", "", "", ""
-    measure, compared = _MEASURES[finding.name]
-    number = ("{:.2f}" if finding.name == "cycling" else "{:.1%}").format
-    low, high = map(number, finding.interval)
+    if finding.value is None or finding.threshold is None:
+        reason = finding.evidence.removeprefix("This does not apply: ")
+        return finding.name, finding.verdict, reason[0].upper() + reason[1:], ""
+    number = ("{:.2f}" if finding.name in _PLAIN_NUMBERS else "{:.0%}").format
+    low, high = finding.interval or (finding.value, finding.value)
+    doubt = f" ({number(low)} to {number(high)})" * (number(low) != number(high))
+    measure = DETECTORS[finding.name].measure
     return (
         finding.name,
         finding.verdict,
-        measure,
-        f"{number(finding.value)} ({low} to {high})",
-        f"{number(finding.baseline)}, {compared}",
-        number(finding.threshold),
+        f"{measure[0].upper()}{measure[1:]}: {number(finding.value)}{doubt}",
+        f"{'under' if finding.name in _UNDER_THE_LIMIT else 'over'} {number(finding.threshold)}",
     )
 
 
-def overview(diagnosis: Diagnosis) -> Section:
-    table = Table(
-        ("finding", "found", "measure", "value", "baseline", "limit"),
-        [_row(finding) for finding in diagnosis.findings],
-        "With 95% intervals. Narrowing and stall lie below their limits, and the others above. "
-        "Some have a second condition, which their own section gives.",
+def findings_table(diagnosis: Diagnosis) -> Table:
+    """Of the faults that were not found."""
+    order = ("cannot tell", "no", "does not apply")
+    others = [finding for finding in diagnosis.findings if not finding.detected]
+    others.sort(key=lambda finding: order.index(finding.verdict))
+    return Table(
+        ("Fault", "Found", "Evidence", "A fault if"),
+        [_row(finding) for finding in others],
+        "Some faults have a second condition, so a value can pass the limit and still be a no.",
     )
-    judged = (f for f in diagnosis.findings if f.applies and f.value is None)
-    obstacles = dict.fromkeys(f"{finding.evidence} {finding.advice}" for finding in judged)
-    notes = [obstacle for obstacle in obstacles if obstacle not in diagnosis.conclusion]
-    return Section("Diagnosis", [table, *notes])
 
 
-def finding_section(finding: Finding, unit: str) -> Section:
-    """For a finding that was measured. `unit` is what the run's steps are."""
-    figure, caption = _FIGURES[finding.name](finding, unit)
-    meaning = MEANINGS[finding.name]
-    opening = f"{meaning.capitalize()}." if finding.detected else f"The fault would be: {meaning}."
-    return Section(
-        f"{finding.name.capitalize()}: {finding.verdict}",
+def branches_table(tried: TriedRemedies) -> Table:
+    def gain(score: float, interval: tuple[float, float]) -> str:
+        return points(score - 0.5, (interval[0] - 0.5, interval[1] - 0.5))
+
+    return Table(
+        ("Change", "From", "Score against no change", "Gain", "Games"),
         [
-            f"{opening} {finding.evidence}",
-            *([] if finding.detected is False else [finding.advice]),
-            Plot(f"finding-{finding.name}", figure, caption),
+            (
+                typed(branch.settings),
+                "new weights" if branch.afresh else "the run",
+                percent(branch.result.score),
+                gain(branch.result.score, branch.result.interval),
+                f"{branch.result.games:,}",
+            )
+            for branch in tried.branches
         ],
     )

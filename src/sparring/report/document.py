@@ -52,10 +52,19 @@ class Diagram:
 
 
 @dataclass(frozen=True)
+class Command:
+    """To be pasted into a terminal."""
+
+    command: str
+
+
+@dataclass(frozen=True)
 class Section:
     heading: str
-    parts: Sequence[str | Table | Plot | Diagram]
+    parts: Sequence[str | Table | Plot | Diagram | Command]
     """A string is a paragraph of plain text."""
+    is_minor: bool = False
+    """Whether it belongs to the section before it."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +110,12 @@ def check_report_folder(folder: Path, command: str) -> None:
     report_file(folder, REPORT, command).check()
 
 
+def _png(figure: "Figure", dpi: float | None = None) -> bytes:
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=dpi or figure.dpi)
+    return png.getvalue()
+
+
 def write_report(
     report: Report, folder: Path, command: str, beside: Iterable[tuple[Output, bytes]] = ()
 ) -> ReportFiles:
@@ -110,15 +125,19 @@ def write_report(
     """
     import jinja2
 
+    from sparring.report.plots import narrow
+
     plots = [
         part for section in report.sections for part in section.parts if isinstance(part, Plot)
     ]
     figures, images = [], {}
     for plot in plots:
-        png = io.BytesIO()
-        plot.figure.savefig(png, format="png")
-        figures.append((report_file(folder, f"{FIGURES}/{plot.name}.png", command), png.getvalue()))
-        images[plot.name] = base64.b64encode(png.getvalue()).decode()
+        wide = _png(plot.figure)
+        narrow(plot.figure)
+        figures.append((report_file(folder, f"{FIGURES}/{plot.name}.png", command), wide))
+        images[plot.name] = [
+            base64.b64encode(png).decode() for png in (wide, _png(plot.figure, 180))
+        ]
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     text = templates.get_template(REPORT).render(report=report, images=images, version=VERSION)
     page = report_file(folder, REPORT, command), text.encode(errors="replace")

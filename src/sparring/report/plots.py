@@ -1,11 +1,13 @@
 """The look that all figures share."""
 
+import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from sparring.statistics.intervals import mean_interval
@@ -13,6 +15,8 @@ from sparring.statistics.intervals import mean_interval
 # Okabe & Ito's palette, which survives the common kinds of colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 GREY = "#566070"
+NARROW_INCHES = 4.0
+"""On a phone that is 390 pixels wide, text of 10 points then has 12 pixels."""
 
 
 def new_figure(
@@ -61,3 +65,35 @@ def draw_seeds(axes: Axes, x: ArrayLike, curves: ArrayLike, label: str) -> None:
 def draw_level(axes: Axes, level: float, label: str = "") -> None:
     """A dashed line to compare against."""
     axes.axhline(level, color=GREY, linestyle="--", linewidth=1, label=literal(label))
+
+
+def narrow(figure: Figure) -> None:
+    """Lay a figure out again for a phone: its panels in a column, and one legend below them."""
+    panels = [axes for axes in figure.axes if axes.get_subplotspec() is not None]
+    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in panels))]
+    entries = {
+        text.get_text(): handle
+        for legend in legends
+        for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True)
+    }
+    for legend in legends:
+        legend.remove()
+    height = figure.get_figheight()
+    if len({axes.get_subplotspec().colspan for axes in panels}) > 1:  # type: ignore[union-attr]
+        rows = figure.add_gridspec(len(panels), 1)
+        for row, axes in enumerate(panels):
+            axes.set_subplotspec(rows[row])
+            if axes.get_shared_y_axes().joined(axes, panels[0]):
+                axes.tick_params(labelleft=True)
+                axes.set_ylabel(panels[0].get_ylabel())
+        height = 0.8 * height * len(panels)
+    for axes in panels:
+        if isinstance(axes.xaxis.get_major_locator(), MaxNLocator):
+            axes.locator_params(axis="x", nbins=3)
+        axes.title.set_text(textwrap.fill(axes.get_title(), 36))
+    columns = 1 if max(map(len, entries), default=0) > 16 else 2
+    figure.set_size_inches(NARROW_INCHES, height + 0.22 * -(-len(entries) // columns))
+    if entries:
+        labels = [textwrap.fill(label, 44) for label in entries]
+        options: dict[str, Any] = {"frameon": False, "loc": "outside lower left", "ncols": columns}
+        figure.legend(list(filter(None, entries.values())), labels, **options)

@@ -1,97 +1,172 @@
-"""The report of one run, whatever its learner."""
+"""The report of one run, whatever its learner: four questions, each with its evidence."""
+
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from sparring.diagnose.diagnosis import Diagnosis
+from sparring.diagnose.answers import by_cause
+from sparring.diagnose.detectors import DETECTORS
+from sparring.diagnose.diagnosis import Diagnosis, Finding
+from sparring.diagnose.history import History, Metrics
+from sparring.diagnose.trend import Trend
 from sparring.games.interface.domain import describe_rules
+from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles
-from sparring.learn.ancestors import Ancestry
-from sparring.report.diagnosis import finding_section, overview
-from sparring.report.document import Plot, Report, Section, Table
+from sparring.report.boards.board import Board
+from sparring.report.diagnosis import QUESTIONS, findings_table, terms
+from sparring.report.document import Command, Diagram, Plot, Report, Section, Table
+from sparring.report.finding_figures import finding_plot
 from sparring.report.plots import draw_band, draw_level, new_figure
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run
 from sparring.runs.metrics import COMMON_COLUMNS
 from sparring.wording import counted
 
-_POINTS = 100
+_POINTS, _MOST_COLUMNS = 100, 12
+_COLUMNS = {
+    "td_error": "How far the values were from their targets. Luck keeps it above 0.",
+    "plies_per_game": "The length of a game. A ply is one move by one side.",
+    "learning_rate": "The size of the steps by which the weights change.",
+    "success_rate": "The share of challengers, or changed copies of the champion, that beat it.",
+    "host_score": "The mean score of the learning population against its opponents.",
+}
+Part = str | Table | Plot | Diagram | Command
 
 
-def averaged(run: Run, column: str, points: int = _POINTS) -> tuple[Doubles, Doubles]:
+def averaged(log: Metrics, column: str, points: int = _POINTS) -> tuple[Doubles, Doubles]:
     """A column's means over at most `points` stretches of the run, and the step that ends each."""
-    present = np.flatnonzero(~np.isnan(run.metrics[column]))
+    present = np.flatnonzero(np.isfinite(log[column]))
     stretches = np.array_split(present, min(points, len(present))) if len(present) else []
-    steps = np.array([run.metrics["step"][rows[-1]] for rows in stretches])
-    return steps, np.array([run.metrics[column][rows].mean() for rows in stretches])
+    steps = np.array([log["step"][rows[-1]] for rows in stretches])
+    return steps, np.array([log[column][rows].mean() for rows in stretches])
 
 
-def _strength(run: Run, cost: str) -> Section:
+def _logged_strength(run: Run) -> Plot:
     benchmark, rated = run.settings["benchmark"], ~np.isnan(run.metrics["score"])
     figure, (axes,) = new_figure(run.unit, "score against the benchmark")
+    figure.set_figheight(3)
     columns = ("step", "score", "score_low", "score_high")
     draw_band(axes, *(run.metrics[name][rated] for name in columns))  # type: ignore[arg-type]
     axes.set_ylim(bottom=0)
     caption = (
-        f"Each point is {run.metrics['score_games'][0]:,.0f} games against {benchmark}, with its "
-        "95% interval. The dice are fresh, and the result plays no part in learning."
+        f"As measured during training. Each point is {run.metrics['score_games'][0]:,.0f} games "
+        f"against {benchmark}, which play no part in learning. The band is the 95% interval."
     )
-    return Section("Strength", [cost, Plot("strength", figure, caption)])
+    return Plot("strength", figure, caption)
 
 
-def _progress(run: Run, ancestry: Ancestry | None) -> Section:
-    heading = "Against its own champions"
-    if ancestry is None:
-        return Section(heading, ["This needs the game's rules: give them with --game."])
-    figure, (axes,) = new_figure(run.unit, "score against the landmark")
-    for landmark, results in ancestry.results.items():
-        low, high = np.transpose([result.interval for result in results])
-        scores = [result.score for result in results]
-        draw_band(axes, ancestry.steps, scores, low, high, f"champion at {landmark:,}")
+def _progress(history: History, trend: Trend, findings: Mapping[str, Finding]) -> Plot:
+    figure, (axes,) = new_figure(history.unit if history.is_run else "checkpoint", "score")
+    figure.set_figheight(3.2)
+    results = [mark.result for mark in trend.marks]
+    low, high = np.transpose([result.interval for result in results])
+    steps, scores = [mark.step for mark in trend.marks], [result.score for result in results]
+    draw_band(axes, steps, scores, low, high, f"against {trend.yardstick}")
+    caption = "The band is the 95% interval."
+    if field := findings["drift"].details:
+        label = history.worded("against all its champions")
+        axes.plot(field["steps"], field["field_scores"], marker="o", markersize=4, label=label)
+        caption += " The other line is each one's mean score in a tournament among them."
     draw_level(axes, 0.5)
-    axes.set_ylim(0, 1)
-    axes.legend(frameon=False)
-    caption = (
-        f"Each point is {results[0].games:,} games, with its 95% interval. Steady progress gives "
-        "rising curves that cross 50% at their own landmark; a dip means that skill was lost."
-    )
-    return Section(heading, [Plot("champions", figure, caption)])
-
-
-def _learner_plot(run: Run, column: str, number: int) -> Plot:
-    label = column.replace("_", " ")
-    figure, (axes,) = new_figure(run.unit, label, percent=column.endswith(("_rate", "_share")))
-    figure.set_figheight(2.6)
-    axes.plot(*averaged(run, column), linewidth=1.6)
-    name = column if column.isidentifier() else f"column-{number}"
+    axes.set_ylim(-0.02, 1.02)
+    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    figure.legend(frameon=False, loc="outside upper right", ncols=2)
     return Plot(
-        name, figure, f"The column {column} of metrics.csv, averaged into {_POINTS} points."
+        "champions", figure, f"A line that still rises at the right shows progress. {caption}"
     )
 
 
-def run_report(run: Run, ancestry: Ancestry | None, diagnosis: Diagnosis) -> Report:
+def _examples(finding: Finding, game: Game, board: Board | None) -> Iterator[Diagram]:
+    for example in finding.details.get("examples", ()):
+        position = game.parse_position(example["position"])
+        dice = f" with a roll of {example['dice']}" if example["dice"] else ""
+        aim = "wins at once" if example["kind"] == "win" else "blocks a loss in one move"
+        caption = (
+            f"It plays {example['played']}{dice}, where {example['right']} {aim}. "
+            f"Position: {example['position']}"
+        )
+        yield (
+            Diagram(caption, image=board.image(position))
+            if board
+            else Diagram(caption, text=game.draw(position))
+        )
+
+
+def _fault(finding: Finding, history: History, board: Board | None) -> Section:
+    meaning = history.worded(DETECTORS[finding.name].meaning)
+    parts: list[Part] = [finding.evidence, finding.advice]
+    if plot := finding_plot(finding, history.unit):
+        parts.append(Plot(plot.name, plot.figure, history.worded(plot.caption)))
+    if isinstance(history.game, Game):
+        parts += _examples(finding, history.game, board)
+    return Section(f"{meaning[0].upper()}{meaning[1:]} ({finding.name})", parts, is_minor=True)
+
+
+def _answers(
+    run: Run | None, history: History, diagnosis: Diagnosis, board: Board | None
+) -> Iterator[Section]:
+    answers, findings = diagnosis.answers, {each.name: each for each in diagnosis.findings}
+    assert answers and diagnosis.trend
+    logged: list[Part] = [describe_strength(run), _logged_strength(run)] if run else []
+    yield Section(QUESTIONS[0], [answers.strength, terms(diagnosis), *logged])
+    yield Section(QUESTIONS[1], [answers.progress, _progress(history, diagnosis.trend, findings)])
+    yield Section(QUESTIONS[2], [answers.cause])
+    yield from (_fault(finding, history, board) for finding in by_cause(diagnosis.findings))
+    yield Section(
+        "The other faults that were looked for", [findings_table(diagnosis)], is_minor=True
+    )
+    command = [Command(diagnosis.command)] if diagnosis.command else []
+    yield Section(QUESTIONS[3], [answers.next_step, *command])
+
+
+def _log_plot(log: Metrics, column: str, number: int, unit: str) -> Plot:
+    is_share = column.endswith(("_rate", "_share")) and column != "learning_rate"
+    figure, (axes,) = new_figure(unit, column.replace("_", " ")[:40], percent=is_share)
+    figure.set_figheight(2.6)
+    axes.plot(*averaged(log, column), linewidth=1.6)
+    caption = _COLUMNS.get(column, f"The log's column {column}.")
+    if np.isfinite(log[column]).sum() > _POINTS:
+        caption += f" Neighbouring rows are averaged into {_POINTS} points."
+    is_free = column.isidentifier() and column.isascii() and column not in ("strength", "champions")
+    return Plot(column[:80] if is_free else f"column-{number}", figure, caption)
+
+
+def _log(log: Metrics, unit: str, skipped: tuple[str, ...]) -> list[Section]:
+    columns = [name for name in log if name not in skipped]
+    parts: list[Part] = [
+        _log_plot(log, name, n, unit) for n, name in enumerate(columns[:_MOST_COLUMNS])
+    ]
+    if rest := columns[_MOST_COLUMNS:]:
+        parts.append(f"Not drawn: {', '.join(rest)}.")
+    return [Section("The learner's own log", parts)] if parts else []
+
+
+def _settings(run: Run) -> Section:
     last = {name: column[-1] for name, column in run.metrics.items()}
-    own_columns = [name for name in run.metrics if name not in COMMON_COLUMNS]
-    plots = [_learner_plot(run, name, number) for number, name in enumerate(own_columns)]
     facts = {"game": describe_rules(run.game), "method": run.method, "seed": run.seed}
-    steps = counted(round(last["step"]), run.unit.removesuffix("s"))
-    games = counted(round(last["games"]), "game")
     facts |= run.settings | {f"{name} version": number for name, number in run.versions.items()}
     rows = [(name, str(value)) for name, value in facts.items() if value is not None]
-    measured = [finding for finding in diagnosis.findings if finding.value is not None]
+    steps = f", over {counted(round(last['step']), run.unit.removesuffix('s'))}," * (
+        run.unit != "games"
+    )
     cost = (
-        f"The run has made {steps}, with {games} and "
-        f"{last['cpu_seconds']:,.1f} CPU seconds of learning."
+        f"Training played {counted(round(last['games']), 'game')}{steps} in "
+        f"{last['cpu_seconds']:,.1f} CPU seconds."
     )
-    return Report(
-        title=f"{run.game['name']} by {run.method}: {run.path.resolve().name}",
-        conclusion=f"{diagnosis.conclusion} {describe_strength(run)}",
-        sections=[
-            overview(diagnosis),
-            *(finding_section(finding, run.unit) for finding in measured if finding.detected),
-            _strength(run, cost),
-            _progress(run, ancestry),
-            *(finding_section(finding, run.unit) for finding in measured if not finding.detected),
-            *([Section("Inside the learner", plots)] if plots else []),
-            Section("Settings", [Table(("setting", "value"), rows)]),
-        ],
-    )
+    return Section("Settings", [cost, Table(("Setting", "Value"), rows)])
+
+
+def run_report(
+    run: Run | None, history: History | None, diagnosis: Diagnosis, board: Board | None
+) -> Report:
+    """Without a `history` the champions could not play, and only the run's log is shown."""
+    sections = list(_answers(run, history, diagnosis, board)) if history else []
+    if run is None:
+        assert history
+        title = f"Diagnosis of {len(history.steps)} checkpoints playing {history.game.name}"
+        return Report(title, diagnosis.conclusion, sections + _log(history.log, "step", ("step",)))
+    if history is None:
+        sections.append(Section(QUESTIONS[0], [describe_strength(run), _logged_strength(run)]))
+    sections += [*_log(run.metrics, run.unit, COMMON_COLUMNS), _settings(run)]
+    title = f"Diagnosis of the run “{run.path.resolve().name}”: learning {run.game['name']}"
+    return Report(title, diagnosis.conclusion, sections)

@@ -62,3 +62,10 @@ def pooled_share(values: Doubles, weights: Doubles, games: Ints) -> tuple[float,
     margin = Z_95 * max(math.hypot(*residuals), weightiest)
     low, value, high = np.clip([mean - margin, mean, mean + margin], 0, 1).tolist()
     return value, (low, high)
+
+
+def difference_interval(a: float, around_a: Interval, b: float, around_b: Interval) -> Interval:
+    """For a − b, from the intervals of two independent estimates (Newcombe 1998, method 10)."""
+    below = math.hypot(a - around_a[0], around_b[1] - b)
+    above = math.hypot(around_a[1] - a, b - around_b[0])
+    return a - b - below, a - b + above

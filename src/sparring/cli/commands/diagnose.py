@@ -1,19 +1,44 @@
 """`sparring diagnose`."""
 
+import os
 import shlex
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparring.cli import options
-from sparring.cli.output import print_json, showing_progress
+from sparring.cli.output import print_json, print_table, showing_progress
 
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, finished or not.")]
-RunGame = Annotated[
-    str | None, typer.Option(metavar="PATH", help="The game, if it is not a built-in one.")
+if TYPE_CHECKING:
+    from sparring.diagnose.diagnosis import Diagnosis
+
+Run = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="RUN | PLAYER...",
+        help="A run folder, finished or not. Or, with --game, any run's checkpoints, oldest first.",
+    ),
 ]
+RunGame = Annotated[
+    str | None,
+    typer.Option(metavar="GAME", help="The game, unless it is a run folder's and built in."),
+]
+Games = Annotated[int, typer.Option(help="Games in each match between champions, at most.")]
+Seconds = Annotated[
+    float | None,
+    typer.Option(help="About the longest that it may take on one core. Default: 20."),
+]
+Metrics = Annotated[
+    Path | None, typer.Option(metavar="CSV", help="Your own log, to go with checkpoints.")
+]
+
+
+def run_or_checkpoints(given: list[str], game: str | None) -> Path | list[str]:
+    """One argument is a run, unless it comes with a game and is no folder."""
+    is_run = len(given) == 1 and (game is None or os.path.isdir(given[0]))  # noqa: PTH112
+    return Path(given[0]) if is_run else given
 
 
 def _paragraph(text: str, indent: str = "") -> None:
@@ -22,31 +47,77 @@ def _paragraph(text: str, indent: str = "") -> None:
     print(textwrap.indent(textwrap.fill(text, 96, **whole), indent))  # type: ignore[arg-type]
 
 
+def _show(diagnosis: "Diagnosis") -> None:
+    from sparring.diagnose.answers import by_cause
+    from sparring.report.diagnosis import QUESTIONS, branches_table, terms
+
+    _paragraph(diagnosis.conclusion)
+    if not (answers := diagnosis.answers):
+        return
+    for question, answer in zip(QUESTIONS, vars(answers).values(), strict=True):
+        print(f"\n{question}")
+        _paragraph(answer, "  ")
+        for finding in by_cause(diagnosis.findings) if answer is answers.cause else ():
+            print(f"\n  {finding.name}: {finding.verdict}")
+            _paragraph(f"{finding.evidence} {finding.advice}", "    ")
+    if diagnosis.command:
+        print(f"    {diagnosis.command}")
+    if diagnosis.tried and diagnosis.tried.branches:
+        table = branches_table(diagnosis.tried)
+        print()
+        print_table(table.columns, table.rows)
+    print()
+    for verdict in ("no", "cannot tell", "does not apply"):
+        if names := [finding.name for finding in diagnosis.findings if finding.verdict == verdict]:
+            _paragraph(
+                f"{'Ruled out' if verdict == 'no' else verdict.capitalize()}: {', '.join(names)}."
+            )
+    _paragraph(terms(diagnosis))
+
+
 def command(
     run: Run,
     game: RunGame = None,
-    games: Annotated[int, typer.Option(help="Games in each match between champions.")] = 200,
+    try_remedies: Annotated[
+        bool,
+        typer.Option(
+            "--try", help="Test the remedies on branches of the run, which stays as it is."
+        ),
+    ] = False,
+    try_seconds: Annotated[
+        float | None,
+        typer.Option(help="Of training for each branch. Default: as the run took, from 2 to 20."),
+    ] = None,
+    metrics: Metrics = None,
+    games: Games = 200,
+    seconds: Seconds = None,
+    engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Explain why a run's self-play worked or stalled, and what to try next."""
+    """Say how strong a run is, whether it still improves, what holds it back and what to try."""
     from sparring.api.diagnose import diagnose
 
-    with showing_progress("findings") as progress:
+    with showing_progress("diagnosing") as progress:
         diagnosis = diagnose(
-            run, game=game, games=games, seed=seed, workers=workers, progress=progress
+            run_or_checkpoints(run, game),
+            game=game,
+            games=games,
+            seconds=seconds,
+            metrics=metrics,
+            try_remedies=try_remedies,
+            try_seconds=try_seconds,
+            engine_timeout=engine_timeout,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     if as_json:
         print_json(diagnosis)
         return
-    _paragraph(diagnosis.conclusion)
-    for finding in diagnosis.findings:
-        print(f"\n{finding.name}: {finding.verdict}")
-        if finding.evidence in diagnosis.conclusion:
-            continue
-        _paragraph(finding.evidence, "  ")
-        if finding.applies and finding.detected is not False:
-            _paragraph(finding.advice, "  ")
-    words = ["sparring", "report", str(run), *(["--game", game] if game else [])]
-    print(f"\nFor the figures: {shlex.join(words)}")
+    _show(diagnosis)
+    if diagnosis.answers:
+        given = {"--game": game, "--metrics": metrics, "--out": None if diagnosis.run else "report"}
+        words = [str(word) for pair in given.items() if pair[1] for word in pair]
+        print(f"For all the evidence: {shlex.join(['sparring', 'report', *run, *words])}")

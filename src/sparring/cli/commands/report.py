@@ -6,26 +6,39 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.commands import diagnose
 from sparring.cli.output import print_json, showing_progress
 
 
 def command(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, finished or not.")],
+    run: diagnose.Run,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: the run folder.")
     ] = None,
-    game: Annotated[str | None, typer.Option(help="The game, if it is not a built-in one.")] = None,
-    games: Annotated[int, typer.Option(help="Games behind each point of a figure.")] = 200,
+    game: diagnose.RunGame = None,
+    metrics: diagnose.Metrics = None,
+    games: diagnose.Games = 200,
+    seconds: diagnose.Seconds = None,
+    engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a run's report as one HTML file, with its figures also saved beside it."""
+    """Write a run's diagnosis and figures as one HTML page."""
     from sparring.api.report import write_run_report
 
     with showing_progress("matches") as progress:
         files = write_run_report(
-            run, out=out, game=game, games=games, seed=seed, workers=workers, progress=progress
+            diagnose.run_or_checkpoints(run, game),
+            out=out,
+            game=game,
+            metrics=metrics,
+            games=games,
+            seconds=seconds,
+            engine_timeout=engine_timeout,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     if as_json:
         print_json(files)

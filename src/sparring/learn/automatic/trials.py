@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +14,7 @@ from sparring.games.interface.game import Game
 from sparring.learn.automatic.recipe import Recipe, first_recipes
 from sparring.learn.automatic.survey import RandomPlay, survey
 from sparring.learn.methods.td import TD
-from sparring.learn.self_play.schedule import Curve
+from sparring.learn.timed import clock_for, train_for
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.progress import Progress
@@ -25,7 +24,7 @@ _TRIAL_SHARE, _PROBE_SHARE = 0.025, 0.004
 _LONGEST_TRIAL_SECONDS = 60
 _LEAST_TRIAL_GAMES = 300
 """A trial of fewer would show nothing but luck."""
-_MOST_PAIRS, _SLICES, _SHORT_RUN = 500, 30, 1000
+_MOST_PAIRS, _SHORT_RUN = 500, 1000
 _CLEARLY_BETTER = 0.53
 
 
@@ -62,8 +61,7 @@ class Chooser:
         self._seconds, self._trials = seconds, list[dict[str, Any]]()
         self._trial_seconds = min(_TRIAL_SHARE * seconds, _LONGEST_TRIAL_SECONDS)
         self.random_play: RandomPlay = survey(game)
-        # One worker's time is CPU time, so that a busy machine takes longer but learns no less.
-        self._workers, self._clock = workers, time.thread_time if workers == 1 else time.monotonic
+        self._workers, self._clock = workers, clock_for(workers)
         self._began = self._clock()
 
     @property
@@ -75,20 +73,12 @@ class Chooser:
         """The learning rate falls with the time, and the batch suits a run of `games`."""
         started = self._clock()
         learner = self._new_learner(recipe.settings(games))
-        state, batch = learner.start(), learner.settings.batch
+        state = learner.start()
         self._began += self._clock() - started
-        started, size, marks = self._clock(), batch, [(0.0, 0)]
-        while (done := marks[-1][0] / seconds) < 1:
-            learner.learning_rate, first = Curve(str(recipe.rate_at(done))), marks[-1][1]
-            learner.measure(state)
-            learner.advance(state, range(first, first + size))
-            marks.append((self._clock() - started, first + size))
-            pace = size / (marks[-1][0] - marks[-2][0] + 1e-9)
-            size = max(batch, min(4 * size, int(pace * seconds / _SLICES)) // batch * batch)
-        (then, before), (now, played) = marks[(len(marks) - 1) // 2], marks[-1]
+        stint = train_for(learner, state, seconds, rate_at=recipe.rate_at)
         model = Model(self._game, learner.task.architecture, learner.champion(state))
         plies = learner.measure(state)["plies_per_game"] or 1
-        return TimedRun(recipe, model, played, (played - before) / (now - then + 1e-9), plies)
+        return TimedRun(recipe, model, stint.steps, stint.steps_per_second, plies)
 
     def _probe(self, recipe: Recipe, games: int) -> TimedRun:
         return self._train(recipe, _PROBE_SHARE / _TRIAL_SHARE * self._trial_seconds, games)

@@ -11,7 +11,7 @@ from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
-from sparring.learn.self_play.schedule import Schedule
+from sparring.learn.self_play.schedule import Schedule, falling
 from sparring.learn.self_play.td_targets import td_targets
 from sparring.learn.settings import Count, Counts
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
@@ -94,9 +94,8 @@ class TDSettings(SelfPlaySettings):
             raise InputError(f"a margin softens wins, but this run predicts {predict}")
         optimizer = self.optimizer or architecture.optimizer
         rate = _ADAM_RATE if optimizer == "adam" else architecture.sgd_rate
-        falling = f"0:{rate},{_DEFAULT_GAMES}:{rate / 20:.3g}"
         update: dict[str, Any] = {"predict": predict, "optimizer": optimizer}
-        update["learning_rate"] = self.learning_rate or falling
+        update["learning_rate"] = self.learning_rate or falling(rate, _DEFAULT_GAMES)
         if has_dice and "epsilon" not in self.model_fields_set:
             update["epsilon"] = 0.0
         return self.model_copy(update=update)

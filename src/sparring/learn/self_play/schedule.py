@@ -45,5 +45,15 @@ class Curve:
     def __init__(self, schedule: str) -> None:
         self._games, self._values = np.array(_points(schedule), float).T.copy()
 
+    @property
+    def end(self) -> int:
+        """The games after which it is level."""
+        return int(self._games[-1])
+
     def at(self, games: ArrayLike) -> Any:
         return np.interp(np.asarray(games, float), self._games, self._values)
+
+
+def falling(rate: float, games: int) -> str:
+    """The usual schedule of a learning rate: a line from `rate` to a twentieth of it."""
+    return f"0:{rate:.3g},{games}:{rate / 20:.3g}"

@@ -2,14 +2,15 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.game import Game
 from sparring.kernel.memory import aligned_zeros
-from sparring.kernel.types import Floats
+from sparring.kernel.types import Floats, Positions
 from sparring.models.activations import ACTIVATIONS
 from sparring.models.architecture import Evaluator
 from sparring.models.cell_rows import cell_rows
@@ -29,6 +30,9 @@ from sparring.models.trainable import Trainable
 MAX_LAYERS = 16
 MAX_UNITS = 65_536
 MAX_OUTCOMES = 256
+_NEARLY_ALL = 0.995
+_FLAT = {"logistic": 5.0, "tanh": 2.5}
+"""Beyond such a sum, either way, a unit's slope is under 3% of its steepest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +99,45 @@ class Network(Evaluator):
             tensor = self.tensors(weights)[f"hidden{layer}.weight"]
             tensor[:] = generator.normal(0, inputs**-0.5, tensor.shape)
         return weights
+
+    def grow(self, weights: Floats, larger: Self, generator: np.random.Generator) -> Floats | None:
+        """New units get random inputs and no say, and a new layer hands on the one below it.
+
+        That is Net2Net's deepening (Chen, Goodfellow & Shlens 2016), which is exact only for relu.
+        """
+        depth, added = len(self.hidden), len(larger.hidden) - len(self.hidden)
+        if added < 0 or (added and self.activation != "relu"):
+            return None
+        kept = zip((*self.hidden, *self.hidden[-1:] * added), larger.hidden, strict=True)
+        is_alike = self.options() | {"hidden": larger.hidden} == larger.options()
+        if not is_alike or any(before > after for before, after in kept):
+            return None
+        grown = larger.random_weights(generator)
+        old, new = self.tensors(weights), larger.tensors(grown)
+        for layer in range(depth, depth + added):
+            old[f"hidden{layer}.weight"] = np.eye(self.hidden[-1], dtype=np.float32)
+        for name, tensor in old.items():
+            if name.startswith("hidden"):
+                new[name][..., : tensor.shape[-1]] = 0
+            new[name][tuple(map(slice, tensor.shape))] = tensor
+        return grown
+
+    def idle_units(self, weights: Floats, positions: Positions) -> NDArray[np.bool_]:
+        tensors, units, idle = self.tensors(weights), self.encoding.inputs(positions), []
+        for layer in range(len(self.hidden)):
+            sums = units @ tensors[f"hidden{layer}.weight"] + tensors[f"hidden{layer}.bias"]
+            if self.activation == "relu":
+                units, stuck = np.maximum(sums, 0), [sums <= 0]
+            else:
+                units = np.tanh(sums) if self.activation == "tanh" else (1 + np.tanh(sums / 2)) / 2
+                stuck = [sign * sums > _FLAT[self.activation] for sign in (1, -1)]
+            idle.append(np.mean(stuck, axis=1).max(axis=0) >= _NEARLY_ALL)
+        return np.concatenate(idle)
+
+    def larger(self, game: Game) -> dict[str, Any]:
+        first, *rest = self.hidden
+        wider = max(64, min(2 * first, MAX_UNITS))
+        return {"hidden": (wider, *(max(32, units) for units in rest))}
 
     def new_trainable(self, *, few_examples: bool = False) -> Trainable:
         return trainable_network(self.new_scorer(), has_output_bias=self.output_bias)

@@ -242,6 +242,21 @@ class NTuple(Evaluator):
     def is_symmetric(self) -> bool:
         return bool(self.symmetries)
 
+    def grow(self, weights: Floats, larger: Self, generator: np.random.Generator) -> Floats | None:
+        """A phase may be split in several, which start with its weights."""
+        is_alike = self.options() | {"phases": larger.phases} == larger.options()
+        if not is_alike or not set(self.phases) <= set(larger.phases):
+            return None
+        sources = np.searchsorted(self.phases, larger.phases, side="right") - 1
+        return self.tensors(weights)["weight"][sources].ravel()
+
+    def larger(self, game: Game) -> dict[str, Any]:
+        longest = max(len(pattern[0]) for pattern in self.patterns)
+        sets = game.pattern_sets(self.encoding).sets
+        # One more cell may be only the seat to move.
+        wider = (name for name, each in sets.items() if max(map(len, each)) > longest + 1)
+        return {"patterns": name} if (name := next(wider, None)) else {}
+
     @classmethod
     def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
         return {"patterns": LARGEST}

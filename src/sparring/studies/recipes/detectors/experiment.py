@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sparring.api.diagnose import diagnose
+from sparring.api.diagnose import DEFAULT_GAMES, self_play_findings
 from sparring.api.match import match
 from sparring.catalog.games import load_game
 from sparring.diagnose.diagnosis import Finding
@@ -63,8 +63,8 @@ def _trial(
         )
 
     trained = learn({})
-    diagnosis = diagnose(trained.run, game=game, seed=seed("diagnose"), workers=1)
-    findings = {finding.name: finding for finding in diagnosis.findings}
+    found = self_play_findings(trained.run, game, DEFAULT_GAMES, seed("diagnose"))
+    findings = {finding.name: finding for finding in found}
     fault = findings.get(case.built)
     if index >= plan.advised_seeds or fault is None or not fault.remedies:
         return Trial(case, findings, None)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from sparring.diagnose.advice import typed
-from sparring.diagnose.diagnosis import MEANINGS, Finding
+from sparring.diagnose.detectors import SELF_PLAY
+from sparring.diagnose.diagnosis import Finding
 from sparring.diagnose.finding import points, share
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, GREY, new_figure
@@ -33,7 +34,7 @@ def _count(findings: Sequence[Finding]) -> dict[str, int]:
 
 def accuracy(trials: Sequence[Trial]) -> list[Row]:
     """A row for each finding, and one for all."""
-    groups = {n: (_judged(trials, n, n), _judged(trials, HEALTHY, n)) for n in MEANINGS}
+    groups = {n: (_judged(trials, n, n), _judged(trials, HEALTHY, n)) for n in SELF_PLAY}
     faulty, healthy = zip(*groups.values(), strict=True)
     groups[POOLED] = [f for one in faulty for f in one], [f for one in healthy for f in one]
     return [
@@ -89,12 +90,12 @@ def _accuracy_table(rows: Sequence[Row]) -> Table:
 def _case_table(cases: Sequence[FaultCase], trials: Sequence[Trial], seeds: int) -> Table:
     def cells(case: FaultCase) -> Iterable[str]:
         own = [trial.findings for trial in trials if trial.case is case]
-        for name in MEANINGS:
+        for name in SELF_PLAY:
             fired = sum(findings[name].detected is True for findings in own)
             yield str(fired) if own[0][name].applies else "–"
 
     return Table(
-        ("built", "sparring train", *MEANINGS),
+        ("built", "sparring train", *SELF_PLAY),
         [(case.built, case.command, *cells(case)) for case in cases],
         f"On how many of {seeds} seeds each finding fires; a dash where it does not apply. Faults "
         "come together, so a faulty run may rightly have others besides its own.",
@@ -130,7 +131,7 @@ def _separation(trials: Sequence[Trial]) -> Plot:
     figure.clear()
     figure.set_figheight(5.6)
     jitter = np.random.default_rng(0)
-    for axes, name in zip(figure.subplots(len(MEANINGS), 1), MEANINGS, strict=True):
+    for axes, name in zip(figure.subplots(len(SELF_PLAY), 1), SELF_PLAY, strict=True):
         for level, built in enumerate((HEALTHY, name)):
             measured = [f for f in _judged(trials, built, name) if f.value is not None]
             heights = level + jitter.uniform(-0.3, 0.3, len(measured))
@@ -174,7 +175,7 @@ def _conclusion(trials: Sequence[Trial], pooled: Row, effects: Sequence[Row]) ->
 
 
 def summarise(plan: Plan, trials: Sequence[Trial]) -> Findings:
-    cases = sorted(plan.cases, key=lambda case: [*MEANINGS, HEALTHY].index(case.built))
+    cases = sorted(plan.cases, key=lambda case: [*SELF_PLAY, HEALTHY].index(case.built))
     rows = accuracy(trials)
     effects = [row for case in cases if (row := _effect(case, trials))]
     summary = _accuracy_table(rows)

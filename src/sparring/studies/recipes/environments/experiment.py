@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from sparring.api.diagnose import diagnose
+from sparring.api.diagnose import self_play_findings
 from sparring.api.match import match
 from sparring.api.profile import profile
 from sparring.arena.game_loop import Variant
@@ -70,16 +70,14 @@ def _trial(
     seed = request.seed_for("measure", number)
     rate = partial(match, games=plan.rating_games, epsilon=game.benchmark_epsilon, workers=1)
     untrained, trained = (rate(game, m, game.benchmark, seed=seed).score for m in (first, last))
-    diagnosis = diagnose(
-        run.path, game=game, games=plan.diagnosis_games, seed=seed, workers=1, progress=progress
-    )
+    findings = self_play_findings(run.path, game, plan.diagnosis_games, seed)
     return Trial(
         champion=last,
         training_games=int(run.metrics["games"][-1]),
         untrained=untrained,
         trained=trained,
         against_early=_duel(game, last, early, plan.rating_games, seed),
-        findings={each.name: each.detected for each in diagnosis.findings if each.applies},
+        findings={each.name: each.detected for each in findings if each.applies},
     )
 
 

@@ -17,7 +17,7 @@ PAPER_ANNEALED = 100_000, 0.40
 
 def _draw_strength(axes: Axes, trials: list[Trial], paper: tuple[int, float] | None) -> None:
     """A thin line a seed, since a mean alone would hide the runs that stall."""
-    curves = [averaged(trial.run, "score", points=1000) for trial in trials]
+    curves = [averaged(trial.run.metrics, "score", points=1000) for trial in trials]
     for number, (steps, scores) in enumerate(curves):
         label = "" if number else "one seed"
         axes.plot(steps, scores, color=COLOURS[0], alpha=0.3, linewidth=0.8, label=label)
@@ -65,7 +65,9 @@ def success_rate(trials: Trials) -> Plot:
     figure, (axes,) = new_figure("generations", "challengers that succeed")
     for schedule, name in NAMES.items():
         thousands = max(1, trials[schedule][0].run.champion_steps[-1] // 1000)
-        curves = [averaged(trial.run, "success_rate", thousands) for trial in trials[schedule]]
+        curves = [
+            averaged(trial.run.metrics, "success_rate", thousands) for trial in trials[schedule]
+        ]
         draw_seeds(axes, curves[0][0], [rates for _, rates in curves], name)
     draw_level(axes, 0.15, "the adaptive schedule's limit")
     axes.set_ylim(0, 0.36)

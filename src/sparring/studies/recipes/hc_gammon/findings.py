@@ -115,14 +115,29 @@ def describe(plan: Plan, trials: Trials) -> Findings:
         "single runs.",
     )
     adaptive, fixed = rows[:2]
+    paper = figures.PAPER_ANNEALED[1]
+    if plan.generations < figures.PAPER_ANNEALED[0]:
+        verdict = f"this shorter run reaches {adaptive.mean / paper:.0%} of that"
+    elif max(adaptive.interval[1], fixed.interval[1]) >= paper:
+        verdict = "we agree, since that lies within our intervals"
+    else:
+        verdict = "we agree that it learns, but get less far"
     conclusion = (
-        f"After {plan.generations:,} generations of self-play, hill-climbing wins {adaptive.ours} "
-        f"against PUBEVAL with the {NAMES['adaptive']} and {fixed.ours} with the {NAMES['fixed']}, "
-        f"over {plan.seeds} seeds of {plan.rating_games:,} games each. Blair & Pollack report 40% "
-        "from one run of the fixed schedule."
+        "Can a backgammon player evolve just by playing changed copies of itself? After "
+        f"{plan.generations:,} generations of such hill-climbing, ours wins {adaptive.ours} "
+        "against PUBEVAL, Gerald Tesauro's public program of moderate strength, over "
+        f"{plan.seeds} seeds of {plan.rating_games:,} games each. Blair & Pollack report "
+        f"{paper:.0%} after {figures.PAPER_ANNEALED[0]:,} generations, and {verdict}."
+    )
+    terms = (
+        "In each generation the champion, a small neural network, plays a challenger: a copy with "
+        "slightly changed weights. If the challenger wins enough games, the champion moves a "
+        "little towards it. Annealing asks for more wins as the run goes on. The figure above is "
+        f"with the {NAMES['adaptive']}; with the paper's {NAMES['fixed']} it is {fixed.ours}. "
+        "Brackets hold 95% intervals."
     )
     sections = [
-        Section("The paper's figures beside ours", [summary]),
+        Section("The paper's figures beside ours", [terms, summary]),
         Section(
             "Without annealing", [_drift(plan, trials["none"]), figures.without_annealing(trials)]
         ),
@@ -137,7 +152,7 @@ def describe(plan: Plan, trials: Trials) -> Findings:
             ],
         ),
         Section(
-            "Why more challengers succeed",
+            "Do more challengers succeed as the champion improves?",
             [
                 figures.success_rate(trials),
                 _explanation(plan, trials["none"]),
@@ -146,4 +161,6 @@ def describe(plan: Plan, trials: Trials) -> Findings:
         ),
     ]
     table = [{**vars(row), "mean": row.mean, "interval": row.interval} for row in rows]
-    return Findings(Report("HC-Gammon, reproduced", conclusion, sections), table, summary)
+    return Findings(
+        Report("HC-Gammon: evolving a backgammon player", conclusion, sections), table, summary
+    )

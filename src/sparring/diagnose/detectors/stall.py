@@ -3,21 +3,22 @@
 import numpy as np
 
 from sparring.diagnose.finding import DoesNotApply, Reading, below, both, share
-from sparring.diagnose.replay import Replay, late_rows
+from sparring.diagnose.history import late_rows
+from sparring.diagnose.replay import Replay
+from sparring.diagnose.trend import FLAT
 from sparring.statistics.intervals import rate_interval
 
 THRESHOLD = 0.01
 """The share of challengers that pass."""
-FLAT = 0.55
-"""The latest champion's score against the one from halfway."""
 _STRETCHES = 40
 
 
 def detect(replay: Replay) -> Reading:
-    metrics, late = replay.metrics, late_rows(replay.metrics)
-    rates = metrics.get("success_rate", np.full(len(replay.steps), np.nan))[1:]
-    if not np.all((rates >= 0) & (rates <= 1)):
+    metrics = replay.history.log
+    rates = metrics.get("success_rate", np.full(2, np.nan))[1:]
+    if not (len(rates) and np.all((rates >= 0) & (rates <= 1))):
         raise DoesNotApply("the run logs no gate that challengers must pass")
+    late = late_rows(metrics["step"] - metrics["step"][0])
     tried = np.diff(metrics["step"])
     passed = rates * tried
     successes, challengers = (round(column[late.start - 1 :].sum()) for column in (passed, tried))
@@ -30,13 +31,13 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"In the second half of the run, {successes:,} of {challengers:,} challengers pass, or "
         f"{value:.2%} ({100 * interval[0]:.2f}–{100 * interval[1]:.2f}), against {baseline:.2%} in "
-        f"the first; the limit is {THRESHOLD:.0%}. The latest champion scores "
-        f"{share(progress.score, progress.interval)} against the one from halfway in "
+        f"the first; the limit is {THRESHOLD:.0%}. The latest champions score "
+        f"{share(progress.score, progress.interval)} against those from halfway in "
         f"{progress.games:,} games, and under {FLAT:.0%} counts as flat.{replay.measuring_note}"
     )
     stretches = np.array_split(np.arange(len(rates)), min(_STRETCHES, len(rates)))
     details = {
-        "steps": [replay.steps[rows[-1] + 1] for rows in stretches],
+        "steps": [int(metrics["step"][rows[-1] + 1]) for rows in stretches],
         "passed": [float(passed[rows].sum() / tried[rows].sum()) for rows in stretches],
         "progress": progress.score,
         "progress_interval": progress.interval,

@@ -3,7 +3,8 @@
 import numpy as np
 
 from sparring.diagnose.finding import DoesNotApply, Reading, above, share
-from sparring.diagnose.replay import Metrics, late_rows
+from sparring.diagnose.history import Metrics, late_rows
+from sparring.diagnose.replay import Replay
 from sparring.statistics.intervals import score_interval
 
 THRESHOLD = 0.25
@@ -12,12 +13,17 @@ ONE_SIDED = 0.95
 _STRETCHES = 24
 
 
-def detect(metrics: Metrics) -> Reading:
+def detect(replay: Replay) -> Reading:
+    return judge(replay.history.log)
+
+
+def judge(metrics: Metrics) -> Reading:
     """Only champions are kept, and none of the other population, so this reads the run's log."""
-    absent = np.full(len(metrics["step"]), np.nan)
-    scores, late = metrics.get("host_score", absent), late_rows(metrics)
-    if not np.isfinite(scores[1:]).all():
+    absent = np.full(len(metrics.get("step", (0, 1))), np.nan)
+    scores = metrics.get("host_score", absent)
+    if len(scores) < 2 or not np.isfinite(scores[1:]).all():
         raise DoesNotApply("the run logs no games of a population")
+    late = late_rows(metrics["step"] - metrics["step"][0])
     one_sided = np.maximum(scores, 1 - scores) >= ONE_SIDED
     # Neighbouring rows are much alike, so the unit is a longer stretch.
     stretches = np.array_split(one_sided[late], min(_STRETCHES, len(late)))

@@ -37,7 +37,8 @@ def _play_out(replay: Replay, champion: Player, starts: Positions, seat: int, ke
     Without noise, any other move in a game like Othello would merely give another arbitrary result.
     """
     variant = dataclasses.replace(replay.noisy, openings=starts, random_plies=0, frozen_dice=None)
-    played = replay.match(champion, champion, _PLAYOUTS * len(starts), key, variant)
+    playouts = min(_PLAYOUTS, max(4, replay.pairs // 3))
+    played = replay.match(champion, champion, playouts * len(starts), key, variant)
     scores: Doubles = played.scores[:, seat].reshape(-1, len(starts)).mean(axis=0, dtype=np.float64)
     return scores
 
@@ -107,6 +108,7 @@ def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[bool | None, str, dict[s
 
 
 def detect(replay: Replay) -> Reading:
+    replay.needs_training_games()
     # Each bout has its own winning seat, since a run may go from one to the other.
     leads = np.array([_seat_lead(bout.played) for bout in replay.late_bouts])
     value, interval = float(np.abs(leads).mean()), score_interval(np.abs(leads))

@@ -18,7 +18,7 @@ def _drawn(played: Pairs) -> float:
 
 def _room_to_improve(replay: Replay) -> str:
     """Perfect players may draw too, but a game that they draw they never lose."""
-    latest, key = replay.player(replay.steps[-1]), replay.key("against random")
+    latest, key = replay.latest, replay.key("against random")
     result = replay.match(latest, replay.random, 10 * replay.pairs, key, Variant()).result()
     meaning = "the draws are not perfect play" if result.losses else "this may be perfect play"
     return (

@@ -12,7 +12,8 @@ import numpy as np
 from sparring.arena.game_loop import Variant
 from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.finding import Reading, below, both, points, share
-from sparring.diagnose.replay import Metrics, Replay, late_rows, spread
+from sparring.diagnose.history import Metrics, late_rows
+from sparring.diagnose.replay import Replay, spread
 from sparring.kernel.types import Doubles
 from sparring.statistics.intervals import Interval, mean_interval
 
@@ -26,7 +27,7 @@ _CHAMPIONS, _MEETINGS, _STRETCHES = 600, 4000, 10
 _AGES = range(3, 25)
 
 
-def _variety(sampled: list[Trajectory]) -> tuple[int, int]:
+def variety(sampled: list[Trajectory]) -> tuple[int, int]:
     """The distinct games and the distinct positions."""
     positions = {position.tobytes() for played in sampled for position in played.positions}
     return len({played.fingerprint for played in sampled}), len(positions)
@@ -36,7 +37,7 @@ def _logged_variety(metrics: Metrics, stretches: int) -> Doubles | None:
     """The share of a generation's games that differ, in each stretch of the second half."""
     if "distinct_share" not in metrics:
         return None
-    late = metrics["distinct_share"][late_rows(metrics)]
+    late = metrics["distinct_share"][late_rows(metrics["step"])]
     logged = np.array([part.mean() for part in np.array_split(late, stretches)])
     return logged if np.all((logged >= 0) & (logged <= 1)) else None
 
@@ -79,17 +80,18 @@ def _judge_gap(gap: float, interval: Interval) -> tuple[bool | None, str]:
 
 
 def detect(replay: Replay) -> Reading:
+    replay.needs_training_games()
     _, bouts = replay.board_game, replay.late_bouts
     random, key = replay.random, replay.key("random courses")
     random_games = replay.watch(random, random, WATCHED_GAMES, key, Variant())
-    by_random, seen = _variety(random_games), []
+    by_random, seen = variety(random_games), []
     for index in spread(range(len(bouts)), WATCHED_BOUTS):
         a, b = map(replay.player, bouts[index].meeting)
         key = replay.key("courses", index)
-        seen.append(_variety(replay.watch(a, b, WATCHED_GAMES, key, replay.variant)))
+        seen.append(variety(replay.watch(a, b, WATCHED_GAMES, key, replay.variant)))
     coverage = np.divide(seen, by_random).min(axis=1)
     # A population is more varied than two of its champions, and its log says by how much.
-    logged = _logged_variety(replay.metrics, len(coverage))
+    logged = _logged_variety(replay.history.log, len(coverage))
     coverage = coverage if logged is None else np.maximum(coverage, logged)
     low, high = mean_interval(coverage.tolist()) or (0.0, 1.0)
     value, interval = float(coverage.mean()), (max(0.0, low), high)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.arena.match import join_pairs
-from sparring.diagnose import cycling
+from sparring.diagnose.detectors import cycling
 from sparring.diagnose.finding import Reading, above, points
 from sparring.diagnose.replay import Replay
 from sparring.kernel.types import Doubles

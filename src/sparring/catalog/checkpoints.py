@@ -1,0 +1,47 @@
+"""Turns a user's list of checkpoints into the players and models that a diagnosis takes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sparring.catalog.models import load_model
+from sparring.catalog.players import PlayerLike, load_player
+from sparring.errors import InputError
+from sparring.games.interface.domain import Domain
+from sparring.models.model import Model
+from sparring.players.greedy import GreedyPlayer
+from sparring.players.player import Player
+
+MAX_CHECKPOINTS = 1000
+
+
+def _model(game: Domain, checkpoint: PlayerLike, player: Player) -> Model | None:
+    """The weights behind a player, if it was given as a model, a model file or a run."""
+    if isinstance(checkpoint, Model):
+        return checkpoint
+    if isinstance(checkpoint, str | Path) and isinstance(player, GreedyPlayer):
+        for path in (Path(checkpoint), Path(str(checkpoint).rpartition("@")[0] or checkpoint)):
+            if path.is_dir() or (path.suffix == ".safetensors" and path.is_file()):
+                return load_model(path, game)
+    return None
+
+
+def load_checkpoints(
+    game: Domain, checkpoints: Sequence[PlayerLike], engine_timeout: float
+) -> tuple[list[Player], list[Model]]:
+    """The models are those of all the players, or none."""
+    if not 2 <= len(checkpoints) <= MAX_CHECKPOINTS:
+        raise InputError(
+            f"a diagnosis compares from 2 to {MAX_CHECKPOINTS:,} checkpoints of one run, oldest "
+            f"first, and five show most; this has {len(checkpoints):,}. "
+            "For the strength of one player, use `sparring knowledge`"
+        )
+    players, models = [], []
+    for number, checkpoint in enumerate(checkpoints, 1):
+        try:
+            # Functions that one factory made share a name, which a failure has to tell apart.
+            name = f"checkpoint {number}" if callable(checkpoint) else None
+            players.append(load_player(game, checkpoint, name=name, engine_timeout=engine_timeout))
+        except InputError as error:
+            raise InputError(f"checkpoint {number}: {error}") from None
+        models.append(_model(game, checkpoint, players[-1]))
+    return players, [model for model in models if model] if all(models) else []

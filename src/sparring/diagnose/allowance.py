@@ -1,0 +1,39 @@
+"""The time for a diagnosis, of which each part may use a share."""
+
+import numbers
+import time
+from collections.abc import Callable
+
+from sparring.errors import InputError
+
+DEFAULT_SECONDS, MAX_SECONDS = 20.0, 1_000_000
+
+
+def check_seconds(name: str, seconds: float) -> float:
+    if not isinstance(seconds, numbers.Real) or not 0 < float(seconds) <= MAX_SECONDS:
+        raise InputError(f"{name} must be above 0 and at most {MAX_SECONDS:,}, not {seconds!r}")
+    return float(seconds)
+
+
+class Allowance:
+    def __init__(self, seconds: float) -> None:
+        self.seconds = check_seconds("seconds", seconds)
+        self.was_short = False
+        """Whether a part did less for lack of time, so that another machine may differ."""
+
+    def count(self, wanted: int, share: float, seconds_each: float, least: int = 2) -> int:
+        """`wanted`, halved until so many fit the `share`. Halving keeps it mostly repeatable."""
+        while wanted > least and wanted * seconds_each > share * self.seconds:
+            wanted, self.was_short = max(least, wanted // 2), True
+        return wanted
+
+    def timer(self, share: float) -> Callable[[], bool]:
+        """Tells whether the `share` is used up, counting from now."""
+        end = time.perf_counter() + share * self.seconds
+
+        def is_over() -> bool:
+            over = time.perf_counter() > end
+            self.was_short |= over
+            return over
+
+        return is_over

@@ -1,0 +1,151 @@
+"""Puts a diagnosis into words: how strong, still improving, held back by what, and what next."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from sparring.diagnose import advice
+from sparring.diagnose.commands import Commands
+from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
+from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
+from sparring.diagnose.finding import share
+from sparring.diagnose.replay import Replay
+from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
+from sparring.diagnose.trying import TriedRemedies
+
+_AUTOMATIC_MINUTES = 2
+
+
+def by_cause(findings: Sequence[Finding], detected: bool | None = True) -> list[Finding]:
+    """Those with that verdict, the likeliest cause first."""
+    chosen = [each for each in findings if each.applies and each.detected is detected]
+    return sorted(chosen, key=lambda finding: CAUSES_FIRST.index(finding.name))
+
+
+def _remedies(
+    name: str, found: Sequence[Finding], situation: advice.Situation
+) -> list[advice.Remedy]:
+    """No remedy revives a model that has collapsed, so each then starts afresh."""
+    afresh = any(finding.name == "collapse" for finding in found)
+    offered = advice.remedies(name, situation)
+    return [dataclasses.replace(each, afresh=each.afresh or afresh) for each in offered]
+
+
+def plausible_remedies(
+    findings: Sequence[Finding], situation: advice.Situation
+) -> list[advice.Remedy]:
+    """For the main fault, then for the others that were found, then for any run.
+
+    The rest are added to the main fault's remedy, without which they might have no chance.
+    """
+    found = by_cause(findings)
+    names = [each.name for each in found if each is found[0] or each.name not in SELF_PLAY]
+    listed = [r for name in (*names, advice.PLATEAU) for r in _remedies(name, found, situation)]
+    if found and (own := len(found[0].remedies)):
+        listed[own:] = map(listed[0].along_with, listed[own:])
+    distinct: dict[str, advice.Remedy] = {}
+    for remedy in listed:
+        distinct.setdefault(repr(remedy.settings), remedy)
+    return list(distinct.values())
+
+
+def _strength(replay: Replay, trend: Trend) -> tuple[str, str]:
+    """In a sentence, and in full."""
+    ladder, latest = replay.yardstick.ladder, trend.marks[-1].result
+    if ladder is None:
+        words = (
+            f"The latest champion scores {share(latest.score, latest.interval)} against "
+            f"{trend.yardstick}, in {latest.games:,} games."
+        )
+        return words, words
+    who = "Without search, the latest champion" if replay.history.is_run else "The latest champion"
+    explained = (
+        "MCTS, or Monte Carlo tree search, knows only the rules, and a playout is a random game."
+    )
+    return f"{who} is {ladder.sentence}.", f"{who} is {ladder}. {explained}"
+
+
+def _progress(trend: Trend) -> str:
+    if trend.has_learned is False and trend.state != IMPROVING:
+        return "The run has learned next to nothing."
+    if trend.state == IMPROVING:
+        slowly = ", but has learned little so far" * (trend.has_learned is False)
+        return f"The run is still improving{slowly}."
+    if trend.state == WORSE:
+        return "The run has lost ground in its second half."
+    if trend.state == LEVEL:
+        return f"The run has {'learned, and has ' * bool(trend.has_learned)}levelled off."
+    learned = "The run has learned, but it" if trend.has_learned else "It"
+    return (
+        f"{learned} is unclear whether {'it' if trend.has_learned else 'the run'} still improves."
+    )
+
+
+def _cause(findings: Sequence[Finding], trend: Trend) -> tuple[str, str]:
+    """In a sentence, and in full."""
+    found, doubtful = by_cause(findings), by_cause(findings, None)
+    if found:
+        first, *rest = (f"{DETECTORS[each.name].meaning} ({each.name})" for each in found)
+        words = f"What holds it back most is that {first}."
+        return words, words + f" Also, {'; and '.join(rest)}." * bool(rest)
+    words = "No fault was found."
+    if trend.has_learned is False or trend.state == WORSE:
+        words = "None of the findings explains that."
+    open_ = f" These could not be ruled out: {', '.join(each.name for each in doubtful)}."
+    return words, words + open_ * bool(doubtful)
+
+
+def _next_step(
+    findings: Sequence[Finding], trend: Trend, commands: Commands | None, replay: Replay
+) -> tuple[str, str | None]:
+    """In words, and as a command if there is one."""
+    found = by_cause(findings)
+    if commands is None:
+        if found:
+            return found[0].advice, None
+        is_rising = trend.state == IMPROVING
+        return "Train for longer." if is_rising else "More of the same is not shown to help.", None
+    for finding in found:
+        if finding.name == "too-short":
+            return "Train for longer:", commands.longer()
+        if finding.remedies:
+            remedy = _remedies(finding.name, found, commands.situation)[0]
+            words = f"Train a new run with {advice.typed(remedy.settings)}, which {remedy.effect}"
+            return f"{words} (`--try` would test that first):", commands.with_remedy(remedy)
+    if replay.game.source and commands.situation.rates and not commands.run.automatic:
+        words = "Let Sparring choose the model and its settings, which usually goes much further:"
+        return words, commands.automatic(_AUTOMATIC_MINUTES)
+    if trend.state == IMPROVING and not found:
+        return "Train for longer:", commands.longer()
+    return "Test some changes on this run:", commands.trying()
+
+
+def conclude(replay: Replay, findings: tuple[Finding, ...], commands: Commands | None) -> Diagnosis:
+    trend, worded = measure_trend(replay), replay.history.worded
+    (strength, in_full), (cause, causes) = _strength(replay, trend), _cause(findings, trend)
+    progress, found = _progress(trend), by_cause(findings)
+    if any(finding.name == "collapse" and finding.details["ties"] > 0.5 for finding in found):
+        progress = "The run has nothing left of what it may have learned."
+    next_step, command = _next_step(findings, trend, commands, replay)
+    return Diagnosis(
+        run=commands.run.path if commands else None,
+        conclusion=worded(f"{strength} {progress} {cause}"),
+        findings=findings,
+        answers=Answers(worded(in_full), f"{progress} {trend.evidence}", worded(causes), next_step),
+        cause=found[0].name if found else None,
+        strength=replay.yardstick.ladder,
+        trend=trend,
+        command=command,
+        ran_out_of_time=replay.allowance.was_short,
+    )
+
+
+def with_trial(diagnosis: Diagnosis, tried: TriedRemedies) -> Diagnosis:
+    """What was tested replaces what was guessed."""
+    assert diagnosis.answers
+    words = tried.conclusion + " To train that branch:" * bool(tried.winner)
+    return dataclasses.replace(
+        diagnosis,
+        answers=dataclasses.replace(diagnosis.answers, next_step=words),
+        command=tried.winner.command if tried.winner else None,
+        tried=tried,
+    )

@@ -1,0 +1,80 @@
+"""The `sparring` commands that a diagnosis suggests, ready to paste."""
+
+import shlex
+from dataclasses import dataclass
+
+from sparring.diagnose.advice import RATE, Remedy, Settings, Situation, typed
+from sparring.learn.self_play.schedule import Curve, falling
+from sparring.runs.folder import Run
+
+MODEL_SETTINGS = ("model", "hidden", "encoding", "activation", "patterns", "phases")
+_LOG_SETTINGS = ("sample_every", "rate_every")
+_LONGER = 4
+
+
+def changed(settings: Settings, remedy: Remedy) -> dict[str, object]:
+    """`settings` with the remedy. Another kind of model drops what suited the old one."""
+    is_other_kind = "model" in remedy.settings
+    dropped = (
+        {*MODEL_SETTINGS, "optimizer", "predict", RATE} - {"encoding"} if is_other_kind else ()
+    )
+    return {name: value for name, value in settings.items() if name not in dropped} | {
+        **remedy.settings
+    }
+
+
+@dataclass(frozen=True)
+class Commands:
+    run: Run
+    game: str
+    """As it is typed."""
+    needs_game: bool
+    """Whether commands that read the run must be told its game."""
+    situation: Situation
+
+    def train(self, settings: Settings, steps: int, out: str, seed: int | None = None) -> str:
+        """Settings that the method would choose by itself are left out."""
+        defaults = self.situation.defaults
+        given = {
+            name: value
+            for name, value in settings.items()
+            if value is not None and (value != defaults.get(name) or name == "model")
+        }
+        options = {self.run.unit: steps, **given, **({"seed": seed} if seed else {}), "out": out}
+        return f"{shlex.join(['sparring', 'train', self.game, self.run.method])} {typed(options)}"
+
+    def new_run(self, settings: Settings, steps: int, seed: int | None = None) -> str:
+        """In a folder beside the run. It keeps as many champions, whatever its length."""
+        scale = steps / self.situation.steps
+        logs = {
+            name: max(1, round(self.run.settings[name] * scale))
+            for name in _LOG_SETTINGS
+            if self.run.settings.get(name) not in (None, self.situation.defaults.get(name))
+        }
+        return self.train({**settings, **logs}, steps, f"{self.run.path}-next", seed)
+
+    def with_remedy(self, remedy: Remedy) -> str:
+        settings = changed(self.run.settings, remedy)
+        if remedy.afresh or settings.keys() & remedy.settings.keys() & {*MODEL_SETTINGS}:
+            settings.pop("start", None)
+        return self.new_run(settings, self.situation.steps)
+
+    def longer(self) -> str:
+        """The same run to the end of its schedule, or else a longer one."""
+        run, steps, rates = self.run, self.situation.steps, self.situation.rates
+        if rates and (end := Curve(run.settings[RATE]).end) > steps:
+            return self.train(run.settings, end, str(run.path), run.seed)
+        if run.automatic:
+            return self.automatic(_LONGER * run.automatic["minutes"])
+        if rates and Curve(run.settings[RATE]).end:
+            settings = {**run.settings, RATE: falling(rates[0], _LONGER * steps)}
+            return self.new_run(settings, _LONGER * steps)
+        return self.train(run.settings, _LONGER * steps, str(run.path), run.seed)
+
+    def automatic(self, minutes: float) -> str:
+        options = typed({"minutes": f"{minutes:g}", "out": f"{self.run.path}-next"})
+        return f"{shlex.join(['sparring', 'train', self.game])} {options}"
+
+    def trying(self) -> str:
+        game = ["--game", self.game] * self.needs_game
+        return shlex.join(["sparring", "diagnose", str(self.run.path), *game, "--try"])

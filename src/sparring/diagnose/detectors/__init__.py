@@ -1,0 +1,133 @@
+"""The faults that a diagnosis looks for. Each has a module whose `detect` reads a `Replay`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sparring.diagnose.detectors import (
+    capacity,
+    collapse,
+    cycling,
+    disengagement,
+    draws,
+    drift,
+    exploration,
+    hidden_by_search,
+    missed_tactics,
+    narrowing,
+    one_seat,
+    rate_too_high,
+    rate_too_low,
+    stall,
+    too_short,
+    turn_taking,
+)
+from sparring.diagnose.finding import Reading
+from sparring.diagnose.replay import Replay
+
+
+@dataclass(frozen=True)
+class Detector:
+    detect: Callable[[Replay], Reading]
+    meaning: str
+    measure: str
+    """What its value is."""
+    champions: int = 1
+    """The fewest trained ones that it needs."""
+    mimics: tuple[str, ...] = ()
+    """The faults that give the same signs. Beside one of those, it cannot be told."""
+
+
+SELF_PLAY = {
+    "draws": Detector(
+        draws.detect, "the players have settled into drawing each other", "games drawn", 5
+    ),
+    "narrowing": Detector(
+        narrowing.detect,
+        "self-play keeps to a few games, and neglects all others",
+        "games or positions covered",
+        10,
+    ),
+    "turn-taking": Detector(
+        turn_taking.detect,
+        "the seat decides the result, because early moves throw the game",
+        "lead of the winning seat",
+        10,
+    ),
+    "cycling": Detector(
+        cycling.detect, "the champions beat each other in circles", "cyclic part, in log-odds", 5
+    ),
+    "drift": Detector(
+        drift.detect, "better champions were replaced by worse ones", "score lost since the best", 5
+    ),
+    "stall": Detector(
+        stall.detect,
+        "almost no challenger passes the gate, and strength is flat",
+        "challengers that pass",
+        5,
+    ),
+    "disengagement": Detector(
+        disengagement.detect,
+        "one side wins nearly every game, so selection has nothing to go on",
+        "time for which one side wins all",
+        5,
+    ),
+}
+"""The faults of learning from one's own games, whatever the learner."""
+DETECTORS = SELF_PLAY | {
+    "collapse": Detector(
+        collapse.detect, "the model no longer tells moves apart", "ties, or idle units"
+    ),
+    "rate-too-high": Detector(
+        rate_too_high.detect,
+        "the learning rate is too high",
+        "score of the mean weights",
+        mimics=("too-little-exploration", "too-short"),
+    ),
+    "rate-too-low": Detector(
+        rate_too_low.detect,
+        "the learning rate is too low",
+        "correlation of successive changes",
+        mimics=("too-little-exploration", "too-short", "too-little-capacity"),
+    ),
+    "too-little-capacity": Detector(
+        capacity.detect, "the model is too small", "gain in fit from a larger model"
+    ),
+    "too-little-exploration": Detector(
+        exploration.detect, "self-play tries too few different moves", "positions reached"
+    ),
+    "too-short": Detector(
+        too_short.detect, "the run stopped too early", "rate left, or score against halfway"
+    ),
+    "missed-tactics": Detector(
+        missed_tactics.detect,
+        "the player overlooks wins and losses that are one move away",
+        "wins and blocks missed",
+    ),
+    "hidden-by-search": Detector(
+        hidden_by_search.detect,
+        "the strength comes from search, and the model has not learned",
+        "score against the first, without search",
+    ),
+    "one-seat": Detector(
+        one_seat.detect, "the player is strong in only one seat", "gap, in log-odds"
+    ),
+}
+CAUSES_FIRST = (
+    "disengagement",
+    "stall",
+    "too-little-exploration",
+    "too-short",
+    "rate-too-high",
+    "too-little-capacity",
+    "rate-too-low",
+    "collapse",
+    "narrowing",
+    "turn-taking",
+    "draws",
+    "cycling",
+    "drift",
+    "hidden-by-search",
+    "one-seat",
+    "missed-tactics",
+)
+"""Each can bring about the signs of those after it, so it is the one to mend first."""

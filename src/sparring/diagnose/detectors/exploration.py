@@ -1,0 +1,73 @@
+"""`too-little-exploration`: a learner of values keeps to a few lines, and so knows no others."""
+
+import numpy as np
+
+from sparring.arena.game_loop import Variant
+from sparring.diagnose.detectors import missed_tactics
+from sparring.diagnose.detectors.narrowing import variety
+from sparring.diagnose.finding import DoesNotApply, Reading, below, both, share
+from sparring.diagnose.replay import NOISE, Replay, spread
+from sparring.diagnose.trend import FLAT
+from sparring.statistics.intervals import mean_interval
+
+THRESHOLD = 0.4
+"""Of the positions that the same champion reaches with `NOISE` random moves."""
+_CHAMPIONS = 4
+
+
+def _coverage(replay: Replay, step: int, games: int) -> tuple[int, int]:
+    """The distinct positions in a champion's self-play: as in training, and with more noise."""
+    player, key = replay.player(step), replay.key("exploration", step)
+    as_trained, noisy = (
+        variety(replay.watch(player, player, games, key, variant))[1]
+        for variant in (replay.variant, replay.noisy)
+    )
+    return as_trained, noisy
+
+
+def _of_checkpoints(replay: Replay) -> Reading:
+    """How a user's learner explored is not known, but a rut shows in what it has become."""
+    late = [replay.player(replay.steps[row]) for row in spread(replay.late, _CHAMPIONS)]
+    games, key = min(10, replay.pairs), replay.key("exploration")
+    plain, noisy = (
+        variety([one for player in late for one in replay.watch(player, player, games, key, how)])[
+            1
+        ]
+        for how in (Variant(), replay.noisy)
+    )
+    is_flat, misses = below(replay.gains[1].interval, FLAT), missed_tactics.detect(replay)
+    evidence = (
+        f"Against themselves, the last {len(late)} champions reach {plain:,} positions in all, "
+        f"against {noisy:,} with {NOISE:.0%} random moves; the limit is {THRESHOLD:.0%} of that. "
+        "A player that has mastered the game may keep to one line too, so it must also have "
+        "stopped improving, and miss wins and blocks elsewhere."
+    )
+    detected = both(both(plain < THRESHOLD * noisy, is_flat), misses.detected)
+    return Reading(detected, evidence, plain / noisy, None, 1.0, THRESHOLD)
+
+
+def detect(replay: Replay) -> Reading:
+    _ = replay.board_game
+    if not replay.history.is_run:
+        return _of_checkpoints(replay)
+    if "learning_rate" not in replay.history.log:
+        raise DoesNotApply("for learners that only compare results, `narrowing` covers it")
+    if replay.learnt_model(replay.steps[-1])[1].has_policy():
+        raise DoesNotApply("the run explores by drawing its moves from its policy")
+    games = max(20, replay.pairs)
+    counts = np.array(
+        [_coverage(replay, replay.steps[row], games) for row in spread(replay.late, _CHAMPIONS)]
+    )
+    shares = np.minimum(counts[:, 0] / counts[:, 1], 1)
+    value = float(shares.mean())
+    low, high = np.clip(mean_interval(shares.tolist()) or (value, value), 0, 1).tolist()
+    as_trained, noisy = counts.mean(axis=0).tolist()
+    evidence = (
+        f"In {games:,} games against itself, played as in training, a late champion reaches "
+        f"{as_trained:,.0f} distinct positions, and {noisy:,.0f} with at least {NOISE:.0%} random "
+        f"moves. That is {share(value, (low, high))}; the limit is {THRESHOLD:.0%}."
+    )
+    details = {"positions": as_trained, "noisy_positions": noisy}
+    return Reading(
+        below((low, high), THRESHOLD), evidence, value, (low, high), 1.0, THRESHOLD, details
+    )

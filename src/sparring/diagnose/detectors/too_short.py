@@ -1,0 +1,42 @@
+"""`too-short`: the run stopped long before it could have levelled off.
+
+Nearly any run would gain a little from more games, and that alone is no fault.
+"""
+
+import numpy as np
+
+from sparring.diagnose.detectors.rate_too_high import killed_units
+from sparring.diagnose.finding import Reading, above, both, share
+from sparring.diagnose.replay import Replay
+
+THRESHOLD = 0.7
+"""Of its first value, for a falling rate at the end of the run."""
+STEEP = 0.7
+"""Where no rate is falling: the latest champions' score against those from halfway."""
+_FEW_CHAMPIONS = 5
+
+
+def detect(replay: Replay) -> Reading:
+    # In a direct contest the better player may always win, however little it has gained.
+    _, (whole, late) = replay.board_game, replay.gains
+    rates = replay.history.log.get("learning_rate", np.zeros(1))
+    rates = rates[np.isfinite(rates)]
+    if len(rates) > 1 and rates[0] > rates[-1] >= 0:
+        left = float(rates[-1] / rates[0])
+        evidence = (
+            f"The learning rate was falling, and ended at {left:.0%} of its first value; the limit "
+            f"is {THRESHOLD:.0%}. Much of a player's strength comes as the rate falls."
+        )
+        is_early = left > THRESHOLD and bool(rates[-1] < rates[-2])
+        # A run of a few champions has had no time to show a gain.
+        has_learned = above(whole.interval, 0.5) or len(replay.steps) <= _FEW_CHAMPIONS
+        if is_early and (not has_learned or killed_units(replay)):
+            has_learned = False
+            evidence += " But the run is not learning, so more of it would not help."
+        return Reading(both(is_early, has_learned), evidence, left, None, None, THRESHOLD)
+    evidence = (
+        f"The latest champions score {share(late.score, late.interval)} against those from "
+        f"halfway, in {late.games:,} games. Over {STEEP:.0%}, the run has only begun."
+    )
+    detected = above(late.interval, STEEP)
+    return Reading(detected, evidence, late.score, late.interval, 0.5, STEEP)

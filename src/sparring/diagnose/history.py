@@ -1,0 +1,129 @@
+"""The thing to diagnose: players in the order of their training, with a log if there is one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from sparring.arena.game_loop import Variant
+from sparring.errors import check_count
+from sparring.games.interface.domain import Domain
+from sparring.games.interface.game import Game
+from sparring.kernel.types import Doubles, Positions
+from sparring.models.model import Model
+from sparring.players.chances import one_ply
+from sparring.players.from_model import model_player
+from sparring.players.player import Player
+from sparring.players.search.budget import Budget
+from sparring.players.search.player import searching
+from sparring.runs.folder import Run
+
+Metrics = Mapping[str, Doubles]
+_CHAMPIONS_IN_MEMORY = 40
+
+
+def late_rows(steps: Sequence[int] | Doubles) -> range:
+    """The rows of `steps` that belong to the second half of the run."""
+    return range(int(np.searchsorted(steps, steps[-1] / 2, side="right")), len(steps))
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Detectors call its players champions, whether a run kept them or a user lists them."""
+
+    game: Domain
+    steps: list[int]
+    """Rising. Step 0 is an untrained player."""
+    unit: str
+    player: Callable[[int], Player]
+    model: Callable[[int], Model] | None = None
+    """If the weights are known. All have one architecture."""
+    plays_by_model: bool = False
+    """Whether each player is just its model, so that one agent can play them all."""
+    log: Metrics = field(default_factory=dict)
+    """Empty, or columns with a `step`. A run's has a row for each champion."""
+    variant: Variant | None = None
+    """How the training games were played, if that is known."""
+    is_self_play: bool = True
+    with_search: Callable[[int], Player] | None = None
+    """The player with the search that it trains or plays with, if it has one."""
+    engines: Sequence[Player] = ()
+    """The players that may be processes of their own."""
+
+    @property
+    def is_run(self) -> bool:
+        return self.variant is not None
+
+    @property
+    def trained(self) -> list[int]:
+        return [step for step in self.steps if step]
+
+    def stretch(self, share: float) -> list[int]:
+        """The champions at that share of the run: three if it has many, to even out their luck."""
+        first, last = self.steps[0], self.steps[-1]
+        row = int(np.searchsorted(self.steps, first + share * (last - first), side="right")) - 1
+        count = 3 if len(self.steps) > 10 and row else 1
+        start = max(min(row - count // 2, len(self.steps) - count), min(row, 1))
+        return self.steps[start : start + count]
+
+    def worded(self, text: str) -> str:
+        """`text` in the user's terms: only a run has champions and steps."""
+        if self.is_run:
+            return text
+        text = text.replace("the champion from step", "checkpoint").replace("at step", "numbered")
+        return text.replace("champion", "checkpoint").replace("Champion", "Checkpoint")
+
+
+def run_history(run: Run, game: Domain, openings: Positions | None) -> History:
+    settings = run.settings
+    plies, longest, simulations, depth = (
+        check_count(name, settings.get(name, 0), least=0)
+        for name in ("random_plies", "random_opening", "simulations", "depth")
+    )
+    model = lru_cache(_CHAMPIONS_IN_MEMORY)(lambda step: run.champion(game, step))
+
+    def with_search(step: int) -> Player:
+        limit = Budget(nodes=simulations, tree=True) if simulations else depth
+        return searching(model_player(model(step)), limit)
+
+    return History(
+        game,
+        run.champion_steps,
+        run.unit,
+        player=lambda step: model_player(model(step)),
+        model=model,
+        plays_by_model=True,
+        log=run.metrics,
+        variant=Variant(
+            epsilon=settings.get("epsilon", 0.0),
+            openings=openings,
+            # TD's random opening has any length up to its setting, so the middle one stands for it.
+            random_plies=max(plies, (longest + 1) // 2),
+            frozen_dice=settings.get("frozen_dice"),
+        ),
+        is_self_play=settings.get("opponent") is None,
+        with_search=with_search if isinstance(game, Game) and (simulations or depth > 1) else None,
+    )
+
+
+def checkpoint_history(
+    game: Domain, players: Sequence[Player], models: Sequence[Model], log: Metrics
+) -> History:
+    """`models` are those of the `players`, or none. The steps are their numbers, from 1."""
+    shapes = {(type(each.architecture), repr(each.architecture.options())) for each in models}
+    searches = all(one_ply(player) not in (None, player) for player in players)
+
+    def player(step: int) -> Player:
+        return players[step - 1]
+
+    return History(
+        game,
+        list(range(1, len(players) + 1)),
+        "checkpoints",
+        player,
+        model=(lambda step: models[step - 1]) if len(shapes) == 1 else None,
+        log=log,
+        with_search=player if searches else None,
+        engines=players,
+    )

@@ -1,0 +1,79 @@
+"""Whether a run learned and still does, by its own champions and by an outside opponent."""
+
+from dataclasses import dataclass
+
+from sparring.arena.match import MatchResult
+from sparring.diagnose.finding import above, share
+from sparring.diagnose.replay import Replay
+from sparring.diagnose.yardstick import Mark
+from sparring.statistics.intervals import Interval, difference_interval
+
+FLAT = 0.55
+"""Under this score against the champions from halfway, a run has levelled off."""
+LEARNED = 0.65
+"""Over this score against its first champion, it has learned."""
+_AHEAD, _OUTSIDE_FLAT = 0.52, 0.05
+IMPROVING, LEVEL, WORSE, UNCLEAR = "improving", "level", "worse", "unclear"
+
+
+@dataclass(frozen=True)
+class Trend:
+    state: str
+    """In the second half: "improving", "level", "worse" or "unclear"."""
+    has_learned: bool | None
+    disagree: bool
+    """Whether the champions' games against each other tell another story than the yardstick."""
+    against_first: MatchResult
+    against_halfway: MatchResult
+    yardstick: str
+    marks: tuple[Mark, ...]
+    """Champions along the run, against the yardstick."""
+    evidence: str
+
+
+def _state(interval: Interval, ahead: float, flat: float) -> str:
+    """From a gain, for which 0 is no change."""
+    low, high = interval
+    if low > ahead or high < -ahead:
+        return IMPROVING if low > 0 else WORSE
+    return LEVEL if high < flat else UNCLEAR
+
+
+def _gain(later: Mark, earlier: Mark) -> Interval:
+    a, b = later.result, earlier.result
+    return difference_interval(a.score, a.interval, b.score, b.interval)
+
+
+def measure_trend(replay: Replay) -> Trend:
+    (whole, late), marks, name = replay.gains, replay.yardstick.marks, replay.yardstick.name
+    low, high = late.interval
+    inside = _state((low - 0.5, high - 0.5), _AHEAD - 0.5, FLAT - 0.5)
+    outside = _state(_gain(marks[1], marks[0.5]), 0, _OUTSIDE_FLAT)
+    first, middle, last = (
+        share(marks[at].result.score, marks[at].result.interval) for at in (0, 0.5, 1)
+    )
+    evidence = (
+        f"The latest champions score {share(late.score, late.interval)} against those from "
+        f"halfway, in {late.games:,} games, and {share(whole.score, whole.interval)} against the "
+        f"first.{replay.measuring_note} Against {name}, the run went from {first} at the start to "
+        f"{middle} halfway and {last} at the end, in {marks[1].result.games:,} games."
+    )
+    # Beating the yardstick nearly always leaves no room to show a gain.
+    if outside == LEVEL and min(marks[0.5].result.score, marks[1].result.score) > 0.9:
+        outside = UNCLEAR
+    disagree = UNCLEAR not in (inside, outside) and inside != outside
+    if disagree:
+        words = {IMPROVING: "a gain", LEVEL: "no gain", WORSE: "a loss"}
+        evidence += (
+            f" The two disagree: its own champions show {words[inside]}, and {name} shows "
+            f"{words[outside]}."
+        )
+    # A change that either has shown outweighs the other's finding none.
+    shown = [state for state in (outside, inside) if state in (IMPROVING, WORSE)]
+    state = shown[0] if len(set(shown)) == 1 else UNCLEAR if shown else inside
+    has_learned = above(whole.interval, LEARNED)
+    if _gain(marks[1], marks[0])[0] > 2 * _OUTSIDE_FLAT:
+        has_learned = True
+    along = tuple({mark.step: mark for mark in marks.values()}.values())
+    evidence = replay.history.worded(evidence)
+    return Trend(state, has_learned, disagree, whole, late, name, along, evidence)

@@ -1,0 +1,168 @@
+"""Tests advice: the run goes on in branches, one for each remedy and one with no change."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.arena.match import MatchResult
+from sparring.diagnose.advice import RATE, Remedy, Settings, typed
+from sparring.diagnose.commands import MODEL_SETTINGS, Commands, changed
+from sparring.diagnose.finding import share
+from sparring.diagnose.replay import Replay
+from sparring.errors import InputError
+from sparring.learn.learner import Learner, State
+from sparring.learn.self_play.schedule import Curve, falling
+from sparring.learn.timed import Stint, train_for
+from sparring.models.model import Model
+from sparring.players.from_model import model_player
+from sparring.players.player import Player
+from sparring.progress import Progress
+from sparring.runs.folder import read_checkpoint
+from sparring.wording import counted
+
+MOST_REMEDIES = 3
+LEAST_SECONDS, MOST_SECONDS = 2.0, 20.0
+"""The bounds on a branch's time, which by default is the run's own."""
+_PAIRS, _LEAST_PAIRS = 500, 50
+NewLearner = Callable[[Settings], Learner]
+
+
+@dataclass(frozen=True)
+class Branch:
+    settings: Settings
+    """What it changes, as keywords of `train`."""
+    effect: str
+    afresh: bool
+    """Whether it began from new weights, and not from the run's latest champion."""
+    steps: int
+    result: MatchResult
+    """Against the branch with no change. Its gain is what it scores over a half."""
+    command: str
+    """Trains this branch as a run."""
+    all_settings: Settings
+    """Those of that command, as keywords of `train`."""
+
+
+@dataclass(frozen=True)
+class TriedRemedies:
+    seconds: float
+    """Of training, for each branch."""
+    unchanged_steps: int
+    """How far the run went on in that time with no change."""
+    branches: tuple[Branch, ...]
+    """The strongest first."""
+    winner: Branch | None
+    """None if nothing helped."""
+    confirmation: MatchResult | None
+    """The strongest branch against the unchanged one again, in games that did not pick it."""
+    conclusion: str
+
+
+@dataclass(frozen=True)
+class _Grown:
+    remedy: Remedy
+    settings: Settings
+    afresh: bool
+    stint: Stint
+    player: Player
+
+
+def _champion(learner: Learner, state: State) -> Player:
+    task = learner.task
+    return model_player(Model(task.game, task.architecture, learner.champion(state)))
+
+
+def _unchanged(commands: Commands, new_learner: NewLearner, seconds: float) -> tuple[Player, int]:
+    run = commands.run
+    if (checkpoint := read_checkpoint(run.path)) is None:
+        raise InputError(f"{run.path} has no checkpoint, so it cannot be branched")
+    learner = new_learner(_from_champion(commands, run.settings, {}))
+    stint = train_for(learner, checkpoint.state, seconds, first_step=checkpoint.step)
+    return _champion(learner, checkpoint.state), stint.steps
+
+
+def _from_champion(commands: Commands, settings: Settings, changes: Settings) -> Settings:
+    """The champion sets the model's shape, but for what is to grow."""
+    kept = {n: v for n, v in settings.items() if n not in MODEL_SETTINGS or n in changes}
+    return kept | {"start": str(commands.run.path)}
+
+
+def _grow(commands: Commands, remedy: Remedy, new_learner: NewLearner, seconds: float) -> _Grown:
+    """A branch is a new run, whose learning rate falls from its first value to the end."""
+    afresh, settings = remedy.afresh, changed(commands.run.settings, remedy) | {"start": None}
+    if "trace_decay" in settings:
+        settings["trace_decay"] = str(
+            Curve(str(settings["trace_decay"])).at(commands.situation.steps)
+        )
+    learner = None
+    if not afresh:
+        try:
+            learner = new_learner(continued := _from_champion(commands, settings, remedy.settings))
+            settings = {**continued}
+        except InputError:
+            afresh = True  # the champion cannot grow into that model
+    learner = learner or new_learner(settings)
+    schedule, state = learner.settings.model_dump().get(RATE), learner.start()
+    rate = float(Curve(str(schedule)).at(0)) if commands.situation.rates else 0.0
+    stint = train_for(learner, state, seconds, rate_at=lambda done: rate * (1 - 0.95 * done))
+    if rate:
+        settings[RATE] = falling(rate, stint.steps)
+    return _Grown(remedy, settings, afresh, stint, _champion(learner, state))
+
+
+def _conclusion(best: Branch, again: MatchResult, tried: int, seconds: float) -> str:
+    setting = f"{counted(tried, 'remedy', 'remedies')} for {seconds:.3g} seconds each"
+    score = share(again.score, again.interval)
+    score += f" against the unchanged run in {again.games:,} fresh games"
+    if again.interval[0] > 0.5:
+        return f"Of {setting}, the best is {typed(best.settings)}, which scores {score}."
+    return f"Nothing helped: of {setting}, the best scores {score}."
+
+
+def try_remedies(
+    replay: Replay,
+    commands: Commands,
+    remedies: Sequence[Remedy],
+    new_learner: NewLearner,
+    seconds: float,
+    progress: Progress,
+) -> TriedRemedies:
+    """Nothing is written. Each branch is one seed, so the intervals are of the games alone."""
+    remedies, grown = remedies[:MOST_REMEDIES], []
+    progress(0, len(remedies) + 2, "training with no change")
+    unchanged, steps = _unchanged(commands, new_learner, seconds)
+    for done, remedy in enumerate(remedies, 1):
+        progress(done, len(remedies) + 2, f"training with {typed(remedy.settings)}")
+        try:
+            grown.append(_grow(commands, remedy, new_learner, seconds))
+        except InputError:
+            continue  # its weights overflowed, or the model is over the limit
+    if not grown:
+        return TriedRemedies(seconds, steps, (), None, None, "This method has no remedy to try.")
+    progress(len(remedies) + 1, len(remedies) + 2, "comparing the branches")
+    players, variant = [unchanged, *(each.player for each in grown)], replay.comparing
+    pairs = int(np.clip(seconds / 6 / replay.seconds_a_pair, _LEAST_PAIRS, _PAIRS))
+    scores, results = np.zeros(len(players)), {}
+    for b, a in itertools.combinations(range(len(players)), 2):
+        played = replay.match(players[a], players[b], pairs, replay.key("branches", a, b), variant)
+        results[a, b] = played.result()
+        scores[[a, b]] += results[a, b].score, 1 - results[a, b].score
+    # All may crush a run that is dead, so their games against each other count too.
+    order = sorted(range(1, len(players)), key=lambda n: (results[n, 0].score <= 0.5, -scores[n]))
+    branches = []
+    for number in order:
+        one = grown[number - 1]
+        shown = {name: one.settings[name] for name in one.remedy.settings}
+        command = commands.new_run(one.settings, one.stint.steps)
+        effect, result = one.remedy.effect, results[number, 0]
+        branches.append(
+            Branch(shown, effect, one.afresh, one.stint.steps, result, command, one.settings)
+        )
+    again = replay.match(
+        players[order[0]], unchanged, 2 * pairs, replay.key("winner"), variant
+    ).result()
+    conclusion = _conclusion(branches[0], again, len(branches), seconds)
+    winner = branches[0] if again.interval[0] > 0.5 else None
+    return TriedRemedies(seconds, steps, tuple(branches), winner, again, conclusion)

@@ -1,0 +1,77 @@
+"""The log of a run that another program made: any CSV file of numbers under headings."""
+
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+
+from sparring.decoding import explained, open_text
+from sparring.errors import InputError
+from sparring.kernel.types import Doubles
+
+MAX_BYTES, MAX_COLUMNS = 50_000_000, 100
+_STEP = re.compile(r"(.*[/_])?(step|timestep|iteration|episode|epoch|generation|game)s?")
+
+
+def _number(cell: str, has_decimal_commas: bool) -> float | None:
+    try:
+        return float((cell.replace(",", ".") if has_decimal_commas else cell) or "nan")
+    except ValueError:
+        return None
+
+
+def _rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:
+    """Those that hold anything, with their lines; and what sets their cells apart."""
+    if not path.is_file():
+        raise InputError(f"the metrics file {path} does not exist")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit for metrics, {MAX_BYTES // 10**6} MB")
+    with open_text(path) as file:
+        lines = file.read().split("\n")
+    filled = "".join(line for line in lines if re.match(r"\W*\d", line))[:100_000]
+    delimiter = next((mark for mark in "\t;" if mark in filled), ",")
+    reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), []
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]) and not cells[0].startswith("#"):
+                rows.append((reader.line_num, cells))
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num:,}: {error}") from None
+    return rows, delimiter
+
+
+def read_own_metrics(path: Path) -> dict[str, Doubles]:
+    """Its columns of numbers, by their names in lower case. An empty cell is NaN.
+
+    `step` is the first column with such a name as "step" or "episode", or else the row's number.
+    """
+    rows, delimiter = _rows(path)
+    numbers = [[_number(cell, delimiter != ",") for cell in cells] for _, cells in rows]
+    has_numbers = [any(n is not None and np.isfinite(n) for n in row) for row in numbers]
+    first = has_numbers.index(True) if any(has_numbers) else 0
+    if not first:
+        error = InputError(f"{path} needs a row of headings, and rows of numbers below it")
+        raise InputError(explained(error, "".join(cells[0] for _, cells in rows[:5])))
+    names = [re.sub(r"[\s-]+", "_", name.lower()) for name in rows[first - 1][1]]
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"{path} has {len(names):,} columns, and the limit is {MAX_COLUMNS}")
+    for line, cells in rows[first:]:
+        if any(cells[len(names) :]):
+            raise InputError(f"{path}, line {line:,}: there are more cells than headings")
+    columns: dict[str, Doubles] = {}
+    for place, name in enumerate(names):
+        column = [row[place] if place < len(row) else np.nan for row in numbers[first:]]
+        if not name or not any(n is not None and np.isfinite(n) for n in column):
+            continue  # text, or the unnamed index of a data frame
+        if None in column:
+            line, cells = rows[first + column.index(None)]
+            raise InputError(f"{path}, line {line:,}: {cells[place][:40]!r} is not a number")
+        if name in columns:
+            raise InputError(f"{path} has two columns called {name!r}")
+        columns[name] = np.array(column, np.float64)
+    counter = "step" if "step" in columns else next(filter(_STEP.fullmatch, columns), None)
+    steps = columns.pop(counter) if counter else np.arange(1.0, len(rows) - first + 1)
+    if not (np.isfinite(steps).all() and (np.diff(steps) > 0).all()):
+        raise InputError(f"{path}: the column {counter!r} must rise from each row to the next")
+    return {"step": steps, **columns}

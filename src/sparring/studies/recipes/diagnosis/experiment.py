@@ -1,0 +1,120 @@
+"""Trains each run beside its healthy twin, diagnoses it, and checks the remedy that is picked."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparring.api.diagnose import diagnose
+from sparring.api.match import match
+from sparring.arena.match import MatchResult
+from sparring.catalog.games import builtin_games, load_board_game
+from sparring.diagnose.advice import typed
+from sparring.diagnose.trying import TriedRemedies
+from sparring.games.interface.game import Game
+from sparring.progress import Progress
+from sparring.studies.examples import example_game
+from sparring.studies.recipes.diagnosis.cases import LENGTHS, Case, Family, draw_family
+from sparring.studies.reproduce import Request
+
+CLEARLY_WEAKER = 0.45
+"""A run's whole interval against its healthy twin is under this."""
+GAMES = 1000
+
+
+@dataclass(frozen=True)
+class Plan:
+    games: tuple[str, ...]
+    families: int
+    try_seconds: float
+    seconds: float | None = None
+    """For a diagnosis, if not the default."""
+
+
+FULL = Plan(tuple(LENGTHS), families=42, try_seconds=1.5)
+QUICK = Plan(("connect_four", "kalah"), families=2, try_seconds=0.5)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    family: Family
+    case: Case
+    against_twin: MatchResult | None
+    """None for the healthy run itself."""
+    cause: str | None
+    found: tuple[str, ...]
+    remedy: str | None
+    """The one that `--try` picked, if it was asked and anything helped."""
+    cure: MatchResult | None
+    """That remedy's run against the unchanged one, both trained again."""
+
+    @property
+    def is_weaker(self) -> bool:
+        return self.against_twin is not None and self.against_twin.interval[1] < CLEARLY_WEAKER
+
+
+def _duel(game: Game, a: Path, b: Path, seed: int) -> MatchResult:
+    plies = 4 if game.rules.max_rolls == 1 else 0
+    return match(game, a, b, games=GAMES, random_plies=plies, seed=seed, workers=1)
+
+
+class _Twins:
+    def __init__(self, request: Request, plan: Plan, game: Game, name: str, index: int) -> None:
+        self._request, self._plan, self._game, self._index = request, plan, game, index
+        self._family = draw_family(game, name, self._seed("draw"))
+
+    def _seed(self, purpose: str) -> int:
+        return self._request.seed_for(purpose, self._index)
+
+    def _train(self, case: Case, out: Path, more: int = 0) -> Path:
+        settings = case.settings | {"games": case.games + more}
+        return self._request.train(
+            self._game, case.method, out=out, seed=self._seed("train"), **settings
+        ).run
+
+    def _cure(self, case: Case, run: Path, tried: TriedRemedies) -> MatchResult:
+        """The winner is trained anew with another seed, as by the command that a user is given."""
+        assert tried.winner
+        settings = {**tried.winner.all_settings, "games": tried.winner.steps, "sample_every": 10**9}
+        with tempfile.TemporaryDirectory() as scratch:
+            changed, unchanged = Path(scratch, "changed"), Path(scratch, "unchanged")
+            self._request.train(
+                self._game, case.method, out=changed, seed=self._seed("cure"), **settings
+            )
+            self._train(case, shutil.copytree(run, unchanged), tried.unchanged_steps)
+            return _duel(self._game, changed, unchanged, self._seed("cure's games"))
+
+    def outcomes(self, progress: Progress) -> list[Outcome]:
+        family, outcomes, runs = self._family, [], list[Path]()
+        cases = (family.healthy, *family.faulty)
+        for done, case in enumerate(cases):
+            progress(done, len(cases), f"{family.game}, {family.learner}, {case.fault}")
+            name = f"{self._request.seed}-{self._index}-{family.game}-{case.fault}"
+            runs.append(run := self._train(case, self._request.out / "runs" / name))
+            result = _duel(self._game, run, runs[0], self._seed("twins")) if done else None
+            is_weaker = result is not None and result.interval[1] < CLEARLY_WEAKER
+            diagnosis = diagnose(
+                run,
+                game=self._game,
+                seconds=self._plan.seconds,
+                try_seconds=self._plan.try_seconds if is_weaker else None,
+                seed=self._seed("diagnose"),
+                workers=1,
+            )
+            found = tuple(finding.name for finding in diagnosis.findings if finding.detected)
+            remedy, cure = None, None
+            if (tried := diagnosis.tried) and tried.winner:
+                remedy, cure = typed(tried.winner.settings), self._cure(case, run, tried)
+            outcomes.append(Outcome(family, case, result, diagnosis.cause, found, remedy, cure))
+        return outcomes
+
+
+def run_outcomes(request: Request, plan: Plan) -> list[Outcome]:
+    """The games take turns, so that each has as many runs."""
+    games = {
+        name: load_board_game(name if name in builtin_games() else example_game(name))
+        for name in plan.games
+    }
+    names = [plan.games[index % len(games)] for index in range(plan.families)]
+    jobs = [_Twins(request, plan, games[name], name, n).outcomes for n, name in enumerate(names)]
+    return [outcome for outcomes in request.run_all(jobs) for outcome in outcomes]
