@@ -5,8 +5,8 @@ import pytest
 
 from sparring import plugins
 from sparring.catalog.learners import find_learner
-from sparring.diagnose.advice import PLATEAU, remedies, typed
-from sparring.diagnose.diagnosis import MEANINGS
+from sparring.diagnose.advice import PLATEAU, Situation, remedies, typed
+from sparring.diagnose.detectors import DETECTORS
 
 # Settings that bring out the remedies which the defaults do not.
 VARIATIONS = [
@@ -22,22 +22,34 @@ def test_advice_names_only_options_that_the_method_takes(cli, method):
     kind = find_learner(method).settings_class
     options = set(re.findall(r"--[\w-]+", cli("train", "othello", method, "--help").out))
     named = set()
-    for variation, finding, has_luck in itertools.product(VARIATIONS, [*MEANINGS, PLATEAU], (0, 1)):
+    for variation, finding, has_luck in itertools.product(
+        VARIATIONS, [*DETECTORS, PLATEAU], (0, 1)
+    ):
         own = {name: value for name, value in variation.items() if name in kind.model_fields}
         settings = kind.checked(own).model_dump(mode="json")
-        for remedy in remedies(finding, settings, has_moves=True, has_luck=has_luck):
+        extras = {"defaults": {"learning_rate": "0.01"}, "larger": {"hidden": (99,)}}
+        for remedy in remedies(finding, Situation(settings, 5000, has_luck=has_luck, **extras)):
             assert kind.checked(settings | remedy.settings) != kind.checked(settings)
             named |= set(re.findall(r"--[\w-]+", typed(remedy.settings)))
     assert "--epsilon" in named and named <= options
 
 
-def first(finding, settings, *, has_moves=True, has_luck=True):
-    return typed(remedies(finding, settings, has_moves=has_moves, has_luck=has_luck)[0].settings)
+def first(finding, settings, **facts):
+    return typed(remedies(finding, Situation(settings, 5000, **facts))[0].settings)
 
 
-def test_a_schedule_keeps_its_marks_when_it_is_lowered():
-    settings = {"learning_rate": "0:0.003,200000:1e-05"}
-    assert first("drift", settings) == "--learning-rate 0:0.0009,200000:3e-06"
+@pytest.mark.parametrize(
+    ("finding", "rate", "advised"),
+    [
+        ("rate-too-high", "1", 0.003),
+        ("rate-too-high", "0.003", 0.001),
+        ("rate-too-low", "3e-07", 0.003),
+        ("rate-too-low", "0:0.003,9:0.001", 0.009),
+    ],
+)
+def test_a_wild_rate_goes_straight_to_the_usual_one(finding, rate, advised):
+    words = first(finding, {"learning_rate": rate}, defaults={"learning_rate": "0:0.003,9:0"})
+    assert words == f"--learning-rate 0:{advised},5000:{advised / 20:.3g}"
 
 
 def test_more_games_are_not_advised_where_they_would_repeat():

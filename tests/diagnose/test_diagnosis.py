@@ -8,13 +8,15 @@ import pytest
 from support.damage import drop_checksums
 
 import sparring
-from sparring.diagnose.diagnosis import MEANINGS
+from sparring.api.diagnose import findings_of
+from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
+from sparring.report.diagnosis import QUESTIONS
+from sparring.report.finding_figures import finding_plot
 from tests.support.game_files import STRIP, changed, write
 
 
-def diagnose(run, **options):
-    diagnosis = sparring.diagnose_run(run, workers=1, **options)
-    return {finding.name: finding for finding in diagnosis.findings}
+def diagnose(run, game=None, games=200):
+    return {finding.name: finding for finding in findings_of(run, game, SELF_PLAY, games)}
 
 
 def train(game, method, out, generations, **settings):
@@ -50,11 +52,11 @@ LADDER = "numbers:dimensions=1"
 def test_steady_progress_has_no_fault(tmp_path):
     run = scripted(LADDER, tmp_path, float, success_rate=lambda _: 0.2, host_score=lambda _: 0.5)
     found = diagnose(run)
-    assert {f.verdict for f in found.values() if f.name != "narrowing"} == {"no"}
+    assert {found[name].verdict for name in SELF_PLAY if name != "narrowing"} == {"no"}
     assert (found["narrowing"].detected, found["narrowing"].applies) == (None, False)
     assert found["cycling"].details["nash_mixture"][-1] == 1
     conclusion = sparring.diagnose_run(run).conclusion
-    assert conclusion.startswith("No fault was found. The run is still improving")
+    assert conclusion.endswith("The run is still improving. No fault was found.")
 
 
 def test_champions_that_beat_each_other_in_turn_cycle_and_do_not_drift(tmp_path):
@@ -69,7 +71,8 @@ def test_a_rise_and_a_fall_is_drift_and_no_cycle(tmp_path):
     found = diagnose(run)
     assert (found["drift"].detected, found["cycling"].detected) == (True, False)
     best = found["drift"].details["best_step"]
-    assert 18 <= best <= 23 and f"champion from step {best} " in found["drift"].advice
+    assert 18 <= best <= 23 and f"champion from step {best}." in found["drift"].advice
+    assert not found["drift"].remedies and "--try" in found["drift"].advice
     assert "has lost ground" in sparring.diagnose_run(run).conclusion
 
 
@@ -156,7 +159,10 @@ def test_verdicts_owe_nothing_to_the_learners_name_or_settings_or_the_workers(th
     description |= {"method": "hill-climb", "settings": {"blend": 1, "pairs": 99, "benchmark": ""}}
     (copy / "run.json").write_text(json.dumps(description))
     first, second = (
-        [(f.detected, f.evidence) for f in sparring.diagnose_run(run, workers=workers).findings]
+        [
+            (f.detected, f.evidence)
+            for f in sparring.diagnose_run(run, workers=workers, seconds=999).findings
+        ]
         for run, workers in ((thrown, 1), (copy, 2))
     )
     assert first == second
@@ -176,6 +182,8 @@ def test_hc_gammon_has_none_of_the_collusions(tmp_path):
     found = diagnose(train("backgammon", "hill-climb", tmp_path, 4000), games=80)
     names = ("draws", "narrowing", "turn-taking", "cycling")
     assert [found[name].detected for name in names] == [False] * 4
+    others = findings_of(tmp_path, None, DETECTORS.keys() - SELF_PLAY.keys(), 20)
+    assert not any(finding.detected for finding in (*found.values(), *others))
 
 
 def test_td_narrows_without_exploration_of_either_kind(tmp_path):
@@ -203,21 +211,24 @@ def test_too_little_data_is_no_clean_bill_of_health(
 ):
     run = train("numbers", "hill-climb", tmp_path, generations, sample_every=sample_every)
     result = cli("diagnose", run, "--json").json
-    assert [(f["name"], f["detected"]) for f in result["findings"]] == [(n, None) for n in MEANINGS]
-    assert result["conclusion"].startswith("Cannot tell") and cause in result["conclusion"]
+    assert [(f["name"], f["detected"]) for f in result["findings"]] == [
+        (n, None) for n in DETECTORS
+    ]
+    assert "No fault" not in result["conclusion"] and cause in result["findings"][0]["evidence"]
 
 
 def test_too_few_games_leave_the_conclusion_open(thrown):
     found = diagnose(thrown, games=2)
     assert found["drift"].detected is None
-    assert "Cannot tell:" in sparring.diagnose_run(thrown, games=2).conclusion
+    assert found["drift"].advice.startswith("A longer run, or more --games")
 
 
 def test_the_command_prints_the_conclusion_first_and_writes_nothing(cli, thrown):
     before = {path: path.stat().st_mtime_ns for path in thrown.rglob("*")}
     printed = cli("diagnose", thrown).out
-    assert printed.startswith("Found ") and "\nturn-taking: yes\n" in printed
-    assert "\nstall: does not apply\n" in printed
+    places = [printed.index(words) for words in (*QUESTIONS[:3], "turn-taking: yes", QUESTIONS[3])]
+    assert printed.startswith("Without search") and places == sorted(places)
+    assert "\nDoes not apply: stall," in printed
     assert before == {path: path.stat().st_mtime_ns for path in thrown.rglob("*")}
 
 
@@ -229,12 +240,28 @@ def test_bad_input_is_refused(cli, thrown, tmp_path):
     assert "champions" in cli("diagnose", copy).refusal
 
 
-def test_the_report_opens_with_the_conclusion_and_has_a_figure_for_each_finding(tmp_path):
+def test_the_report_opens_with_the_conclusion_and_draws_only_the_faults_found(tmp_path):
     columns = {"success_rate": lambda _: 0.2, "host_score": lambda _: 1.0}
     run = scripted("tic-tac-toe", tmp_path, lambda step: np.sin(step), **columns)
     files = sparring.write_run_report(run, games=20, workers=1)
     page, diagnosis = files.report.read_text(), sparring.diagnose_run(run, games=20)
 
     assert f'class="conclusion">{diagnosis.conclusion}' in page
-    assert {Path(figure).stem for figure in files.figures} >= {f"finding-{n}" for n in MEANINGS}
-    assert page.index("Disengagement: yes") < page.index("<h2>Strength") < page.index("Stall: no")
+    drawn = {Path(figure).stem for figure in files.figures if "finding" in Path(figure).stem}
+    found = {f"finding-{f.name}" for f in diagnosis.findings if f.detected and f.name in SELF_PLAY}
+    assert "finding-disengagement" in drawn and drawn == found
+    assert page.index("(disengagement)</h3>") < page.index('"short">stall<')
+
+
+@pytest.mark.parametrize("name", SELF_PLAY)
+def test_each_fault_of_self_play_has_a_figure(every_finding, name):
+    plot = finding_plot(every_finding[name], "generations")
+    assert any(axes.has_data() for axes in plot.figure.axes)
+
+
+@pytest.fixture(scope="module")
+def every_finding(tmp_path_factory):
+    columns = {"success_rate": lambda _: 0.2, "host_score": lambda _: 1.0}
+    return diagnose(
+        scripted("tic-tac-toe", tmp_path_factory.mktemp("run"), np.sin, **columns), games=20
+    )

@@ -16,8 +16,8 @@ def test_a_report_is_one_file_in_which_names_stay_text(cli, tmp_path):
     page = Path(files["report"]).read_text(encoding="utf-8")
     assert {Path(f).stem for f in files["figures"]} >= {"strength", "champions", "success_rate"}
     assert all(Path(figure).read_bytes().startswith(b"\x89PNG") for figure in files["figures"])
-    sources = re.findall(r'(?:src|href)="([^,"]*)', page)
-    assert sources == ["data:image/png;base64"] * len(files["figures"])
+    sources = re.findall(r'(?:src|srcset|href)="([^,"]*)', page)
+    assert sources == ["data:image/png;base64"] * 2 * len(files["figures"])
     assert "&lt;script&gt;run" in page and "<script" not in page and "<b>" not in page
     assert f"scores {sparring.open_run(run).metrics['score'][-1]:.1%}" in page
     assert landmark_steps(sparring.open_run(run)) == [3, 30, 300]

@@ -1,4 +1,20 @@
 from sparring.studies.recipes.detectors import cases
+from sparring.studies.recipes.diagnosis import cases as drawn
+from sparring.studies.recipes.diagnosis import experiment
+
+
+def test_the_study_of_ordinary_faults_tries_remedies_on_the_weaker_runs(cli, tmp_path, monkeypatch):
+    plan = experiment.Plan(("connect_four",), families=1, try_seconds=0.1, seconds=0.5)
+    monkeypatch.setattr(experiment, "QUICK", plan)
+    monkeypatch.setitem(drawn.LENGTHS, "connect_four", 5000)
+    monkeypatch.setattr(drawn, "LEARNERS", ("automatic",))
+    result = cli("reproduce", "diagnosis", "--quick", "--out", tmp_path, "--json").json
+    healthy, *faulty = result["table"]
+    weaker = [row for row in faulty if row["clearly_weaker"]]
+    assert (healthy["fault"], len(faulty)) == ("healthy", 4) and weaker
+    assert any(row["cause"] == row["fault"] for row in weaker)
+    assert any((row["remedy_score"] or 0) > 0.5 for row in weaker)
+    assert not any(row["remedy"] for row in result["table"] if row not in weaker)
 
 
 def test_real_runs_built_to_have_a_fault_show_it_and_healthy_ones_do_not(

@@ -26,8 +26,11 @@ def _defaults(run: Run, replay: Replay) -> dict[str, Any]:
     with contextlib.suppress(InputError):
         learner, game = find_learner(run.method), replay.game
         _, settings, _ = plan_task(game, learner, {"model": run.settings.get("model")}, 0, 1)
-        has_ladder = isinstance(game, Game) and game.source and not game.is_interpreted
-        ratings = ladder_defaults(game, settings.rate_every) if has_ladder else {}  # type: ignore[arg-type]
+        ratings = {}
+        if isinstance(game, Game) and game.source and not game.is_interpreted:
+            ratings = ladder_defaults(game, settings.rate_every)
+        if ratings.get("benchmark") != run.settings["benchmark"]:
+            ratings = {"benchmark": None} if game.source else {}
         return settings.model_dump(mode="json") | ratings
     return {}
 

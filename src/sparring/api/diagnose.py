@@ -18,7 +18,7 @@ from sparring.diagnose.advice import Situation
 from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance, check_seconds
 from sparring.diagnose.answers import conclude, plausible_remedies, with_trial
 from sparring.diagnose.commands import Commands
-from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
+from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding, examine, unmeasured
 from sparring.diagnose.finding import CannotTell
 from sparring.diagnose.history import History, checkpoint_history, run_history
@@ -106,24 +106,24 @@ def _replay(
     return Replay(
         history,
         pairs=pairs_for(check_count("games", games, most=MAX_GAMES)),
-        keeps_pairs=seconds is None and games != DEFAULT_GAMES,
+        keeps_pairs=seconds == MAX_SECONDS or (seconds is None and games != DEFAULT_GAMES),
         allowance=Allowance(DEFAULT_SECONDS if seconds is None else seconds),
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         workers=worker_count(workers),
     )
 
 
-def self_play_findings(run: Path, game: Domain, games: int, seed: int) -> tuple[Finding, ...]:
-    """The seven faults of self-play alone, on one core, for a study of many runs."""
-    opened, _ = open_with_game(run, game)
-    replay = _replay(
-        run_history(opened, game, load_openings(game, opened.settings.get("openings"))),
-        games,
-        MAX_SECONDS,
-        seed,
-        1,
+def findings_of(
+    run: RunLike, game: GameLike | None, names: Iterable[str], games: int, seed: int = 0
+) -> tuple[Finding, ...]:
+    """Some findings alone, on one core and with no limit on time, as a study needs them."""
+    subject = open_subject(run, game)
+    if isinstance(subject.history, CannotTell):
+        return tuple(unmeasured(name, subject.history) for name in names)
+    replay = _replay(subject.history, games, MAX_SECONDS, seed, 1)
+    return examine(
+        replay, situation_of(subject.run, replay) if subject.run else Situation({}), names
     )
-    return examine(replay, situation_of(opened, replay), SELF_PLAY)
 
 
 def diagnose_subject(

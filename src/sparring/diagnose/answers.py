@@ -65,7 +65,7 @@ def _strength(replay: Replay, trend: Trend) -> tuple[str, str]:
 
 
 def _progress(trend: Trend) -> str:
-    if trend.has_learned is False and trend.state != IMPROVING:
+    if trend.has_learned is False and trend.state not in (IMPROVING, WORSE):
         return "The run has learned next to nothing."
     if trend.state == IMPROVING:
         slowly = ", but has learned little so far" * (trend.has_learned is False)
@@ -90,6 +90,10 @@ def _cause(findings: Sequence[Finding], trend: Trend) -> tuple[str, str]:
     words = "No fault was found."
     if trend.has_learned is False or trend.state == WORSE:
         words = "None of the findings explains that."
+    elif trend.has_learned is None:
+        words = "It has not clearly learned anything yet, and none of the findings says why."
+    elif not by_cause(findings, False):
+        words = "It is too short to rule any fault out."
     open_ = f" These could not be ruled out: {', '.join(each.name for each in doubtful)}."
     return words, words + open_ * bool(doubtful)
 
@@ -110,7 +114,7 @@ def _next_step(
         if finding.remedies:
             remedy = _remedies(finding.name, found, commands.situation)[0]
             words = f"Train a new run with {advice.typed(remedy.settings)}, which {remedy.effect}"
-            return f"{words} (`--try` would test that first):", commands.with_remedy(remedy)
+            return f"{words} (diagnose --try would test that first):", commands.with_remedy(remedy)
     if replay.game.source and commands.situation.rates and not commands.run.automatic:
         words = "Let Sparring choose the model and its settings, which usually goes much further:"
         return words, commands.automatic(_AUTOMATIC_MINUTES)

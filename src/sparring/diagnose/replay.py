@@ -81,7 +81,7 @@ class Replay:
         """`pairs` is the length of a match, which is cut to the `allowance` unless it is kept."""
         self.history, self.allowance, self.workers = history, allowance, workers
         self.game, self.steps, self.player = history.game, history.steps, history.player
-        self.late = late_rows(self.steps) if history.is_run else late_rows(range(len(self.steps)))
+        self.late = late_rows(self.steps)
         """The rows of `steps` that are judged."""
         self.variant = history.variant or self._with_noise(Variant())
         self._seed, self._wanted_pairs, self._keeps_pairs = seed, pairs, keeps_pairs

@@ -5,13 +5,15 @@ import numpy as np
 from sparring.arena.game_loop import Variant
 from sparring.diagnose.detectors import missed_tactics
 from sparring.diagnose.detectors.narrowing import variety
-from sparring.diagnose.finding import DoesNotApply, Reading, below, both, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above, below, both, share
 from sparring.diagnose.replay import NOISE, Replay, spread
 from sparring.diagnose.trend import FLAT
 from sparring.statistics.intervals import mean_interval
 
 THRESHOLD = 0.4
 """Of the positions that the same champion reaches with `NOISE` random moves."""
+_MANY_MISSES = 1 / 3
+"""Of those that random moves make."""
 _CHAMPIONS = 4
 
 
@@ -28,21 +30,25 @@ def _coverage(replay: Replay, step: int, games: int) -> tuple[int, int]:
 def _of_checkpoints(replay: Replay) -> Reading:
     """How a user's learner explored is not known, but a rut shows in what it has become."""
     late = [replay.player(replay.steps[row]) for row in spread(replay.late, _CHAMPIONS)]
-    games, key = min(10, replay.pairs), replay.key("exploration")
+    games, key = replay.pairs, replay.key("exploration")
     plain, noisy = (
         variety([one for player in late for one in replay.watch(player, player, games, key, how)])[
             1
         ]
         for how in (Variant(), replay.noisy)
     )
-    is_flat, misses = below(replay.gains[1].interval, FLAT), missed_tactics.detect(replay)
     evidence = (
         f"Against themselves, the last {len(late)} champions reach {plain:,} positions in all, "
         f"against {noisy:,} with {NOISE:.0%} random moves; the limit is {THRESHOLD:.0%} of that. "
         "A player that has mastered the game may keep to one line too, so it must also have "
         "stopped improving, and miss wins and blocks elsewhere."
     )
-    detected = both(both(plain < THRESHOLD * noisy, is_flat), misses.detected)
+    detected = both(plain < THRESHOLD * noisy, below(replay.gains[1].interval, FLAT))
+    if detected is not False:
+        misses = missed_tactics.detect(replay)
+        assert misses.interval and misses.baseline
+        detected = both(detected, above(misses.interval, _MANY_MISSES * misses.baseline))
+        evidence += f" It misses {misses.value:.0%}, where random moves miss {misses.baseline:.0%}."
     return Reading(detected, evidence, plain / noisy, None, 1.0, THRESHOLD)
 
 
@@ -51,7 +57,7 @@ def detect(replay: Replay) -> Reading:
     if not replay.history.is_run:
         return _of_checkpoints(replay)
     if "learning_rate" not in replay.history.log:
-        raise DoesNotApply("for learners that only compare results, `narrowing` covers it")
+        raise DoesNotApply("for learners that only compare results, narrowing covers it")
     if replay.learnt_model(replay.steps[-1])[1].has_policy():
         raise DoesNotApply("the run explores by drawing its moves from its policy")
     games = max(20, replay.pairs)

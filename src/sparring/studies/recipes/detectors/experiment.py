@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sparring.api.diagnose import DEFAULT_GAMES, self_play_findings
+from sparring.api.diagnose import DEFAULT_GAMES, findings_of
 from sparring.api.match import match
 from sparring.catalog.games import load_game
+from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.diagnosis import Finding
 from sparring.diagnose.replay import NOISE
 from sparring.games.interface.domain import Domain
@@ -63,7 +64,7 @@ def _trial(
         )
 
     trained = learn({})
-    found = self_play_findings(trained.run, game, DEFAULT_GAMES, seed("diagnose"))
+    found = findings_of(trained.run, game, SELF_PLAY, DEFAULT_GAMES, seed("diagnose"))
     findings = {finding.name: finding for finding in found}
     fault = findings.get(case.built)
     if index >= plan.advised_seeds or fault is None or not fault.remedies:

@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from sparring.api.diagnose import self_play_findings
+from sparring.api.diagnose import findings_of
 from sparring.api.match import match
 from sparring.api.profile import profile
 from sparring.arena.game_loop import Variant
 from sparring.catalog.games import load_game
+from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.profile.profile import Profile
 from sparring.diagnose.reversibility.measure import with_noise
 from sparring.games.interface.domain import Domain
@@ -70,7 +71,7 @@ def _trial(
     seed = request.seed_for("measure", number)
     rate = partial(match, games=plan.rating_games, epsilon=game.benchmark_epsilon, workers=1)
     untrained, trained = (rate(game, m, game.benchmark, seed=seed).score for m in (first, last))
-    findings = self_play_findings(run.path, game, plan.diagnosis_games, seed)
+    findings = findings_of(run.path, game, SELF_PLAY, plan.diagnosis_games, seed)
     return Trial(
         champion=last,
         training_games=int(run.metrics["games"][-1]),
