@@ -40,7 +40,7 @@ class AlphaBeta(DepthSearcher):
     rate_position: Callable[
         [Holder, Rules, Position, int, bool, float, float, Ints, Scratch], float
     ]
-    """`_rate_position`, which calls itself through this field."""
+    """The kernel of that name calls itself through this field."""
     last_ply: Callable[[Position, float], float]
     """As in `ShortcutScorer`."""
     table_depth: int
@@ -64,7 +64,7 @@ def _rate_move(
     if points != UNFINISHED:
         return sign * horizon_rank(finished_value(points), depth)
     low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
-    if depth == 1 and has_nodes(context):
+    if depth == 1 and has_nodes(context, 1):
         value = agent.last_ply(child, high)
         if value != DECLINED:
             context[ESTIMATES] += 1
@@ -98,7 +98,7 @@ def _known_rank(stored: float, note: int, depth: int, alpha: float, beta: float)
 
 
 @kernel
-def _rate_position(
+def rate_position(
     agent: AlphaBeta, rules: Rules, position: Position, depth: int, after_pass: bool, alpha: float,
     beta: float, context: Ints, scratch: Scratch,
 ) -> float:  # fmt: skip
@@ -177,7 +177,7 @@ def _worst_held(ranks: Doubles, key: int) -> int:
 
 
 @kernel
-def _rate_root(
+def rate_root(
     agent: AlphaBeta, rules: Rules, position: Position, children: Positions, is_pass: bool,
     top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
     scratch: Scratch,
@@ -230,8 +230,8 @@ def alpha_beta_agent(
         first_depth=first_depth,
         depth=depth,
         seeks_margin=seeks_margin,
-        rate_root=_rate_root,
-        rate_position=_rate_position,
+        rate_root=rate_root,
+        rate_position=rate_position,
         last_ply=scorer.last_ply if isinstance(scorer, ShortcutScorer) else no_shortcut,
         table_depth=3 if is_quick else 1,
         table_nodes=4 if is_quick else 1,

@@ -62,14 +62,14 @@ def take_step(context: Ints) -> bool:
 
 
 @inline
-def has_nodes(context: Ints) -> bool:
-    return bool(context[NODES] < context[_MAX_NODES])
+def has_nodes(context: Ints, count: int) -> bool:
+    return bool(context[NODES] + count <= context[_MAX_NODES])
 
 
 @inline
 def take_node(context: Ints) -> bool:
     """Whether the budget has room for another node, which is then counted."""
-    if not has_nodes(context):
+    if not has_nodes(context, 1):
         context[STOPPED] = 1
     if not take_step(context):
         return False

@@ -55,7 +55,11 @@ def try_to_solve(
 ) -> bool:  # fmt: skip
     """As `Searcher.search`, with at most half the budget. Returns whether it got to the end."""
     nodes, time = halve_budget(context)
-    is_solved = _seems_near(rules, position, nodes, time, context, scratch)
+    work, scratch = carve(scratch, (2,), np.float32)
+    if solver.work_to_solve(position, work):
+        is_solved = work[0] <= nodes and work[1] <= time
+    else:
+        is_solved = _seems_near(rules, position, nodes, time, context, scratch)
     if is_solved:
         solver.search(
             solver, rules, position, children, is_pass, top, key, ranks, exact, context, scratch

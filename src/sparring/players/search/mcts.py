@@ -7,7 +7,9 @@ A model that is only partly trusted shares the value of each new node with a pla
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from sparring.kernel.random import below, draw
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest, load_scorer, rate_outcomes
+from sparring.players.search.agents import depth_agent
 from sparring.players.search.alpha_beta import alpha_beta_agent
 from sparring.players.search.budget import MAX_DEPTH
 from sparring.players.search.context import STOPPED, take_node, take_step
@@ -358,6 +361,10 @@ def edges_a_node(rules: Rules, guide: Guide) -> float:
 
 def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: float) -> TreeSearcher:
     puct_exploration = _PUCT_EXPLORATION if guide.trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
+    solves_endgames = guide.has_margins and rules.max_rolls == 1
+    build: Callable[..., Searcher] = (
+        partial(depth_agent, rules) if solves_endgames else alpha_beta_agent
+    )
     return TreeSearcher(
         load=load_scorer,
         fresh_luck=guide.trust < 1,
@@ -375,7 +382,7 @@ def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: floa
         edges_a_node=edges_a_node(rules, guide),
         tree_bytes=SMALL_TREE_BYTES,
         lender=new_lender(),
-        solver=alpha_beta_agent(scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins),
-        solves_endgames=guide.has_margins and rules.max_rolls == 1,
-        endgame_solver=alpha_beta_agent(scorer, MAX_DEPTH, MAX_DEPTH),
+        solver=build(scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins),
+        solves_endgames=solves_endgames,
+        endgame_solver=build(scorer, MAX_DEPTH, MAX_DEPTH),
     )

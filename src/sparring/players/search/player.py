@@ -17,11 +17,9 @@ from sparring.kernel.types import Doubles, Position, Positions
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement, Player, check_top
-from sparring.players.search.alpha_beta import alpha_beta_agent
+from sparring.players.search.agents import depth_agent
 from sparring.players.search.budget import MAX_DEPTH, MAX_SECONDS, MIN_SECONDS, Budget
 from sparring.players.search.context import UNLIMITED
-from sparring.players.search.depth import DepthSearcher
-from sparring.players.search.expectimax import expectimax_agent
 from sparring.players.search.guide import blank_scorer, measure_guide
 from sparring.players.search.mcts import (
     SMALL_TREE_BYTES,
@@ -72,13 +70,6 @@ class SearchingPlayer(Player):
         )
 
 
-def _depth_agent(
-    game: Game, scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
-) -> DepthSearcher:
-    build = alpha_beta_agent if game.rules.max_rolls == 1 else expectimax_agent
-    return build(scorer, first_depth, depth, seeks_margin=seeks_margin)
-
-
 def _limited(agent: Searcher, budget: Budget, width: int) -> Searcher:
     """`agent` with another budget, in a game whose positions have `width` bytes."""
     nodes, seconds = budget.nodes or UNLIMITED, budget.seconds or math.inf
@@ -126,12 +117,14 @@ class _Searches(Recompiling):
         game = self.game
         agent: Searcher
         if budget.depth:
-            agent = _depth_agent(game, scorer, 2, budget.depth)
+            agent = depth_agent(game.rules, scorer, 2, budget.depth)
         else:
             guide = self.guide(budget.seconds is not None)
             # A tree has to try each roll several times before its mean is as good as expectimax's.
             if not budget.tree and guide.trust == 1 and game.rules.max_rolls > 1:
-                agent = _depth_agent(game, scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins)
+                agent = depth_agent(
+                    game.rules, scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins
+                )
             else:
                 exploration = _UNGUIDED_EXPLORATION if self.new_scorer else UCT_EXPLORATION
                 agent = tree_agent(game.rules, scorer, guide, exploration)
@@ -151,7 +144,7 @@ class SearchPlayer(SearchingPlayer, GreedyPlayer):
         self.depth = check_count("the depth of a search", depth, least=2, most=MAX_DEPTH)
 
     def compile_agent(self) -> Searcher:
-        return _depth_agent(self.game, self.new_scorer(), self.depth, self.depth)
+        return depth_agent(self.game.rules, self.new_scorer(), self.depth, self.depth)
 
 
 class BudgetedPlayer(SearchingPlayer):

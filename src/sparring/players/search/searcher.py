@@ -8,13 +8,18 @@ from sparring.games.interface.rules import Rules
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.players.greedy import Greedy, pick_best
 from sparring.players.search.context import NODES, UNLIMITED, new_context
 from sparring.players.search.ranks import BEYOND, value_and_plies
 
 IN_ORDER = -1
 """In place of a stream's key: among equal moves, the first is the best."""
+
+
+@kernel
+def _unknown_work(position: Position, work: Floats) -> bool:
+    return False
 
 
 class Searcher(Greedy):
@@ -27,6 +32,8 @@ class Searcher(Greedy):
     nothing to an estimate. A move that is not among the `top` best may get -`BEYOND` instead.
     Returns the depth that it reached.
     """
+    work_to_solve: Callable[[Position, Floats], bool] = _unknown_work
+    """Writes the nodes and the nanoseconds that reaching the end may take, if it can tell."""
     max_nodes: int = UNLIMITED
     max_nanoseconds: int = UNLIMITED
 
