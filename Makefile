@@ -3,10 +3,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark strength
 
-demo: $(VENV)/.has-sparring
+# The main path on a game file, and then a paper's experiment.
+demo: $(VENV)/.has-web
+	$(BIN)/sparring train examples/connect_four.py --minutes 0.3 --out results/four
 	$(BIN)/sparring reproduce hc-gammon --quick --out results/demo
+	@echo
+	@echo "Open results/demo/report.html. Then try:"
+	@echo "  source $(BIN)/activate"
+	@echo "  sparring play examples/connect_four.py results/four@200ms"
+	@echo "  sparring diagnose results/four --game examples/connect_four.py"
+	@echo "docs/guides/your-own-game.md does the same for a game that you write."
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 --dist loadfile
@@ -21,10 +29,15 @@ lint: $(VENV)/.has-lint
 benchmark: $(VENV)/.has-benchmark
 	$(BIN)/python -m benchmarks
 
+# The long matches behind the strength figures: some CPU-hours.
+strength: $(VENV)/.has-benchmark
+	$(BIN)/python -m benchmarks best
+	$(BIN)/python -m benchmarks.automatic results/automatic
+
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sparring needs Python 3.11 or later: make PYTHON=...")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.$(if $(filter sparring,$*),,[$*])'
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[$*]'
 	touch $@

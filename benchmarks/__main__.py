@@ -15,7 +15,7 @@ for name in set(sys.argv[1:]) - set(suites):
     sys.exit(str(unknown_name("suite", name, suites)))
 
 print(f"{platform.machine()}, {worker_count(None)} cores, Python {platform.python_version()}")
-for name in sys.argv[1:] or suites:
+for name in sys.argv[1:] or [name for name in suites if name != "best"]:  # `make strength` has it
     print(f"\n{name}")
     for row in plugins.module_named("benchmarks.suites", name).measure():
         line = f"  {row.name:<44}{figure(row.ours):>12} {row.unit:<9}"

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from sparring import plugins
+from sparring.cli.help import CommandsByJob, example
 from sparring.errors import InputError, SparringError, SparringWarning
 from sparring.signals import sigterm_as_ctrl_c
 from sparring.version import VERSION
@@ -37,7 +38,9 @@ def _root(
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=CommandsByJob,
         callback=_root,
+        epilog="sparring COMMAND --help gives a command's options, and an example.",
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
@@ -45,7 +48,11 @@ def build_app() -> typer.Typer:
     )
     for name in plugins.names_in(_COMMANDS):
         module = plugins.module_named(_COMMANDS, name)
-        app.command(name, **getattr(module, "OPTIONS", {}))(module.command)
+        shown: dict[str, Any] = {
+            "rich_help_panel": module.JOB.value,
+            "epilog": example(module.EXAMPLE),
+        }
+        app.command(name, **shown, **getattr(module, "OPTIONS", {}))(module.command)
     return app
 
 

@@ -58,7 +58,12 @@ class Request:
         """As `sparring.train` on one core, but as a sweep's runs are made: here or on a cluster."""
         game, steps = load_game(game), settings.pop(find_learner(method).unit)
         training = Training(method, steps, seed, settings, files_of(settings, Path()))
-        return self.runner.train(game, training, out, progress)
+
+        def named(done: int, total: int, status: str) -> None:
+            # Runs go side by side, so a score means nothing without its run.
+            progress(done, total, status and f"{out.name}: {status}")
+
+        return self.runner.train(game, training, out, named)
 
     def run_all(self, jobs: Sequence[Callable[[Progress], Result]]) -> list[Result]:
         """The result of each job, as many at a time as there are cores to `train` on."""

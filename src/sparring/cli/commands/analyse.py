@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options, record_options
+from sparring.cli.help import Job
 from sparring.cli.output import print_table, showing_progress
 
 if TYPE_CHECKING:
     from sparring.diagnose.analysis.summary import Analysis
+
+JOB = Job.PLAY
+EXAMPLE = "analyse backgammon match.mat --out analysis"
 
 
 def _print_json(analysis: "Analysis") -> None:

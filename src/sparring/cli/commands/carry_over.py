@@ -6,8 +6,12 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, showing_progress
 from sparring.wording import counted
+
+JOB = Job.LEARN
+EXAMPLE = "carry-over runs/hex hex.py faster_hex.py --out runs/hex-fast"
 
 
 def command(

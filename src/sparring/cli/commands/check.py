@@ -5,11 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, showing_progress
 from sparring.wording import counted
 
 if TYPE_CHECKING:
     from sparring.compiler.structure import FoundStructure
+
+JOB = Job.LEARN
+EXAMPLE = "check examples/connect_four.py"
 
 
 def _show_structure(found: "FoundStructure") -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ Seconds = Annotated[
 Metrics = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Your own log, to go with checkpoints.")
 ]
+
+JOB = Job.EXPLAIN
+EXAMPLE = "diagnose runs/four --game examples/connect_four.py --try"
 
 
 def run_or_checkpoints(given: list[str], game: str | None) -> Path | list[str]:

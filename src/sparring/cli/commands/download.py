@@ -6,8 +6,12 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options, record_options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, showing_progress
 from sparring.wording import counted
+
+JOB = Job.FILES
+EXAMPLE = "download wthor"
 
 
 def command(

@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.decoding import decode
+
+JOB = Job.PLAY
+EXAMPLE = "engine othello best@200ms"
 
 
 def command(

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json
 
 _SIDES = {
@@ -13,6 +14,9 @@ _SIDES = {
     "first_seat": "the first seat",
     "second_seat": "the second seat",
 }
+
+JOB = Job.FILES
+EXAMPLE = "export runs/four --game examples/connect_four.py --out player.py"
 
 
 def command(

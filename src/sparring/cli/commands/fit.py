@@ -9,6 +9,7 @@ import typer
 
 from sparring import plugins
 from sparring.cli import options, record_options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
 from sparring.errors import InputError
 from sparring.wording import counted
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from sparring.api.fit import FitResult
 
 _MODELS = ", ".join(plugins.names_in("sparring.learn.fitting.methods"))
+
+JOB = Job.LEARN
+EXAMPLE = "fit othello games.pgn --model ntuple --out fitted.safetensors"
 
 
 def _option(text: str, metavar: str | None = None) -> Any:

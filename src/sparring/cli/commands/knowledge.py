@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
 
 if TYPE_CHECKING:
     from sparring.api.knowledge import KnowledgeResult
+
+JOB = Job.MEASURE
+EXAMPLE = "knowledge examples/connect_four.py runs/four"
 
 
 def _show(result: "KnowledgeResult") -> None:

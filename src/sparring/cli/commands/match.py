@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, showing_finished, showing_progress
 
 if TYPE_CHECKING:
     from sparring.arena.match import MatchResult
     from sparring.arena.sprt import Sprt
+
+JOB = Job.MEASURE
+EXAMPLE = "match backgammon best pubeval --games 2000"
 
 
 def _conclusion(test: "Sprt", a: str) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table
 from sparring.errors import InputError, unknown_name
 from sparring.wording import counted
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 # A position may begin with a dash.
 OPTIONS = {"context_settings": {"ignore_unknown_options": True}}
 _OPTION = re.compile(r"--[a-z][-a-z]{2,}(=.*)?|-h")
+
+JOB = Job.PLAY
+EXAMPLE = "moves othello f5d6c3 --player best@4 --top 3"
 
 
 def _value(move: "Move") -> str:

@@ -5,7 +5,11 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json
+
+JOB = Job.PLAY
+EXAMPLE = "play examples/connect_four.py runs/four@200ms"
 
 
 def command(

@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, showing_progress
+
+JOB = Job.EXPLAIN
+EXAMPLE = "profile examples/connect_four.py"
 
 
 def command(

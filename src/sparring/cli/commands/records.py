@@ -5,8 +5,12 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options, record_options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
 from sparring.wording import counted
+
+JOB = Job.FILES
+EXAMPLE = "records othello games.pgn"
 
 
 def command(

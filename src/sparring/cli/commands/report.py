@@ -7,7 +7,11 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.commands import diagnose
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, showing_progress
+
+JOB = Job.EXPLAIN
+EXAMPLE = "report runs/four --game examples/connect_four.py"
 
 
 def command(

@@ -8,9 +8,13 @@ import typer
 
 from sparring import plugins
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, resumable, showing_progress
 
 _STUDIES = ", ".join(plugins.names_in("sparring.studies.recipes"))
+
+JOB = Job.EXPERIMENT
+EXAMPLE = "reproduce hc-gammon --quick --out results/hc-gammon"
 
 
 def command(
@@ -27,7 +31,7 @@ def command(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run a paper's experiment, and write a report with its figures beside ours."""
+    """Run one of the studies, such as a paper's experiment, and write its report."""
     from sparring.studies.reproduce import reproduce
 
     with resumable(), showing_progress(study, counts=False) as progress:

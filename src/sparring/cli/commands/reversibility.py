@@ -7,7 +7,11 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
+
+JOB = Job.EXPLAIN
+EXAMPLE = "reversibility backgammon pubeval --every 4 --out reversibility"
 
 
 def command(

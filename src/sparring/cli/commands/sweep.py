@@ -8,11 +8,15 @@ from typing import Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, resumable, showing_progress
 from sparring.errors import SparringError
 from sparring.wording import counted
 
 _SHOWN_FAILURES = 10
+
+JOB = Job.EXPERIMENT
+EXAMPLE = "sweep plan.toml --out results/plan"
 
 
 def command(

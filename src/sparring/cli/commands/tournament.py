@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sparring.cli import options
+from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_finished, showing_progress
 
 if TYPE_CHECKING:
     from sparring.api.tournament import PartialTournament, TournamentResult
+
+JOB = Job.MEASURE
+EXAMPLE = "tournament othello discs heuristic best --openings 4"
 
 
 def _span(interval: tuple[float, float]) -> str:

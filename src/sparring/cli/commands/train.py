@@ -9,6 +9,7 @@ import typer
 
 from sparring import plugins
 from sparring.cli import options
+from sparring.cli.help import Job, example
 from sparring.cli.output import print_json, resumable, showing_progress
 from sparring.errors import InputError
 
@@ -21,6 +22,9 @@ OPTIONS = {
     "add_help_option": False,
     "context_settings": {"ignore_unknown_options": True, "allow_extra_args": True},
 }
+
+JOB = Job.LEARN
+EXAMPLE = "train examples/connect_four.py --minutes 2 --out runs/four"
 
 
 def _train(
@@ -108,12 +112,14 @@ def command(context: typer.Context) -> None:
         "Learn a player. Without a METHOD, Sparring chooses how, to suit the game and the time. "
         "`sparring train GAME METHOD --help` adds that method's options."
     )
+    shown = EXAMPLE
     if method:
         from sparring.catalog.learners import find_learner
 
         learner = find_learner(method)
         parameters += [_option(*item) for item in learner.settings_class.model_fields.items()]
         text = f"{inspect.getdoc(learner)}\n\nDefault: {learner.default_steps:,} {learner.unit}."
+        shown = f"train othello {method} --{learner.unit} {learner.default_steps // 10} --out runs/{method}"
 
     def second_pass(**values: Any) -> None:
         _train(**values)
@@ -125,5 +131,5 @@ def command(context: typer.Context) -> None:
     lenient = {} if method else OPTIONS["context_settings"]
     if not method:
         _refuse_options(context.args, parameters)
-    app.command(help=text, context_settings=lenient)(second_pass)  # type: ignore[arg-type]
+    app.command(help=text, epilog=example(shown), context_settings=lenient)(second_pass)  # type: ignore[arg-type]
     app(context.args, prog_name="sparring train")
