@@ -119,7 +119,8 @@ def command(context: typer.Context) -> None:
         learner = find_learner(method)
         parameters += [_option(*item) for item in learner.settings_class.model_fields.items()]
         text = f"{inspect.getdoc(learner)}\n\nDefault: {learner.default_steps:,} {learner.unit}."
-        shown = f"train othello {method} --{learner.unit} {learner.default_steps // 10} --out runs/{method}"
+        length = f"--{learner.unit} {learner.default_steps // 10}"
+        shown = f"train othello {method} {length} --out runs/{method}"
 
     def second_pass(**values: Any) -> None:
         _train(**values)
