@@ -9,9 +9,9 @@ from scipy.special import log_softmax
 
 import sparring
 from sparring.api.train import plan_task
+from sparring.arena.workers import TeamSize
 from sparring.kernel.memory import with_scratch
 from sparring.learn.methods.alphazero import AlphaZero
-from sparring.learn.self_play import batches
 
 UR = Path(__file__).parents[2] / "examples" / "ur.py"
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
@@ -81,7 +81,7 @@ def test_even_an_untrained_search_advises_the_win_and_the_block():
 
 
 def test_neither_workers_nor_stops_change_a_run(tmp_path, monkeypatch):
-    monkeypatch.setattr(batches.SelfPlay, "_quicker_team", lambda play: max(play._seconds_a_game))
+    monkeypatch.setattr(TeamSize, "choose", lambda team: max(team._jobs_and_seconds))
     whole = sparring.train("tic-tac-toe", "alphazero", out=tmp_path / "a", games=100, **QUIET)
     for games, workers in ((40, 3), (100, 2)):
         options = QUIET | {"workers": workers}

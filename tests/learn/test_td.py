@@ -10,8 +10,8 @@ from support.td_reference import SlowTD
 
 import sparring
 from sparring.api.train import plan_task
+from sparring.arena.workers import TeamSize
 from sparring.learn.methods import td
-from sparring.learn.self_play import batches
 from sparring.learn.self_play.schedule import Curve
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "td-run"
@@ -111,7 +111,7 @@ def test_frozen_dice_repeat_one_game():
 
 @pytest.mark.parametrize("game", ["backgammon", "othello"])
 def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches.SelfPlay, "_quicker_team", lambda play: max(play._seconds_a_game))
+    monkeypatch.setattr(TeamSize, "choose", lambda team: max(team._jobs_and_seconds))
     options = {**QUIET, "batch": 8, "seed": 2}
     whole = sparring.train(game, "td", out=tmp_path / "whole", games=60, **options)
     digests = [

@@ -94,6 +94,33 @@ def run_together(
         _idle.extend(reversed(pool))
 
 
+class TeamSize:
+    """Chooses between all the threads and one, by which has lately been the quicker.
+
+    One beats several if the jobs are very short, or if other programs hold the cores.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._jobs_and_seconds = dict.fromkeys((threads, 1), (0.0, 0.0))
+        self._quicker, self._streak = threads, 0
+
+    def _seconds_a_job(self, threads: int) -> float:
+        jobs, seconds = self._jobs_and_seconds[threads]
+        return seconds / jobs if jobs else 0
+
+    def choose(self) -> int:
+        """The slower is tried again, and soon after a change, which a hiccup may have caused."""
+        teams = sorted(self._jobs_and_seconds, key=self._seconds_a_job)
+        self._streak = self._streak + 1 if teams[0] == self._quicker else 1
+        self._quicker = teams[0]
+        return teams[-1 if self._streak in (2, 8) or self._streak % 32 == 0 else 0]
+
+    def record(self, threads: int, jobs: int, seconds: float) -> None:
+        """Sums, and not rates, so that a call with a few jobs counts for little."""
+        old_jobs, old_seconds = self._jobs_and_seconds[threads]
+        self._jobs_and_seconds[threads] = old_jobs / 2 + jobs, old_seconds / 2 + seconds
+
+
 def share_work(
     work: Callable[[int, int], object],
     jobs: int,

@@ -7,7 +7,7 @@ import numpy as np
 
 from sparring.arena.game_loop import ANY_OPENING, BoardLoop
 from sparring.arena.trajectory import Trajectories, new_trajectories
-from sparring.arena.workers import run_together
+from sparring.arena.workers import TeamSize, run_together
 from sparring.errors import InputError
 from sparring.kernel.compile import compile_now, kernel
 from sparring.kernel.memory import with_scratch
@@ -21,7 +21,6 @@ from sparring.players.player import CompiledPlayer
 MAX_BATCH_BYTES = 4 << 30
 _PUBLISH, _PLAY, _LEARN = range(3)
 """The stages of a batch. From `_LEARN` on, gathering gradients and stepping take turns."""
-_CALLS_BETWEEN_TRIALS = 32
 
 
 class Targets(Struct):
@@ -96,21 +95,13 @@ class SelfPlay:
         self._work = _Work(
             loop=loop, player=player, trainer=trainer, targets=targets, played=self.played, key=key
         )
-        self._size, self._calls = size, 0
-        self._seconds_a_game = dict.fromkeys((min(workers, size), 1), 0.0)
-        """The latest, by the number of threads."""
+        self._size, self._team = size, TeamSize(min(workers, size))
         compile_now(_serve)
-
-    def _quicker_team(self) -> int:
-        """One thread beats several if games are very quick, or other programs hold the cores."""
-        self._calls += 1
-        pick = min if self._calls % _CALLS_BETWEEN_TRIALS else max
-        return pick(self._seconds_a_game, key=self._seconds_a_game.__getitem__)
 
     def learn(self, games: range, rates: Doubles, trace_decays: Doubles) -> tuple[float, float]:
         """Learn `games` with a rate and a λ for each batch; give their plies and squared error."""
         trainer, (squares, plies) = self._work.trainer, np.zeros((2, self._size))
-        threads = self._quicker_team()
+        threads = self._team.choose()
         learning = len(trainer.gradients), threads * trainer.uses_adam
         stages = threads, self._size, *learning * self._work.targets.steps
         board, started = job_board(len(rates), stages), time.perf_counter()
@@ -123,5 +114,5 @@ class SelfPlay:
             serve()
         else:
             run_together(serve, threads)
-        self._seconds_a_game[threads] = (time.perf_counter() - started) / len(games)
+        self._team.record(threads, len(games), time.perf_counter() - started)
         return float(plies.sum()), float(squares.sum())
