@@ -1,6 +1,6 @@
 """Every game of OpenSpiel's: 20 random games in `match`, replayed in OpenSpiel, or why not.
 
-Run as `python -m benchmarks.openspiel_games`. It prints the tables of docs/openspiel.md.
+Run as `python -m benchmarks.openspiel_games`. It prints the tables of the OpenSpiel page.
 """
 
 import collections

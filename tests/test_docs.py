@@ -1,10 +1,10 @@
-"""The examples in the README and the docs run as typed, and their links lead somewhere.
+"""The examples in the README and the docs run, and their links lead somewhere.
 
-`sh` and `python` blocks are run, page by page. Slow commands stand in `console` blocks, of which
-only the command, study and option names are checked, and fragments in `py` blocks.
+`sh` and `python` blocks run as typed, page by page. A `console` block shows a slow command, which
+runs with less to do. If it needs what the page does not make, only its names and options are
+checked. `py` blocks are fragments.
 """
 
-import os
 import re
 import shlex
 import shutil
@@ -17,46 +17,81 @@ import pytest
 from sparring import plugins
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# The tutorial builds a file step by step, and has a test of its own.
-RUN_PAGES = [page for page in PAGES if page.name != "tutorial.md"]
+README, MANUAL = ROOT / "README.md", sorted(ROOT.glob("docs/*/*.md"))
+PAGES = [README, ROOT / "CONTRIBUTING.md", *MANUAL]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SHELL_COMMAND = re.compile(r"^cat .*<<'(\w+)'\n(?:.*\n)*?\1$|^.+$", re.MULTILINE)
+SHOWN_COMMAND = re.compile(r"^\$ sparring (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+NEEDS_MORE = re.compile(
+    r"^(play|download|reproduce|reversibility|carry-over) "
+    r"|wthor|human\.safetensors|FILE|gnubg|ugi:|nboard:|gtp:|--scheduler| four\.py|tests/"
+)
+"""A browser, outside data, an engine, a cluster or another file. Studies have their own tests."""
+LESS = (
+    (r"--minutes [\d.]+", "--minutes 0.02"),
+    (r"^(train \S+ td)(?!.*--games)", r"\1 --games 1"),
+    (r"^(train .*--games) \d+", r"\1 400"),
+    (r"^((?:match|knowledge) .*--games) \d+", r"\1 4"),
+    (r"^(diagnose|report|knowledge) ", r"\1 --seconds 1 "),
+    (r"--try", "--try-seconds 0.1"),
+)
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
 
 
 def blocks(page, *languages):
-    found = BLOCK.findall(page.read_text(encoding="utf-8"))
+    found = BLOCK.findall(page.read_text(encoding="utf-8").replace("\\\n", ""))
     return [(language, code) for language, code in found if language in languages]
 
 
+def run_shell(code, cli):
+    for command in (found[0] for found in SHELL_COMMAND.finditer(code)):
+        if command.startswith("sparring "):
+            ended = cli(*shlex.split(command)[1:])
+            assert ended.status == 0, f"{command}\n{ended.err}"
+        else:
+            subprocess.run(["bash", "-euc", command], check=True)
+
+
+def run_shown(code, cli):
+    for typed, shown in SHOWN_COMMAND.findall(code):
+        if NEEDS_MORE.search(typed):
+            continue
+        command = typed
+        for pattern, less in LESS:
+            command = re.sub(pattern, less, command)
+        if command.startswith("sweep"):
+            file = Path(command.split()[1])
+            file.write_text(re.sub(r"(?m)^(games|generations) = \d+", r"\1 = 20", file.read_text()))
+        ended = cli(*shlex.split(command))
+        assert ended.status == (2 if shown.startswith("Error") else 0), f"{typed}\n{ended.err}"
+        if shown and command.startswith(("check", "moves")) and "…" not in shown:
+            printed = [line.rstrip() for line in (ended.out or ended.err).splitlines()]
+            assert printed == shown.splitlines()
+
+
 @pytest.mark.parametrize(
-    "page", [page for page in RUN_PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
+    "page", [page for page in PAGES if blocks(page, "sh", "python", "console")], ids=name
 )
-def test_the_examples_run(page, tmp_path):
+def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    # One Python process runs a page, so that a block can use the names of the one before.
-    steps = [
-        f"exec({code!r})"
-        if language == "python"
-        else f"__import__('subprocess').run(['bash', '-euc', {code!r}], check=True)"
-        for language, code in blocks(page, "sh", "python")
-    ]
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    ended = subprocess.run(
-        [sys.executable, "-c", "\n".join(steps)],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert ended.returncode == 0, ended.stderr
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    monkeypatch.syspath_prepend(tmp_path)
+    names = {}
+    for language, code in blocks(page, "sh", "python", "console"):
+        if language == "python":
+            exec(code, names)
+        else:
+            (run_shell if language == "sh" else run_shown)(code, cli)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_slow_commands_have_real_names_and_options(page, cli):
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_shown_commands_have_real_names_and_options(page, cli):
     for _, code in blocks(page, "console"):
-        for line in re.findall(
-            r"^\$ (?:\S*/)?sparring (.*)", code.replace("\\\n", ""), re.MULTILINE
-        ):
+        for line, _ in SHOWN_COMMAND.findall(code):
             words = shlex.split(line, comments=True)
             named = words[: 3 if words[0] == "train" else 1]
             usage = cli(*(word for word in named if word[0] != "-"), "--help")
@@ -73,7 +108,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_links_lead_somewhere(page):
     text = BLOCK.sub("", page.read_text(encoding="utf-8"))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
@@ -83,5 +118,11 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
-    assert listed == {page.name for page in PAGES[1:]}
+    listed = set(re.findall(r"\(docs/([\w/-]+\.md)", README.read_text(encoding="utf-8")))
+    assert listed == set(map(name, MANUAL))
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [ROOT / "Makefile", *ROOT.glob("src/**/*.py"), *ROOT.glob("benchmarks/**/*.py")]
+    named = {page for file in files for page in re.findall(r"docs/[\w/-]+\.md", file.read_text())}
+    assert named and named <= {f"docs/{name(page)}" for page in MANUAL}

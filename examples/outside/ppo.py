@@ -11,6 +11,7 @@ import gymnasium
 import numpy as np
 import torch
 from pettingzoo.classic import connect_four_v3
+from pettingzoo.utils.env_logger import EnvLogger
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.monitor import Monitor
@@ -20,10 +21,9 @@ import sparring
 GAME = Path(__file__).parents[1] / "connect_four.py"
 
 
-def logits(policy, planes):
+def logits(network, planes):
     with torch.no_grad():
-        observed = torch.as_tensor(planes, dtype=torch.float32).reshape(1, -1)
-        return policy.get_distribution(observed).distribution.logits[0].numpy()
+        return network(torch.as_tensor(planes, dtype=torch.float32).ravel()).numpy()
 
 
 class SelfPlay(gymnasium.Env):
@@ -33,7 +33,7 @@ class SelfPlay(gymnasium.Env):
     action_space = gymnasium.spaces.Discrete(7)
 
     def __init__(self):
-        self.table, self.policy = connect_four_v3.env(), None
+        self.table, self.network = connect_four_v3.env(), None
 
     def _seen(self):
         return self.table.observe(self.seat)["observation"].ravel().astype(np.float32)
@@ -41,7 +41,7 @@ class SelfPlay(gymnasium.Env):
     def _let_the_other_move(self):
         seen, _, is_over, _, _ = self.table.last()
         if not is_over and self.table.agent_selection != self.seat:
-            draws = logits(self.policy, seen["observation"]) + self.np_random.gumbel(size=7)
+            draws = logits(self.network, seen["observation"]) + self.np_random.gumbel(size=7)
             self.table.step(int(np.where(seen["action_mask"], draws, -np.inf).argmax()))
 
     def reset(self, *, seed=None, options=None):
@@ -58,13 +58,13 @@ class SelfPlay(gymnasium.Env):
         return self._seen(), float(reward), is_over, False, {}
 
 
-def as_player(policy):
+def as_player(network):
     """A checkpoint: a function that plays the policy's likeliest legal move."""
-    policy = copy.deepcopy(policy)
+    network = copy.deepcopy(network)
 
     def choose(board, player, moves):
         planes = np.stack([board == player, board == -player], axis=-1)
-        return max(moves, key=logits(policy, planes).__getitem__)
+        return max(moves, key=logits(network, planes).__getitem__)
 
     return choose
 
@@ -72,12 +72,15 @@ def as_player(policy):
 if __name__ == "__main__":
     folder, world = Path(sys.argv[1]), SelfPlay()
     torch.set_num_threads(1)
+    EnvLogger.suppress_output()  # it would warn of each move in a full column
     learner = PPO("MlpPolicy", Monitor(world), seed=0)
     learner.set_logger(configure(str(folder), ["csv"]))
-    world.policy, players = learner.policy, [as_player(learner.policy)]
+    policy = learner.policy
+    world.network = torch.nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net)
+    players = [as_player(world.network)]
     for _ in range(4):
         learner.learn(25_000, reset_num_timesteps=False)
-        players.append(as_player(learner.policy))
+        players.append(as_player(world.network))
     options = {"game": GAME, "metrics": folder / "progress.csv", "seconds": 60, "workers": 1}
     diagnosis = sparring.diagnose_run(players, **options)
     print(diagnosis.conclusion, diagnosis.answers.progress, sep="\n\n")

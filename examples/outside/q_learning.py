@@ -43,7 +43,8 @@ def train(epsilon, games=25_000, checkpoints=5):
 
 
 if __name__ == "__main__":
-    diagnosis = sparring.diagnose_run(train(float(sys.argv[1])), game="openspiel:tic_tac_toe")
+    checkpoints = train(float(sys.argv[1]))
+    diagnosis = sparring.diagnose_run(checkpoints, game="openspiel:tic_tac_toe", seconds=120)
     print(diagnosis.conclusion)
     for finding in diagnosis.findings:
         if finding.detected:

@@ -32,6 +32,14 @@ def test_openspiels_q_learner_needs_exploration(epsilon, cause):
     assert "champion" not in str(diagnosis.answers) + str([f.evidence for f in diagnosis.findings])
 
 
+def test_a_few_games_do_not_rule_out_a_rut():
+    def first_free(board, player, moves):
+        return moves[0]
+
+    (finding,) = findings_of([first_free] * 3, "tic-tac-toe", ["too-little-exploration"], 2)
+    assert finding.verdict == "cannot tell"
+
+
 @pytest.fixture(scope="module")
 def champions(tmp_path_factory):
     """Five models from a run that learns nothing."""
@@ -105,11 +113,20 @@ def test_a_log_reads_the_same_however_it_is_saved(tmp_path, text):
     )
 
 
+def test_the_time_axis_is_a_count_that_never_starts_again(tmp_path):
+    (tmp_path / "log.csv").write_text("time/iterations,time/total_timesteps\n1,64\n2,128\n1,192\n")
+    assert read_own_metrics(tmp_path / "log.csv")["step"].tolist() == [64, 128, 192]
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"1,2\n3,4\n", "row of headings"),
         (b"step,loss\n1,0.5\n2,high\n", "line 3: 'high' is not a number"),
+        (b'step,loss\n"1,000",0.5\n', "'1,000' is not a number in plain form"),
+        (b"step;loss\n1.000;0,5\n", "'1.000' is not a number in plain form"),
+        (b"step;loss\n1 000;0,5\n", "'1 000' is not a number in plain form"),
+        (b"step,wins\n1,25%\n", "'25%' is not a number in plain form"),
         (b"step,loss\n1,0,5\n", "more cells than headings"),
         (b"step,loss\n2,1\n1,1\n", "must rise"),
         (b"loss,Loss\n2,1\n", "two columns"),

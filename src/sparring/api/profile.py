@@ -31,7 +31,7 @@ def profile(
 
     Each is measured around five briefly trained probes, in the variant that the keywords give, as
     for `match`. `player` replaces the probes for the last two. `games` is the size of a probe's
-    matches, and the other samples grow with it. docs/profile.md has the definitions.
+    matches, and the other samples grow with it. See docs/reference/profile.md.
     """
     game = load_game(game)
     if player is not None and not isinstance(game, Game):

@@ -1,4 +1,4 @@
-"""Compiles games that are one file of plain Python, as docs/game-files.md describes them.
+"""Compiles games that are one file of plain Python, as in docs/reference/game-files.md.
 
 `source` runs the file and `program` gathers the functions that its rules reach. Each function then
 has two forms: an interpreted one, which explains faults, and a compiled one, which plays.

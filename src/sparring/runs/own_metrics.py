@@ -12,9 +12,15 @@ from sparring.kernel.types import Doubles
 
 MAX_BYTES, MAX_COLUMNS = 50_000_000, 100
 _STEP = re.compile(r"(.*[/_])?(step|timestep|iteration|episode|epoch|generation|game)s?")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+_FORMATTED = re.compile(r"[-+]?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|[-+]?[\d.,]+\s?%")
+"""A number as a spreadsheet shows it, which must not pass for text."""
 
 
 def _number(cell: str, has_decimal_commas: bool) -> float | None:
+    """Beside decimal commas, a point may set thousands apart."""
+    if has_decimal_commas and "." in cell:
+        return None
     try:
         return float((cell.replace(",", ".") if has_decimal_commas else cell) or "nan")
     except ValueError:
@@ -44,10 +50,12 @@ def _rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:
 def read_own_metrics(path: Path) -> dict[str, Doubles]:
     """Its columns of numbers, by their names in lower case. An empty cell is NaN.
 
-    `step` is the first column with such a name as "step" or "episode", or else the row's number.
+    `step` is the first rising column with such a name as "step" or "episode", or the row's number.
     """
     rows, delimiter = _rows(path)
-    numbers = [[_number(cell, delimiter != ",") for cell in cells] for _, cells in rows]
+    every_cell = (cell for _, cells in rows for cell in cells)
+    has_decimal_commas = delimiter != "," and any(map(_DECIMAL_COMMA.fullmatch, every_cell))
+    numbers = [[_number(cell, has_decimal_commas) for cell in cells] for _, cells in rows]
     has_numbers = [any(n is not None and np.isfinite(n) for n in row) for row in numbers]
     first = has_numbers.index(True) if any(has_numbers) else 0
     if not first:
@@ -62,16 +70,26 @@ def read_own_metrics(path: Path) -> dict[str, Doubles]:
     columns: dict[str, Doubles] = {}
     for place, name in enumerate(names):
         column = [row[place] if place < len(row) else np.nan for row in numbers[first:]]
-        if not name or not any(n is not None and np.isfinite(n) for n in column):
+        texts = (cells[place] for _, cells in rows[first:] if place < len(cells))
+        has_number = any(n is not None and np.isfinite(n) for n in column)
+        if not name or not (has_number or any(map(_FORMATTED.fullmatch, texts))):
             continue  # text, or the unnamed index of a data frame
         if None in column:
             line, cells = rows[first + column.index(None)]
-            raise InputError(f"{path}, line {line:,}: {cells[place][:40]!r} is not a number")
+            raise InputError(
+                f"{path}, line {line:,}: {cells[place][:40]!r} is not a number in plain form: "
+                "use one kind of decimal mark, and no units or separators of thousands"
+            )
         if name in columns:
             raise InputError(f"{path} has two columns called {name!r}")
         columns[name] = np.array(column, np.float64)
-    counter = "step" if "step" in columns else next(filter(_STEP.fullmatch, columns), None)
-    steps = columns.pop(counter) if counter else np.arange(1.0, len(rows) - first + 1)
-    if not (np.isfinite(steps).all() and (np.diff(steps) > 0).all()):
-        raise InputError(f"{path}: the column {counter!r} must rise from each row to the next")
-    return {"step": steps, **columns}
+    counters = sorted(filter(_STEP.fullmatch, columns), key=lambda name: name != "step")
+    if not counters:
+        return {"step": np.arange(1.0, len(rows) - first + 1), **columns}
+    # Some loggers count iterations anew in each call of their loop, beside a total that does rise.
+    for counter in counters:
+        if np.isfinite(columns[counter]).all() and (np.diff(columns[counter]) > 0).all():
+            steps = columns.pop(counter)
+            columns.pop("step", None)
+            return {"step": steps, **columns}
+    raise InputError(f"{path}: the column {counters[0]!r} must rise from each row to the next")

@@ -15,6 +15,8 @@ THRESHOLD = 0.4
 _MANY_MISSES = 1 / 3
 """Of those that random moves make."""
 _CHAMPIONS = 4
+_ENOUGH_GAMES = 20
+"""In fewer, random moves have had too little chance to lead elsewhere."""
 
 
 def _coverage(replay: Replay, step: int, games: int) -> tuple[int, int]:
@@ -31,10 +33,8 @@ def _of_checkpoints(replay: Replay) -> Reading:
     """How a user's learner explored is not known, but a rut shows in what it has become."""
     late = [replay.player(replay.steps[row]) for row in spread(replay.late, _CHAMPIONS)]
     games, key = replay.pairs, replay.key("exploration")
-    plain, noisy = (
-        variety([one for player in late for one in replay.watch(player, player, games, key, how)])[
-            1
-        ]
+    (_, plain), (_, noisy) = (
+        variety([one for player in late for one in replay.watch(player, player, games, key, how)])
         for how in (Variant(), replay.noisy)
     )
     evidence = (
@@ -43,7 +43,8 @@ def _of_checkpoints(replay: Replay) -> Reading:
         "A player that has mastered the game may keep to one line too, so it must also have "
         "stopped improving, and miss wins and blocks elsewhere."
     )
-    detected = both(plain < THRESHOLD * noisy, below(replay.gains[1].interval, FLAT))
+    is_narrow = plain < THRESHOLD * noisy or (None if games < _ENOUGH_GAMES else False)
+    detected = both(is_narrow, below(replay.gains[1].interval, FLAT))
     if detected is not False:
         misses = missed_tactics.detect(replay)
         assert misses.interval and misses.baseline
@@ -60,7 +61,7 @@ def detect(replay: Replay) -> Reading:
         raise DoesNotApply("for learners that only compare results, narrowing covers it")
     if replay.learnt_model(replay.steps[-1])[1].has_policy():
         raise DoesNotApply("the run explores by drawing its moves from its policy")
-    games = max(20, replay.pairs)
+    games = max(_ENOUGH_GAMES, replay.pairs)
     counts = np.array(
         [_coverage(replay, replay.steps[row], games) for row in spread(replay.late, _CHAMPIONS)]
     )
