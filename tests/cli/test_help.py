@@ -8,10 +8,10 @@ COMMANDS = plugins.names_in("sparring.cli.commands")
 
 
 def test_every_command_is_under_a_job_with_its_whole_summary(cli):
-    listed = " ".join(cli("--help").out.partition("Learn a player:")[2].split())
+    listed = "".join(cli("--help").out.partition("Learn a player:")[2].split())
     for name in COMMANDS:
         summary = plugins.module_named("sparring.cli.commands", name).command.__doc__
-        assert f"{name} {summary.splitlines()[0]}" in listed
+        assert name + summary.splitlines()[0].replace(" ", "") in listed
 
 
 @pytest.mark.parametrize("command", [*COMMANDS, "train othello", "train othello td"])

@@ -185,7 +185,7 @@ def plan_task(
     architecture = start.architecture if start else _new_architecture(game, given)
     chosen = _with_defaults(game, given, architecture)
     for name, reason in chosen.without_effect(game, architecture).items():
-        if settings.get(name) is not None:
+        if settings.get(name) not in (None, type(chosen).model_fields[name].default):
             warn(f"{name} has no effect {reason}")
     variant = Variant(
         epsilon=chosen.epsilon,

@@ -57,7 +57,7 @@ def try_to_solve(
     nodes, time = halve_budget(context)
     work, scratch = carve(scratch, (2,), np.float32)
     if solver.work_to_solve(position, work):
-        is_solved = work[0] <= nodes and work[1] <= time
+        is_solved: bool = work[0] <= nodes and work[1] <= time
     else:
         is_solved = _seems_near(rules, position, nodes, time, context, scratch)
     if is_solved:

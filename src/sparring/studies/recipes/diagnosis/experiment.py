@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sparring.api.diagnose import diagnose
 from sparring.api.match import match
@@ -75,7 +76,8 @@ class _Twins:
     def _cure(self, case: Case, run: Path, tried: TriedRemedies) -> MatchResult:
         """The winner is trained anew with another seed, as by the command that a user is given."""
         assert tried.winner
-        settings = {**tried.winner.all_settings, "games": tried.winner.steps, "sample_every": 10**9}
+        length: dict[str, Any] = {"games": tried.winner.steps, "sample_every": 10**9}
+        settings = {**tried.winner.all_settings, **length}
         with tempfile.TemporaryDirectory() as scratch:
             changed, unchanged = Path(scratch, "changed"), Path(scratch, "unchanged")
             self._request.train(
