@@ -14,7 +14,7 @@ def test_only_one_is_singular():
     [
         (["records othello one.txt"], "1 game"),
         (["check tic-tac-toe --games 1"], "1 random game "),
-        (["train numbers hill-climb --generations 1 --out run", "diagnose run"], "1 generation "),
+        (["train numbers hill-climb --generations 1 --out run", "diagnose run"], "1 generation."),
         (["sweep one.toml --out swept"], "1 run"),
     ],
 )

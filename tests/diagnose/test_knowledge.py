@@ -59,7 +59,7 @@ def test_the_command_reports_depth_time_and_figures(cli, tmp_path):
     shown = cli("knowledge", "othello", model, "heuristic", *SMALL, "--out", tmp_path / "out").out
     assert "1.0 (" in shown and "over 3" in shown
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert page.count("data:image/png") == 3 and "$count$ &lt;b&gt;" in page
+    assert page.count("<picture>") == 3 and "$count$ &lt;b&gt;" in page
 
 
 def test_players_of_one_name_keep_their_own_rows():

@@ -88,10 +88,9 @@ def test_trying_revives_a_dead_run_and_leaves_it_as_it_is(cli, dead):
 
 
 def test_trying_says_when_nothing_helps(cli, tmp_path):
-    """Both players reach the cube, so every game is drawn."""
-    options = {"generations": 2000, "sample_every": 50, "sigma": 0.5, "workers": 1}
-    run = sparring.train("cube:grid=2", "hill-climb", out=tmp_path, **options).run
-    printed = cli("diagnose", run, "--try-seconds", 0.05, "--games", 10, "--workers", 1).out
+    (game := tmp_path / "truce.py").write_text("WEIGHTS = 2\ndef contest(a, b):\n    return 0\n")
+    run = sparring.train(game, "hill-climb", out=tmp_path / "run", generations=100, workers=1).run
+    printed = cli("diagnose", run, "--game", game, "--try-seconds", 0.05, "--games", 10).out
     assert "Nothing helped" in printed and "sparring train" not in printed
 
 

@@ -28,7 +28,7 @@ def test_the_study_writes_its_report_and_repeats_its_table(cli, tmp_path, monkey
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     figures = {path.stem for path in (tmp_path / "figures").iterdir()}
     assert figures == {"figure-5a", "figure-5b", "schedules", "success-rate", "challengers"}
-    assert page.count("data:image/png;base64,") == len(figures)
+    assert page.count("<picture>") == len(figures)
     rated = {row["schedule"] for row in result["table"] if "PUBEVAL" in row["measure"]}
     assert rated == {"adaptive", "fixed", "none"}
     for row in result["table"]:

@@ -65,7 +65,7 @@ def test_a_sweep_makes_the_runs_that_train_would_and_one_tidy_table(cli, tmp_pat
     means = table.groupby(["rated_against", "sigma"]).score.mean()
     assert list(means) == pytest.approx([row["score"] for row in outcome.json["strengths"]])
     assert means["random"].min() > means["pubeval"].max()
-    assert (tmp_path / "out" / "report.html").read_text().count("data:image/png") == 3
+    assert (tmp_path / "out" / "report.html").read_text().count("<picture>") == 3
 
 
 def test_a_failed_run_is_reported_while_the_others_finish_and_is_tried_again(cli, tmp_path):

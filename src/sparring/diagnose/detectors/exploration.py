@@ -29,6 +29,16 @@ def _coverage(replay: Replay, step: int, games: int) -> tuple[int, int]:
     return as_trained, noisy
 
 
+def _misses_many(replay: Replay) -> tuple[bool | None, str]:
+    try:
+        misses = missed_tactics.detect(replay)
+    except DoesNotApply:
+        return None, "Its games had too few of those to tell."
+    assert misses.interval and misses.baseline
+    words = f"It misses {misses.value:.0%}, where random moves miss {misses.baseline:.0%}."
+    return above(misses.interval, _MANY_MISSES * misses.baseline), words
+
+
 def _of_checkpoints(replay: Replay) -> Reading:
     """How a user's learner explored is not known, but a rut shows in what it has become."""
     late = [replay.player(replay.steps[row]) for row in spread(replay.late, _CHAMPIONS)]
@@ -46,10 +56,8 @@ def _of_checkpoints(replay: Replay) -> Reading:
     is_narrow = plain < THRESHOLD * noisy or (None if games < _ENOUGH_GAMES else False)
     detected = both(is_narrow, below(replay.gains[1].interval, FLAT))
     if detected is not False:
-        misses = missed_tactics.detect(replay)
-        assert misses.interval and misses.baseline
-        detected = both(detected, above(misses.interval, _MANY_MISSES * misses.baseline))
-        evidence += f" It misses {misses.value:.0%}, where random moves miss {misses.baseline:.0%}."
+        misses_many, words = _misses_many(replay)
+        detected, evidence = both(detected, misses_many), f"{evidence} {words}"
     return Reading(detected, evidence, plain / noisy, None, 1.0, THRESHOLD)
 
 
