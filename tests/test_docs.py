@@ -49,7 +49,7 @@ def blocks(page, *languages):
 def run_shell(code, cli):
     for command in (found[0] for found in SHELL_COMMAND.finditer(code)):
         if command.startswith("sparring "):
-            ended = cli(*shlex.split(command)[1:])
+            ended = cli(*shlex.split(command, comments=True)[1:])
             assert ended.status == 0, f"{command}\n{ended.err}"
         else:
             subprocess.run(["bash", "-euc", command], check=True)

@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from sparring.cli.output import showing_progress
-from sparring.diagnose.ladder import ladder_strength
+from sparring.diagnose.ladder import MCTS_EXPLAINED, ladder_strength
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.kernel.random import stream_key
@@ -30,7 +30,7 @@ def explicit_command(game: str, run: Run) -> str:
     return shlex.join(["sparring", "train", game, run.method, *words, f"--out={run.path}-again"])
 
 
-def _show_ladder(game: Domain, run: Run, result: TrainResult, workers: int | None) -> None:
+def _on_the_ladder(game: Domain, run: Run, result: TrainResult, workers: int | None) -> str:
     seconds = 60 * run.automatic["minutes"] if run.automatic else result.cpu_seconds
     with showing_progress("measuring") as progress:
         strength = ladder_strength(
@@ -40,23 +40,23 @@ def _show_ladder(game: Domain, run: Run, result: TrainResult, workers: int | Non
             workers=workers,
             progress=progress,
         )
-    print(f"Without any search it is {strength}.")
-    print("MCTS, or Monte Carlo tree search, knows only the rules, and a playout is a random game.")
+    lines = [f"Without any search it is {strength}.", MCTS_EXPLAINED]
     if strength.playouts is not None and strength.playouts < _FEW_PLAYOUTS:
-        print(
+        lines.append(
             "So the model adds little so far. With a budget, such as @200ms, the player makes up "
             "for that with playouts of its own."
         )
+    return "\n".join(lines)
 
 
 def show_trained(typed: str, game: Domain, result: TrainResult, workers: int | None) -> None:
     run = open_run(result.run)
     resumed = f", resumed from {result.resumed_from:,}" if result.resumed_from else ""
     steps = counted(result.steps, run.unit.removesuffix("s"))
-    print(f"{result.run}: {steps}{resumed}. {describe_strength(run)}", flush=True)
     is_new_game = isinstance(game, Game) and bool(run.automatic or game.source)
-    if is_new_game:
-        _show_ladder(game, run, result, workers)
+    # The ladder comes first, since a few games against a weak benchmark say much less.
+    ladder = f"{_on_the_ladder(game, run, result, workers)}\n" if is_new_game else ""
+    print(f"{result.run}: {steps}{resumed}. {ladder}{describe_strength(run)}")
     if run.automatic:
         print(f"To repeat the run that Sparring chose:\n  {explicit_command(typed, run)}")
     if is_new_game:

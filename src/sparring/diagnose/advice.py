@@ -140,7 +140,7 @@ def _drift(run: Situation) -> Iterator[Remedy]:
     if run.settings.get("pairing") == "champion":
         yield Remedy({"pairing": "round-robin"}, "judges each member against more opponents")
     yield Remedy(run.scaled("population_size", 2), "averages over more members")
-    yield Remedy(run.scaled("sigma", 0.5), "takes smaller steps")
+    yield Remedy(run.scaled("sigma", 0.5), "makes smaller changes")
     yield from _lower_rate(run)
     yield Remedy(run.scaled("batch", 4), "averages over more games")
 
@@ -166,19 +166,19 @@ def _lower_rate(run: Situation) -> Iterator[Remedy]:
     if rates := run.rates:
         own, usual = rates
         first = usual if own > 2 * usual else own / 3
-        yield Remedy(run.rate(first), "takes smaller steps, and ever smaller ones to the end")
+        yield Remedy(run.rate(first), "makes smaller updates, and ever smaller ones to the end")
 
 
 def _higher_rate(run: Situation) -> Iterator[Remedy]:
     if rates := run.rates:
         own, usual = rates
-        yield Remedy(run.rate(max(usual, 3 * own)), "takes larger steps at first")
+        yield Remedy(run.rate(max(usual, 3 * own)), "makes larger updates at first")
 
 
 def _collapse(run: Situation) -> Iterator[Remedy]:
     for remedy in _lower_rate(run):
-        yield replace(remedy, effect="starts afresh with smaller steps", afresh=True)
-    yield Remedy(run.scaled("sigma", 0.3), "starts afresh with smaller steps", afresh=True)
+        yield replace(remedy, effect="starts afresh with smaller changes", afresh=True)
+    yield Remedy(run.scaled("sigma", 0.3), "starts afresh with smaller changes", afresh=True)
 
 
 def _capacity(run: Situation) -> Iterator[Remedy]:
@@ -209,7 +209,7 @@ def _plateau(run: Situation) -> Iterator[Remedy]:
         yield from source(run)
     if run.has_luck:
         yield Remedy(run.scaled("pairs", 2), "tells smaller differences in skill apart")
-    yield Remedy(run.scaled("sigma", 0.5), "takes smaller steps")
+    yield Remedy(run.scaled("sigma", 0.5), "makes smaller changes")
 
 
 PLATEAU = "plateau"

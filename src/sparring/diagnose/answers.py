@@ -8,6 +8,7 @@ from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
 from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
 from sparring.diagnose.finding import share
+from sparring.diagnose.ladder import MCTS_EXPLAINED
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
 from sparring.diagnose.trying import TriedRemedies
@@ -58,10 +59,7 @@ def _strength(replay: Replay, trend: Trend) -> tuple[str, str]:
         )
         return words, words
     who = "Without search, the latest champion" if replay.history.is_run else "The latest champion"
-    explained = (
-        "MCTS, or Monte Carlo tree search, knows only the rules, and a playout is a random game."
-    )
-    return f"{who} is {ladder.sentence}.", f"{who} is {ladder}. {explained}"
+    return f"{who} is {ladder.sentence}.", f"{who} is {ladder}. {MCTS_EXPLAINED}"
 
 
 def _progress(trend: Trend) -> str:

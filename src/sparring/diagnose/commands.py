@@ -1,7 +1,10 @@
 """The `sparring` commands that a diagnosis suggests, ready to paste."""
 
+import itertools
 import shlex
+from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 
 from sparring.diagnose.advice import RATE, Remedy, Settings, Situation, typed
 from sparring.learn.self_play.schedule import Curve, falling
@@ -32,18 +35,24 @@ class Commands:
     """Whether commands that read the run must be told its game."""
     situation: Situation
 
-    def train(self, settings: Settings, steps: int, out: str, seed: int | None = None) -> str:
-        """Settings that the method would choose by itself are left out."""
+    def _free_folder(self) -> str:
+        names = (f"{self.run.path}-next{number or ''}" for number in itertools.count())
+        return next(name for name in names if not Path(name).exists())
+
+    def train(
+        self, settings: Settings, steps: int, out: str, seed: int = 0, advised: Collection[str] = ()
+    ) -> str:
+        """Settings that the method would choose by itself are left out, unless `advised`."""
         defaults = self.situation.defaults
         given = {
             name: value
             for name, value in settings.items()
-            if value is not None and (value != defaults.get(name) or name == "model")
+            if value is not None and (value != defaults.get(name) or name in ("model", *advised))
         }
         options = {self.run.unit: steps, **given, **({"seed": seed} if seed else {}), "out": out}
         return f"{shlex.join(['sparring', 'train', self.game, self.run.method])} {typed(options)}"
 
-    def new_run(self, settings: Settings, steps: int, seed: int | None = None) -> str:
+    def new_run(self, settings: Settings, steps: int, advised: Collection[str] = ()) -> str:
         """In a folder beside the run. It keeps as many champions, whatever its length."""
         scale = steps / self.situation.steps
         logs = {
@@ -51,13 +60,13 @@ class Commands:
             for name in _LOG_SETTINGS
             if self.run.settings.get(name) not in (None, self.situation.defaults.get(name))
         }
-        return self.train({**settings, **logs}, steps, f"{self.run.path}-next", seed)
+        return self.train({**settings, **logs}, steps, self._free_folder(), advised=advised)
 
     def with_remedy(self, remedy: Remedy) -> str:
         settings = changed(self.run.settings, remedy)
         if remedy.afresh or settings.keys() & remedy.settings.keys() & {*MODEL_SETTINGS}:
             settings.pop("start", None)
-        return self.new_run(settings, self.situation.steps)
+        return self.new_run(settings, self.situation.steps, remedy.settings)
 
     def longer(self) -> str:
         """The same run to the end of its schedule, or else a longer one."""
@@ -72,7 +81,7 @@ class Commands:
         return self.train(run.settings, _LONGER * steps, str(run.path), run.seed)
 
     def automatic(self, minutes: float) -> str:
-        options = typed({"minutes": f"{minutes:g}", "out": f"{self.run.path}-next"})
+        options = typed({"minutes": f"{minutes:g}", "out": self._free_folder()})
         return f"{shlex.join(['sparring', 'train', self.game])} {options}"
 
     def trying(self) -> str:

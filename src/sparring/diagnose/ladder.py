@@ -24,6 +24,9 @@ _FIRST_LEVEL, _LONGEST_STEP, _BEYOND_THE_ENDS = 3, 2, 4
 _CLIMBING_PAIRS, _PAIRS = 2, 4
 _GAMES_TO_AFFORD = 24
 """A new rung is tried only if there is time for so many games on it."""
+MCTS_EXPLAINED = (
+    "MCTS, or Monte Carlo tree search, knows only the rules, and a playout is a random game."
+)
 
 
 @dataclass(frozen=True)

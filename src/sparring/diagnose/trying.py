@@ -39,6 +39,8 @@ class Branch:
     steps: int
     result: MatchResult
     """Against the branch with no change. Its gain is what it scores over a half."""
+    against_all: float
+    """Its mean score against all the other branches, by which they are ranked."""
     command: str
     """Trains this branch as a run."""
     all_settings: Settings
@@ -155,11 +157,17 @@ def try_remedies(
     for number in order:
         one = grown[number - 1]
         shown = {name: one.settings[name] for name in one.remedy.settings}
-        command = commands.new_run(one.settings, one.stint.steps)
-        effect, result = one.remedy.effect, results[number, 0]
-        branches.append(
-            Branch(shown, effect, one.afresh, one.stint.steps, result, command, one.settings)
+        branch = Branch(
+            settings=shown,
+            effect=one.remedy.effect,
+            afresh=one.afresh,
+            steps=one.stint.steps,
+            result=results[number, 0],
+            against_all=float(scores[number] / len(grown)),
+            command=commands.new_run(one.settings, one.stint.steps, advised=shown),
+            all_settings=one.settings,
         )
+        branches.append(branch)
     again = replay.match(
         players[order[0]], unchanged, 2 * pairs, replay.key("winner"), variant
     ).result()

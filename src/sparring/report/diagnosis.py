@@ -56,12 +56,12 @@ def branches_table(tried: TriedRemedies) -> Table:
         return points(score - 0.5, (interval[0] - 0.5, interval[1] - 0.5))
 
     return Table(
-        ("Change", "From", "Score against no change", "Gain", "Games"),
+        ("Change", "From", "Against all", "Gain over no change", "Games"),
         [
             (
                 typed(branch.settings),
                 "new weights" if branch.afresh else "the run",
-                percent(branch.result.score),
+                percent(branch.against_all),
                 gain(branch.result.score, branch.result.interval),
                 f"{branch.result.games:,}",
             )

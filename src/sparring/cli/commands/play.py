@@ -18,7 +18,7 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="[PLAYER]...",
-            help="Opponents to offer beside the built-in ones. A run brings all its checkpoints.",
+            help="Opponents to offer beside the built-in ones. A run brings all its champions.",
         ),
     ] = None,
     port: Annotated[int, typer.Option(help="The port on 127.0.0.1; 0 is any free one.")] = 0,

@@ -115,8 +115,8 @@ def detect(replay: Replay) -> Reading:
         f"Two new models learnt to predict the latest champion's results from the same {games:,} "
         f"games. In {len(tested):,} other games, one of its own size ({own.n_weights:,} weights) "
         f"explains {small.mean():.1%} of the variance of the results, and a larger one "
-        f"({larger.n_weights:,}) {large.mean():.1%}. So the larger fits better by "
-        f"{share(value, (low, high))}; the limit is {THRESHOLD:.0%}."
+        f"({larger.n_weights:,}) {large.mean():.1%}. So the smaller misses "
+        f"{share(value, (low, high))} of what the larger explains; the limit is {THRESHOLD:.0%}."
     )
     details = {"own": float(small.mean()), "larger": float(large.mean()), "games": games}
     if (detected := above((low, high), THRESHOLD)) is not False:

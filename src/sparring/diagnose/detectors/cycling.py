@@ -17,7 +17,7 @@ from sparring.statistics.intransitivity import (
 )
 
 THRESHOLD = 0.5
-"""In logits: between equally rated champions, a typical result of 62–38."""
+"""In log-odds: between equally rated champions, a typical result of 62–38."""
 LOST, FEW_UPSETS = 0.4, 0.05
 _FIELDS = 400
 
@@ -51,8 +51,8 @@ def judge(tournament: Tournament, key: int) -> Reading:
         f"{len(against_earlier)} matches. The "
         f"cyclic share is {observed:.0%}, against {expected.mean():.0%} in a simulated field with "
         f"the same ratings and no cycles. Beyond that field, cycles move a result by {value:.2f} "
-        f"logits ({low:.2f}–{high:.2f}); the limit is {THRESHOLD}. The best mixture of champions "
-        f"(Nash averaging) takes {mixture[: len(steps) // 2].sum():.0%} from the older half."
+        f"in log-odds ({low:.2f}–{high:.2f}); the limit is {THRESHOLD}. The best mixture of "
+        f"champions (Nash's) takes {mixture[: len(steps) // 2].sum():.0%} from the older half."
     )
     if is_rare and high >= THRESHOLD:
         evidence += " So few losses to earlier champions rule the fault out."

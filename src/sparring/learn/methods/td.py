@@ -27,7 +27,7 @@ _ADAM_RATE = 0.003
 
 class TDSettings(SelfPlaySettings):
     model: str | None = Field(
-        None, description="linear, mlp or ntuple. Default: ntuple if the game has patterns, or mlp."
+        None, description="linear, mlp or ntuple. Default: mlp, but ntuple in Othello."
     )
     hidden: Counts | None = Field(
         None, description="The width of each hidden layer of an mlp, as in 128,32. Default: 64."

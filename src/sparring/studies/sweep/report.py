@@ -47,7 +47,7 @@ def conclude(result: SweepResult) -> str:
     top = max(survivors, key=lambda row: row.lead)
     return (
         f"{text} The widest is on {top.game} against {top.opponent}, where {top.better} leads "
-        f"{top.worse} by {100 * top.lead:.1f} points."
+        f"{top.worse} by {100 * top.lead:.1f} percentage points."
     )
 
 
