@@ -181,7 +181,7 @@ def test_a_schedule_joins_its_points_however_it_is_typed():
             ("othello", ("--learning-rate", text), "GAMES:VALUE")
             for text in ("", "fast", "nan", "2", "5:0.1,5:0.2", "0.1,0.2", "1:2:3", "-5:0.1")
         ),
-        ("backgammon", ("--start", SAMPLE, "--hidden", 3), "other hidden"),
+        ("backgammon", ("--start", SAMPLE, "--hidden", 1), "other hidden"),
         ("backgammon", ("--start", SAMPLE, "--model", "linear"), "not linear"),
         ("backgammon", ("--start", SAMPLE, "--predict", "wins"), "predicts outcomes"),
         ("othello", ("--start", SAMPLE), "made for backgammon"),

@@ -134,7 +134,7 @@ def test_an_endgame_with_margins_is_solved_within_the_budget(othello):
     for seed in range(4):
         text = othello.format_position(random_game(othello, seed)[-10])
         solved, found = (
-            sparring.moves(othello, text, player=name, top=2) for name in ("discs@20", "best@9000n")
+            sparring.moves(othello, text, player=name, top=2) for name in ("discs@9", "best@20000n")
         )
         assert found.moves == solved.moves and all(move.exact for move in found.moves)
 

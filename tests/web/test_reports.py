@@ -36,7 +36,8 @@ def knowledge(out):
 
 
 def reversibility(out):
-    return sparring.reversibility("tic-tac-toe", "random", games=10, playouts=20, out=out).report
+    sparring.reversibility("tic-tac-toe", "random", games=10, playouts=20, out=out)
+    return out / "report.html"
 
 
 def a_sweep(out):

@@ -1,0 +1,26 @@
+"""`--start` with a larger shape begins with the very same values."""
+
+import numpy as np
+import pytest
+
+import sparring
+
+
+@pytest.mark.parametrize(
+    ("first", "larger"),
+    [
+        ({"model": "mlp", "hidden": "8"}, {"hidden": "40"}),
+        ({"model": "mlp", "hidden": "8,4"}, {"hidden": "12,6,6"}),
+        ({"patterns": "pairs", "phases": 2}, {"phases": 4}),
+    ],
+)
+def test_a_grown_model_gives_the_same_values(tmp_path, first, larger):
+    game, options = sparring.load_game("othello"), {"rate_games": 2, "workers": 1}
+    small = sparring.train(game, "td", out=tmp_path / "small", games=50, **first, **options).run
+    grown = sparring.train(
+        game, "td", out=tmp_path / "b", start=small, games=1, **larger, **options
+    )
+    before, after = sparring.load_model(small), sparring.open_run(grown.run).champion(game, 0)
+    positions = game.children(game.parse_position("f5d6c3d3c4f4f6f3e6e7d7g6f8f7g5h6h4g4h3h5h7"))
+    assert len(after.weights) > len(before.weights) and np.ptp(before.predict(positions)) > 0
+    np.testing.assert_allclose(after.predict(positions), before.predict(positions), atol=1e-5)
