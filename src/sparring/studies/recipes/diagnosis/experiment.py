@@ -4,7 +4,6 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from sparring.api.diagnose import diagnose
 from sparring.api.match import match
@@ -68,16 +67,20 @@ class _Twins:
         return self._request.seed_for(purpose, self._index)
 
     def _train(self, case: Case, out: Path, more: int = 0) -> Path:
-        settings = case.settings | {"games": case.games + more}
         return self._request.train(
-            self._game, case.method, out=out, seed=self._seed("train"), **settings
+            self._game,
+            case.method,
+            out=out,
+            seed=self._seed("train"),
+            games=case.games + more,
+            **case.settings,
         ).run
 
     def _cure(self, case: Case, run: Path, tried: TriedRemedies) -> MatchResult:
         """The winner is trained anew with another seed, as by the command that a user is given."""
         assert tried.winner
-        length: dict[str, Any] = {"games": tried.winner.steps, "sample_every": 10**9}
-        settings = {**tried.winner.all_settings, **length}
+        settings = dict(tried.winner.all_settings)
+        settings.update(games=tried.winner.steps, sample_every=10**9)
         with tempfile.TemporaryDirectory() as scratch:
             changed, unchanged = Path(scratch, "changed"), Path(scratch, "unchanged")
             self._request.train(
