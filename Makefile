@@ -18,7 +18,8 @@ demo: $(VENV)/.has-web
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 --dist loadfile
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 --dist loadfile -m bounds
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(BIN)/pytest -n 2 --dist loadfile -m bounds \
+		$$(grep -rl --include='*.py' mark.bounds tests)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

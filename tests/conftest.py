@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -14,6 +15,8 @@ from sparring.cli.main import main
 
 # Unless told before it loads, onnxruntime reports its use to its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# The compiler leaves millions of objects, which each full collection would walk again.
+gc.set_threshold(50_000, 20, 100)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

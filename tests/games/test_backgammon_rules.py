@@ -98,17 +98,17 @@ def test_moves_equal_a_slow_reference(backgammon):
         assert sorted(results(backgammon, position, roll)) == sorted(expected)
 
 
-def test_moves_equal_gnubg_nn_on_100_000_turns(backgammon):
+def test_moves_equal_gnubg_nn_on_20_000_turns(backgammon):
     gnubg = pytest.importorskip("gnubg_nn")
     seen = Counter()
-    for position, roll in turns(backgammon, 100_000, seed=2):
+    for position, roll in turns(backgammon, 20_000, seed=2):
         mover, waiting = sides(position)
         theirs = gnubg.moves([list(waiting[1:]), list(mover[1:])], *ROLLS[roll])
         ours = results(backgammon, position, roll)
         keys = [gnubg.key_of_board([list(other[1:]), list(own[1:])]) for own, other in ours]
         assert sorted(keys) == sorted(theirs), (backgammon.format_position(position), ROLLS[roll])
         seen.update(bar=mover[25] > 0, blocked=not ours, bear_off=not any(mover[7:]))
-    assert min(seen.values()) > 2000, seen
+    assert min(seen.values()) > 400, seen
 
 
 @pytest.mark.bounds

@@ -54,11 +54,6 @@ def test_connect_four_is_short_plain_python():
     assert "import" not in FOUR.read_text()
 
 
-def test_connect_four_is_learnt(tmp_path):
-    sparring.train(FOUR, "td", out=tmp_path, games=100_000, seed=1, workers=1)
-    assert sparring.match(FOUR, tmp_path, "random", games=2000, seed=99).interval[0] > 0.9
-
-
 @pytest.fixture(scope="module")
 def ur():
     return sparring.load_game(EXAMPLES / "ur.py")

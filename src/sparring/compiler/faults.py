@@ -1,7 +1,6 @@
 """Faults in a game file, told in its author's terms."""
 
 import contextlib
-import gc
 import linecache
 import re
 import traceback
@@ -11,6 +10,7 @@ from collections.abc import Collection, Iterator
 from sparring.compiler.nesting import deep_stack
 from sparring.compiler.rewrite import MAX_DEPTH
 from sparring.errors import InputError
+from sparring.kernel.compile import collection_paused
 from sparring.kernel.user_code.pipeline import places_in
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|\b(?:at|from) (\S[^\n]*?) \((\d+)\)')
@@ -130,17 +130,11 @@ def fault_from_compiler(error: Exception, paths: Collection[str]) -> Obstacle:
 @contextlib.contextmanager
 def compiling(paths: Collection[str]) -> Iterator[None]:
     """Turn whatever stops Numba into an `Obstacle` at the author's line."""
-    # Numba makes many objects that stay, and collecting among them takes a fifth of its time.
-    collects = gc.isenabled()
-    gc.disable()
     try:
-        with warnings.catch_warnings(), deep_stack():
+        with warnings.catch_warnings(), deep_stack(), collection_paused():
             warnings.simplefilter("ignore")
             yield
     except GameFault:
         raise
     except Exception as error:
         raise fault_from_compiler(error, paths) from error
-    finally:
-        if collects:
-            gc.enable()

@@ -1,6 +1,8 @@
 """The two decorators of compiled code: `kernel` for entry points, `inline` for their helpers."""
 
-from collections.abc import Callable
+import contextlib
+import gc
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from numba.core.compiler_lock import global_compiler_lock
@@ -16,6 +18,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@contextlib.contextmanager
+def collection_paused() -> Iterator[None]:
+    """Numba makes many objects that stay, and collecting among them takes a fifth of its time."""
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collects:
+            gc.enable()
+
+
 class Kernel(CPUDispatcher):
     """A function with the one signature that its annotations give, compiled at first use."""
 
@@ -29,7 +43,8 @@ class Kernel(CPUDispatcher):
     def compiled(self) -> Any:
         """Numba's compile result, from the disk cache where possible."""
         if not self.overloads:
-            self.compile(signature_of(self.py_func))
+            with collection_paused():
+                self.compile(signature_of(self.py_func))
             self.disable_compile()
         return next(iter(self.overloads.values()))
 
