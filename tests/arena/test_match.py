@@ -10,7 +10,7 @@ from sparring.arena.workers import share_work
 from sparring.games.backgammon.board import ROLLS
 from sparring.kernel.memory import with_scratch
 from sparring.models.architecture import make_architecture
-from sparring.statistics.intervals import mean_interval, score_interval
+from sparring.statistics.intervals import mean_interval, score_interval, shares_interval
 
 
 def traced(game, a, b, a_seat, key):
@@ -111,6 +111,13 @@ def test_the_interval_covers_a_known_strength_95_times_in_100(strength, shared_l
 def test_a_clean_sweep_still_has_an_interval():
     low, high = score_interval(np.ones(50))
     assert 0.9 < low < 0.95 and high == 1
+
+
+def test_seeds_that_all_agree_still_have_an_interval():
+    # No success in 900 trials happens one time in 40 at this rate.
+    assert shares_interval([0, 0, 0], 300) == pytest.approx((0, 1 - 0.025 ** (1 / 900)))
+    assert shares_interval([1, 1], 50) == pytest.approx((0.025 ** (1 / 100), 1))
+    assert shares_interval([0, 0.1, 0.2], 300) == pytest.approx((0, 0.3484), abs=1e-4)
 
 
 def test_the_interval_over_seeds_is_students():

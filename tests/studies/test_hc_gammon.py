@@ -1,8 +1,7 @@
 import json
 
-import numpy as np
 import pytest
-from scipy import stats
+from support.intervals import assert_interval_over_seeds
 
 from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes import hc_gammon
@@ -32,11 +31,7 @@ def test_the_study_writes_its_report_and_repeats_its_table(cli, tmp_path, monkey
     rated = {row["schedule"] for row in result["table"] if "PUBEVAL" in row["measure"]}
     assert rated == {"adaptive", "fixed", "none"}
     for row in result["table"]:
-        seeds = row["by_seed"]
-        expected = np.mean(seeds) + np.multiply(
-            stats.t.interval(0.95, len(seeds) - 1), stats.sem(seeds)
-        )
-        assert row["interval"] == pytest.approx(np.clip(expected, 0, 1))
+        assert_interval_over_seeds(row["interval"], row["by_seed"])
     assert json.loads((tmp_path / "table.json").read_text())["table"] == result["table"]
     assert cli(*command, "--workers", 1).json["table"] == result["table"]
 

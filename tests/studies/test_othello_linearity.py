@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy import stats
+from support.intervals import assert_interval_over_seeds
 from support.wthor_files import DRAW_WITH_A_PASS, WIPEOUT_64, games_file
 
 import sparring
@@ -45,11 +45,7 @@ def test_the_study_writes_its_report_and_reuses_its_models(cli, tmp_path, monkey
     assert json.loads((tmp_path / "table.json").read_text())["table"] == result["table"]
     rows = {row["model"]: row for row in result["table"]}
     for row in rows.values():
-        seeds = row["wins_by_seed"]
-        expected = np.mean(seeds) + np.multiply(
-            stats.t.interval(0.95, len(seeds) - 1), stats.sem(seeds)
-        )
-        assert row["interval"] == pytest.approx(np.clip(expected, 0, 1))
+        assert_interval_over_seeds(row["interval"], row["wins_by_seed"])
     assert (rows["mlp-50"]["positions"], rows["rbf-exact"]["positions"]) == (500, 100)
     assert rows["mlp-default"]["positions"] > 2000
     assert rows["discs"]["knowledge"]["equivalents"][0]["matches"][1]["score"] == 0.5

@@ -42,7 +42,18 @@ def mean_interval(values: Sequence[float]) -> Interval | None:
     return float(mean - margin), float(mean + margin)
 
 
-def rate_interval(successes: int, trials: int) -> Interval:
+def shares_interval(shares: Sequence[float], trials: int = 1) -> Interval:
+    """`mean_interval` for a share, such as a score, that each seed measured in `trials` trials.
+
+    Seeds that all agree show no spread, but the doubt of their trials remains.
+    """
+    if len(shares) > 1 and min(shares) == max(shares):
+        return rate_interval(trials * float(np.sum(shares)), trials * len(shares))
+    low, high = mean_interval(shares) or (0.0, 1.0)
+    return max(low, 0.0), min(high, 1.0)
+
+
+def rate_interval(successes: float, trials: int) -> Interval:
     """Clopper & Pearson's, which holds for rates near 0."""
     from scipy.special import betaincinv
 

@@ -15,7 +15,7 @@ from sparring.games.interface.domain import Domain
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
 from sparring.runs.folder import open_run
-from sparring.statistics.intervals import mean_interval
+from sparring.statistics.intervals import shares_interval
 from sparring.studies.examples import example_game
 from sparring.studies.reproduce import Findings, Request
 
@@ -75,7 +75,7 @@ def _row(game: str, method: str, outcomes: list[_Outcome]) -> dict[str, Any]:
         "untrained": float(np.mean([outcome.before.score for outcome in outcomes])),
         "scores": scores,
         "mean": float(np.mean(scores)),
-        "interval": np.clip(mean_interval(scores) or (0, 1), 0, 1).tolist(),
+        "interval": list(shares_interval(scores, worst.games)),
         "worst": worst.score,
         "worst_interval": list(worst.interval),
         "beats_random": all(outcome.after.interval[0] > 0.5 for outcome in outcomes),

@@ -23,7 +23,7 @@ from sparring.records.records import Records
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import draw_level, draw_seeds, new_figure
 from sparring.runs.folder import open_run
-from sparring.statistics.intervals import mean_interval
+from sparring.statistics.intervals import shares_interval
 from sparring.statistics.significance import welch
 from sparring.studies.reproduce import Findings, Request
 
@@ -131,7 +131,7 @@ def _row(method: str, kind: str, trials: Sequence[list[list[float]]]) -> dict[st
         "cpu_seconds": float(seconds[:, -1].mean()),
         "scores": scores[:, -1].tolist(),
         "mean": float(scores[:, -1].mean()),
-        "interval": np.clip(mean_interval(scores[:, -1]) or (0, 1), 0, 1).tolist(),
+        "interval": list(shares_interval(scores[:, -1].tolist())),
         "points_per_game": float(points[:, -1].mean()),
         "curve": {
             "games": games.mean(axis=0).tolist(),

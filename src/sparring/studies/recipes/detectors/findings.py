@@ -11,7 +11,7 @@ from sparring.diagnose.diagnosis import Finding
 from sparring.diagnose.finding import points, share
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, GREY, new_figure
-from sparring.statistics.intervals import mean_interval, score_interval
+from sparring.statistics.intervals import mean_interval, score_interval, shares_interval
 from sparring.studies.recipes.detectors.cases import HEALTHY, FaultCase, Plan
 from sparring.studies.recipes.detectors.experiment import Trial
 from sparring.studies.reproduce import Findings
@@ -57,7 +57,7 @@ def _effect(case: FaultCase, trials: Sequence[Trial]) -> Row | None:
         "after": float(np.mean([cure.after for cure in cures])),
         "gain_interval": mean_interval(gains),
         "head_to_head": float(np.mean(direct)),
-        "head_to_head_interval": np.clip(mean_interval(direct) or (0, 1), 0, 1).tolist(),
+        "head_to_head_interval": list(shares_interval(direct)),
         "cost": float(np.mean([cure.cost for cure in cures])),
     }
 

@@ -11,7 +11,7 @@ from sparring.diagnose.profile.profile import MEASURES
 from sparring.diagnose.replay import NOISE
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import COLOURS, GREY, new_figure
-from sparring.statistics.intervals import Interval, mean_interval
+from sparring.statistics.intervals import shares_interval
 from sparring.studies.recipes.environments.experiment import EARLY, Outcome, Trial
 from sparring.studies.recipes.environments.plan import Plan
 from sparring.studies.reproduce import Findings
@@ -26,17 +26,12 @@ def _colludes(trial: Trial) -> bool:
     return any(trial.findings.get(name) for name in COLLUSIONS)
 
 
-def _over_seeds(scores: Sequence[float]) -> tuple[float, Interval]:
-    low, high = mean_interval(scores) or (0.0, 1.0)
-    return float(np.mean(scores)), (max(low, 0.0), min(high, 1.0))
-
-
 def _tally(trials: Sequence[Trial], verdict: bool | None) -> dict[str, int]:
     names = (name for t in trials for name, found in t.findings.items() if found is verdict)
     return dict(Counter(names).most_common())
 
 
-def _row(outcome: Outcome) -> dict[str, Any]:
+def _row(outcome: Outcome, games: int) -> dict[str, Any]:
     trials = outcome.trials
     row: dict[str, Any] = {"environment": outcome.environment.name}
     for name in MEASURES:
@@ -51,7 +46,8 @@ def _row(outcome: Outcome) -> dict[str, Any]:
         "against_base": outcome.against_base,
     }
     for name, scores in by_seed.items():
-        mean, interval = _over_seeds(scores) if scores else (None, None)
+        mean = float(np.mean(scores)) if scores else None
+        interval = shares_interval(scores, games) if scores else None
         row |= {name: mean, f"{name}_interval": interval, f"{name}_by_seed": scores}
     row |= {"base": outcome.environment.varies, "runs": len(trials)}
     row |= {"collusive_runs": sum(map(_colludes, trials))}
@@ -188,7 +184,7 @@ def _correlations(table: list[dict[str, Any]]) -> Table:
 
 
 def describe(plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
-    table = [_row(outcome) for outcome in outcomes]
+    table = [_row(outcome, plan.rating_games) for outcome in outcomes]
     games = sum(not row["base"] for row in table)
     conclusion = (
         f"The same hill-climber ran for {plan.generations:,} generations, with {plan.seeds} seeds "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.report.document import Report, Section, Table, percent
-from sparring.statistics.intervals import Interval, mean_interval
+from sparring.statistics.intervals import Interval, mean_interval, shares_interval
 from sparring.studies.recipes.hc_gammon import figures
 from sparring.studies.recipes.hc_gammon.experiment import Plan, Trial
 from sparring.studies.recipes.hc_gammon.figures import NAMES, Trials
@@ -22,6 +22,7 @@ class _Row:
     """Behind each seed's figure."""
     by_seed: list[float]
     paper: float | None = None
+    games_a_trial: int = 1
 
     @property
     def mean(self) -> float:
@@ -29,8 +30,7 @@ class _Row:
 
     @property
     def interval(self) -> Interval:
-        low, high = mean_interval(self.by_seed) or (0.0, 1.0)
-        return max(low, 0.0), min(high, 1.0)
+        return shares_interval(self.by_seed, self.games // self.games_a_trial)
 
     @property
     def ours(self) -> str:
@@ -53,7 +53,8 @@ def _rows(plan: Plan, trials: Trials) -> Iterator[_Row]:
     for kind in ("nearby", "at large"):
         for step in (plan.challenged_steps[0], plan.challenged_steps[-1]):
             rates = [trial.challengers[step][kind].success_rate for trial in trials["none"]]
-            yield _Row(f"success of challengers {kind}", "none", step, 4 * plan.challengers, rates)
+            measure = f"success of challengers {kind}"
+            yield _Row(measure, "none", step, 4 * plan.challengers, rates, games_a_trial=4)
 
 
 def _change(before: Sequence[float], after: Sequence[float]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sparring.diagnose.knowledge import SearchStep
 from sparring.report.document import percent
-from sparring.statistics.intervals import Interval, mean_interval
+from sparring.statistics.intervals import Interval, shares_interval
 from sparring.studies.recipes.othello_linearity.entrants import (
     ENTRANTS,
     PAPER_GAMES,
@@ -70,7 +70,6 @@ def _row(entrant: Entrant, experiment: Experiment) -> Row:
     trials, knowledge = experiment.trials[entrant.key], experiment.knowledge.get(entrant.key)
     games, paper, fit = trials[0].result.games, entrant.published, trials[0].fit
     wins = [trial.result.wins / games for trial in trials]
-    low, high = mean_interval(wins) or (0.0, 1.0)
     unpublished = PAPER_RANDOM if entrant.key == "random" else None
     row = Row(
         model=entrant.key,
@@ -78,7 +77,7 @@ def _row(entrant: Entrant, experiment: Experiment) -> Row:
         group=entrant.group,
         games=games,
         wins=float(np.mean(wins)),
-        interval=(max(low, 0.0), min(high, 1.0)),
+        interval=shares_interval(wins, games),
         wins_by_seed=wins,
         draws=float(np.mean([trial.result.draws / games for trial in trials])),
         seconds_per_move=float(np.median([trial.seconds_per_move or 0 for trial in trials])),
