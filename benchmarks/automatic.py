@@ -33,16 +33,16 @@ AGAINST_TD = {
     "backgammon": {},
 }
 """The options of each match. Games without dice need openings to differ."""
-_MATCH_SEED, _TD_SEED, _TD_GAMES = 2026, 4, 20_000
+MATCH_SEED, _TD_SEED, _TD_GAMES = 2026, 4, 20_000
 Figures = dict[str, Any]
 
 
-def _game(name: str) -> str:
+def game_named(name: str) -> str:
     file = EXAMPLES / f"{name}.py"
     return str(file) if file.exists() else name
 
 
-def _kept(path: Path, measure: Callable[[], Figures]) -> Figures:
+def kept(path: Path, measure: Callable[[], Figures]) -> Figures:
     if not path.exists():
         path.write_text(json.dumps(measure()))
     return json.loads(path.read_text())
@@ -67,7 +67,7 @@ def _plain_td(game: str, run: Path) -> Path:
         games = round(games * min(8, 1.01 * 60 * MINUTES / result.cpu_seconds))
 
 
-def _scored(result: MatchResult) -> Figures:
+def scored(result: MatchResult) -> Figures:
     return {"score": result.score, "interval": result.interval, "games": result.games}
 
 
@@ -85,20 +85,20 @@ def _curve(game: str, run: Path) -> Figures:
 
 
 def _measures(name: str, seed: int, folder: Path) -> Iterator[tuple[str, Callable[[], Figures]]]:
-    game, run = _game(name), folder / f"{name}-{seed}"
+    game, run = game_named(name), folder / f"{name}-{seed}"
     yield "training", lambda: _trained(game, run, seed)
     if name == "connect_four":
         yield "curve", lambda: _curve(game, run)
         for budget in ("", "@50ms"):
             yield f"mistakes{budget}", lambda at=budget: _mistakes(f"{run}{at}")
     for budget in AGAINST_BOT.get(name, ()):
-        yield f"bot{budget}", lambda at=budget: _scored(against_bot(game, f"{run}{at}", seed=seed))
+        yield f"bot{budget}", lambda at=budget: scored(against_bot(game, f"{run}{at}", seed=seed))
     if name in AGAINST_TD:
         options = AGAINST_TD[name] or {"games": _TD_GAMES}
 
         def against_td() -> Figures:
             rival = _plain_td(game, folder / f"{name}-td")
-            return _scored(sparring.match(game, run, rival, seed=_MATCH_SEED, workers=1, **options))
+            return scored(sparring.match(game, run, rival, seed=MATCH_SEED, workers=1, **options))
 
         yield "td", against_td
 
@@ -122,7 +122,7 @@ def main(folder: Path, wanted: list[str]) -> None:
         name, _, one_seed = entry.partition(":")
         for seed in [int(one_seed)] if one_seed else SEEDS:
             for label, measure in _measures(name, seed, folder):
-                figures = _kept(folder / f"{name}-{seed} {label}.json", measure)
+                figures = kept(folder / f"{name}-{seed} {label}.json", measure)
                 print(f"{name}, seed {seed}, {label}: {figures}", flush=True)
         if name == "connect_four":
             _plot(folder)
