@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.kernel.compile import inline
+from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import FloatRows, Floats, Positions, Scratch
@@ -20,6 +20,8 @@ from sparring.models.cell_rows import (
 
 LANES = 32
 """Layers are padded with idle units to a multiple of this."""
+WIDE = 128
+"""A layer that is a multiple of this is read in longer runs, which memory serves faster."""
 
 
 class FirstLayer(Struct):
@@ -77,3 +79,24 @@ def first_sums(layer: FirstLayer, positions: Positions, sums: FloatRows, scratch
             added = load(table, changes[change, ADDED] * width + lane, LANES)
             running += added - load(table, changes[change, REMOVED] * width + lane, LANES)
             store(sums, changes[change, POSITION] * width + lane, running)
+
+
+@kernel
+def wide_sums(layer: FirstLayer, positions: Positions, sums: FloatRows, scratch: Scratch) -> None:
+    """`first_sums` for a `WIDE` layer, whose table outgrows the processor's cache."""
+    rows, table, width = layer.rows, layer.table, len(layer.origin)
+    changes, scratch = carve(scratch, (change_capacity(rows, len(positions)), 3), np.uint32)
+    n_changes = list_changes(rows, positions, changes, scratch)
+    changes[n_changes, POSITION] = len(positions)
+    for change in range(n_changes):
+        for column in (ADDED, REMOVED):
+            # Row 0 stands in for every row of zeros.
+            row = changes[change, column]
+            changes[change, column] = row * (rows.first_term[row + 1] > rows.first_term[row])
+    for lane in range(0, width, WIDE):
+        running = load(layer.origin, lane, WIDE)
+        for change in range(n_changes):
+            added = load(table, changes[change, ADDED] * width + lane, WIDE)
+            running += added - load(table, changes[change, REMOVED] * width + lane, WIDE)
+            if changes[change + 1, POSITION] != changes[change, POSITION]:
+                store(sums, changes[change, POSITION] * width + lane, running)

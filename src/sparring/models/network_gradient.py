@@ -1,4 +1,4 @@
-"""Backpropagation through a fully connected network, which skips the inputs that are 0."""
+"""Backpropagation through a fully connected network, which skips inputs and units at 0."""
 
 import dataclasses
 import itertools
@@ -8,11 +8,12 @@ import numpy as np
 
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
-from sparring.kernel.types import FloatRows, Floats, Ints, Positions, Scratch
+from sparring.kernel.types import FloatRows, Floats, Indices, Ints, Positions, Scratch
 from sparring.kernel.vectors import lane_sum, load, store
 from sparring.models.activations import activate, derivative
 from sparring.models.cell_rows import input_lists, list_inputs
-from sparring.models.first_layer import LANES, padded
+from sparring.models.first_layer import LANES, WIDE, padded
+from sparring.models.live_units import list_live
 from sparring.models.network_scorer import NetworkScorer, load_table
 from sparring.models.trainable import Trainable
 
@@ -50,6 +51,18 @@ def _notes(model: _TrainableNetwork, count: int, scratch: Scratch) -> tuple[Any,
     return lists, units, scratch
 
 
+@inline
+def _add_rows(
+    sums: Floats, lanes: int, rows: Floats, width: int, which: Indices, amounts: Floats
+) -> None:
+    """`sums` gets the rows that `which` lists, each times its amount. `lanes` is a constant."""
+    for lane in range(0, width, lanes):
+        total = load(sums, lane, lanes)
+        for term in range(len(which)):
+            total += amounts[term] * load(rows, which[term] * width + lane, lanes)
+        store(sums, lane, total)
+
+
 @kernel
 def _forward(
     model: _TrainableNetwork,
@@ -60,21 +73,27 @@ def _forward(
 ) -> None:
     scorer, weights, widths = model.scorer, model.parameters, model.scorer.sizes
     lists, all_units, scratch = _notes(model, len(positions), scratch)
+    live, scratch = carve(scratch, (model.widest,), np.int32)
+    live_units, scratch = carve(scratch, (model.widest,), np.float32)
     list_inputs(scorer.first.rows, positions, lists, scratch)
     for index in range(len(positions)):
         inputs, amounts, units = lists[0][index], lists[1][index], all_units[index]
         for layer in range(len(units)):
             first, width, below = model.starts[layer], padded(widths[layer + 1]), widths[layer]
+            sums, rows, count = units[layer], weights[first:], lists[2][index] - 1
+            if layer:
+                inputs, amounts = live, live_units
+                count = list_live(units[layer - 1], (0,), below, scorer.activation, live)
+                for place in range(count):
+                    live_units[place] = units[layer - 1, np.uint32(live[place])]
             for lane in range(0, width, LANES):
-                sums = load(weights, first + below * width + lane, LANES)
-                if layer == 0:
-                    for term in range(lists[2][index] - 1):
-                        sums += amounts[term] * load(weights, inputs[term] * width + lane, LANES)
-                else:
-                    for unit in range(below):
-                        row = load(weights, first + unit * width + lane, LANES)
-                        sums += units[layer - 1, unit] * row
-                store(units[layer], lane, activate(sums, scorer.activation))
+                store(sums, lane, load(rows, below * width + lane, LANES))
+            if width % WIDE:
+                _add_rows(sums, LANES, rows, width, inputs[:count], amounts)
+            else:
+                _add_rows(sums, WIDE, rows, width, inputs[:count], amounts)
+            for lane in range(0, width, LANES):
+                store(sums, lane, activate(load(sums, lane, LANES), scorer.activation))
             # Idle units must stay silent, or their weights would learn.
             units[layer, widths[layer + 1] : width] = 0
         first, width = model.starts[-1], padded(widths[-1])
@@ -93,7 +112,8 @@ def _backward(
 ) -> None:
     scorer, weights, widths = model.scorer, model.parameters, model.scorer.sizes
     lists, all_units, scratch = _notes(model, len(positions), scratch)
-    errors, _ = carve(scratch, all_units.shape[1:], np.float32)
+    errors, scratch = carve(scratch, all_units.shape[1:], np.float32)
+    live, _ = carve(scratch, (model.widest,), np.int32)
     for index in range(len(positions)):
         inputs, amounts, units = lists[0][index], lists[1][index], all_units[index]
         first, width = model.starts[-1], padded(widths[-1])
@@ -107,13 +127,13 @@ def _backward(
             first, width, here = model.starts[layer], padded(widths[layer + 1]), errors[layer]
             for lane in range(0, width, LANES):
                 steepness = derivative(load(units[layer], lane, LANES), scorer.activation)
-                error = load(here, lane, LANES) * steepness
-                store(here, lane, error)
-                for term in range(lists[2][index] if layer == 0 else 0):
-                    at = inputs[term] * width + lane
-                    store(gradient, at, load(gradient, at, LANES) + amounts[term] * error)
+                store(here, lane, load(here, lane, LANES) * steepness)
+            for term in range(lists[2][index] if layer == 0 else 0):
+                _add_scaled(gradient, inputs[term] * width, amounts[term], here, width)
             if layer:
-                for unit in range(widths[layer]):
+                n_live = list_live(units[layer - 1], (0,), widths[layer], scorer.activation, live)
+                for place in range(n_live):
+                    unit = np.uint32(live[place])
                     row, below = first + unit * width, units[layer - 1, unit]
                     errors[layer - 1, unit] = _dot(weights, row, here, width)
                     _add_scaled(gradient, row, below, here, width)

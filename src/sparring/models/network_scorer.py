@@ -9,11 +9,14 @@ from sparring.kernel.vectors import lane_sum, load, maximum, store
 from sparring.models.activations import activate, exponential
 from sparring.models.first_layer import (
     LANES,
+    WIDE,
     FirstLayer,
     first_sums,
     load_first_layer,
     padded,
+    wide_sums,
 )
+from sparring.models.live_units import list_live
 from sparring.models.scorer import MAX_BATCH, Scorer
 
 _ZEROS = np.zeros(LANES, np.float32)
@@ -56,15 +59,22 @@ def load_network(scorer: NetworkScorer, weights: Floats) -> None:
 
 
 @inline
-def _dense(rows: Floats, n_inputs: int, inputs: FloatRows, sums: FloatRows) -> None:
-    width, last = sums.shape[1], len(inputs) - 1
+def _dense(
+    rows: Floats, n_inputs: int, activation: int, inputs: FloatRows, sums: FloatRows,
+    scratch: Scratch,
+) -> None:  # fmt: skip
+    width, stride, last = sums.shape[1], inputs.shape[1], len(inputs) - 1
+    live, _ = carve(scratch, (stride,), np.int32)
     # Four positions at a time, because each sum has to wait for its own last addition.
     for a in range(0, len(inputs), 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         from_a, from_b, from_c, from_d = inputs[a], inputs[b], inputs[c], inputs[d]
+        firsts = a * stride, b * stride, c * stride, d * stride
+        n_live = list_live(inputs, firsts, n_inputs, activation, live)
         for lane in range(0, width, LANES):
             sum_a = sum_b = sum_c = sum_d = load(rows, n_inputs * width + lane, LANES)
-            for unit in range(n_inputs):
+            for index in range(n_live):
+                unit = np.uint32(live[index])
                 row = load(rows, unit * width + lane, LANES)
                 sum_a, sum_b = sum_a + from_a[unit] * row, sum_b + from_b[unit] * row
                 sum_c, sum_d = sum_c + from_c[unit] * row, sum_d + from_d[unit] * row
@@ -121,13 +131,18 @@ def _last_sums(
 ) -> tuple[FloatRows, Scratch]:
     sizes, count = scorer.sizes, len(children)
     sums, scratch = carve(scratch, (count, padded(sizes[1])), np.float32)
-    first_sums(scorer.first, children, sums, scratch)
+    if sums.shape[1] % WIDE:
+        first_sums(scorer.first, children, sums, scratch)
+    else:
+        wide_sums(scorer.first, children, sums, scratch)
     offset = 0
     for layer in range(2, len(sizes)):
         _activate_all(sums, scorer.activation)
         offset += (sizes[layer - 2] + 1) * sums.shape[1]
         next_sums, scratch = carve(scratch, (count, padded(sizes[layer])), np.float32)
-        _dense(scorer.layers[offset:], sizes[layer - 1], sums, next_sums)
+        _dense(
+            scorer.layers[offset:], sizes[layer - 1], scorer.activation, sums, next_sums, scratch
+        )
         sums = next_sums
     return sums, scratch
 

@@ -14,7 +14,7 @@ from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
 from sparring.games.interface.patterns import Patterns
-from sparring.kernel.compile import kernel
+from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import FloatRows, Floats, Indices, Position, Positions, Scratch
 from sparring.models.architecture import Evaluator
@@ -51,15 +51,20 @@ def _load(scorer: TupleScorer, weights: Floats) -> None:
         own[index] = weights[index]
 
 
-def _sum_selected(weights: Floats, selected: Indices, indexer: TupleIndexer) -> float:
-    # In double precision, so that symmetric moves tie whatever the order of their terms.
-    total = 0.0
-    for unit in range(indexer.placements):
-        total += weights[np.uint32(selected[unit])]
-    return total
-
-
-_total = kernel(_sum_selected, fastmath=True, forceinline=True)
+@inline
+def _total(weights: Floats, selected: Indices, indexer: TupleIndexer) -> float:
+    # In double precision, so that symmetric moves tie whatever the order of their terms. Left to
+    # itself the compiler would use gather instructions, which many processors run slowly.
+    a = b = c = d = 0.0
+    count = np.uint64(indexer.placements)
+    for unit in range(np.uint64(3), count, np.uint64(4)):
+        a += weights[np.uint32(selected[unit - np.uint64(3)])]
+        b += weights[np.uint32(selected[unit - np.uint64(2)])]
+        c += weights[np.uint32(selected[unit - np.uint64(1)])]
+        d += weights[np.uint32(selected[unit])]
+    for unit in range(count & ~np.uint64(3), count):
+        a += weights[np.uint32(selected[unit])]
+    return (a + b) + (c + d)
 
 
 @kernel
