@@ -126,3 +126,9 @@ def test_a_change_that_would_alter_the_values_is_refused(tmp_path, changes):
     start = trained(tmp_path / "first", 10, "tic-tac-toe", hidden=5, activation="logistic")
     with pytest.raises(sparring.InputError, match="can only grow"):
         trained(tmp_path / "second", 10, "tic-tac-toe", start=start, **changes)
+
+
+def test_small_tables_are_found_by_their_fit_alone(tmp_path):
+    run = trained(tmp_path, 10_000, model="ntuple", patterns="pairs")
+    (finding,) = findings_of(run, FOUR, ["too-little-capacity"], 40)
+    assert finding.detected and "score" not in finding.details

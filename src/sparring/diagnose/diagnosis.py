@@ -148,4 +148,5 @@ def examine(
         progress(done, len(names), name)
         findings.append(_finding(name, replay, situation))
     found = {finding.name for finding in findings if finding.detected}
+    found = {name for name in found if found.isdisjoint(DETECTORS[name].mimics)}
     return tuple(_unless_mimicked(finding, found) for finding in findings)

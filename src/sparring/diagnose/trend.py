@@ -12,7 +12,9 @@ FLAT = 0.55
 """Under this score against the champions from halfway, a run has levelled off."""
 LEARNED = 0.65
 """Over this score against its first champion, it has learned."""
-_AHEAD, _OUTSIDE_FLAT = 0.52, 0.05
+AHEAD = 0.52
+"""Over this score against the champions from halfway, it is still improving."""
+_OUTSIDE_FLAT = 0.05
 IMPROVING, LEVEL, WORSE, UNCLEAR = "improving", "level", "worse", "unclear"
 
 
@@ -47,7 +49,7 @@ def _gain(later: Mark, earlier: Mark) -> Interval:
 def measure_trend(replay: Replay) -> Trend:
     (whole, late), marks, name = replay.gains, replay.yardstick.marks, replay.yardstick.name
     low, high = late.interval
-    inside = _state((low - 0.5, high - 0.5), _AHEAD - 0.5, FLAT - 0.5)
+    inside = _state((low - 0.5, high - 0.5), AHEAD - 0.5, FLAT - 0.5)
     outside = _state(_gain(marks[1], marks[0.5]), 0, _OUTSIDE_FLAT)
     first, middle, last = (
         share(marks[at].result.score, marks[at].result.interval) for at in (0, 0.5, 1)

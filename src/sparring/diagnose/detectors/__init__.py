@@ -96,7 +96,10 @@ DETECTORS = SELF_PLAY | {
         exploration.detect, "self-play tries too few different moves", "positions reached"
     ),
     "too-short": Detector(
-        too_short.detect, "the run stopped too early", "rate left, or score against halfway"
+        too_short.detect,
+        "the run stopped too early",
+        "rate left, or score against halfway",
+        mimics=("collapse",),
     ),
     "missed-tactics": Detector(
         missed_tactics.detect,

@@ -24,6 +24,8 @@ from sparring.statistics.intervals import mean_interval
 
 THRESHOLD = 0.02
 """The share of what the larger probe explains that the other misses."""
+CLEAR = 0.15
+"""A share so large that it decides alone: large tables fit well long before they play well."""
 STRONGER = 0.55
 """The larger probe's score against the other, when each plays by its values."""
 _LITTLE_EXPLAINED = 0.25
@@ -119,7 +121,10 @@ def detect(replay: Replay) -> Reading:
         f"{share(value, (low, high))} of what the larger explains; the limit is {THRESHOLD:.0%}."
     )
     details = {"own": float(small.mean()), "larger": float(large.mean()), "games": games}
-    if (detected := above((low, high), THRESHOLD)) is not False:
+    detected = above((low, high), THRESHOLD)
+    if low > CLEAR:
+        evidence += f" Over {CLEAR:.0%}, that needs no test in play."
+    elif detected is not False:
         smaller, bigger = map(model_player, probes)
         played = replay.match(
             bigger, smaller, len(tested) // 3, replay.key("probes"), _varied(replay)
@@ -131,4 +136,7 @@ def detect(replay: Replay) -> Reading:
             f"{result.games:,} games, and must get over {STRONGER:.0%}."
         )
         detected = both(detected, above(result.interval, STRONGER))
+        if not detected and games < GAMES // 2:
+            detected = None
+            evidence += " But the larger may need more games than there was time for."
     return Reading(detected, evidence, value, (low, high), 0.0, THRESHOLD, details)

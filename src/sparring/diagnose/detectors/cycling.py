@@ -16,8 +16,8 @@ from sparring.statistics.intransitivity import (
     transitive_fields,
 )
 
-THRESHOLD = 0.5
-"""In log-odds: between equally rated champions, a typical result of 62–38."""
+THRESHOLD = 0.6
+"""In log-odds: between equally rated champions, a typical result of 65–35."""
 LOST, FEW_UPSETS = 0.4, 0.05
 _FIELDS = 400
 

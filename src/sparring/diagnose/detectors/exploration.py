@@ -14,7 +14,7 @@ THRESHOLD = 0.4
 """Of the positions that the same champion reaches with `NOISE` random moves."""
 _MANY_MISSES = 1 / 3
 """Of those that random moves make."""
-_CHAMPIONS = 4
+_CHAMPIONS, _GAMES, _SHARE = 4, 100, 0.08
 _ENOUGH_GAMES = 20
 """In fewer, random moves have had too little chance to lead elsewhere."""
 
@@ -69,7 +69,8 @@ def detect(replay: Replay) -> Reading:
         raise DoesNotApply("for learners that only compare results, narrowing covers it")
     if replay.learnt_model(replay.steps[-1])[1].has_policy():
         raise DoesNotApply("the run explores by drawing its moves from its policy")
-    games = max(_ENOUGH_GAMES, replay.pairs)
+    each = _CHAMPIONS * replay.seconds_a_pair
+    games = max(replay.pairs, replay.allowance.count(_GAMES, _SHARE, each, _ENOUGH_GAMES))
     counts = np.array(
         [_coverage(replay, replay.steps[row], games) for row in spread(replay.late, _CHAMPIONS)]
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from sparring.diagnose.finding import DoesNotApply, Reading, above, share
 from sparring.diagnose.replay import Replay
+from sparring.diagnose.trend import AHEAD
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Position, Positions
 from sparring.players.greedy import GreedyPlayer
@@ -141,4 +142,7 @@ def detect(replay: Replay) -> Reading:
     if (detected := above(interval, limit)) is not False and a_game < OFTEN:
         detected = False
         evidence += f" But that is only {a_game:.2f} misses a game, and the limit is {OFTEN}."
+    if detected and replay.history.is_run and above(replay.gains[1].interval, AHEAD):
+        detected = None
+        evidence += " But the run is still improving, so more training may mend that."
     return Reading(detected, evidence, value, interval, by_luck, limit, details)

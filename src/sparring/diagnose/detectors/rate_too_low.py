@@ -11,7 +11,7 @@ from sparring.diagnose.replay import Replay, spread
 from sparring.kernel.types import Doubles
 from sparring.statistics.intervals import mean_interval
 
-THRESHOLD = 0.0
+THRESHOLD = 0.15
 """The correlation between one change in the values and the next. Pure noise gives −0.5."""
 _STRETCHES, _MOST_CHANGES, _LEAST_CHANGES, _PARTS = 25, 9, 3, 10
 

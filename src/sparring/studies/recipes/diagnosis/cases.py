@@ -23,12 +23,14 @@ LENGTHS = {
     "othello": 12_000,
     "hex": 10_000,
     "backgammon": 8_000,
+    "breakthrough": 20_000,
+    "checkers": 6_000,
 }
 """The games of a healthy `td` run, which take it two to four seconds."""
-UNSEEN = ("hex", "backgammon")
+UNSEEN = ("breakthrough", "checkers")
 """These played no part in setting the detectors' limits."""
 LEARNERS = ("td", "automatic", "alphazero")
-_ALPHAZERO_GAMES, _ALPHAZERO_SLOWER = ("connect_four", "kalah", "hex"), 8
+_ALPHAZERO_GAMES, _ALPHAZERO_SLOWER = ("connect_four", "kalah", "hex", "breakthrough"), 8
 _CHAMPIONS, _FAULTY_COPIES = 25, 4
 
 

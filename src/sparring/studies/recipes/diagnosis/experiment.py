@@ -31,7 +31,7 @@ class Plan:
     """For a diagnosis, if not the default."""
 
 
-FULL = Plan(tuple(LENGTHS), families=42, try_seconds=1.5)
+FULL = Plan(tuple(LENGTHS), families=40, try_seconds=1.5)
 QUICK = Plan(("connect_four", "kalah"), families=2, try_seconds=0.5)
 
 
