@@ -13,6 +13,7 @@ from sparring.api.train import plan_task
 from sparring.arena.workers import TeamSize
 from sparring.learn.methods import td
 from sparring.learn.self_play.schedule import Curve
+from sparring.models.architecture import make_architecture
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "td-run"
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
@@ -48,6 +49,7 @@ def last_games(learner):
             "othello",
             {"patterns": "pairs", "phases": 3, "margin": 10, "burst": 3, "random_opening": 6},
         ),
+        ("backgammon", {"hidden": "128,128,33"}),
         ("othello", {"model": "linear", "encoding": "absolute"}),
         ("othello", {"model": "mlp", "hidden": "3,4,5", "activation": "tanh", "optimizer": "sgd"}),
     ],
@@ -197,3 +199,38 @@ def test_weights_that_overflow_name_the_learning_rate(tmp_path):
     options = {"model": "mlp", "predict": "points", "optimizer": "sgd", "learning_rate": 1}
     with pytest.raises(sparring.InputError, match="lower learning rate"):
         sparring.train("othello", "td", out=tmp_path, games=200, **options, **QUIET)
+
+
+@pytest.mark.bounds
+def test_solved_endings_learn_the_results_of_best_play():
+    """A table of whole boards, with a step that reaches its target at once."""
+    game = sparring.load_game("tic-tac-toe")
+    settings = {"epsilon": 1, "batch": 1, "learning_rate": 1, "predict": "points", "solve": 10**6}
+    task, chosen, _ = plan_task(game, td.TD, {"model": "ntuple", **settings}, 3, 1)
+    options = {"patterns": [list(range(9))], "symmetries": [], "board_cells": 9}
+    table = make_architecture("ntuple", game, options)
+    fast = td.TD(dataclasses.replace(task, architecture=table), chosen)
+    state, perfect = fast.start(), sparring.load_player(game, "perfect")
+    for first in range(10):
+        fast.advance(state, range(first, first + 1))
+        model = sparring.Model(game, table, state["weights"])
+        for position, _, _ in last_games(fast)[0]:
+            best = perfect.values(position, game.children(position)).max()
+            assert model.predict(position[None])[0] == pytest.approx(-np.sign(best), abs=1e-6)
+
+
+def test_only_a_game_without_dice_is_solved(tmp_path):
+    with pytest.raises(sparring.InputError, match="without dice"):
+        sparring.train("backgammon", "td", out=tmp_path, solve=100, **QUIET)
+
+
+def test_a_run_resumes_after_the_model_that_it_began_from_has_changed(tmp_path):
+    def train(out, games, **settings):
+        return sparring.train("tic-tac-toe", "td", out=out, games=games, **QUIET, **settings)
+
+    start = train(tmp_path / "start", 20, hidden=3).run
+    whole = train(tmp_path / "whole", 40, start=start)
+    train(tmp_path / "cut", 20, start=start)
+    shutil.rmtree(start)
+    train(start, 20, hidden=5)
+    assert train(tmp_path / "cut", 40, start=start).weights_sha256 == whole.weights_sha256

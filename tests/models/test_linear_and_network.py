@@ -68,6 +68,7 @@ def test_a_linear_model_equals_numpy(backgammon, positions, bias):
         ((32,), "relu", False),
         ((129,), "logistic", True),
         ((50, 10), "tanh", True),
+        ((256, 70, 9), "relu", True),
         ((7, 70, 33), "logistic", False),
     ],
 )

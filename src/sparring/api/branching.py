@@ -9,6 +9,7 @@ from sparring.api.train import plan_task
 from sparring.catalog.engines import names_engine
 from sparring.catalog.functions import names_function
 from sparring.catalog.learners import find_learner
+from sparring.catalog.named_files import HELPER_SETTINGS
 from sparring.diagnose.advice import Settings, Situation
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trying import NewLearner
@@ -55,9 +56,9 @@ def branch_learners(run: Run, replay: Replay, seed: int) -> NewLearner:
         raise InputError(
             f"{run.method} is not Sparring's own method, so it cannot be branched"
         ) from None
-    opponent = str(run.settings.get("opponent"))
-    if names_engine(opponent) or names_function(opponent):
-        raise InputError(f"the run learned against {opponent}, and a run folder starts no program")
+    for role in ("opponent", *HELPER_SETTINGS):
+        if names_engine(name := str(run.settings.get(role))) or names_function(name):
+            raise InputError(f"the run's {role} is {name}, and a run folder starts no program")
 
     def new_learner(settings: Settings) -> Learner:
         # A branch is never rated, and the run's own benchmark might name a program.

@@ -12,7 +12,13 @@ from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.models import load_model
-from sparring.catalog.named_files import digest_of, find_files, path_text
+from sparring.catalog.named_files import (
+    FILE_SETTINGS,
+    HELPER_SETTINGS,
+    digest_of,
+    find_files,
+    path_text,
+)
 from sparring.catalog.openings import load_openings
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, warn
@@ -25,9 +31,10 @@ from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.learn.training import TrainResult, run_training
 from sparring.models.architecture import Architecture, make_architecture
 from sparring.models.model import Model
+from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
-from sparring.runs.folder import DESCRIPTION, LATEST_MODEL, read_description
+from sparring.runs.folder import DESCRIPTION, LATEST_MODEL, champion_path, read_description
 
 _MODEL_OPTIONS = ("hidden", "encoding", "activation", "patterns", "phases")
 Locate = Callable[[str], str]
@@ -72,9 +79,19 @@ def _with_defaults(game: Domain, settings: Settings, architecture: Architecture)
 
 def _digests(settings: Settings, locate: Locate) -> dict[str, str]:
     """The model to start from is left out, since only step 0 reads it."""
-    names = settings.model_dump(include={"benchmark", "openings", "opponent"}, exclude_none=True)
+    names = settings.model_dump(include=set(FILE_SETTINGS) - {"start"}, exclude_none=True)
     files = {key: find_files([locate(name)], Path()) for key, name in names.items()}
     return {key: digest_of(None, found) for key, found in files.items() if found}
+
+
+def _helpers(game: Domain, settings: Settings, locate: Locate) -> dict[str, GreedyPlayer]:
+    helpers = {}
+    for role, name in settings.model_dump(include=set(HELPER_SETTINGS), exclude_none=True).items():
+        player = load_player(game, locate(name))
+        if not isinstance(player, GreedyPlayer):
+            raise InputError(f"a {role} must score positions, as a model does: {name} does not")
+        helpers[role] = player
+    return helpers
 
 
 def _steps(learner: type[Learner], **asked: int | None) -> int:
@@ -98,6 +115,15 @@ def _as_begun(game: Domain, asked: Architecture, out: Path | None) -> Architectu
             ):
                 return begun
     return asked
+
+
+def _started_from(game: Domain, start: str, out: Path | None) -> Model:
+    """A run has its own copy, since the model of that name may change, as `best` does."""
+    if out is not None and (first := champion_path(out, 0)).is_file():
+        with contextlib.suppress(InputError):  # the writer has the better message
+            if read_description(out)["settings"].get("start") == start:
+                return load_model(first, game)
+    return load_model(start, game)
 
 
 def _rating_defaults(
@@ -181,7 +207,7 @@ def plan_task(
     given = learner.settings_class.checked({**settings, **paths})
     seed, start = check_count("seed", seed, least=0, most=MAX_SEED), None
     if given.start is not None:
-        start = _starting_model(load_model(locate(given.start), game), given, seed)
+        start = _starting_model(_started_from(game, locate(given.start), out), given, seed)
     architecture = start.architecture if start else _new_architecture(game, given)
     chosen = _with_defaults(game, given, architecture)
     for name, reason in chosen.without_effect(game, architecture).items():
@@ -203,6 +229,7 @@ def plan_task(
         opponent=None if opponent is None else load_player(game, locate(opponent)),
         ring=make_loop(game, variant),
         start=start,
+        helpers=_helpers(game, chosen, locate),
         digests=_digests(chosen, locate),
     )
     return task, chosen, benchmark

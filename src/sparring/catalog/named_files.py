@@ -17,7 +17,8 @@ Files = Mapping[str, Path]
 """Where each file or run folder is, by the name that settings give it."""
 Contents = dict[str, bytes]
 """Files, by their path within a folder."""
-FILE_SETTINGS = ("benchmark", "openings", "opponent", "start")
+HELPER_SETTINGS = ("screen", "teacher")
+FILE_SETTINGS = ("benchmark", "openings", "opponent", "start", *HELPER_SETTINGS)
 
 
 def _is_built_in(name: str) -> bool:

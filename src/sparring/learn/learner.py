@@ -20,6 +20,7 @@ from sparring.models.architecture import Architecture
 from sparring.models.file import check_rules
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
+from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import CompiledPlayer, Player
 
 State = dict[str, NDArray[Any]]
@@ -40,6 +41,8 @@ class Task:
     """The fixed player to learn against, in place of self-play."""
     start: Model | None = None
     """The model to start from, which has this architecture."""
+    helpers: Mapping[str, GreedyPlayer] = field(default_factory=dict)
+    """The players whose scores the method uses, by the setting that names each."""
     digests: Mapping[str, str] = field(default_factory=dict)
     """Of the files that the run reads throughout, by the setting that names each."""
 

@@ -73,8 +73,11 @@ def softmax(values: Floats) -> None:
 def learn_choice(
     trainer: Trainer, share: int, position: Position, children: Positions, wanted: Floats,
     output: int, rate: float, scratch: Scratch,
-) -> None:  # fmt: skip
-    """Move the softmax of one `output` over `children` towards the chances `wanted`."""
+) -> float:  # fmt: skip
+    """Move the softmax of one `output` over `children` towards the chances `wanted`.
+
+    It returns the squared distance between the two.
+    """
     model = trainer.model
     slopes, scratch = carve(scratch, (len(children), model.scorer.n_outputs), np.float32)
     numbers, scratch = carve(scratch, (3, len(children)), np.float32)
@@ -86,11 +89,12 @@ def learn_choice(
         signs[row] = 1 if is_own else -1
         chances[row] = signs[row] * slopes[row, output]
     softmax(chances)
-    slopes[:] = 0
+    slopes[:], squares = 0, 0.0
     for row in range(len(children)):
-        step = 1.0 if trainer.uses_adam else rate / sizes[row]
-        slopes[row, output] = step * signs[row] * (wanted[row] - chances[row])
+        step, gap = 1.0 if trainer.uses_adam else rate / sizes[row], wanted[row] - chances[row]
+        slopes[row, output], squares = step * signs[row] * gap, squares + gap * gap
     model.backward(model, children, slopes, trainer.gradients[share], scratch)
+    return squares
 
 
 @kernel

@@ -7,11 +7,12 @@ import numpy as np
 from sparring.errors import InputError
 from sparring.games.interface.encoding import Viewpoint
 from sparring.games.interface.game import Game
-from sparring.games.interface.rules import UNFINISHED, Rules, seat_to_move
+from sparring.games.interface.rules import UNFINISHED, Rules, copy_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import below
-from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
+from sparring.kernel.structs import Holder, downcast
+from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.models.scorer import MAX_BATCH, Scorer
 from sparring.players.player import MAX_ESTIMATE, WIN, Mover, Player
 
@@ -20,6 +21,16 @@ _WAITING = int(Viewpoint.WAITING)
 
 class Greedy(Mover):
     scorer: Scorer
+
+
+class ScreenedScorer(Scorer):
+    """A scorer with a quick way to rule out most moves, as in `screening`."""
+
+    shortlist: Callable[[Holder, Rules, Position, Positions, Positions, Ints, Scratch], int]
+    """`(scorer, rules, position, children, kept, places, scratch)`: as `keep_best`."""
+
+
+_as_screened = downcast(ScreenedScorer)
 
 
 @inline
@@ -101,6 +112,41 @@ def pick_best(values: Doubles, key: int) -> int:
     return 0
 
 
+@inline
+def keep_best(
+    values: Doubles, most: int, margin: float, children: Positions, kept: Positions, places: Ints
+) -> int:
+    """Copy the `most` best children within `margin` of the best to `kept`, and give their number.
+
+    `places` gets their indices. `values` is spoilt.
+    """
+    floor, count = highest(values) - margin, 0
+    for index in range(len(values)):
+        values[count], places[count] = values[index], index
+        count += values[count] >= floor
+    while count > most:
+        worst = 0
+        for index in range(1, count):
+            worst = index if values[index] <= values[worst] else worst
+        count -= 1
+        values[worst], places[worst] = values[count], places[count]
+    for index in range(count):
+        copy_position(children[places[index]], kept[index])
+    return count
+
+
+@inline
+def shortlisted(
+    scorer: Scorer, rules: Rules, position: Position, children: Positions, scratch: Scratch
+) -> tuple[Positions, Ints, Scratch]:
+    """The children that a `ScreenedScorer` passes, their indices, and the scratch that is left."""
+    screened = _as_screened(scorer)
+    kept, scratch = carve(scratch, children.shape, np.int8)
+    places, scratch = carve(scratch, (len(children),), np.int64)
+    count = screened.shortlist(screened, rules, position, children, kept, places, scratch)
+    return kept[:count], places, scratch
+
+
 @kernel
 def _choose(
     agent: Greedy,
@@ -114,6 +160,16 @@ def _choose(
     values, scratch = carve(scratch, (len(children),), np.float64)
     rate_moves(agent.scorer, rules, position, children, values, scratch)
     return pick_best(values, key)
+
+
+@kernel
+def _choose_screened(
+    agent: Greedy, rules: Rules, position: Position, roll: int, children: Positions, key: int,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    kept, places, scratch = shortlisted(agent.scorer, rules, position, children, scratch)
+    choice = _choose(agent, rules, position, roll, kept, key, scratch) if len(kept) > 1 else 0
+    return int(places[choice])
 
 
 @kernel
@@ -135,7 +191,9 @@ class GreedyPlayer(Player):
         self.new_scorer = new_scorer
 
     def compile_agent(self) -> Greedy:
-        return Greedy(load=load_scorer, fresh_luck=False, choose=_choose, scorer=self.new_scorer())
+        scorer = self.new_scorer()
+        choose = _choose_screened if isinstance(scorer, ScreenedScorer) else _choose
+        return Greedy(load=load_scorer, fresh_luck=False, choose=choose, scorer=scorer)
 
     def values(self, position: Position, children: Positions) -> Doubles:
         position, children = self.checked(position, children)

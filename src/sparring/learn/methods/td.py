@@ -13,13 +13,14 @@ from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.schedule import Schedule, falling
 from sparring.learn.self_play.td_targets import td_targets
-from sparring.learn.settings import Count, Counts
+from sparring.learn.settings import Count, Counts, Name
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
 from sparring.models.trainable import Trainable
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import CompiledPlayer
+from sparring.players.screening import screened
 from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.player import searching
+from sparring.players.search.player import SearchingPlayer, searching
 
 _DEFAULT_GAMES = 200_000
 _ADAM_RATE = 0.003
@@ -62,6 +63,12 @@ class TDSettings(SelfPlaySettings):
         1, gt=0, le=10**6, description="A side that moves at random does so up to so many times."
     )
     depth: int = Field(1, gt=0, le=MAX_DEPTH, description="Plies that self-play searches.")
+    solve: int = Field(
+        0, ge=0, le=10**9, description="Learn exact results where so many nodes reach the end."
+    )
+    screen: Name | None = Field(
+        None, description="A run of `distil`. Self-play scores only the moves that it ranks high."
+    )
 
     def optimizer_name(self) -> str:
         return str(self.optimizer)
@@ -92,6 +99,8 @@ class TDSettings(SelfPlaySettings):
             )
         if self.margin and predict != "wins":
             raise InputError(f"a margin softens wins, but this run predicts {predict}")
+        if self.solve and has_dice:
+            raise InputError(f"solve is for games without dice, and {game.name} has them")
         optimizer = self.optimizer or architecture.optimizer
         rate = _ADAM_RATE if optimizer == "adam" else architecture.sgd_rate
         update: dict[str, Any] = {"predict": predict, "optimizer": optimizer}
@@ -112,13 +121,21 @@ class TD(SelfPlayLearner):
     def prepare(
         self, model: Trainable, loop: BoardLoop
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        settings = self.settings
-        player = GreedyPlayer("td", board_game(self.task.game), lambda: model.scorer)
+        settings, scorer = self.settings, model.scorer
+        if screen := self.task.helpers.get("screen"):
+            if isinstance(screen, SearchingPlayer):
+                raise InputError(f"a screen has to be quick, so it cannot search: {screen.name}")
+            scorer = screened(scorer, screen.agent.scorer)
+        player = GreedyPlayer("td", board_game(self.task.game), lambda: scorer)
         return (
             replace(loop, burst=settings.burst),
             searching(player, settings.depth).agent,
             td_targets(
-                model, loop.rules, is_squashed=settings.predict == "wins", margin=settings.margin
+                model,
+                loop.rules,
+                solve=settings.solve,
+                is_squashed=settings.predict == "wins",
+                margin=settings.margin,
             ),
         )
 

@@ -12,6 +12,7 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
 from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.solved_endings import Endings, solved_endings
 from sparring.learn.trainer import Trainer, softmax
 from sparring.models.trainable import Trainable, favoured_seat
 
@@ -24,6 +25,7 @@ class _TDTargets(Targets):
     is_squashed: bool
     """Whether the estimate is the tanh of the model's one output."""
     margin: float
+    endings: Endings
 
 
 @inline
@@ -74,7 +76,7 @@ def _learn(
     """Add a step towards each position's return, from the last; give the sum of squared errors.
 
     A random move says nothing of the position before it, so there the return starts afresh from the
-    move that the player chose (Watkins 1989).
+    move that the player chose (Watkins 1989). It does so too from each position of a solved ending.
     """
     model, scorer, rules = targets.model, targets.model.scorer, targets.rules
     vectors, scratch = carve(scratch, (3, 1, scorer.n_outputs), np.float32)
@@ -82,10 +84,14 @@ def _learn(
     targets_row, estimate, slopes = vectors[0], vectors[1], vectors[2]
     line, preferred, plies = played.positions[row], played.preferred[row], played.plies[row]
     target, side, squares = targets_row[0, : max(1, len(scorer.outcomes))], 0, 0.0
-    slopes[:] = 0
+    slopes[:], endings, is_solved = 0, targets.endings, True
     for ply in range(plies - 1, -1, -1):
         explored = played.was_random[row, ply] and not same_position(preferred[ply], line[ply + 1])
-        if explored or ply == plies - 1:
+        is_solved = is_solved and endings.solve(endings, rules, line[ply], number, scratch)
+        if is_solved:
+            side = favoured_seat(scorer, line[ply])
+            _write_result(targets, line[ply], number[0], target)
+        elif explored or ply == plies - 1:
             after = preferred[ply : ply + 1] if explored else line[ply + 1 : ply + 2]
             side = favoured_seat(scorer, after[0])
             if rules.outcomes(after, number) or ply + 1 == rules.max_plies:
@@ -101,13 +107,21 @@ def _learn(
             gap = target[index] - estimate[0, index]
             error += gap * scorer.outcomes[index] if len(target) > 1 else gap
             slopes[0, index] = rate * gap / number[0]
-            target[index] = estimate[0, index] + trace_decay * gap
+            target[index] = estimate[0, index] + (1.0 if is_solved else trace_decay) * gap
         model.backward(model, line[ply : ply + 1], slopes, trainer.gradients[share], scratch)
         squares += error * error
     return squares
 
 
-def td_targets(model: Trainable, rules: Rules, *, is_squashed: bool, margin: float) -> Targets:
+def td_targets(
+    model: Trainable, rules: Rules, *, is_squashed: bool, margin: float, solve: int = 0
+) -> Targets:
+    """`solve` is the number of nodes within which an ending is solved."""
     return _TDTargets(
-        learn=_learn, model=model, rules=rules, is_squashed=is_squashed, margin=margin
+        learn=_learn,
+        model=model,
+        rules=rules,
+        is_squashed=is_squashed,
+        margin=margin,
+        endings=solved_endings(rules, model.scorer, solve),
     )

@@ -18,7 +18,15 @@ from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
-from sparring.players.greedy import highest, load_scorer, rate_outcomes
+from sparring.players.greedy import (
+    ScreenedScorer,
+    highest,
+    keep_best,
+    load_scorer,
+    rate_moves,
+    rate_outcomes,
+    shortlisted,
+)
 from sparring.players.player import WIN
 from sparring.players.search.context import ESTIMATES, STOPPED, take_node
 from sparring.players.search.depth import DepthSearcher, deepen, depth_left, horizon_rank
@@ -26,6 +34,8 @@ from sparring.players.search.ranks import BEYOND, is_proven, rank_of, value_and_
 from sparring.players.search.searcher import choose_by_search, expand, take_best
 
 ROOT_CANDIDATES, CANDIDATES = 8, 4
+_CLOSE_POINTS = 0.06
+"""A player with a screen searches only the moves that are within so many points of its best."""
 
 # A search's tally: the largest estimate at the horizon, the stake, and how many averages used it.
 _LARGEST, _STAKE, _STAKED = range(3)
@@ -34,6 +44,7 @@ _LARGEST, _STAKE, _STAKED = range(3)
 class Expectimax(DepthSearcher):
     average: Callable[[Holder, Rules, Position, int, bool, Doubles, Ints, Scratch], float]
     """`_average`, which calls itself through this field."""
+    is_screened: bool
 
 
 @inline
@@ -83,6 +94,10 @@ def _average(
         if not take_node(context):
             return 0.0
         children, is_pass, rest = expand(rules, position, roll, scratch)
+        if agent.is_screened and len(children) > 1:
+            kept, _, rest = shortlisted(agent.scorer, rules, position, children, rest)
+            context[ESTIMATES] += len(kept) < len(children)
+            children = kept
         ranks, rest = carve(rest, (len(children),), np.float64)
         order, rest = carve(rest, (len(children),), np.float64)
         exact, rest = carve(rest, (len(children),), np.int64)
@@ -137,14 +152,32 @@ def _rate_root(
     return finished
 
 
+@kernel
+def _choose_among_close(
+    agent: Expectimax, rules: Rules, position: Position, roll: int, children: Positions, key: int,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    """`Mover.choose` for a screened scorer of points. A clear best move needs no search."""
+    passed, places, scratch = shortlisted(agent.scorer, rules, position, children, scratch)
+    values, scratch = carve(scratch, (len(passed),), np.float64)
+    close, scratch = carve(scratch, passed.shape, np.int8)
+    among, scratch = carve(scratch, (len(passed),), np.int64)
+    rate_moves(agent.scorer, rules, position, passed, values, scratch)
+    count, choice = keep_best(values, CANDIDATES, _CLOSE_POINTS, passed, close, among), 0
+    if count > 1:
+        choice = choose_by_search(agent, rules, position, roll, close[:count], key, scratch)
+    return int(places[among[choice]])
+
+
 def expectimax_agent(
     scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
 ) -> Expectimax:
     """Both depths are at least 2."""
+    is_screened = isinstance(scorer, ScreenedScorer)
     return Expectimax(
         load=load_scorer,
         fresh_luck=False,
-        choose=choose_by_search,
+        choose=_choose_among_close if is_screened and len(scorer.outcomes) else choose_by_search,
         scorer=scorer,
         search=deepen,
         first_depth=first_depth,
@@ -152,4 +185,5 @@ def expectimax_agent(
         seeks_margin=seeks_margin,
         rate_root=_rate_root,
         average=_average,
+        is_screened=is_screened,
     )

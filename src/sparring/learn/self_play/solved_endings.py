@@ -1,0 +1,67 @@
+"""Exact results of the last positions of a game, to learn in place of estimates."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sparring.games.interface.rules import Rules
+from sparring.kernel.compile import kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.structs import Holder, Struct
+from sparring.kernel.types import Floats, Position, Scratch
+from sparring.models.scorer import Scorer
+from sparring.players.greedy import highest
+from sparring.players.player import WIN
+from sparring.players.search.agents import depth_agent
+from sparring.players.search.budget import MAX_DEPTH
+from sparring.players.search.context import UNLIMITED, new_context
+from sparring.players.search.endgame import try_to_solve
+from sparring.players.search.ranks import value_and_plies
+from sparring.players.search.searcher import IN_ORDER, Searcher, expand
+
+
+class Endings(Struct):
+    solve: Callable[[Holder, Rules, Position, Floats, Scratch], bool]
+    """`(endings, rules, position, points, scratch)`: whether it can solve an unfinished position.
+
+    If so, it writes the points of the side to move under best play.
+    """
+
+
+class _Searched(Endings):
+    solver: Searcher
+    nodes: int
+
+
+@kernel
+def _never(
+    endings: Endings, rules: Rules, position: Position, points: Floats, scratch: Scratch
+) -> bool:
+    return False
+
+
+@kernel
+def _solve(
+    endings: _Searched, rules: Rules, position: Position, points: Floats, scratch: Scratch
+) -> bool:
+    children, is_pass, scratch = expand(rules, position, 0, scratch)
+    ranks, scratch = carve(scratch, (len(children),), np.float64)
+    exact, scratch = carve(scratch, (len(children),), np.int64)
+    # `try_to_solve` spends half of a budget.
+    context, scratch = new_context(2 * endings.nodes, UNLIMITED, scratch)
+    if not try_to_solve(
+        endings.solver, rules, position, children, is_pass, 1, IN_ORDER, ranks, exact, context,
+        scratch,
+    ):  # fmt: skip
+        return False
+    value, _ = value_and_plies(highest(ranks))
+    points[0] = value - WIN * np.sign(value)
+    return True
+
+
+def solved_endings(rules: Rules, scorer: Scorer, nodes: int) -> Endings:
+    """For a game without dice, within so many `nodes` a position. `scorer` orders the moves."""
+    if not nodes:
+        return Endings(solve=_never)
+    solver = depth_agent(rules, scorer, MAX_DEPTH, MAX_DEPTH)
+    return _Searched(solve=_solve, solver=solver, nodes=nodes)
