@@ -98,6 +98,7 @@ def test_shipped_models_come_from_self_play_and_can_be_trained_on(game, tmp_path
 def test_the_recipe_is_the_one_that_made_the_shipped_model(game):
     stage = tomllib.loads((RECIPES / f"{game}.toml").read_text())["stage"][-1]
     made = sparring.load_model("best", game).provenance
+    del stage["out"], stage["ship"]
     assert [stage.pop(name) for name in ("method", "games", "seed")] == [
         made[name] for name in ("method", "steps", "seed")
     ]
@@ -105,10 +106,16 @@ def test_the_recipe_is_the_one_that_made_the_shipped_model(game):
     assert asked == {name: made["settings"][name] for name in asked}
 
 
-def test_a_recipe_chains_its_stages_and_records_no_folder(tmp_path):
-    stage = '[[stage]]\nmethod = "td"\ngames = 10\nrate_games = 2\n'
-    (tmp_path / "tiny.toml").write_text(f'game = "backgammon"\n{stage}hidden = 3\n{stage}')
+def test_a_recipe_chains_its_stages_picks_a_champion_and_records_no_folder(tmp_path, monkeypatch):
+    stage = '[[stage]]\nmethod = "td"\nrate_games = 2\nsample_every = 200\n'
+    (tmp_path / "tiny.toml").write_text(
+        f'game = "backgammon"\n{stage}out = "a"\ngames = 10\nhidden = 8\nencoding = "raw"\n'
+        f'{stage}out = "b"\nstart = "a"\ngames = 2000\nship = "b.safetensors"\n'
+        "pick = {champions = 11, games = 3, depth = 2}\n"
+    )
+    monkeypatch.syspath_prepend(RECIPES)
     retrain = runpy.run_path(str(RECIPES / "best.py"))["retrain"]
-    model = sparring.load_model(retrain(tmp_path / "tiny.toml", tmp_path / "out", workers=1))
-    assert model.architecture.hidden == (3,)
-    assert model.provenance["settings"]["start"] == "backgammon-1"
+    (file,) = retrain(tmp_path / "tiny.toml", tmp_path / "out", workers=1)
+    model = sparring.load_model(file)
+    assert model.architecture.hidden == (8,) and model.provenance["steps"] > 1000
+    assert model.provenance["settings"]["start"] == "a"
