@@ -34,6 +34,7 @@ benchmark: $(VENV)/.has-benchmark
 strength: $(VENV)/.has-benchmark
 	$(BIN)/python -m benchmarks best
 	$(BIN)/python -m benchmarks.automatic results/automatic
+	$(BIN)/python -m benchmarks.alphazero results/alphazero
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sparring needs Python 3.11 or later: make PYTHON=...")'

@@ -1,6 +1,11 @@
 """The strength of the shipped players, and backgammon's speed beside gnubg-nn. A CPU-hour."""
 
 import math
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +14,7 @@ import gnubg_nn
 import numpy as np
 
 import sparring
+from benchmarks.commands import run_program
 from benchmarks.timing import Row, rates
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import play_pairs
@@ -22,15 +28,16 @@ SEED = 2026
 CO_CMA_ES = (
     Path(__file__).parents[3] / "shared/othello/league/JaskowskiSzubert2015CoCMAES-4+2x2.player"
 )
+FIRST_RELEASE, _ITS_DEPTH, _OTHELLO_MOVES = "37da613", 6, 60
 _BOARD = np.array([np.arange(side + 1, side + BAR + 1) for side in (WAITING, MOVER)])
 
 
 class GnubgNN(EnginePlayer):
-    """gnubg-nn's networks without look-ahead, called in this process."""
+    """gnubg-nn's networks, called in this process. Its `plies` count those after the move."""
 
-    def __init__(self, game):
-        super().__init__("gnubg-nn", game, timeout=1)
-        self.seconds = 0.0
+    def __init__(self, game, plies=0):
+        super().__init__(f"gnubg-nn, {plies}-ply", game, timeout=1)
+        self.plies, self.seconds = plies, 0.0
         """Spent within gnubg-nn, so that its speed owes nothing to the code around it."""
 
     def new_session(self):
@@ -38,7 +45,7 @@ class GnubgNN(EnginePlayer):
 
     def choose(self, position, roll, children, key):
         board, started = position[_BOARD].tolist(), time.thread_time()
-        _, after = gnubg_nn.best_move(board, *ROLLS[roll], n=0, b=1)
+        _, after = gnubg_nn.best_move(board, *ROLLS[roll], n=self.plies, b=1)
         self.seconds += time.thread_time() - started
         is_same = children[:, _BOARD] == np.array(gnubg_nn.board_from_position_key(after))
         (index,) = np.flatnonzero(is_same.all(axis=(1, 2)))
@@ -63,29 +70,54 @@ def _backgammon(a, b, games: int, workers: int = 2) -> Iterator[Row]:
 def backgammon() -> Iterator[Row]:
     game = sparring.load_game("backgammon")
     best, deeper, pubeval = (sparring.load_player(game, p) for p in ("best", "best@2", "pubeval"))
-    gnubg = GnubgNN(game)
+    gnubg, deeper_gnubg = GnubgNN(game), GnubgNN(game, 1)
 
     def self_play(player, games):
         return lambda: sparring.match(game, player, player, games=games, workers=1).games
 
-    (ours,) = rates(self_play(best, 1000))
+    ours, ours_deeper = rates(self_play(best, 1000), self_play(deeper, 40))
     (theirs,) = rates(self_play(gnubg, 100), clock=lambda: gnubg.seconds)
-    yield Row("best against itself", ours, "games/s", "gnubg-nn", theirs)
+    (theirs_deeper,) = rates(self_play(deeper_gnubg, 20), clock=lambda: deeper_gnubg.seconds)
+    yield Row("best against itself", ours, "games/s", gnubg.name, theirs)
+    yield Row("best@2 against itself", ours_deeper, "games/s", deeper_gnubg.name, theirs_deeper)
+    yield Row("  its cost beside best", ours / ours_deeper, "times")
     yield from _backgammon(best, pubeval, 100_000)
-    yield from _backgammon(best, gnubg, 20_000, workers=1)
-    yield from _backgammon(deeper, best, 16_000)
+    yield from _backgammon(best, gnubg, 200_000, workers=1)
+    yield from _backgammon(deeper, best, 40_000)
+    yield from _backgammon(deeper, deeper_gnubg, 10_000, workers=1)
+
+
+def _meet(a, b, **options) -> sparring.MatchResult:
+    return sparring.match("othello", a, b, openings=5, seed=SEED, **options)
+
+
+def _first_release(folder: Path) -> Iterator[Row]:
+    """Its model under today's search, and then its own search as an engine, at equal time."""
+    archive = ["git", "archive", f"--output={folder}/old.tar", FIRST_RELEASE, "src"]
+    subprocess.run(archive, cwd=Path(__file__).parents[2], check=True)
+    shutil.unpack_archive(folder / "old.tar", folder)
+    model = folder / "src/sparring/players/shipped/othello.safetensors"
+    for depth in (1, 4):
+        result = _meet(f"best@{depth}", f"{model}@{depth}")
+        yield _score(f"Othello best@{depth} against the first release's", result)
+    program = "env", f"PYTHONPATH={folder}/src", sys.executable, "-m", "sparring"
+    old, options = f"best@{_ITS_DEPTH}", ["--games=40", "--openings=5", "--workers=1", "--json"]
+    timed = run_program(*program, "match", "othello", old, old, *options).result
+    milliseconds = 1000 * timed["cpu_seconds"] / timed["games"] / _OTHELLO_MOVES
+    engine = f"gtp:{shlex.join([*program, 'engine', 'othello', old])}"
+    result = _meet(f"best@{milliseconds:.1f}ms", engine, games=400, workers=1)
+    yield _score(f"  and at {milliseconds:.1f} ms a move, against its {old}", result)
 
 
 def othello() -> Iterator[Row]:
-    def meet(a, b):
-        return sparring.match("othello", a, b, openings=5, seed=SEED)
-
-    result = meet("best", "discs@6")
+    result = _meet("best", "discs@6")
     yield _score("Othello best against discs@6", result)
     yield Row("  outright wins", 100 * result.wins / result.games, "%")
     if CO_CMA_ES.exists():
-        yield _score("Othello best against Co-CMA-ES", meet("best", CO_CMA_ES))
-    yield _score("Othello best@2 against best", meet("best@2", "best"))
+        yield _score("Othello best against Co-CMA-ES", _meet("best", CO_CMA_ES))
+    yield _score("Othello best@2 against best", _meet("best@2", "best"))
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _first_release(Path(folder))
 
 
 def measure() -> Iterator[Row]:
