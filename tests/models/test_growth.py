@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import sparring
+from sparring.models.architecture import make_architecture
+from sparring.studies.examples import example_game
 
 
 @pytest.mark.parametrize(
@@ -24,3 +26,19 @@ def test_a_grown_model_gives_the_same_values(tmp_path, first, larger):
     positions = game.children(game.parse_position("f5d6c3d3c4f4f6f3e6e7d7g6f8f7g5h6h4g4h3h5h7"))
     assert len(after.weights) > len(before.weights) and np.ptp(before.predict(positions)) > 0
     np.testing.assert_allclose(after.predict(positions), before.predict(positions), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "patterns", "larger"),
+    [
+        ("othello", "pairs", "lines"),
+        ("othello", "lines", None),
+        (example_game("connect_four"), "pairs", "small"),
+        (example_game("connect_four"), "small-by-seat", "large-by-seat"),
+        (example_game("connect_four"), "large", None),
+    ],
+)
+def test_a_larger_set_of_patterns_has_many_times_the_weights(name, patterns, larger):
+    game = sparring.load_game(name)
+    options = {"patterns": patterns, "encoding": game.richest_encoding().name}
+    assert make_architecture("ntuple", game, options).larger(game).get("patterns") == larger

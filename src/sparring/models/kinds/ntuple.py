@@ -33,7 +33,7 @@ MAX_PATTERN_CELLS = 32
 MAX_SYMMETRIES = 256
 _OWN_PACE = 0.5
 """How fast a phase's own weights learn, beside those that all phases share."""
-_FITTED_PHASES = 6
+_FITTED_PHASES, _MANYFOLD = 6, 8
 LARGEST = "largest"
 """Stands for the last of a game's sets of patterns."""
 Placement = tuple[int, ...]
@@ -256,11 +256,12 @@ class NTuple(Evaluator):
         return self.tensors(weights)["weight"][sources].ravel()
 
     def larger(self, game: Game) -> dict[str, Any]:
-        longest = max(len(pattern[0]) for pattern in self.patterns)
-        sets = game.pattern_sets(self.encoding).sets
-        # One more cell may be only the seat to move.
-        wider = (name for name, each in sets.items() if max(map(len, each)) > longest + 1)
-        return {"patterns": name} if (name := next(wider, None)) else {}
+        """Tables that are just a few times as large may only tell the seats apart."""
+        for name, patterns in game.pattern_sets(self.encoding).sets.items():
+            entries = sum(math.prod(self._digits(pattern)) for pattern in patterns)
+            if entries > _MANYFOLD * sum(self.table_sizes):
+                return {"patterns": name}
+        return {}
 
     @classmethod
     def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:

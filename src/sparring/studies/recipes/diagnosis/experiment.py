@@ -26,12 +26,13 @@ GAMES = 1000
 class Plan:
     games: tuple[str, ...]
     families: int
-    try_seconds: float
+    try_seconds: float | None = None
+    """For each branch of `--try`, if not the default."""
     seconds: float | None = None
     """For a diagnosis, if not the default."""
 
 
-FULL = Plan(tuple(LENGTHS), families=40, try_seconds=1.5)
+FULL = Plan(tuple(LENGTHS), families=40)
 QUICK = Plan(("connect_four", "kalah"), families=2, try_seconds=0.5)
 
 
@@ -102,6 +103,7 @@ class _Twins:
                 run,
                 game=self._game,
                 seconds=self._plan.seconds,
+                try_remedies=is_weaker,
                 try_seconds=self._plan.try_seconds if is_weaker else None,
                 seed=self._seed("diagnose"),
                 workers=1,

@@ -112,12 +112,13 @@ def summarise(plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
         f"beats the unchanged run in {wins}, significantly in {better}, and is significantly worse "
         f"in {worse}."
     )
+    budget = f"{plan.try_seconds:g} CPU seconds" if plan.try_seconds else "its default time"
     method = (
         f"There are {len(outcomes)} runs. Each healthy one has twins with the same seed and one "
         f"fault of a random size. A twin is clearly weaker if its 95% interval against the healthy "
         f"run, in {GAMES:,} games, is under {CLEARLY_WEAKER:.0%}. For those, --try gives each "
-        f"branch {plan.try_seconds:g} CPU seconds. Its winner is then trained again with another "
-        f"seed, and plays {GAMES:,} fresh games against the run that went on unchanged for as long."
+        f"branch {budget}. Its winner is then trained again with another seed, "
+        f"and plays {GAMES:,} fresh games against the run that went on unchanged for as long."
     )
     summary = _confusion(outcomes)
     sections = [
