@@ -118,7 +118,7 @@ def detect(replay: Replay) -> Reading:
         f"games. In {len(tested):,} other games, one of its own size ({own.n_weights:,} weights) "
         f"explains {small.mean():.1%} of the variance of the results, and a larger one "
         f"({larger.n_weights:,}) {large.mean():.1%}. So the smaller misses "
-        f"{share(value, (low, high))} of what the larger explains; the limit is {THRESHOLD:.0%}."
+        f"{share(value, (low, high))} of what the larger explains; a fault is over {THRESHOLD:.0%}."
     )
     details = {"own": float(small.mean()), "larger": float(large.mean()), "games": games}
     detected = above((low, high), THRESHOLD)

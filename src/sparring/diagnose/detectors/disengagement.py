@@ -33,8 +33,8 @@ def judge(metrics: Metrics) -> Reading:
     baseline = float(one_sided[1 : late.start].mean()) if late.start > 1 else 0.0
     evidence = (
         f"One side scores {ONE_SIDED:.0%} or more for {share(value, interval)} of the second half "
-        f"of the run, against {baseline:.0%} of the first; the limit is {THRESHOLD:.0%}. The hosts "
-        f"average {scores[late].mean():.0%}, where an even contest gives 50%."
+        f"of the run, against {baseline:.0%} of the first; a fault is over {THRESHOLD:.0%}. The "
+        f"hosts average {scores[late].mean():.0%}, where an even contest gives 50%."
     )
     if np.isfinite(flat := metrics.get("flat_rate", absent)[late].mean()):
         evidence += f" In {flat:.0%} of generations they all score the same."

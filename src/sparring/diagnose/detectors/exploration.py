@@ -49,8 +49,8 @@ def _of_checkpoints(replay: Replay) -> Reading:
     )
     evidence = (
         f"Against themselves, the last {len(late)} champions reach {plain:,} positions in all, "
-        f"against {noisy:,} with {NOISE:.0%} random moves; the limit is {THRESHOLD:.0%} of that. "
-        "A player that has mastered the game may keep to one line too, so it must also have "
+        f"against {noisy:,} with {NOISE:.0%} random moves; a fault is under {THRESHOLD:.0%} of "
+        "that. A player that has mastered the game may keep to one line too, so it must also have "
         "stopped improving, and miss wins and blocks elsewhere."
     )
     is_narrow = plain < THRESHOLD * noisy or (None if games < _ENOUGH_GAMES else False)
@@ -81,7 +81,8 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"In {games:,} games against itself, played as in training, a late champion reaches "
         f"{as_trained:,.0f} distinct positions, and {noisy:,.0f} with at least {NOISE:.0%} random "
-        f"moves. That is {share(value, (low, high))}; the limit is {THRESHOLD:.0%}."
+        f"moves. The first is {share(value, (low, high))} of the second; a fault is under "
+        f"{THRESHOLD:.0%}."
     )
     details = {"positions": as_trained, "noisy_positions": noisy}
     return Reading(

@@ -97,7 +97,7 @@ def detect(replay: Replay) -> Reading:
     value, interval = float(coverage.mean()), (max(0.0, low), high)
     games, positions = np.mean(seen, axis=0).tolist()
     evidence = (
-        f"Self-play covers {share(value, interval)} of what random play covers; the limit is "
+        f"Self-play covers {share(value, interval)} of what random play covers; a fault is under "
         f"{THRESHOLD:.0%}. In {WATCHED_GAMES} games, successive late champions play {games:,.0f} "
         f"distinct ones with {positions:,.0f} positions, and random players {by_random[0]:,} with "
         f"{by_random[1]:,}."

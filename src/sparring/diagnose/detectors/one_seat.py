@@ -36,9 +36,15 @@ def detect(replay: Replay) -> Reading:
         f"{by_seat[1]:.0%} moving second, in {len(scores):,} games each. Against itself, "
         f"{yardstick.name} scores {usual.mean():.0%} moving first. Allowing for that, the champion "
         f"is better moving {'first' if gap > 0 else 'second'} by {abs(gap):.1f} in log-odds "
-        f"({interval[0]:.1f}–{interval[1]:.1f}); the limit is {THRESHOLD:g}."
+        f"({interval[0]:.1f}–{interval[1]:.1f}); a fault is over {THRESHOLD:g}."
     )
     details = {"first": by_seat[0], "second": by_seat[1], "yardstick_first": float(usual.mean())}
     return Reading(
-        above(interval, THRESHOLD), evidence, abs(gap), interval, 0.0, THRESHOLD, details
+        detected=above(interval, THRESHOLD),
+        evidence=evidence,
+        value=abs(gap),
+        interval=interval,
+        baseline=0.0,
+        threshold=THRESHOLD,
+        details=details,
     )

@@ -61,8 +61,8 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"The mean of the weights of {len(steps)} champions from the second half scores "
         f"{share(result.score, result.interval)} against the latest ones, in {result.games:,} "
-        f"games; the limit is {THRESHOLD:.0%}. Taking a mean removes the noise of large updates, "
-        "and helps only if there is much of it."
+        f"games; a fault is over {THRESHOLD:.0%}. Taking a mean removes the noise of large "
+        "updates, and helps only if there is much of it."
     )
     detected = above(result.interval, THRESHOLD)
     return Reading(detected, evidence, result.score, result.interval, 0.5, THRESHOLD)

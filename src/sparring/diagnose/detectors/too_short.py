@@ -24,8 +24,8 @@ def detect(replay: Replay) -> Reading:
     if len(rates) > 1 and rates[0] > rates[-1] >= 0:
         left = float(rates[-1] / rates[0])
         evidence = (
-            f"The learning rate was falling, and ended at {left:.0%} of its first value; the limit "
-            f"is {THRESHOLD:.0%}. Much of a player's strength comes as the rate falls."
+            f"The learning rate was falling, and ended at {left:.0%} of its first value; a fault "
+            f"is over {THRESHOLD:.0%}. Much of a player's strength comes as the rate falls."
         )
         is_early = left > THRESHOLD and bool(rates[-1] < rates[-2])
         # A run of a few champions has had no time to show a gain.

@@ -91,7 +91,7 @@ def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[bool | None, str, dict[s
     cost, interval = float(np.mean(costs)), mean_interval(costs) or (-1.0, 1.0)
     words = (
         f" One better move in the first {EARLY_PLIES} plies would gain the losing seat "
-        f"{points(cost, interval)}; the limit is {100 * THROWN:.0f}."
+        f"{points(cost, interval)}; a fault is over {100 * THROWN:.0f}."
     )
     # A seat that the rules favour has a cost of 0, so that is what the interval must exclude.
     is_thrown = True if cost > THROWN and interval[0] > 0 else above(interval, THROWN)
@@ -116,7 +116,7 @@ def detect(replay: Replay) -> Reading:
     baseline = abs(random_lead)
     evidence = (
         f"Between successive late champions, the winning seat leads by {share(value, interval)} "
-        f"of the games, against {baseline:.0%} between random players; the limit is "
+        f"of the games, against {baseline:.0%} between random players; a fault is over "
         f"{THRESHOLD:.0%}."
     )
     details: dict[str, Any] = {
