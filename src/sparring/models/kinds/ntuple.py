@@ -258,7 +258,7 @@ class NTuple(Evaluator):
     def larger(self, game: Game) -> dict[str, Any]:
         """Tables that are just a few times as large may only tell the seats apart."""
         for name, patterns in game.pattern_sets(self.encoding).sets.items():
-            entries = sum(math.prod(self._digits(pattern)) for pattern in patterns)
+            entries = sum(math.prod(self._digits(tuple(pattern))) for pattern in patterns)
             if entries > _MANYFOLD * sum(self.table_sizes):
                 return {"patterns": name}
         return {}
