@@ -7,12 +7,14 @@ the author's player 1, written X, and seat 1 is player -1, written O.
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sparring.compiler.guards import CheckedBoard
 from sparring.errors import InputError
+from sparring.games.interface.positions import holds_other_than
 from sparring.kernel.types import Position, Positions
 
 MAX_CELLS = 1024
@@ -31,7 +33,7 @@ class Layout:
     high: int
     """Cells hold `low` to `high`, which include 0."""
 
-    @property
+    @cached_property
     def n_cells(self) -> int:
         return math.prod(self.shape)
 
@@ -61,11 +63,14 @@ class Layout:
             return None
         return int(next(value for value in values if not self.low <= value <= self.high))
 
+    @cached_property
+    def _cell_bytes(self) -> bytes:
+        return np.arange(self.low, self.high + 1).astype(np.int8).tobytes()
+
     def check_boards(self, positions: Positions) -> None:
-        cells = positions[:, : self.n_cells]
-        if cells.min(initial=0) < self.low or cells.max(initial=0) > self.high:
+        if holds_other_than(positions[:, : self.n_cells], self._cell_bytes):
             raise InputError(f"the cells of this game hold {self.low} to {self.high}")
-        if positions[:, self.n_cells : -1].any():
+        if holds_other_than(positions[:, self.n_cells : -1], b"\0"):
             raise InputError("the bytes between the board and the seat must be 0")
 
     def _rows(self, position: Position) -> list[list[str]]:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +45,13 @@ class Symmetry:
     def negates(self) -> bool:
         return min(self.signs) < 0
 
+    @cached_property
+    def _arrays(self) -> tuple[Ints, Position]:
+        return np.array(self.sources), np.array(self.signs, np.int8)
+
     def images(self, positions: Positions) -> Positions:
-        images = positions.copy()
-        images[:, : len(self.sources)] = positions[:, self.sources] * np.array(self.signs, np.int8)
+        images, (sources, signs) = positions.copy(), self._arrays
+        images[:, : len(sources)] = positions.take(sources, axis=1) * signs
         images[:, -1] ^= self.swaps_seats
         return images
 
@@ -140,6 +145,12 @@ def sample_play(game: Game, share: float = 1) -> Sample:
     return Sample([*(others[index] for index in kept), *ends], changing)
 
 
+def _have_same_dice(first: Turn, second: Turn) -> bool:
+    if first.chances.shape != second.chances.shape:
+        return False
+    return len(first.chances) <= 1 or np.allclose(first.chances, second.chances)
+
+
 def first_breach(game: Game, symmetry: Symmetry, sample: Sample) -> tuple[Turn, str] | None:
     """A turn whose image the rules treat otherwise, and how."""
     for turn in sample.turns:
@@ -149,9 +160,7 @@ def first_breach(game: Game, symmetry: Symmetry, sample: Sample) -> tuple[Turn, 
             return turn, "its image is no position that the rules can handle"
         if image.points != turn.points:
             return turn, "its image has another outcome"
-        if image.chances.shape != turn.chances.shape or not np.allclose(
-            image.chances, turn.chances
-        ):
+        if not _have_same_dice(image, turn):
             return turn, "its image has other dice"
         if set(map(bytes, image.children)) != set(map(bytes, symmetry.images(turn.children))):
             return turn, "its image has other moves"

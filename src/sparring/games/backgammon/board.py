@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.games.interface.positions import PositionCheck
+from sparring.games.interface.positions import PositionCheck, holds_other_than
 from sparring.kernel.bits import highest_bit
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Position, Positions
@@ -86,9 +86,9 @@ def _check_boards(positions: Positions) -> None:
     """Refuse a board that no game can reach and on which the rules would not work."""
     if (fault := _first_fault(positions)) >= 0:
         raise InputError(f"impossible position: {_IMPOSSIBLE[fault]}")
-    spare = np.concatenate([positions[:, BAR + 1 : WAITING], positions[:, WAITING + BAR + 1 :]], 1)
-    if (spare & ~1).any():
-        raise InputError("impossible position: the bytes after each side's bar are 0 or 1")
+    for spare in (positions[:, BAR + 1 : WAITING], positions[:, WAITING + BAR + 1 :]):
+        if holds_other_than(spare, b"\0\1"):
+            raise InputError("impossible position: the bytes after each side's bar are 0 or 1")
 
 
 CHECK = PositionCheck("backgammon", WIDTH, _check_boards)

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
-from sparring.games.interface.positions import PositionCheck
+from sparring.games.interface.positions import PositionCheck, holds_other_than
 from sparring.kernel.bits import popcount
 from sparring.kernel.compile import inline
 from sparring.kernel.types import Position, Positions
@@ -151,9 +151,9 @@ def start_position() -> Position:
 
 def _check_boards(positions: Positions) -> None:
     words = positions.view(np.uint64)
-    if (words[:, MOVER] & words[:, WAITING]).any():
+    if np.count_nonzero(words[:, MOVER] & words[:, WAITING]):
         raise InputError("a square of this Othello position holds discs of both sides")
-    if positions[:, 8 * SEAT : -1].any():
+    if holds_other_than(positions[:, 8 * SEAT : -1], b"\0"):
         raise InputError("bytes 16 to 22 of an Othello position must be 0")
 
 

@@ -108,7 +108,7 @@ def _choose(
     scratch: Scratch,
 ) -> int:  # fmt: skip
     findings, scratch = carve(scratch, (POLICY + len(children),), np.float32)
-    return _advise(agent, rules, position, children, key, findings, scratch)
+    return agent.advise(agent, rules, position, children, key, findings, scratch)
 
 
 def gumbel_advisor(rules: Rules, scorer: Scorer, simulations: int) -> Advisor:

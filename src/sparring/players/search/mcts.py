@@ -19,6 +19,7 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.lent_memory import borrow, new_lender
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw
+from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest, load_scorer, rate_outcomes
@@ -106,6 +107,10 @@ class TreeSearcher(Searcher):
     """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
     solves_endgames: bool
     endgame_solver: Searcher
+    grow: Callable[
+        [Holder, Rules, Position, Positions, bool, int, int, Doubles, Ints, Ints, Scratch], None
+    ]
+    """`_grow`. Called by its name, all of it would be compiled again into the caller."""
 
 
 @inline
@@ -336,7 +341,7 @@ def search_tree(
         scratch,
     ):  # fmt: skip
         return MAX_DEPTH
-    _grow(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)
+    agent.grow(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)
     best = highest(ranks)
     if context[STOPPED] or rules.max_rolls > 1 or not is_proven(best):
         return 1
@@ -371,6 +376,7 @@ def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: floa
         choose=choose_by_search,
         scorer=scorer,
         search=search_tree,
+        grow=_grow,
         trust=guide.trust,
         offset=guide.offset,
         scale=guide.scale,
