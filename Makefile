@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test lint benchmark strength
 
@@ -17,9 +18,8 @@ demo: $(VENV)/.has-web
 	@echo "docs/guides/your-own-game.md does the same for a game that you write."
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n 2 --dist loadfile
-	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(BIN)/pytest -n 2 --dist loadfile -m bounds \
-		$$(grep -rl --include='*.py' mark.bounds tests)
+	$(PYTEST)
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(PYTEST) -m bounds $$(grep -rl --include='*.py' mark.bounds tests)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

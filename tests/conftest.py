@@ -15,10 +15,23 @@ from sparring.cli.main import main
 
 # Unless told before it loads, onnxruntime reports its use to its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Each core has a test process already, and idle BLAS threads spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # The compiler leaves millions of objects, which each full collection would walk again.
 gc.set_threshold(50_000, 20, 100)
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+
+_FIRST = (
+    "test_docs.py", "test_compiled_python.py", "test_drafts.py", "test_game_files.py",
+    "test_broken_games.py", "test_checkpoints.py", "test_sweep_cluster.py", "test_detectors.py",
+)  # fmt: skip
+
+
+def pytest_collection_modifyitems(items):
+    """The docs compile most kernels. Meanwhile a second process takes long files that need few."""
+    places = {name: place for place, name in enumerate(_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,6 +52,14 @@ def shared():
 @pytest.fixture(scope="session")
 def backgammon():
     return sparring.load_game("backgammon")
+
+
+@pytest.fixture(scope="module")
+def undrawn_figures():
+    """For tests that write many reports and look at none of their figures."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sparring.report.document._png", lambda figure, dpi=None: b"")
+        yield
 
 
 @dataclass

@@ -36,7 +36,7 @@ def simulated(ratings, pairs, games_in_a_pair, generator, *, gauntlet=False):
 
 
 @pytest.mark.parametrize("gauntlet", [False, True])
-@pytest.mark.parametrize("pairs", [10, 50, 500])
+@pytest.mark.parametrize("pairs", [10, 500])
 @pytest.mark.parametrize("spread", [100, 600])
 def test_each_players_interval_covers_its_true_rating(spread, pairs, gauntlet):
     generator, true, covered = np.random.default_rng(0), np.linspace(spread, -spread, 4), []

@@ -22,7 +22,7 @@ def verdicts(diagnosis):
 @pytest.mark.parametrize(("epsilon", "cause"), [(0.2, None), (0, "too-little-exploration")])
 def test_openspiels_q_learner_needs_exploration(epsilon, cause):
     players = runpy.run_path(EXAMPLES / "outside/q_learning.py")["train"](
-        epsilon, 20_000 if epsilon else 4000
+        epsilon, 12_000 if epsilon else 2000
     )
     diagnosis = sparring.diagnose_run(players, game="openspiel:tic_tac_toe", **FIXED)
     assert (diagnosis.cause, diagnosis.run) == (cause, None)

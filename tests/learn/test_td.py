@@ -49,7 +49,7 @@ def last_games(learner):
             "othello",
             {"patterns": "pairs", "phases": 3, "margin": 10, "burst": 3, "random_opening": 6},
         ),
-        ("backgammon", {"hidden": "128,128,33"}),
+        ("backgammon", {"hidden": "128,128,33", "encoding": "raw"}),
         ("othello", {"model": "linear", "encoding": "absolute"}),
         ("othello", {"model": "mlp", "hidden": "3,4,5", "activation": "tanh", "optimizer": "sgd"}),
     ],

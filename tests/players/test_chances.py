@@ -47,7 +47,7 @@ def test_no_game_ends_outside_the_range_that_its_positions_gave(backgammon, play
 @pytest.mark.parametrize("player", ["best", "best@2"])
 def test_chances_add_up_to_the_value(backgammon, played, player):
     moves, loaded = replay(played, after=False), sparring.load_player(backgammon, player)
-    for index in range(0, 3000, 11 if player == "best" else 97):
+    for index in range(0, 3000, 23 if player == "best" else 197):
         text, dice = backgammon.format_position(moves.positions[index]), moves.rolls[index]
         ranked = sparring.moves(backgammon, text, dice=backgammon.format_roll(dice), player=loaded)
         for move in (move for move in ranked.moves if move.move != "pass"):

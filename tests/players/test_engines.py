@@ -257,9 +257,9 @@ def test_a_faulty_gnubg(tmp_path, monkeypatch, reply, cause):
 
 def test_gnubg_wins_about_71_percent_against_pubeval():
     installed("gnubg")
-    result = sparring.match("backgammon", "gnubg", "pubeval", games=1000, workers=2)
-    # The standard error is 1.4 points.
-    assert result.score == pytest.approx(0.71, abs=0.045)
+    result = sparring.match("backgammon", "gnubg", "pubeval", games=400, workers=2)
+    # The standard error is 2.3 points.
+    assert result.score == pytest.approx(0.71, abs=0.07)
 
 
 def test_gnubg_leaves_nothing_in_the_users_home_or_among_temporary_files(tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ from support.damage import damaged
 import sparring
 
 SAMPLE = Path(__file__).parents[1] / "samples/sweep-v1"
+pytestmark = pytest.mark.usefixtures("undrawn_figures")
 
 
 def scores(result):

@@ -24,6 +24,7 @@ hidden = [4, 20]
 games = 20
 """
 EXAMPLES = Path(__file__).parents[2] / "examples"
+pytestmark = pytest.mark.usefixtures("undrawn_figures")
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
 """Backgammon the slow way. A side is 26 counts from its own end: off, points 1 to 24, bar."""
 
+import random
+
 import numpy as np
 
 from sparring.errors import InputError
@@ -85,15 +87,16 @@ def played_turns(game, rng):
 
 def scattered_turns(rng):
     """Endless (position, roll) pairs rich in primes, checkers on the bar and bear-offs."""
+    choice = random.Random(int(rng.integers(2**32))).choice  # far quicker than NumPy's
     while True:
         mover, waiting = {}, {}
         for own, other in ((waiting, mover), (mover, waiting)):
-            reach = rng.choice([3, 6, 7, 12, 25])
+            reach = choice([3, 6, 7, 12, 25])
             free = [p for p in range(1, reach + 1) if p == 25 or 25 - p not in other]
             free += [p for p in rng.integers(19, 26, rng.integers(3)) if 25 - p not in other]
-            left = int(rng.choice([1, 2, 3, 8, 15, 15, 15]))
+            left = choice([1, 2, 3, 8, 15, 15, 15])
             while left and free:
-                point, count = int(rng.choice(free)), min(left, int(rng.choice([1, 2, 2])))
+                point, count = int(choice(free)), min(left, choice([1, 2, 2]))
                 own[point], left = own.get(point, 0) + count, left - count
         try:
             if mover and waiting:
