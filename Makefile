@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test lint benchmark strength
 
@@ -17,9 +17,10 @@ demo: $(VENV)/.has-web
 	@echo "  sparring diagnose results/four --game examples/connect_four.py"
 	@echo "docs/guides/your-own-game.md does the same for a game that you write."
 
+# A third process uses the core while another waits for a browser or an engine.
 test: $(VENV)/.has-test
-	$(PYTEST)
-	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(PYTEST) -m bounds $$(grep -rl --include='*.py' mark.bounds tests)
+	$(PYTEST) -n 3
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(PYTEST) -n 2 -m bounds $$(grep -rl --include='*.py' mark.bounds tests)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -29,7 +29,7 @@ _FIRST = (
 
 
 def pytest_collection_modifyitems(items):
-    """The docs compile most kernels. Meanwhile a second process takes long files that need few."""
+    """The docs compile most kernels. Meanwhile other processes take long files that need few."""
     places = {name: place for place, name in enumerate(_FIRST)}
     items.sort(key=lambda item: places.get(item.path.name, len(places)))
 

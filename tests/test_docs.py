@@ -1,8 +1,8 @@
 """The examples in the README and the docs run, and their links lead somewhere.
 
-`sh` and `python` blocks run as typed, page by page. A `console` block shows a slow command, which
-runs with less to do. If it needs what the page does not make, only its names and options are
-checked. `py` blocks are fragments.
+`sh` and `python` blocks run as typed, page by page, but for a shorter `--seconds`. A `console`
+block shows a slow command, which runs with less to do. If it needs what the page does not make,
+only its names and options are checked. `py` blocks are fragments.
 """
 
 import re
@@ -49,7 +49,8 @@ def blocks(page, *languages):
 def run_shell(code, cli):
     for command in (found[0] for found in SHELL_COMMAND.finditer(code)):
         if command.startswith("sparring "):
-            ended = cli(*shlex.split(command, comments=True)[1:])
+            sooner = re.sub(r"--seconds \d+", "--seconds 1", command)
+            ended = cli(*shlex.split(sooner, comments=True)[1:])
             assert ended.status == 0, f"{command}\n{ended.err}"
         else:
             subprocess.run(["bash", "-euc", command], check=True)
