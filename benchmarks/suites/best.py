@@ -1,4 +1,4 @@
-"""The strength of the shipped players, and backgammon's speed beside gnubg-nn. A CPU-hour."""
+"""The strength of the shipped players, and backgammon's speed beside gnubg-nn. 40 CPU-minutes."""
 
 import math
 import shlex
@@ -20,7 +20,7 @@ from sparring.arena.game_loop import make_loop
 from sparring.arena.match import play_pairs
 from sparring.games.backgammon.board import BAR, MOVER, ROLLS, WAITING
 from sparring.kernel.random import stream_key
-from sparring.players.engines.player import EnginePlayer
+from sparring.players.picking import PickingPlayer
 from sparring.statistics.intervals import Z_95
 
 SEED = 2026
@@ -32,18 +32,15 @@ FIRST_RELEASE, _ITS_DEPTH, _OTHELLO_MOVES = "37da613", 6, 60
 _BOARD = np.array([np.arange(side + 1, side + BAR + 1) for side in (WAITING, MOVER)])
 
 
-class GnubgNN(EnginePlayer):
+class GnubgNN(PickingPlayer):
     """gnubg-nn's networks, called in this process. Its `plies` count those after the move."""
 
     def __init__(self, game, plies=0):
-        super().__init__(f"gnubg-nn, {plies}-ply", game, timeout=1)
+        super().__init__(f"gnubg-nn, {plies}-ply", game)
         self.plies, self.seconds = plies, 0.0
         """Spent within gnubg-nn, so that its speed owes nothing to the code around it."""
 
-    def new_session(self):
-        raise TypeError("gnubg-nn has no process")
-
-    def choose(self, position, roll, children, key):
+    def pick(self, position, roll, children, key):
         board, started = position[_BOARD].tolist(), time.thread_time()
         _, after = gnubg_nn.best_move(board, *ROLLS[roll], n=self.plies, b=1)
         self.seconds += time.thread_time() - started
@@ -83,8 +80,8 @@ def backgammon() -> Iterator[Row]:
     yield Row("  its cost beside best", ours / ours_deeper, "times")
     yield from _backgammon(best, pubeval, 100_000)
     yield from _backgammon(best, gnubg, 200_000, workers=1)
-    yield from _backgammon(deeper, best, 40_000)
-    yield from _backgammon(deeper, deeper_gnubg, 10_000, workers=1)
+    yield from _backgammon(deeper, best, 20_000)
+    yield from _backgammon(deeper, deeper_gnubg, 2_000, workers=1)
 
 
 def _meet(a, b, **options) -> sparring.MatchResult:

@@ -11,11 +11,12 @@ import pytest
 from support import backgammon_reference as slow
 
 import sparring
+from sparring.catalog.learners import find_learner
 from sparring.games.backgammon.board import MOVER
-from sparring.learn.methods.td import TDSettings
 from sparring.players.bear_off import bear_off_table, home_index
 
 RECIPES = Path(__file__).parents[2] / "recipes"
+SHIPPED = Path(sparring.__file__).parent / "players/shipped"
 DICE = list(itertools.product(range(1, 7), repeat=2))
 NOBODY = (15, *[0] * 25)
 
@@ -95,15 +96,21 @@ def test_shipped_models_come_from_self_play_and_can_be_trained_on(game, tmp_path
 
 
 @pytest.mark.parametrize("game", ["backgammon", "othello"])
-def test_the_recipe_is_the_one_that_made_the_shipped_model(game):
-    stage = tomllib.loads((RECIPES / f"{game}.toml").read_text())["stage"][-1]
-    made = sparring.load_model("best", game).provenance
-    del stage["out"], stage["ship"]
-    assert [stage.pop(name) for name in ("method", "games", "seed")] == [
-        made[name] for name in ("method", "steps", "seed")
-    ]
-    asked = TDSettings.checked(stage).model_dump(mode="json", exclude_unset=True)
-    assert asked == {name: made["settings"][name] for name in asked}
+def test_the_recipe_is_the_one_that_made_the_shipped_models(game):
+    stages = tomllib.loads((RECIPES / f"{game}.toml").read_text())["stage"]
+    shipping = {stage.pop("ship"): stage for stage in stages if "ship" in stage}
+    assert set(shipping) == {file.name for file in SHIPPED.glob(f"{game}*")}
+    for file, stage in shipping.items():
+        assert (SHIPPED / file).stat().st_size < 10_000_000
+        made, earlier = sparring.load_model(SHIPPED / file).provenance, 0
+        if picking := stage.pop("pick", None):
+            earlier = (picking["champions"] - 1) * stage["sample_every"]
+        assert 0 <= stage.pop("games") - made["steps"] <= earlier
+        assert (stage.pop("method"), stage.pop("seed")) == (made["method"], made["seed"])
+        del stage["out"]
+        settings = find_learner(made["method"]).settings_class.checked(stage)
+        asked = settings.model_dump(mode="json", exclude_unset=True)
+        assert asked == {name: made["settings"][name] for name in asked}
 
 
 def test_a_recipe_chains_its_stages_picks_a_champion_and_records_no_folder(tmp_path, monkeypatch):

@@ -57,9 +57,10 @@ def test_chances_add_up_to_the_value(backgammon, played, player):
 
 
 def test_a_bare_model_s_chances_respect_the_rules_too(backgammon):
-    model = sparring.load_model("best", backgammon)
-    (move,) = sparring.moves(backgammon, RACES[1], dice=21, player=model).moves
-    assert move.value < -1 and move.chances.lose_gammon == 0
+    best = sparring.load_model("best", backgammon)
+    all_alike = sparring.Model(backgammon, best.architecture, np.zeros_like(best.weights))
+    (move,) = sparring.moves(backgammon, RACES[1], dice=21, player=all_alike).moves
+    assert move.value == pytest.approx(0, abs=1e-6) and move.chances.lose_gammon == 0
 
 
 def test_a_position_is_valued_before_the_roll(backgammon, cli):

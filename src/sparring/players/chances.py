@@ -9,7 +9,7 @@ from sparring.games.interface.encoding import Viewpoint
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.models.scorer import MAX_BATCH
-from sparring.players.greedy import GreedyPlayer
+from sparring.players.greedy import GreedyPlayer, ScreenedScorer
 from sparring.players.player import Judgement, Player
 
 Odds = NDArray[np.float64]
@@ -78,19 +78,29 @@ class Forecaster:
         odds = self._confined(odds, np.where(np.isinf(points)[:, None], ranges, points[:, None]))
         return np.where(seats == position[-1], odds, odds[:, ::-1])
 
+    def _screened(self, position: Position, children: Positions) -> Positions:
+        """Those that a search would look at."""
+        scorer, rules = self.scorer, self.game.rules
+        if not isinstance(scorer, ScreenedScorer):
+            return children
+        kept, places = np.empty_like(children), np.empty(len(children), np.int64)
+        count = with_scratch(scorer.shortlist, scorer, rules, position, children, kept, places)
+        return kept[:count]
+
     def _after_reply(self, position: Position, child: Position, may_pass: bool = True) -> Doubles:
         """For the side to move in `position`, once the model has played each roll in `child`."""
         game, odds = self.game, np.zeros(len(self.results))
         replies, passing = np.empty((game.rules.max_moves, len(child)), np.int8), 0.0
-        passed = child
+        passed, may_pass = child, may_pass and not isinstance(self.scorer, ScreenedScorer)
         for roll, chance in enumerate(game.chances(child).tolist()):
             count = game.rules.moves(child, roll, replies) if chance else -1
             if count == 0 and may_pass and game.outcome(replies[0]) is None:
                 passing, passed = passing + chance, replies[0].copy()
             elif count >= 0:
-                best = int(self.model.values(child, replies[: max(count, 1)]).argmax())
-                odds += chance * self._estimates(child, replies[best : best + 1])[0]
-        if passing:  # as in a search, a pass is not counted as the reply
+                kept = self._screened(child, replies[: max(count, 1)])
+                best = int(self.model.values(child, kept).argmax())
+                odds += chance * self._estimates(child, kept[best : best + 1])[0]
+        if passing:  # as in a search without a screen, a pass is not counted as the reply
             odds += passing * self._after_reply(child, passed, may_pass=False)
         return odds if child[-1] == position[-1] else odds[::-1]
 

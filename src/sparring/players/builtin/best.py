@@ -10,18 +10,23 @@ from sparring.models.scorer import Scorer
 from sparring.players.bear_off import with_bear_off
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
+from sparring.players.screening import screened
 
 GAMES = ("backgammon", "othello")
-_ENDGAMES = {"backgammon": with_bear_off}
+_SHIPPED = Path(__file__).parents[1] / "shipped"
 
 
 def shipped_model(game: Game) -> Model:
-    return read_model(Path(__file__).parents[1] / "shipped" / f"{game.name}.safetensors", game)
+    return read_model(_SHIPPED / f"{game.name}.safetensors", game)
 
 
-def _new_scorer(model: Model) -> Scorer:
-    return _ENDGAMES.get(model.game.name, lambda scorer: scorer)(model.new_scorer())
+def _backgammon_scorer(model: Model, screen: Model) -> Scorer:
+    return screened(with_bear_off(model.new_scorer()), screen.new_scorer())
 
 
 def create(game: Game) -> Player:
-    return GreedyPlayer("best", game, partial(_new_scorer, shipped_model(game)))
+    model = shipped_model(game)
+    if game.name != "backgammon":
+        return GreedyPlayer("best", game, model.new_scorer)
+    screen = read_model(_SHIPPED / "backgammon-screen.safetensors", game)
+    return GreedyPlayer("best", game, partial(_backgammon_scorer, model, screen))

@@ -105,10 +105,11 @@ def _average(
         rate_outcomes(agent.scorer, rules, position, children, ranks, points, rest)
         for index in range(len(children)):
             order[index] = ranks[index]
+        # A free pass makes its line 21 times dearer in backgammon, and undoes a screen's gain.
+        left = depth - 1 if agent.is_screened else depth_left(depth, is_pass, after_pass)
         _rate_candidates(
-            agent, rules, position, children, points, CANDIDATES,
-            depth_left(depth, is_pass, after_pass), is_pass, order, ranks, exact, tally, context,
-            rest,
+            agent, rules, position, children, points, CANDIDATES, left, is_pass, order, ranks,
+            exact, tally, context, rest,
         )  # fmt: skip
         if context[STOPPED]:
             return 0.0
