@@ -40,6 +40,7 @@ WORKS = {
     "self-play": _self_play,
     "hill-climb": _train("backgammon", "hill-climb", generations=20_000),
     "td": _train("backgammon", "td", games=10_000),
+    "best": _match("backgammon", "best", "best", 5000),
     "search": _match("othello", "discs@6", "random", 1000),
     "ntuple": _match("othello", "best", "best", 20_000),
 }

@@ -60,7 +60,7 @@ def test_an_ntuple_model_adds_one_weight_for_each_placement(positions, options):
     np.testing.assert_allclose(model.predict(positions)[::5], expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("patterns", ["pairs", "fours", "lines"])
+@pytest.mark.parametrize("patterns", ["pairs", "fours", "lines", "blocks"])
 def test_an_ntuple_model_values_symmetric_positions_exactly_alike(positions, patterns):
     model = random_model("ntuple", patterns=patterns, phases=3, encoding="features")
     values = np.array([model.predict(image) for image in OTHELLO.symmetric_positions(positions)])
@@ -89,7 +89,7 @@ def test_a_radial_model_adds_gaussians_around_its_centres(positions, encoding, c
 @pytest.mark.parametrize(
     ("kind", "options", "cause"),
     [
-        ("ntuple", {"patterns": "rings"}, "Valid: fours, largest, lines, pairs"),
+        ("ntuple", {"patterns": "rings"}, "Valid: blocks, fours, largest, lines, pairs"),
         ("ntuple", {"patterns": [[0, 64]]}, "at most 63"),
         ("ntuple", {"patterns": [[-1]]}, "at least 0"),
         ("ntuple", {"patterns": [[]]}, "at least 1"),

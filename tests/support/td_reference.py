@@ -89,18 +89,25 @@ class SlowTD:
 
     def learn(self, games, rate, trace_decay):
         """Each game is a list of (position, the child that the player chose, the one played)."""
-        gathered = np.zeros(len(self.weights))
-        for plies in games:
-            target = None
-            for position, chosen, played in reversed(plies):
-                if target is None or not np.array_equal(chosen, played):
-                    target = self.value(chosen)
-                estimate, step = self.estimate(position)
-                change = step(self.turn(target, position) - self.turn(estimate, position))
-                if self.settings.optimizer == "sgd":
-                    self.weights += rate * change
-                gathered += change
-                target = trace_decay * target + (1 - trace_decay) * estimate
+        self.step(sum(self.returns(plies, rate, trace_decay) for plies in games), rate)
+
+    def returns(self, plies, rate, trace_decay, weight=1):
+        gathered, target = 0, None
+        for position, chosen, played in reversed(plies):
+            if target is None or not np.array_equal(chosen, played):
+                target = self.value(chosen)
+            estimate, step = self.estimate(position)
+            change = step(self.turn(target, position) - self.turn(estimate, position))
+            gathered += self.gather(weight * change, rate)
+            target = trace_decay * target + (1 - trace_decay) * estimate
+        return gathered
+
+    def gather(self, change, rate):
+        if self.settings.optimizer == "sgd":
+            self.weights += rate * change
+        return change
+
+    def step(self, gathered, rate):
         if self.settings.optimizer == "adam":
             self.steps += 1
             self.mean = 0.9 * self.mean + 0.1 * gathered

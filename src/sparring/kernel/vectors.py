@@ -10,9 +10,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _INDEX = ir.IntType(32)
+REGISTER_FLOATS = 16 if "+avx512f" in get_host_cpu_features() else 8
+"""How many floats the widest register holds. It may change a kernel's speed, but no result."""
 
 
 class Vector(types.Type):

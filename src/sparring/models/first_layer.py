@@ -8,7 +8,7 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import FloatRows, Floats, Positions, Scratch
-from sparring.kernel.vectors import load, store
+from sparring.kernel.vectors import REGISTER_FLOATS, load, store
 from sparring.models.cell_rows import (
     ADDED,
     POSITION,
@@ -20,7 +20,7 @@ from sparring.models.cell_rows import (
 
 LANES = 32
 """Layers are padded with idle units to a multiple of this."""
-WIDE = 128
+WIDE = 8 * REGISTER_FLOATS
 """A layer that is a multiple of this is read in longer runs, which memory serves faster."""
 
 

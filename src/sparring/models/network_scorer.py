@@ -5,7 +5,7 @@ import numpy as np
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import FloatRows, Floats, Ints, Position, Positions, Scratch
-from sparring.kernel.vectors import lane_sum, load, maximum, store
+from sparring.kernel.vectors import REGISTER_FLOATS, lane_sum, load, maximum, store
 from sparring.models.activations import activate, exponential
 from sparring.models.first_layer import (
     LANES,
@@ -20,6 +20,8 @@ from sparring.models.live_units import list_live
 from sparring.models.scorer import MAX_BATCH, Scorer
 
 _ZEROS = np.zeros(LANES, np.float32)
+_RUN = 2 * REGISTER_FLOATS
+"""Four running sums of this width stay in registers."""
 
 
 class NetworkScorer(Scorer):
@@ -71,11 +73,11 @@ def _dense(
         from_a, from_b, from_c, from_d = inputs[a], inputs[b], inputs[c], inputs[d]
         firsts = a * stride, b * stride, c * stride, d * stride
         n_live = list_live(inputs, firsts, n_inputs, activation, live)
-        for lane in range(0, width, LANES):
-            sum_a = sum_b = sum_c = sum_d = load(rows, n_inputs * width + lane, LANES)
+        for lane in range(0, width, _RUN):
+            sum_a = sum_b = sum_c = sum_d = load(rows, n_inputs * width + lane, _RUN)
             for index in range(n_live):
                 unit = np.uint32(live[index])
-                row = load(rows, unit * width + lane, LANES)
+                row = load(rows, unit * width + lane, _RUN)
                 sum_a, sum_b = sum_a + from_a[unit] * row, sum_b + from_b[unit] * row
                 sum_c, sum_d = sum_c + from_c[unit] * row, sum_d + from_d[unit] * row
             store(sums, a * width + lane, sum_a)

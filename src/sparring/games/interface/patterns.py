@@ -1,7 +1,7 @@
 """Groups of cells that matter together in a game, for n-tuple models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,3 +16,5 @@ class Patterns:
     """
     symmetries: Sequence[Sequence[int]] = ()
     """Permutations of the board's cells that leave a position's value as it is."""
+    on_request: Mapping[str, Sequence[Sequence[int]]] = field(default_factory=dict)
+    """Further named lists, which no default takes."""

@@ -18,6 +18,14 @@ def _everywhere(*shapes: Shape) -> list[list[int]]:
     return without_images(laid, SYMMETRIES.tolist())
 
 
+# After Buro's Logistello: rows, diagonals, an edge with its X-squares, and a corner's 2×5 block.
+_LINES = [
+    *(_at(line(_ACROSS, 8), row, 0) for row in (1, 2, 3)),
+    *(_at(line(_DIAGONAL, length), 0, 8 - length) for length in range(4, 9)),
+    [9, *range(8), 14],
+    _at(block(2, 5), 0, 0),
+]
+
 PATTERNS = Patterns(
     board_cells=64,
     symmetries=SYMMETRIES.tolist(),
@@ -25,13 +33,7 @@ PATTERNS = Patterns(
         # The Othello League's "all-2" and "4+2x2" players have these shapes.
         "pairs": _everywhere(line(_ACROSS, 2), line(_DIAGONAL, 2)),
         "fours": _everywhere(line(_ACROSS, 4), line(_DIAGONAL, 4), block(2, 2)),
-        # After Buro's Logistello: rows, diagonals, an edge with its X-squares, and corner blocks.
-        "lines": [
-            *(_at(line(_ACROSS, 8), row, 0) for row in (1, 2, 3)),
-            *(_at(line(_DIAGONAL, length), 0, 8 - length) for length in range(4, 9)),
-            [9, *range(8), 14],
-            _at(block(2, 5), 0, 0),
-            _at(block(3, 3), 0, 0),
-        ],
+        "lines": [*_LINES, _at(block(3, 3), 0, 0)],
     },
+    on_request={"blocks": [*_LINES, *_everywhere(block(3, 3))]},
 )

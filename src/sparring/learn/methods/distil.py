@@ -10,6 +10,7 @@ from sparring.games.interface.domain import Domain
 from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.schedule import Schedule
+from sparring.learn.self_play.teacher import as_teacher
 from sparring.learn.self_play.teacher_targets import teacher_targets
 from sparring.learn.settings import Count, Counts, Name
 from sparring.models.architecture import Architecture, Evaluator
@@ -69,7 +70,8 @@ class Distil(SelfPlayLearner):
         self, model: Trainable, loop: BoardLoop
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
         teacher = self.task.helpers["teacher"].agent
-        return loop, teacher, teacher_targets(loop.rules, teacher, self.settings.temperature)
+        targets = teacher_targets(loop.rules, as_teacher(teacher), self.settings.temperature)
+        return loop, teacher, targets
 
 
 LEARNER = Distil

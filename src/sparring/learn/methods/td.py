@@ -1,29 +1,43 @@
 """TD(λ) by self-play, as in Tesauro's TD-Gammon."""
 
+import math
 from dataclasses import replace
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import Field
 
 from sparring.arena.game_loop import BoardLoop
+from sparring.arena.play import list_games, watch_games
 from sparring.errors import InputError
 from sparring.games.interface.domain import Domain
 from sparring.games.interface.game import Game
+from sparring.kernel.random import draws
+from sparring.kernel.types import Floats, Positions
+from sparring.learn.learner import State
 from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.comparisons import comparisons
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.schedule import Schedule, falling
-from sparring.learn.self_play.td_targets import td_targets
+from sparring.learn.self_play.td_targets import TDTargets, td_targets
+from sparring.learn.self_play.teacher import as_teacher
 from sparring.learn.settings import Count, Counts, Name
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
+from sparring.models.kinds.mlp import Network
+from sparring.models.model import Model
+from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable
+from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import CompiledPlayer
 from sparring.players.screening import screened
+from sparring.players.search.agents import depth_agent
 from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.player import SearchingPlayer, searching
+from sparring.players.search.player import BudgetedPlayer, SearchingPlayer, SearchPlayer, searching
 
 _DEFAULT_GAMES = 200_000
 _ADAM_RATE = 0.003
+_REVIVAL_POSITIONS = 20_000
 
 
 class TDSettings(SelfPlaySettings):
@@ -36,7 +50,7 @@ class TDSettings(SelfPlaySettings):
     activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
     encoding: str | None = Field(None, description="The inputs. Default: the game's largest set.")
     patterns: str | None = Field(
-        None, description="Of an ntuple: one of the game's sets. Default: the largest."
+        None, description="Of an ntuple: a named set. Default: the largest, or Othello's lines."
     )
     epsilon: float = Field(
         0.1, ge=0, le=1, description="How often a side starts to move at random; 0 if it has dice."
@@ -69,12 +83,33 @@ class TDSettings(SelfPlaySettings):
     screen: Name | None = Field(
         None, description="A run of `distil`. Self-play scores only the moves that it ranks high."
     )
+    teacher: Name | None = Field(
+        None, description="Also learn the gaps between a turn's best moves from it, as in RUN@2."
+    )
+    compare: int = Field(4, ge=2, le=8, description="How many of those moves a teacher values.")
+    compare_within: float | None = Field(
+        None, gt=0, description="Ask a teacher only about moves that score so close to the best."
+    )
+    epochs: int = Field(1, gt=0, le=100, description="How often a teacher's values are learnt.")
+    minibatch: Count | None = Field(
+        None, description="With a teacher: the games in each step of Adam. Default: the batch."
+    )
+    revive: bool = Field(False, description="Renew the dead units of the network to start from.")
+
+    def games_a_step(self) -> int:
+        return min(self.minibatch or self.batch, self.batch) if self.teacher else self.batch
 
     def optimizer_name(self) -> str:
         return str(self.optimizer)
 
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
-        return {"burst": "while epsilon is 0"} if not self.epsilon else {}
+        idle = {"burst": "while epsilon is 0"} if not self.epsilon else {}
+        if not self.teacher:
+            names = "compare", "compare_within", "epochs", "minibatch"
+            idle |= dict.fromkeys(names, "without a teacher")
+        if not isinstance(architecture, Network):
+            idle["revive"] = "on a model without hidden units"
+        return idle
 
     def default_model(self, game: Domain) -> str:
         return "ntuple" if board_game(game).patterns else "mlp"
@@ -121,23 +156,65 @@ class TD(SelfPlayLearner):
     def prepare(
         self, model: Trainable, loop: BoardLoop
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        settings, scorer = self.settings, model.scorer
-        if screen := self.task.helpers.get("screen"):
-            if isinstance(screen, SearchingPlayer):
-                raise InputError(f"a screen has to be quick, so it cannot search: {screen.name}")
-            scorer = screened(scorer, screen.agent.scorer)
+        settings, scorer = self.settings, self._screened(model.scorer)
         player = GreedyPlayer("td", board_game(self.task.game), lambda: scorer)
+        td = td_targets(
+            model,
+            loop.rules,
+            solve=settings.solve,
+            is_squashed=settings.predict == "wins",
+            margin=settings.margin,
+        )
         return (
             replace(loop, burst=settings.burst),
             searching(player, settings.depth).agent,
-            td_targets(
-                model,
-                loop.rules,
-                solve=settings.solve,
-                is_squashed=settings.predict == "wins",
-                margin=settings.margin,
-            ),
+            self._with_teacher(td, scorer) if settings.teacher else td,
         )
+
+    def _screened(self, scorer: Scorer) -> Scorer:
+        screen = self.task.helpers.get("screen")
+        if isinstance(screen, SearchingPlayer):
+            raise InputError(f"a screen has to be quick, so it cannot search: {screen.name}")
+        return screened(scorer, screen.agent.scorer) if screen else scorer
+
+    def _with_teacher(self, td: TDTargets, scorer: Scorer) -> Targets:
+        settings, teacher = self.settings, self.task.helpers["teacher"]
+        if isinstance(teacher, BudgetedPlayer):
+            raise InputError(f"a teacher of td needs a depth, as in RUN@2, not {settings.teacher}")
+        agent = teacher.agent
+        if len(agent.scorer.outcomes) and td.is_squashed:
+            raise InputError(f"{settings.teacher} values points, but this run predicts wins")
+        if isinstance(teacher, SearchPlayer):
+            depth = teacher.depth
+            agent = depth_agent(td.rules, self._screened(agent.scorer), depth, depth)
+        return comparisons(
+            td,
+            scorer,
+            as_teacher(agent),
+            most=settings.compare,
+            within=settings.compare_within or math.inf,
+            batch=settings.batch,
+            minibatch=settings.games_a_step(),
+            epochs=settings.epochs,
+        )
+
+    def start(self) -> State:
+        state, architecture = super().start(), self.task.architecture
+        if self.settings.revive and isinstance(architecture, Network):
+            weights, generator = state["weights"], self.task.generator("revival")
+            state["weights"] = architecture.revived(weights, self._met(weights), generator)
+        return state
+
+    def _met(self, weights: Floats) -> Positions:
+        """Positions from the self-play of a model with these weights."""
+        task, positions = self.task, []
+        agent = model_player(Model(task.game, task.architecture, weights)).agent
+        games = list_games(draws(task.key("revival"), range(_REVIVAL_POSITIONS)))
+        for played in watch_games(task.ring, agent, agent, games):
+            positions += list(played.positions)
+            if len(positions) >= _REVIVAL_POSITIONS:
+                break
+        return np.array(positions)
 
 
 LEARNER = TD

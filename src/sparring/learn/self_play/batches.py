@@ -23,6 +23,11 @@ _PUBLISH, _PLAY, _LEARN = range(3)
 """The stages of a batch. From `_LEARN` on, gathering gradients and stepping take turns."""
 
 
+@kernel
+def _no_review(targets: "Targets", played: Trajectories, row: int, scratch: Scratch) -> None:
+    pass
+
+
 class Targets(Struct):
     """Says where a learner's targets come from."""
 
@@ -31,6 +36,8 @@ class Targets(Struct):
 
     It adds to row `share` of the trainer's gradients, and returns its values' squared errors.
     """
+    review: Callable[[Holder, Trajectories, int, Scratch], None] = _no_review
+    """`(targets, played, row, scratch)`: looks at a game under the weights that played it."""
     steps: int = 1
     """How many steps Adam takes for each batch."""
     needs_findings: bool = False
@@ -65,6 +72,7 @@ def _serve(
             if job < count:
                 key = draw(work.key, first + job)
                 loop.play(loop, work.player, work.player, 0, key, ANY_OPENING, played, job, scratch)
+                targets.review(targets, played, job, scratch)
                 plies[job] += played.plies[job]
         elif is_gathered:
             adam_step(trainer, rates[batch], first // size * targets.steps + step + 1, job, parts)

@@ -34,6 +34,9 @@ class SelfPlaySettings(Settings):
     def optimizer_name(self) -> str:
         return "adam"
 
+    def games_a_step(self) -> int:
+        return self.batch
+
 
 def board_game(game: Domain) -> Game:
     if not isinstance(game, Game):
@@ -59,7 +62,7 @@ class SelfPlayLearner(Learner):
         super().__init__(task, settings)
         assert isinstance(task.ring, BoardLoop) and isinstance(task.architecture, Evaluator)
         self._architecture, model = task.architecture, task.architecture.new_trainable()
-        self._trainer = new_trainer(model, settings.optimizer_name(), games=settings.batch)
+        self._trainer = new_trainer(model, settings.optimizer_name(), games=settings.games_a_step())
         loop, player, targets = self.prepare(
             model, replace(task.ring, random_opening=settings.random_opening)
         )

@@ -17,7 +17,7 @@ from sparring.learn.trainer import Trainer, softmax
 from sparring.models.trainable import Trainable, favoured_seat
 
 
-class _TDTargets(Targets):
+class TDTargets(Targets):
     """How results and a model's outputs are turned into targets and estimates."""
 
     model: Trainable
@@ -38,13 +38,19 @@ def _change_sides(values: Floats) -> None:
 
 
 @inline
-def _write_result(targets: _TDTargets, position: Position, points: float, target: Floats) -> None:
+def result_value(targets: TDTargets, points: float) -> float:
+    """What a model with one output should estimate for a result of so many `points`."""
+    won = np.tanh(points / targets.margin) if targets.margin else np.sign(points)
+    return float(won if targets.is_squashed else points)
+
+
+@inline
+def _write_result(targets: TDTargets, position: Position, points: float, target: Floats) -> None:
     """The target for a game that ends at `position` with `points` for its side to move."""
     scorer, points = targets.model.scorer, 0.0 if points == UNFINISHED else points
     points = points if favoured_seat(scorer, position) == seat_to_move(position) else -points
     if len(target) == 1:
-        won = np.tanh(points / targets.margin) if targets.margin else np.sign(points)
-        target[0] = won if targets.is_squashed else points
+        target[0] = result_value(targets, points)
         return
     # A game that is cut short is a draw, which the nearest outcomes share.
     nearest, ties = np.inf, 0
@@ -58,7 +64,7 @@ def _write_result(targets: _TDTargets, position: Position, points: float, target
 
 @inline
 def _estimate(
-    targets: _TDTargets, position: Positions, estimate: FloatRows, size: Floats, scratch: Scratch
+    targets: TDTargets, position: Positions, estimate: FloatRows, size: Floats, scratch: Scratch
 ) -> None:
     size[0] = 1
     targets.model.forward(targets.model, position, estimate, size, scratch)
@@ -70,7 +76,7 @@ def _estimate(
 
 @kernel
 def _learn(
-    targets: _TDTargets, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
+    targets: TDTargets, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
     rate: float, trace_decay: float, scratch: Scratch,
 ) -> float:  # fmt: skip
     """Add a step towards each position's return, from the last; give the sum of squared errors.
@@ -115,9 +121,9 @@ def _learn(
 
 def td_targets(
     model: Trainable, rules: Rules, *, is_squashed: bool, margin: float, solve: int = 0
-) -> Targets:
+) -> TDTargets:
     """`solve` is the number of nodes within which an ending is solved."""
-    return _TDTargets(
+    return TDTargets(
         learn=_learn,
         model=model,
         rules=rules,

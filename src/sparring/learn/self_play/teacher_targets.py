@@ -1,51 +1,22 @@
 """Learns to rank the moves of each turn of one game as a teacher does."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from sparring.arena.trajectory import Trajectories
 from sparring.games.interface.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
-from sparring.kernel.structs import Holder, downcast
-from sparring.kernel.types import Doubles, Position, Positions, Scratch
+from sparring.kernel.types import Scratch
 from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.teacher import Teacher
 from sparring.learn.trainer import Trainer, learn_choice, softmax
-from sparring.players.greedy import Greedy, highest, rate_moves
-from sparring.players.search.searcher import Searcher, judge_by_search
-
-_as_searcher = downcast(Searcher)
+from sparring.players.greedy import highest
 
 
 class _TeacherTargets(Targets):
     rules: Rules
-    teacher: Greedy
-    ask: Callable[[Holder, Position, Positions, Doubles, Scratch], None]
-    """`(targets, position, children, values, scratch)`: the teacher's values, as `rate_moves`."""
+    teacher: Teacher
     temperature: float
-
-
-@kernel
-def _ask_scorer(
-    targets: _TeacherTargets, position: Position, children: Positions, values: Doubles,
-    scratch: Scratch,
-) -> None:  # fmt: skip
-    rate_moves(targets.teacher.scorer, targets.rules, position, children, values, scratch)
-
-
-@kernel
-def _ask_search(
-    targets: _TeacherTargets, position: Position, children: Positions, values: Doubles,
-    scratch: Scratch,
-) -> None:  # fmt: skip
-    teacher, rules, count = _as_searcher(targets.teacher), targets.rules, len(children)
-    plies, scratch = carve(scratch, (count,), np.float64)
-    exact, scratch = carve(scratch, (count,), np.int64)
-    effort, scratch = carve(scratch, (2,), np.int64)
-    judge_by_search(
-        teacher, rules, position, children, False, count, values, plies, exact, effort, scratch
-    )
 
 
 @kernel
@@ -62,7 +33,9 @@ def _learn(
         count = rules.moves(line[ply], played.rolls[row, ply], moves)
         if count < 2:
             continue
-        targets.ask(targets, line[ply], moves[:count], values[:count], scratch)
+        targets.teacher.ask(
+            targets.teacher, rules, line[ply], moves[:count], values[:count], scratch
+        )
         best = highest(values[:count])
         for index in range(count):
             wanted[index] = (values[index] - best) / targets.temperature
@@ -71,11 +44,5 @@ def _learn(
     return squares
 
 
-def teacher_targets(rules: Rules, teacher: Greedy, temperature: float) -> Targets:
-    return _TeacherTargets(
-        learn=_learn,
-        rules=rules,
-        teacher=teacher,
-        ask=_ask_search if isinstance(teacher, Searcher) else _ask_scorer,
-        temperature=temperature,
-    )
+def teacher_targets(rules: Rules, teacher: Teacher, temperature: float) -> Targets:
+    return _TeacherTargets(learn=_learn, rules=rules, teacher=teacher, temperature=temperature)

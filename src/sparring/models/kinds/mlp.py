@@ -31,6 +31,8 @@ MAX_LAYERS = 16
 MAX_UNITS = 65_536
 MAX_OUTCOMES = 256
 _NEARLY_ALL = 0.995
+_ACTIVE_AT_FIRST = 0.3
+"""The share of positions in which a revived unit's sum is above 0."""
 _FLAT = {"logistic": 5.0, "tanh": 2.5}
 """Beyond such a sum, either way, a unit's slope is under 3% of its steepest."""
 
@@ -126,13 +128,42 @@ class Network(Evaluator):
         tensors, units, idle = self.tensors(weights), self.encoding.inputs(positions), []
         for layer in range(len(self.hidden)):
             sums = units @ tensors[f"hidden{layer}.weight"] + tensors[f"hidden{layer}.bias"]
+            units = self._activated(sums)
             if self.activation == "relu":
-                units, stuck = np.maximum(sums, 0), [sums <= 0]
+                stuck = [sums <= 0]
             else:
-                units = np.tanh(sums) if self.activation == "tanh" else (1 + np.tanh(sums / 2)) / 2
                 stuck = [sign * sums > _FLAT[self.activation] for sign in (1, -1)]
             idle.append(np.mean(stuck, axis=1).max(axis=0) >= _NEARLY_ALL)
         return np.concatenate(idle)
+
+    def revived(
+        self, weights: Floats, positions: Positions, generator: np.random.Generator
+    ) -> Floats:
+        """Each idle unit becomes a blend of two live ones, with no say yet.
+
+        What it gave the layer above on average goes to that layer's biases, so values hardly move.
+        """
+        idle, weights = self.idle_units(weights, positions), weights.copy()
+        tensors, units = self.tensors(weights), self.encoding.inputs(positions)
+        names = [f"hidden{layer}" for layer in range(len(self.hidden))] + ["output"]
+        layers = np.split(idle, np.cumsum(self.hidden)[:-1])
+        for (name, above), dead in zip(itertools.pairwise(names), layers, strict=True):
+            rows, biases = tensors[f"{name}.weight"], tensors[f"{name}.bias"]
+            if dead.any() and not dead.all():
+                said = self._activated(units @ rows + biases)[:, dead].mean(axis=0)
+                if f"{above}.bias" in tensors:
+                    tensors[f"{above}.bias"] += said @ tensors[f"{above}.weight"][dead]
+                parents = generator.choice(np.flatnonzero(~dead), (2, dead.sum()))
+                rows[:, dead] = rows[:, parents].sum(axis=1) / np.sqrt(2)
+                biases[dead] = -np.quantile(units @ rows[:, dead], 1 - _ACTIVE_AT_FIRST, axis=0)
+                tensors[f"{above}.weight"][dead] = 0
+            units = self._activated(units @ rows + biases)
+        return weights
+
+    def _activated(self, sums: Floats) -> Floats:
+        if self.activation == "relu":
+            return np.maximum(sums, 0)
+        return np.tanh(sums) if self.activation == "tanh" else (1 + np.tanh(sums / 2)) / 2
 
     def larger(self, game: Game) -> dict[str, Any]:
         first, *rest = self.hidden

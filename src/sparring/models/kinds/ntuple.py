@@ -182,11 +182,11 @@ class NTuple(Evaluator):
             "board_cells", options.get("board_cells", known.board_cells), most=cells
         )
         if is_named:
-            names = list(known.sets)
+            names, sets = list(known.sets), {**known.sets, **known.on_request}
             name = {None: names[0], LARGEST: names[-1]}.get(patterns, patterns)
-            if name not in names:
-                raise unknown_name(f"set of {domain.name} patterns", str(name), [*names, LARGEST])
-            patterns = [*known.sets[name], *((cell,) for cell in range(board, cells))]
+            if name not in sets:
+                raise unknown_name(f"set of {domain.name} patterns", str(name), [*sets, LARGEST])
+            patterns = [*sets[name], *((cell,) for cell in range(board, cells))]
         if isinstance(options.get("phases"), int):
             count = check_count("phases", options["phases"], most=board)
             phases = tuple(math.ceil(phase * (board + 1) / count) for phase in range(count))

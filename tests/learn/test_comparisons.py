@@ -1,0 +1,113 @@
+"""TD with a teacher, who values the best moves of each turn."""
+
+import numpy as np
+import pytest
+from support.td_learner import last_games, learner
+from support.td_reference import SlowTD
+
+import sparring
+from sparring.arena.workers import TeamSize
+from sparring.players.player import WIN
+
+QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
+LEVEL_WEIGHT, TD_WEIGHT, MOST_TURNS = 0.05, 0.015, 256
+
+
+def lessons(fast, weights, row):
+    """For each turn of a game: the mover's seat, the moves to compare, and the teacher's values."""
+    game, settings, played = fast.task.game, fast.settings, fast._self_play.played.game(row)
+    student = sparring.load_player(game, sparring.Model(game, fast.task.architecture, weights))
+    for position, roll in list(zip(played.positions, played.rolls, strict=False))[-MOST_TURNS:]:
+        children = game.children(position, int(roll))
+        scores = student.values(position, children)
+        best = np.argsort(-scores)[: settings.compare]
+        moves = children[best[scores[best] >= scores.max() - (settings.compare_within or np.inf)]]
+        if len(moves) > 1 and all(game.outcome(move) is None for move in moves):
+            values = fast.task.helpers["teacher"].values(position, moves)
+            proven = np.abs(values) > WIN / 2
+            values = np.where(proven, values - WIN * np.sign(values), values)
+            if settings.predict == "wins":
+                values = np.tanh(np.where(proven, values / settings.margin, values))
+            yield position[-1], moves, values
+
+
+def compare(slow, seat, moves, wanted):
+    """The step of each weight, which descends the squared errors about their mean."""
+    values, steps = [], []
+    for move in moves:
+        estimate, step = slow.estimate(move)
+        own, sign = slow.turn(estimate, move), slow.turn(np.ones(1), move)[0] * (1 - 2 * seat)
+        if slow.settings.predict == "outcomes":
+            points = np.array(slow.architecture.outcomes)
+            value, slope = own @ points, own * (points - own @ points)
+        else:
+            value, slope = own[0], 1 - own**2 * (slow.settings.predict == "wins")
+        values.append(sign * value)
+        steps.append(sign * step(slope))
+    gaps = wanted - values
+    return (gaps - (1 - LEVEL_WEIGHT) * gaps.mean()) @ steps
+
+
+@pytest.mark.bounds
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("backgammon", {"hidden": 9, "encoding": "raw", "teacher": "best", "compare_within": 0.05}),
+        ("othello", {"patterns": "pairs", "margin": 16, "teacher": "best@3", "compare": 3}),
+        (
+            "othello",
+            {"model": "linear", "encoding": "absolute", "predict": "points", "teacher": "discs@2"},
+        ),
+    ],
+)
+def test_updates_equal_a_slow_implementation(game, settings):
+    fast = learner(game, batch=2, minibatch=1, epochs=2, learning_rate=0.002, **settings)
+    state = fast.start()
+    before = state["weights"].copy()
+    slow = SlowTD(fast.task.game, fast.task.architecture, before, fast.settings)
+    fast.advance(state, range(2))
+    for epoch, row in np.ndindex(2, 2):
+        steps = [slow.gather(compare(slow, *turn), 0.002) for turn in lessons(fast, before, row)]
+        assert len(steps) > 10
+        if not epoch:
+            steps.append(slow.returns(last_games(fast)[row], 0.002, 0.7, TD_WEIGHT))
+        slow.step(sum(steps), 0.002)
+    change = slow.weights - before
+    assert np.linalg.norm(state["weights"] - slow.weights) < 5e-3 * np.linalg.norm(change)
+
+
+def test_a_blank_model_learns_from_a_teacher_far_sooner_than_alone(tmp_path):
+    options = {"games": 200, "patterns": "fours", "margin": 16, **QUIET}
+    alone = sparring.train("othello", "td", out=tmp_path / "a", **options).run
+    taught = sparring.train("othello", "td", out=tmp_path / "b", teacher="best", **options).run
+    result = sparring.match("othello", taught, alone, games=400, random_plies=8, workers=1)
+    assert result.interval[0] > 0.6
+
+
+def test_neither_workers_nor_stops_change_a_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(TeamSize, "choose", lambda team: max(team._jobs_and_seconds))
+    options = {**QUIET, "teacher": "best", "batch": 8, "minibatch": 3, "epochs": 2, "hidden": 8}
+    whole = sparring.train("backgammon", "td", out=tmp_path / "whole", games=20, **options)
+    for games, workers in ((11, 3), (20, 2)):
+        options |= {"games": games, "workers": workers}
+        parts = sparring.train("backgammon", "td", out=tmp_path / "parts", **options)
+    assert parts.weights_sha256 == whole.weights_sha256
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--teacher", "random"), "must score positions"),
+        (("--teacher", "best@5ms"), "needs a depth"),
+        (("--teacher", "best", "--predict", "wins"), "values points"),
+        (("--teacher", "best", "--compare", 1), "compare should be"),
+    ],
+)
+def test_a_teacher_that_cannot_serve_is_refused(cli, tmp_path, options, cause):
+    assert cause in cli("train", "backgammon", "td", "--out", tmp_path / "run", *options).refusal
+    assert not (tmp_path / "run").exists()
+
+
+def test_its_options_are_idle_without_a_teacher(cli, tmp_path):
+    outcome = cli("train", "tic-tac-toe", "td", "--epochs", 3, "--games", 1, "--out", tmp_path)
+    assert outcome.err.startswith("Warning: epochs has no effect without a teacher")
