@@ -21,6 +21,8 @@ from sparring.arena.match import play_pairs
 from sparring.games.backgammon.board import BAR, MOVER, ROLLS, WAITING
 from sparring.kernel.random import stream_key
 from sparring.players.picking import PickingPlayer
+from sparring.players.search.budget import Budget
+from sparring.players.search.player import searching
 from sparring.statistics.intervals import Z_95
 
 SEED = 2026
@@ -51,7 +53,8 @@ class GnubgNN(PickingPlayer):
 
 def _score(name: str, result: sparring.MatchResult) -> Row:
     low, high = result.interval
-    return Row(name, 100 * result.score, f"% ({low:.1%}–{high:.1%}, {result.games:,} games)")
+    games = f"{result.games:,} games, {result.distinct_games:,} distinct"
+    return Row(name, 100 * result.score, f"% ({low:.1%}–{high:.1%}, {games})")
 
 
 def _backgammon(a, b, games: int, workers: int = 2) -> Iterator[Row]:
@@ -84,8 +87,13 @@ def backgammon() -> Iterator[Row]:
     yield from _backgammon(deeper, deeper_gnubg, 2_000, workers=1)
 
 
-def _meet(a, b, **options) -> sparring.MatchResult:
-    return sparring.match("othello", a, b, openings=5, seed=SEED, **options)
+def _meet(a, b, plies: int = 7, **options) -> sparring.MatchResult:
+    return sparring.match("othello", a, b, openings=plies, seed=SEED, **options)
+
+
+def _from_both_lengths(name: str, a, b, **options) -> Iterator[Row]:
+    yield _score(name, _meet(a, b, **options))
+    yield _score("  from the five-ply openings", _meet(a, b, plies=5))
 
 
 def _first_release(folder: Path) -> Iterator[Row]:
@@ -94,9 +102,8 @@ def _first_release(folder: Path) -> Iterator[Row]:
     subprocess.run(archive, cwd=Path(__file__).parents[2], check=True)
     shutil.unpack_archive(folder / "old.tar", folder)
     model = folder / "src/sparring/players/shipped/othello.safetensors"
-    for depth in (1, 4):
-        result = _meet(f"best@{depth}", f"{model}@{depth}")
-        yield _score(f"Othello best@{depth} against the first release's", result)
+    yield from _from_both_lengths("Othello best against the first release's", "best", model)
+    yield from _from_both_lengths("Both at four plies", "best@4", f"{model}@4", games=4000)
     program = "env", f"PYTHONPATH={folder}/src", sys.executable, "-m", "sparring"
     old, options = f"best@{_ITS_DEPTH}", ["--games=40", "--openings=5", "--workers=1", "--json"]
     timed = run_program(*program, "match", "othello", old, old, *options).result
@@ -107,12 +114,15 @@ def _first_release(folder: Path) -> Iterator[Row]:
 
 
 def othello() -> Iterator[Row]:
-    result = _meet("best", "discs@6")
+    result = _meet("best", "discs@6", games=2000)
     yield _score("Othello best against discs@6", result)
     yield Row("  outright wins", 100 * result.wins / result.games, "%")
     if CO_CMA_ES.exists():
-        yield _score("Othello best against Co-CMA-ES", _meet("best", CO_CMA_ES))
-    yield _score("Othello best@2 against best", _meet("best@2", "best"))
+        yield from _from_both_lengths("Othello best against Co-CMA-ES", "best", CO_CMA_ES)
+    yield _score("Othello best@2 against best", _meet("best@2", "best", games=4000))
+    deepening = searching(sparring.load_player("othello", "best"), Budget(depth=60, seconds=0.005))
+    result = _meet("best@5ms", deepening, games=400, workers=1)
+    yield _score("Othello best@5ms against alpha-beta in 5 ms", result)
     with tempfile.TemporaryDirectory() as folder:
         yield from _first_release(Path(folder))
 

@@ -4,6 +4,7 @@ import pytest
 import sparring
 from sparring.api.match import plan_match
 from sparring.catalog.openings import load_openings
+from sparring.models.architecture import make_architecture
 
 CLEAN = "f5d6c3\nf5f6e6\nd3c5\n"
 
@@ -86,3 +87,14 @@ def test_the_xot_list(othello, shared):
     openings = load_openings(othello, path)
     assert len(openings) == len(path.read_text().split())
     assert (np.abs(othello.encoding().inputs(openings)).sum(axis=1) == 12).all()
+
+
+def test_mirror_images_of_an_othello_game_count_once(othello):
+    """Four of the board's symmetries leave the start as it is."""
+    linear = make_architecture("linear", othello, {})
+    weights = np.random.default_rng(0).normal(size=linear.n_weights)
+    lopsided = sparring.Model(othello, linear, weights)
+    alike = sparring.match(othello, "best", "best@2", openings=3, workers=1)
+    unlike = sparring.match(othello, "best", lopsided, openings=3, workers=1)
+    assert alike.games == unlike.distinct_games == 112
+    assert 28 <= alike.distinct_games < 40  # a few part at a tie between last moves

@@ -19,6 +19,7 @@ from sparring.games.interface.rules import (
     roll_dice,
     seat_to_move,
 )
+from sparring.kernel.bits import popcount
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw, normal, uniform
@@ -97,10 +98,11 @@ _as_advisor = downcast(Advisor)
 
 
 @inline
-def _hash_position(fingerprint: int, position: Position) -> int:
+def _hash_position(fingerprint: int, position: Position, by_counts: bool) -> int:
     mixed = np.uint64(fingerprint)
     for index in range(len(position) >> 3):
         word = word_at(position, index)
+        word = np.uint64(popcount(word)) if by_counts else word
         mixed = (mixed ^ mixed >> np.uint64(29) ^ word) * np.uint64(0x9E3779B97F4A7C15)
     return int(np.int64(mixed))
 
@@ -134,7 +136,7 @@ def _play_board(
     is_watched = _as_mover(a).watches or _as_mover(b).watches
     fingerprint, ply = a_seat, 0
     while True:
-        fingerprint = _hash_position(fingerprint, position)
+        fingerprint = _hash_position(fingerprint, position, rules.counts_tell_games_apart)
         if keeps_moves:
             copy_position(position, played.positions[row, ply])
         if rules.outcomes(current, points) or ply == rules.max_plies:

@@ -44,6 +44,11 @@ class Rules(Struct):
 
     Points are positive for a win and 0 for a draw. Returns how many of the games are finished.
     """
+    counts_tell_games_apart: bool = False
+    """Whether the bits set in each word, counted ply by ply, all but identify a game.
+
+    A game and its mirror image are then known to be the same.
+    """
 
 
 @kernel

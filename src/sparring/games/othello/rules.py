@@ -86,4 +86,5 @@ def compile_rules() -> Rules:
         moves=moves,
         outcomes=outcomes,
         one_move=one_move,
+        counts_tell_games_apart=True,
     )
