@@ -13,12 +13,13 @@ from sparring.models.scorer import Scorer
 from sparring.players.greedy import ScreenedScorer, keep_best, rate_moves
 
 MOST_MOVES, MARGIN = 8, 5.0
-"""The screen passes so many moves at most, and none whose logit is further behind the best."""
+"""By default a screen passes so many moves at most, and none with a logit further behind."""
 
 
 class _Screened(ScreenedScorer):
     full: Scorer
     screen: Scorer
+    most: int
 
 
 @kernel
@@ -28,7 +29,7 @@ def _shortlist(
 ) -> int:  # fmt: skip
     logits, scratch = carve(scratch, (len(children),), np.float64)
     rate_moves(scorer.screen, rules, position, children, logits, scratch)
-    return keep_best(logits, MOST_MOVES, MARGIN, children, kept, places)
+    return keep_best(logits, scorer.most, MARGIN, children, kept, places)
 
 
 @kernel
@@ -50,7 +51,7 @@ def _load(scorer: _Screened, weights: Floats) -> None:
     scorer.full.load(scorer.full, weights)
 
 
-def screened(full: Scorer, screen: Scorer) -> ScreenedScorer:
+def screened(full: Scorer, screen: Scorer, most: int = MOST_MOVES) -> ScreenedScorer:
     """`full`, with the same values. A player chooses only among the moves that `screen` passes."""
     return _Screened(
         viewpoint=full.viewpoint,
@@ -63,4 +64,5 @@ def screened(full: Scorer, screen: Scorer) -> ScreenedScorer:
         shortlist=_shortlist,
         full=full,
         screen=screen,
+        most=most,
     )

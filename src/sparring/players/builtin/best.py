@@ -14,6 +14,8 @@ from sparring.players.screening import screened
 
 GAMES = ("backgammon", "othello")
 _SHIPPED = Path(__file__).parents[1] / "shipped"
+_MOST_MOVES = 12
+"""Against self-play's 8, that halves the points which the screen costs."""
 
 
 def shipped_model(game: Game) -> Model:
@@ -21,7 +23,7 @@ def shipped_model(game: Game) -> Model:
 
 
 def _backgammon_scorer(model: Model, screen: Model) -> Scorer:
-    return screened(with_bear_off(model.new_scorer()), screen.new_scorer())
+    return screened(with_bear_off(model.new_scorer()), screen.new_scorer(), _MOST_MOVES)
 
 
 def create(game: Game) -> Player:
