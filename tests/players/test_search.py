@@ -1,5 +1,6 @@
 import _thread
 import collections
+import dataclasses
 import re
 import threading
 
@@ -159,7 +160,7 @@ def test_search_ends_although_both_sides_might_pass_for_ever(backgammon):
 
 def test_the_games_shortcut_for_random_moves_changes_nothing(othello):
     plain = sparring.load_game("othello")
-    fields = ("start", "max_moves", "max_rolls", "max_plies", "chances", "moves", "outcomes")
+    fields = [field.name for field in dataclasses.fields(Rules)]
     plain.rules = Rules(**{name: getattr(othello.rules, name) for name in fields})
     agents = [sparring.load_player(othello, name).agent for name in ("random", "discs")]
     quick, slow = (
