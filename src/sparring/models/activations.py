@@ -27,7 +27,8 @@ def activate(sums: Any, activation: int) -> Any:
         return 0.5 * _tanh(0.5 * sums) + 0.5
     if activation == TANH:
         return _tanh(sums)
-    return maximum(sums, 0.0)
+    # Without the addition, LLVM makes this in place a masked store, which is slow on AMD.
+    return maximum(sums + 0.0, 0.0)
 
 
 @inline
