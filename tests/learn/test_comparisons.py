@@ -10,25 +10,44 @@ from sparring.arena.workers import TeamSize
 from sparring.players.player import WIN
 
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
+SMALL = {"hidden": 9, "encoding": "raw", "teacher": "best"}
 LEVEL_WEIGHT, TD_WEIGHT, MOST_TURNS = 0.05, 0.015, 256
+
+
+def taught_values(fast, position, moves):
+    values = fast.task.helpers["teacher"].values(position, moves)
+    proven = np.abs(values) > WIN / 2
+    values = np.where(proven, values - WIN * np.sign(values), values)
+    if fast.settings.predict == "wins":
+        return np.tanh(np.where(proven, values / fast.settings.margin, values))
+    return values
+
+
+def best_move(player, position, roll):
+    children = player.game.children(position, roll)
+    return children[player.values(position, children).argmax()]
 
 
 def lessons(fast, weights, row):
     """For each turn of a game: the mover's seat, the moves to compare, and the teacher's values."""
     game, settings, played = fast.task.game, fast.settings, fast._self_play.played.game(row)
     student = sparring.load_player(game, sparring.Model(game, fast.task.architecture, weights))
-    for position, roll in list(zip(played.positions, played.rolls, strict=False))[-MOST_TURNS:]:
-        children = game.children(position, int(roll))
+    rolls = [*played.rolls.tolist(), None]
+    turns = zip(played.positions, rolls, rolls[1:], strict=False)
+    for position, roll, next_roll in list(turns)[-MOST_TURNS:]:
+        children, seat = game.children(position, roll), position[-1]
         scores = student.values(position, children)
         best = np.argsort(-scores)[: settings.compare]
         moves = children[best[scores[best] >= scores.max() - (settings.compare_within or np.inf)]]
-        if len(moves) > 1 and all(game.outcome(move) is None for move in moves):
-            values = fast.task.helpers["teacher"].values(position, moves)
-            proven = np.abs(values) > WIN / 2
-            values = np.where(proven, values - WIN * np.sign(values), values)
-            if settings.predict == "wins":
-                values = np.tanh(np.where(proven, values / settings.margin, values))
-            yield position[-1], moves, values
+        if len(moves) < 2 or any(game.outcome(move) is not None for move in moves):
+            continue
+        yield seat, moves, taught_values(fast, position, moves)
+        if settings.compare_replies and next_roll is not None:
+            replies = [best_move(student, move, next_roll) for move in moves]
+            if all(game.outcome(reply) is None for reply in replies):
+                pairs = zip(moves, replies, strict=True)
+                values = [taught_values(fast, move, reply[None])[0] for move, reply in pairs]
+                yield seat, replies, np.where(moves[:, -1] == seat, 1, -1) * values
 
 
 def compare(slow, seat, moves, wanted):
@@ -52,7 +71,12 @@ def compare(slow, seat, moves, wanted):
 @pytest.mark.parametrize(
     ("game", "settings"),
     [
-        ("backgammon", {"hidden": 9, "encoding": "raw", "teacher": "best", "compare_within": 0.05}),
+        ("backgammon", {**SMALL, "compare_within": 0.05}),
+        ("backgammon", {**SMALL, "compare_within": 0.05, "compare_replies": True}),
+        (
+            "othello",
+            {"patterns": "pairs", "margin": 16, "teacher": "best", "compare_replies": True},
+        ),
         ("othello", {"patterns": "pairs", "margin": 16, "teacher": "best@3", "compare": 3}),
         (
             "othello",

@@ -90,6 +90,9 @@ class TDSettings(SelfPlaySettings):
     compare_within: float | None = Field(
         None, gt=0, description="Ask a teacher only about moves that score so close to the best."
     )
+    compare_replies: bool = Field(
+        False, description="Also learn the gaps after the best reply to each of those moves."
+    )
     epochs: int = Field(1, gt=0, le=100, description="How often a teacher's values are learnt.")
     minibatch: Count | None = Field(
         None, description="With a teacher: the games in each step of Adam. Default: the batch."
@@ -105,7 +108,7 @@ class TDSettings(SelfPlaySettings):
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
         idle = {"burst": "while epsilon is 0"} if not self.epsilon else {}
         if not self.teacher:
-            names = "compare", "compare_within", "epochs", "minibatch"
+            names = "compare", "compare_within", "compare_replies", "epochs", "minibatch"
             idle |= dict.fromkeys(names, "without a teacher")
         if not isinstance(architecture, Network):
             idle["revive"] = "on a model without hidden units"
@@ -196,6 +199,7 @@ class TD(SelfPlayLearner):
             batch=settings.batch,
             minibatch=settings.games_a_step(),
             epochs=settings.epochs,
+            with_replies=settings.compare_replies,
         )
 
     def start(self) -> State:

@@ -3,6 +3,9 @@
 Only those gaps decide a move. TD sees one of the moves, through the luck of the next roll; a search
 sees each of them, over every roll. The idea is that of comparison training (Tesauro 1989). The
 teacher has to stay fixed: values that came from a search of the changing model drifted apart.
+
+A search compares where the moves stand after a reply, and a model that has learnt only the gaps
+between moves is no better at that. So it can learn those gaps too, which makes it a better teacher.
 """
 
 import numpy as np
@@ -38,7 +41,10 @@ _LEVEL_WEIGHT, _TD_WEIGHT = 0.05, 0.015
 
 
 class _Comparisons(Targets):
-    """The tables have a row for each game of the batch, which lists its moves turn after turn."""
+    """The tables have a row for each game of the batch, which lists its moves turn after turn.
+
+    The replies to a turn's moves follow them as if they were another turn of the same side.
+    """
 
     td: TDTargets
     teacher: Teacher
@@ -47,23 +53,24 @@ class _Comparisons(Targets):
     is_screened: bool
     most: int
     within: float
+    with_replies: bool
+    turns: int
     minibatch: int
     minibatches: int
     moves: PositionLists
     wanted: FloatRows
-    """Each move's value for the side that makes it, on the scale of `_value`."""
+    """Each move's value for the side whose turn it is, on the scale of `_value`."""
     signs: FloatRows
     """1 where the model's outputs are seen from that side, or else -1."""
     counts: IndexRows
     """At a turn's first move: how many it has. 0 ends the row."""
 
 
-@inline
-def _ask_about_turn(
-    targets: _Comparisons, position: Position, roll: int, moves: Positions, wanted: Floats,
-    scratch: Scratch,
-) -> int:  # fmt: skip
-    """Write the best moves and their values. Give their number, or 0 if there is no choice."""
+@kernel
+def _best_moves(
+    targets: _Comparisons, position: Position, roll: int, moves: Positions, scratch: Scratch
+) -> int:
+    """Write the learner's best moves, as far as there is room, and give their number."""
     rules, scorer = targets.td.rules, targets.scorer
     children, _, scratch = expand(rules, position, roll, scratch)
     if targets.is_screened and len(children) > 1:
@@ -71,31 +78,69 @@ def _ask_about_turn(
     values, scratch = carve(scratch, (len(children),), np.float64)
     places, scratch = carve(scratch, (len(children),), np.int64)
     rate_moves(scorer, rules, position, children, values, scratch)
-    count = keep_best(values, targets.most, targets.within, children, moves, places)
-    # The rules value a move that ends the game, so the model has nothing to learn of it.
-    if count < 2 or rules.outcomes(moves[:count], wanted):
-        return 0
-    targets.teacher.ask(targets.teacher, rules, position, moves[:count], values[:count], scratch)
-    for index in range(count):
+    return keep_best(values, len(moves), targets.within, children, moves, places)
+
+
+@kernel
+def _ask(
+    targets: _Comparisons, position: Position, moves: Positions, wanted: Floats, scratch: Scratch
+) -> None:
+    """Write the teacher's values of unfinished `moves`, for the side to move in `position`."""
+    values, scratch = carve(scratch, (len(moves),), np.float64)
+    targets.teacher.ask(targets.teacher, targets.td.rules, position, moves, values, scratch)
+    for index in range(len(moves)):
         value = values[index]
         if is_proven(value):
             wanted[index] = result_value(targets.td, value - WIN * np.sign(value))
         else:
             wanted[index] = np.tanh(value) if targets.td.is_squashed else value
+
+
+@inline
+def _ask_about_replies(
+    targets: _Comparisons, seat: int, moves: Positions, roll: int, replies: Positions,
+    wanted: Floats, scratch: Scratch,
+) -> int:  # fmt: skip
+    """Write the best reply to each move with the same roll, and its value for `seat`.
+
+    Give their number, or 0 if they cannot all be compared.
+    """
+    rules, count = targets.td.rules, len(moves)
+    chances, scratch = carve(scratch, (rules.max_rolls,), np.float64)
+    for index in range(count):
+        if roll >= rules.chances(moves[index], chances) or chances[roll] == 0:
+            return 0
+        _best_moves(targets, moves[index], roll, replies[index : index + 1], scratch)
+    if rules.outcomes(replies[:count], wanted):
+        return 0
+    for index in range(count):
+        _ask(targets, moves[index], replies[index : index + 1], wanted[index:], scratch)
+        wanted[index] *= 1 if seat_to_move(moves[index]) == seat else -1
     return count
 
 
 @kernel
 def _review(targets: _Comparisons, played: Trajectories, row: int, scratch: Scratch) -> None:
-    moves, first, plies = targets.moves[row], 0, played.plies[row]
-    for ply in range(max(0, plies - len(moves) // targets.most), plies):
-        position, wanted = played.positions[row, ply], targets.wanted[row, first:]
-        roll = played.rolls[row, ply]
-        count = _ask_about_turn(targets, position, roll, moves[first:], wanted, scratch)
-        for move in range(first, first + count):
-            is_own = favoured_seat(targets.scorer, moves[move]) == seat_to_move(position)
+    moves, wanted, first, plies = targets.moves[row], targets.wanted[row], 0, played.plies[row]
+    for ply in range(max(0, plies - targets.turns), plies):
+        position, room = played.positions[row, ply], moves[first : first + targets.most]
+        count = _best_moves(targets, position, played.rolls[row, ply], room, scratch)
+        # The rules value a move that ends the game, so the model has nothing to learn of it.
+        if count < 2 or targets.td.rules.outcomes(room[:count], wanted[first:]):
+            continue
+        _ask(targets, position, room[:count], wanted[first:], scratch)
+        seat, end = seat_to_move(position), first + count
+        targets.counts[row, first] = count
+        if targets.with_replies and ply + 1 < plies:
+            roll = played.rolls[row, ply + 1]
+            targets.counts[row, end] = _ask_about_replies(
+                targets, seat, room[:count], roll, moves[end:], wanted[end:], scratch
+            )
+            end += targets.counts[row, end]
+        for move in range(first, end):
+            is_own = favoured_seat(targets.scorer, moves[move]) == seat
             targets.signs[row, move] = 1 if is_own else -1
-        targets.counts[row, first], first = count, first + count
+        first = end
     targets.counts[row, first] = 0
 
 
@@ -151,12 +196,13 @@ def _learn(
 
 def comparisons(
     td: TDTargets, scorer: Scorer, teacher: Teacher, *, most: int, within: float, batch: int,
-    minibatch: int, epochs: int,
+    minibatch: int, epochs: int, with_replies: bool = False,
 ) -> Targets:  # fmt: skip
     """`td`, and the `most` best moves of each turn `within` so much of the best one's score."""
     width, minibatches = len(td.rules.start), -(-batch // minibatch)
-    turns = min(td.rules.max_plies, _MOST_TURNS, MAX_BATCH_BYTES // (batch * most * width))
-    shape = batch, turns * most + 1
+    a_turn = most * (1 + with_replies)
+    turns = min(td.rules.max_plies, _MOST_TURNS, MAX_BATCH_BYTES // (batch * a_turn * width))
+    shape = batch, turns * a_turn + 1
     return _Comparisons(
         learn=_learn,
         review=_review,
@@ -167,6 +213,8 @@ def comparisons(
         is_screened=isinstance(scorer, ScreenedScorer),
         most=most,
         within=within,
+        with_replies=with_replies,
+        turns=turns,
         minibatch=minibatch,
         minibatches=minibatches,
         moves=np.zeros((*shape, width), np.int8),
