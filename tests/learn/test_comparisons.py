@@ -1,5 +1,7 @@
 """TD with a teacher, who values the best moves of each turn."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support.td_learner import last_games, learner
@@ -9,6 +11,7 @@ import sparring
 from sparring.arena.workers import TeamSize
 from sparring.players.player import WIN
 
+UR = Path(__file__).parents[2] / "examples" / "ur.py"
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
 SMALL = {"hidden": 9, "encoding": "raw", "teacher": "best"}
 LEVEL_WEIGHT, TD_WEIGHT, MOST_TURNS = 0.05, 0.015, 256
@@ -67,6 +70,22 @@ def compare(slow, seat, moves, wanted):
     return (gaps - (1 - LEVEL_WEIGHT) * gaps.mean()) @ steps
 
 
+def assert_updates_equal_slow_ones(game, settings):
+    fast = learner(game, batch=2, minibatch=1, epochs=2, learning_rate=0.002, **settings)
+    state = fast.start()
+    before = state["weights"].copy()
+    slow = SlowTD(fast.task.game, fast.task.architecture, before, fast.settings)
+    fast.advance(state, range(2))
+    for epoch, row in np.ndindex(2, 2):
+        steps = [slow.gather(compare(slow, *turn), 0.002) for turn in lessons(fast, before, row)]
+        assert len(steps) > 10
+        if not epoch:
+            steps.append(slow.returns(last_games(fast)[row], 0.002, 0.7, TD_WEIGHT))
+        slow.step(sum(steps), 0.002)
+    change = slow.weights - before
+    assert np.linalg.norm(state["weights"] - slow.weights) < 5e-3 * np.linalg.norm(change)
+
+
 @pytest.mark.bounds
 @pytest.mark.parametrize(
     ("game", "settings"),
@@ -85,19 +104,13 @@ def compare(slow, seat, moves, wanted):
     ],
 )
 def test_updates_equal_a_slow_implementation(game, settings):
-    fast = learner(game, batch=2, minibatch=1, epochs=2, learning_rate=0.002, **settings)
-    state = fast.start()
-    before = state["weights"].copy()
-    slow = SlowTD(fast.task.game, fast.task.architecture, before, fast.settings)
-    fast.advance(state, range(2))
-    for epoch, row in np.ndindex(2, 2):
-        steps = [slow.gather(compare(slow, *turn), 0.002) for turn in lessons(fast, before, row)]
-        assert len(steps) > 10
-        if not epoch:
-            steps.append(slow.returns(last_games(fast)[row], 0.002, 0.7, TD_WEIGHT))
-        slow.step(sum(steps), 0.002)
-    change = slow.weights - before
-    assert np.linalg.norm(state["weights"] - slow.weights) < 5e-3 * np.linalg.norm(change)
+    assert_updates_equal_slow_ones(game, settings)
+
+
+def test_a_reply_may_be_an_extra_turn(tmp_path):
+    teacher = sparring.train(UR, "td", out=tmp_path / "teacher", games=200, **QUIET).run
+    settings = {"hidden": 9, "margin": 0.1, "teacher": str(teacher), "compare_replies": True}
+    assert_updates_equal_slow_ones(UR, settings)
 
 
 def test_a_blank_model_learns_from_a_teacher_far_sooner_than_alone(tmp_path):
