@@ -12,9 +12,11 @@ from support.td_reference import SlowTD
 import sparring
 from sparring.api.train import plan_task
 from sparring.arena.workers import TeamSize
+from sparring.learn import training
 from sparring.learn.methods import td
 from sparring.learn.self_play.schedule import Curve
 from sparring.models.architecture import make_architecture
+from sparring.runs.writer import RunWriter
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "td-run"
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
@@ -106,6 +108,17 @@ def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, m
     ]
     assert digests[-1] == whole.weights_sha256 and len(set(digests)) == 5
     assert whole.games == 60
+
+
+def test_a_run_is_saved_between_batches_where_saving_plays_no_games(tmp_path, monkeypatch):
+    saved, save = [], RunWriter.save
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(
+        RunWriter, "save", lambda *given: saved.append(given[1].step) or save(*given)
+    )
+    sparring.train("tic-tac-toe", "td", out=tmp_path, games=1300, batch=300, rate_games=2)
+    assert saved[:2] == [0, 300] and saved[-1] == 1300
+    assert not any(step % 300 for step in saved[:-1])
 
 
 def test_a_few_thousand_games_of_backgammon_match_pubeval(tmp_path):

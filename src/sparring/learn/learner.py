@@ -113,6 +113,10 @@ class Learner(ABC):
     def __init__(self, task: Task, settings: Settings) -> None:
         self.task, self.settings = task, settings
 
+    def steps_at_once(self) -> int:
+        """How many steps belong together. A run that has the choice stops at a multiple of it."""
+        return 1
+
     @abstractmethod
     def start(self) -> State:
         """The state before step 0."""

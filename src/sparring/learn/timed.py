@@ -37,7 +37,7 @@ def train_for(
     Afterwards, `learner.measure` tells of the last thirtieth or so.
     """
     clock = clock_for(learner.task.workers)
-    batch = learner.settings.batch if isinstance(learner, SelfPlayLearner) else 1
+    batch = learner.steps_at_once()
     started, size, marks = clock(), batch, [(0.0, first_step)]
     while (done := marks[-1][0] / seconds) < 1:
         if rate_at and isinstance(learner, SelfPlayLearner):

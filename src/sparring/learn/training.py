@@ -122,12 +122,13 @@ class _Training:
         else:
             self.writer.take_up(self.champion())
             save_at = time.monotonic() + CHECKPOINT_SECONDS
-        every, size = self.settings.sample_every, 1
+        every, batch, size = self.settings.sample_every, self.learner.steps_at_once(), 1
         # A study trains one-worker runs side by side, and each must count its own thread alone.
         cpu_clock = time.thread_time if self.task.workers == 1 else time.process_time
         while self.step < steps:
             progress(self.step, steps, self.strength)
-            last = min(steps, self.step + size, (self.step // every + 1) * every)
+            batch_end = -(-(self.step + size) // batch) * batch
+            last = min(steps, batch_end, (self.step // every + 1) * every)
             started, cpu_started = time.monotonic(), cpu_clock()
             games = self.learner.advance(self.state, range(self.step, last))
             if games is None:

@@ -84,6 +84,9 @@ class SelfPlayLearner(Learner):
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
         """The loop to play in, the player of the model's scorer, and the targets."""
 
+    def steps_at_once(self) -> int:
+        return self.settings.batch
+
     def start(self) -> State:
         weights = self.task.initial_weights()
         if self.task.start is None:
