@@ -83,7 +83,7 @@ def backgammon() -> Iterator[Row]:
     yield Row("  its cost beside best", ours / ours_deeper, "times")
     yield from _backgammon(best, pubeval, 100_000)
     yield from _backgammon(best, gnubg, 200_000, workers=1)
-    yield from _backgammon(deeper, best, 20_000)
+    yield from _backgammon(deeper, best, 60_000)
     yield from _backgammon(deeper, deeper_gnubg, 2_000, workers=1)
 
 
