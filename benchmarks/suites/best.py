@@ -1,4 +1,4 @@
-"""The strength of the shipped players, and backgammon's speed beside gnubg-nn. 40 CPU-minutes."""
+"""The strength of the shipped players, and backgammon's speed beside gnubg-nn."""
 
 import math
 import shlex
