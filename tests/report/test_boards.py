@@ -67,6 +67,54 @@ def test_kalah_has_numbered_pits_that_run_anticlockwise(request):
     assert (np.diff(np.unwrap(np.angle(spots - spots.mean()))) > 0).all() and board.bottom == 0
 
 
+SOWING = """
+import numpy as np
+
+VALUES = range(25)
+CIRCUIT = {circuit}  # player 1's three pits and store, and then the opponent's
+
+def start():
+    cells = np.full(8, 4)
+    cells[[CIRCUIT[3], CIRCUIT[7]]] = 0
+    return cells.reshape({shape}).tolist()
+
+def moves(board, player):
+    return [pit for pit in range(3) if board.ravel()[CIRCUIT[pit + 2 - 2 * player]] > 0]
+
+def play(board, player, pit):
+    cells, at = board.ravel(), pit + 2 - 2 * player
+    seeds, cells[CIRCUIT[at]] = cells[CIRCUIT[at]], 0
+    for _ in range(seeds):
+        at = (at + 1 + (at == 4 + 2 * player)) % 8
+        cells[CIRCUIT[at]] += 1
+
+def outcome(board, player):
+    cells = board.ravel()
+    return None if moves(board, player) else int(cells[CIRCUIT[3]]) - int(cells[CIRCUIT[7]])
+"""
+
+
+@pytest.mark.parametrize(
+    ("shape", "circuit"),
+    [
+        ((2, 4), (0, 1, 2, 3, 4, 5, 6, 7)),
+        ((2, 4), (4, 5, 6, 7, 3, 2, 1, 0)),
+        ((4, 2), (0, 2, 4, 6, 7, 5, 3, 1)),
+        ((8,), (2, 1, 0, 6, 5, 4, 3, 7)),
+    ],
+    ids=["a row each", "as on the table", "a column each", "backwards, with the stores last"],
+)
+def test_seeds_go_round_anticlockwise_however_the_pits_are_stored(tmp_path, shape, circuit):
+    file = tmp_path / "sowing.py"
+    file.write_text(SOWING.format(shape=shape, circuit=circuit))
+    board = board_for(sparring.load_game(file))
+    places = [board.places[str(cell)] for cell in circuit]
+    spots = np.array([complex(place.box[0], -place.y) for place in places])
+    assert (np.diff(np.unwrap(np.angle(spots - spots.mean()))) > 0).all() and board.bottom == 0
+    assert (spots[:3].real == spots[6:3:-1].real).all()
+    assert [nearest_label(board, str(cell), "012") for cell in circuit[:3]] == ["0", "1", "2"]
+
+
 def test_ur_shares_its_middle_row_and_shows_its_rosettes(request):
     _, board = load(request, "examples/ur.py")
     assert len(board.places) == 20 + 4 and board.backdrop.count("✿") == 5 and board.bottom == 1

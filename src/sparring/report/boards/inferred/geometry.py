@@ -64,13 +64,12 @@ def _hexagons(game: FileGame, habits: Habits) -> Geometry | None:
 
 def _pits(habits: Habits) -> Geometry | None:
     """Two rows in which seeds go round anticlockwise, each side's store on its right."""
-    if not habits.sows or len(habits.shape) > 1:
+    if not (pits := habits.pit_rows):
         return None
     own = [habits.keepers == seat for seat in (0, 1)]
-    pits = [np.flatnonzero(cells & habits.is_source).tolist() for cells in own]
     stores = [np.flatnonzero(cells & ~habits.is_source).tolist() for cells in own]
     width, placed = len(pits[0]), sum(map(len, pits + stores))
-    if len(pits[1]) != width or placed < habits.used.sum() or max(map(len, stores)) > 1:
+    if placed < habits.used.sum() or max(map(len, stores)) > 1:
         return None
     centres: dict[int, Point] = {cell: (x, 1.2) for x, cell in enumerate(pits[0])}
     centres |= {cell: (width - 1 - x, 0) for x, cell in enumerate(pits[1])}

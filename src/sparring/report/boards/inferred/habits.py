@@ -53,6 +53,8 @@ class Habits:
         left = by_seat(shrank & (shrank.sum(axis=1, keepdims=True) == 1))
         self.is_source = left.any(axis=0)
         self.keepers = np.where(self.is_source, _doer(left), _doer(by_seat(grew)))
+        self.pit_rows = self._pit_rows(shrank, grew) if self.sows else None
+        """Each side's pits in the order of sowing, if they make one row a side."""
         self._is_signed_cell = (np.minimum(before, after) < 0).any(axis=0)
         self._is_shared = (by_seat(changed & (after > 0)) > 0).all(axis=0) & ~self._is_signed_cell
         one_way = {v: _doer(by_seat(changed & (after == v)).sum(axis=1)) for v in np.unique(after)}
@@ -78,6 +80,17 @@ class Habits:
             if len(rolls) >= _PLIES:
                 break
         return np.concatenate(before), rolls, np.concatenate(after)
+
+    def _pit_rows(self, shrank: np.ndarray, grew: np.ndarray) -> list[list[int]] | None:
+        rows = []
+        for seat in (0, 1):
+            pits = np.flatnonzero((self.keepers == seat) & self.is_source)
+            if sum(len(set(along)) > 1 for along in np.unravel_index(pits, self.shape)) != 1:
+                return None
+            onwards = (shrank[:, pits[:-1]] & grew[:, pits[1:]]).sum()
+            backwards = (shrank[:, pits[1:]] & grew[:, pits[:-1]]).sum()
+            rows.append(pits[:: 1 if onwards >= backwards else -1].tolist())
+        return rows if len(rows[0]) == len(rows[1]) else None
 
     def owner(self, cell: int, value: int) -> int:
         """Whose pieces a cell holds when it has `value`, which is not 0."""

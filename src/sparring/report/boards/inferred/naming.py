@@ -67,7 +67,7 @@ def find_naming(game: FileGame, habits: Habits) -> Naming:
         ]
         return _words_for(on_board, key, split, -1) | _words_for(on_board, key, split, 0)
 
-    if len(habits.shape) == 2:
+    if len(habits.shape) == 2 and not habits.pit_rows:
         columns, rows = words(lambda c: c % width, _RUNS), words(lambda c: c // width, _RUNS)
         if columns and (rows or habits.drops):
             return Naming(columns, {} if habits.drops else rows, {}, clickable)
