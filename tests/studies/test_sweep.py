@@ -21,6 +21,7 @@ from sparring.statistics.significance import holm
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import read_sweep_file
 from sparring.studies.sweep.plan import plan_sweep
+from sparring.studies.sweep.report import conclude, strength_table
 from sparring.studies.sweep.results import SweepRun, save_sweep, summarise
 
 SIMPLEST = """game = "backgammon"
@@ -247,6 +248,15 @@ def test_a_real_difference_survives_and_noise_does_not(tmp_path):
     assert len(result.comparisons) == 78
     assert sum(row.p < 0.05 for row in result.comparisons) > 12
     assert [row.better for row in result.comparisons if row.significant] == ["strong"] * 12
+
+
+def test_the_headline_and_the_table_say_what_survived_and_what_it_cost(tmp_path):
+    noise = np.array([-0.01, 0.0, 0.01, 0.0])
+    scores = {"best": 0.7 + noise, "steady": 0.5 - noise, "erratic": 0.4 + 35 * noise}
+    runs = [dataclasses.replace(run, cpu_seconds=2.0 * run.seed) for run in runs_of(scores)]
+    result = summarise("", tmp_path, runs, 0)
+    assert "1 of 3. That one is" in conclude(result) and "best leads steady" in conclude(result)
+    assert [row[-1] for row in strength_table(result).rows] == ["3.0"] * 3
 
 
 def test_a_name_is_never_a_formula_in_the_table(tmp_path):

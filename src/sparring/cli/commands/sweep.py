@@ -13,7 +13,7 @@ from sparring.cli.output import print_json, print_table, resumable, showing_prog
 from sparring.errors import SparringError
 from sparring.wording import counted
 
-_SHOWN_FAILURES = 10
+_SHOWN_FAILURES = _SHOWN_COMPARISONS = 10
 
 JOB = Job.EXPERIMENT
 EXAMPLE = "sweep plan.toml --out results/plan"
@@ -33,7 +33,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Train games × learners × settings × seeds, and compare the results."""
-    from sparring.studies.sweep.report import conclude, strength_table
+    from sparring.studies.sweep.report import comparisons_table, conclude, strength_table
     from sparring.studies.sweep.sweep import sweep
 
     with resumable(), showing_progress("sweep", counts=False) as progress:
@@ -53,9 +53,14 @@ def command(
         rows = [(run.game, run.label, str(run.seed)) for run in result.runs]
         print_table(("game", "setting", "seed"), rows)
     else:
-        table = strength_table(result.strengths)
+        table = strength_table(result)
         print(textwrap.fill(conclude(result), 100), end="\n\n")
         print_table(table.columns, table.rows)
+        if result.comparisons:
+            pairs = comparisons_table(result, _SHOWN_COMPARISONS)
+            print()
+            print_table(pairs.columns, pairs.rows)
+            print(textwrap.fill(pairs.caption, 100))
         print(f"\nTable: {out / 'results.csv'}\nReport: {out / 'report.html'}")
     if failed := result.failures:
         causes = (f"\n{r.game}, {r.label}, seed {r.seed}: {r.error}" for r in failed)

@@ -13,9 +13,13 @@ from sparring.wording import counted
 _MOST_CURVES, _MOST_BARS, _MOST_ROWS = 4 * len(COLOURS), 40, 200
 
 
-def strength_table(strengths: Sequence[Strength]) -> Table:
+def strength_table(result: SweepResult) -> Table:
+    costs: dict[tuple[str, str], list[float]] = {}
+    for run in result.runs:
+        if run.cpu_seconds is not None:
+            costs.setdefault((run.game, run.label), []).append(run.cpu_seconds)
     return Table(
-        ("game", "opponent", "setting", "score", "seeds", "games"),
+        ("game", "opponent", "setting", "score", "seeds", "games", "CPU seconds a run"),
         [
             (
                 s.game,
@@ -24,11 +28,13 @@ def strength_table(strengths: Sequence[Strength]) -> Table:
                 percent(s.score, s.interval),
                 str(s.seeds),
                 f"{s.games:,}",
+                f"{np.mean(costs[s.game, s.label]):,.1f}",
             )
-            for s in strengths
+            for s in result.strengths
         ],
         "Each score is the mean over seeds, with a 95% bootstrap interval that is widened for few "
-        "seeds. One seed gives no interval. Rating games are fresh.",
+        "seeds. One seed gives no interval. The games were played against the opponent after "
+        "training, and the seconds are those of training.",
     )
 
 
@@ -45,8 +51,9 @@ def conclude(result: SweepResult) -> str:
     if not survivors:
         return f"{text} That does not show the settings to be equal: more seeds may part them."
     top = max(survivors, key=lambda row: row.lead)
+    which = "The widest of those" if len(survivors) > 1 else "That one"
     return (
-        f"{text} The widest is on {top.game} against {top.opponent}, where {top.better} leads "
+        f"{text} {which} is on {top.game} against {top.opponent}, where {top.better} leads "
         f"{top.worse} by {100 * top.lead:.1f} percentage points."
     )
 
@@ -54,24 +61,29 @@ def conclude(result: SweepResult) -> str:
 def _curves(result: SweepResult, runs: Sequence[SweepRun], name: str) -> Iterator[Plot]:
     labels = list(dict.fromkeys(run.label for run in runs))
     shown = labels[:_MOST_CURVES]
+    # One method's game may cost many times another's.
+    is_one_method = len({run.method for run in runs}) == 1
+    cost, axis = ("games", "training games") if is_one_method else ("cpu_seconds", "CPU seconds")
     for first in range(0, len(shown), len(COLOURS)):
-        figure, (axes,) = new_figure("training games", "score against the benchmark")
+        figure, (axes,) = new_figure(axis, "")
         benchmarks = set()
         for label in shown[first : first + len(COLOURS)]:
-            games, scores = [], []
+            costs, scores = [], []
             for run in (open_run(result.path / run.run) for run in runs if run.label == label):
                 rated = ~np.isnan(run.metrics["score"])
-                games.append(run.metrics["games"][rated])
+                costs.append(run.metrics[cost][rated])
                 scores.append(run.metrics["score"][rated])
                 benchmarks.add(run.settings["benchmark"])
-            draw_seeds(axes, np.mean(games, axis=0), scores, label)
+            draw_seeds(axes, np.mean(costs, axis=0), scores, label)
+        against = " or ".join(sorted(benchmarks))
+        axes.set_ylabel(literal(f"score against {against}"[:40]))
         low, high = axes.get_ylim()
         axes.set_ylim(max(low, 0), min(high, 1))
         figure.legend(frameon=False, loc="outside lower center", ncols=2, fontsize=9)
         figure.set_figheight(4.4)
         caption = (
-            f"Each run's own short matches against {' or '.join(sorted(benchmarks))}, averaged "
-            "over seeds, within Student's 95% interval."
+            f"Each run's own short matches during training, against {against}, averaged over "
+            "seeds, within Student's 95% interval. The setting benchmark chooses that opponent."
         )
         if len(labels) > len(shown):
             caption += f" Only the first {len(shown)} of {len(labels):,} settings are drawn."
@@ -92,20 +104,23 @@ def _bars(strengths: Sequence[Strength], name: str) -> Plot:
     return Plot(name, figure, f"Final strength, with its 95% bootstrap interval.{best_only}")
 
 
-def _comparisons(result: SweepResult) -> Table:
+def comparisons_table(result: SweepResult, most: int = _MOST_ROWS) -> Table:
     rows = [
         (
             *(row.game, row.opponent, row.better, row.worse),
             *(f"{100 * row.lead:.1f}", f"{row.p:.2g}", f"{row.p_corrected:.2g}"),
             "yes" if row.significant else "no",
         )
-        for row in result.comparisons[:_MOST_ROWS]
+        for row in result.comparisons[:most]
     ]
+    total = len(result.comparisons)
+    cut = f" These are the {most:,} of {total:,} with the lowest p, and sweep.json has all."
     return Table(
-        ("game", "opponent", "higher", "lower", "points", "p", "corrected p", "survives"),
+        ("game", "opponent", "higher", "lower", "lead", "p", "corrected p", "survives"),
         rows,
-        "Student's test, paired by seed, with Holm's correction at 5% across the sweep. The "
-        f"surest {len(rows):,} of {len(result.comparisons):,} are shown, and sweep.json has all.",
+        "A lead is in percentage points. p is the chance of so large a lead between equal settings "
+        "(Student's test, paired by seed). Holm's correction raises it to allow for the number of "
+        f"comparisons, and a lead survives if it is then under 0.05.{cut * (total > most)}",
     )
 
 
@@ -115,9 +130,9 @@ def sweep_report(result: SweepResult) -> Report:
         rows = [(run.game, run.label, str(run.seed), str(run.error)) for run in result.failures]
         sections.append(Section("Failed runs", [Table(("game", "setting", "seed", "error"), rows)]))
     if result.strengths:
-        sections.append(Section("Final strength", [strength_table(result.strengths)]))
+        sections.append(Section("Final strength", [strength_table(result)]))
     if result.comparisons:
-        sections.append(Section("Which differences are real", [_comparisons(result)]))
+        sections.append(Section("Which differences are real", [comparisons_table(result)]))
     for number, game in enumerate(dict.fromkeys(row.game for row in result.strengths), 1):
         own = [row for row in result.strengths if row.game == game]
         bars = [
