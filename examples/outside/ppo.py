@@ -83,7 +83,7 @@ if __name__ == "__main__":
         players.append(as_player(world.network))
     options = {"game": GAME, "metrics": folder / "progress.csv", "seconds": 60, "workers": 1}
     diagnosis = sparring.diagnose_run(players, **options)
-    print(diagnosis.conclusion, diagnosis.answers.progress, sep="\n\n")
+    print(diagnosis.conclusion, diagnosis.trend.evidence, sep="\n\n")
     for finding in diagnosis.findings:
         if finding.detected:
             print(f"\n{finding.name}: {finding.evidence}")

@@ -4,3 +4,8 @@
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """`1 game` or `2,000 games`. Give the `plural` unless it is `noun` and an s."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]

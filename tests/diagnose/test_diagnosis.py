@@ -71,7 +71,9 @@ def test_a_rise_and_a_fall_is_drift_and_no_cycle(tmp_path):
     found = diagnose(run)
     assert (found["drift"].detected, found["cycling"].detected) == (True, False)
     best = found["drift"].details["best_step"]
-    assert 18 <= best <= 23 and f"champion from step {best}." in found["drift"].advice
+    assert 18 <= best <= 23 and f"champion from step {best} " in found["drift"].advice
+    named = found["drift"].advice.split()[-1].removesuffix(".")
+    assert (run / named).is_file() and named.endswith(f"0{best}.safetensors")
     assert not found["drift"].remedies and "--try" in found["drift"].advice
     assert "has lost ground" in sparring.diagnose_run(run).conclusion
 

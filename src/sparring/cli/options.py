@@ -56,4 +56,4 @@ def note_repeats(distinct: int, games: int) -> None:
     if distinct < games:
         print(f"Only {distinct:,} are distinct, and the interval counts only those.")
     if distinct < games / 2:
-        print("For more variety, use --random-plies, --epsilon or longer --openings.")
+        print("For more variety, add or raise --openings, --random-plies or --epsilon.")

@@ -56,7 +56,8 @@ def show_trained(typed: str, game: Domain, result: TrainResult, workers: int | N
     is_new_game = isinstance(game, Game) and bool(run.automatic or game.source)
     # The ladder comes first, since a few games against a weak benchmark say much less.
     ladder = f"{_on_the_ladder(game, run, result, workers)}\n" if is_new_game else ""
-    print(f"{result.run}: {steps}{resumed}. {ladder}{describe_strength(run)}")
+    logged = describe_strength(run, "In training's own rough check, it" if ladder else None)
+    print(f"{result.run}: {steps}{resumed}. {ladder}{logged}")
     if run.automatic:
         print(f"To repeat the run that Sparring chose:\n  {explicit_command(typed, run)}")
     if is_new_game:

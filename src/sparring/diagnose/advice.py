@@ -6,10 +6,12 @@ A remedy is offered if the run has the settings that it names, so it fits any le
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from sparring.diagnose.finding import Reading
 from sparring.learn.self_play.schedule import Curve, falling
+from sparring.runs.folder import champion_path
 
 Settings = Mapping[str, Any]
 RATE = "learning_rate"
@@ -250,7 +252,7 @@ _IN_GENERAL = {
 _NOTES = {
     "draws": "Draws are no fault if the play is perfect.",
     "cycling": "If the game has no best strategy, use the champions of the Nash mixture in turn.",
-    "drift": "Until then, play with the champion from step {best_step:,}.",
+    "drift": "Meanwhile, the champion from step {best_step:,} is the one to play with.",
 }
 
 
@@ -273,4 +275,7 @@ def describe(finding: str, offered: list[Remedy], reading: Reading, *, is_run: b
         advice = f"Train a new run with {'; or with '.join(tries)}."
     else:
         advice = _IN_GENERAL.get(finding, "This method has no further option against it.")
-    return f"{advice} {_NOTES.get(finding, '').format_map(reading.details)}".strip()
+    note = _NOTES.get(finding, "").format_map(reading.details)
+    if finding == "drift" and is_run:
+        note += f" In the run's folder it is {champion_path(Path(), reading.details['best_step'])}."
+    return f"{advice} {note}".strip()

@@ -85,14 +85,15 @@ def _cause(findings: Sequence[Finding], trend: Trend) -> tuple[str, str]:
         first, *rest = (f"{DETECTORS[each.name].meaning} ({each.name})" for each in found)
         words = f"What holds it back most is that {first}."
         return words, words + f" Also, {'; and '.join(rest)}." * bool(rest)
-    words = "No fault was found."
+    proviso = f", though {len(doubtful)} could not be ruled out" * bool(doubtful)
+    words = f"No fault was found{proviso}."
     if trend.has_learned is False or trend.state == WORSE:
         words = "None of the findings explains that."
     elif trend.has_learned is None:
         words = "It has not clearly learned anything yet, and none of the findings says why."
     elif not by_cause(findings, False):
         words = "It is too short to rule any fault out."
-    open_ = f" These could not be ruled out: {', '.join(each.name for each in doubtful)}."
+    open_ = f" Still in doubt: {', '.join(each.name for each in doubtful)}."
     return words, words + open_ * bool(doubtful)
 
 

@@ -62,5 +62,6 @@ def share(value: float, interval: Interval) -> str:
 
 
 def points(value: float, interval: Interval) -> str:
-    """A difference between scores: `4.2 points (-1.0 to 9.4)`."""
-    return f"{100 * value:.1f} points ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"
+    """A difference between scores: `4.2 percentage points (-1.0 to 9.4)`."""
+    low, high = interval
+    return f"{100 * value:.1f} percentage points ({100 * low:.1f} to {100 * high:.1f})"

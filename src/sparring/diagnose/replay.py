@@ -133,7 +133,7 @@ class Replay:
     def learnt_model(self, step: int) -> tuple[Model, Evaluator]:
         """For the findings on following a gradient."""
         if self.history.model is None:
-            raise DoesNotApply("it needs the weights, which only models of one shape show")
+            raise DoesNotApply("it needs weights, so all the players must be models of one shape")
         if self.history.is_run and "learning_rate" not in self.history.log:
             raise DoesNotApply("the run logs no learning rate, so it follows no gradient")
         model, _ = self.history.model(step), self.board_game

@@ -70,6 +70,9 @@ def measure_trend(replay: Replay) -> Trend:
             f" The two disagree: its own champions show {words[inside]}, and {name} shows "
             f"{words[outside]}."
         )
+    elif (inside == UNCLEAR) != (outside == UNCLEAR):
+        unsure = "among its own champions" if inside == UNCLEAR else f"against {name}"
+        evidence += f" The games {unsure} leave the second half in doubt."
     # A change that either has shown outweighs the other's finding none.
     shown = [state for state in (outside, inside) if state in (IMPROVING, WORSE)]
     state = shown[0] if len(set(shown)) == 1 else UNCLEAR if shown else inside

@@ -73,7 +73,7 @@ class _Training:
         result = play_pairs(self._loop, *sides, pairs, key=key, workers=self.task.workers).result()
         low, high = result.interval
         self.strength = (
-            f"{result.score:.0%} ({low:.0%}–{high:.0%}, {result.games:,} games) "
+            f"{result.score:.0%} ({100 * low:.0f}–{100 * high:.0f}) in {result.games:,} games "
             f"against {self.benchmark.name}"
         )
         return result.score, low, high, result.games, result.points_per_game

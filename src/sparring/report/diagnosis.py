@@ -3,9 +3,10 @@
 from sparring.diagnose.advice import typed
 from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding
-from sparring.diagnose.finding import points
+from sparring.diagnose.history import History
 from sparring.diagnose.trying import TriedRemedies
 from sparring.report.document import Table, percent
+from sparring.wording import capitalised
 
 QUESTIONS = (
     "How strong is it?",
@@ -19,52 +20,65 @@ _UNDER_THE_LIMIT = ("narrowing", "stall", "too-little-exploration", "hidden-by-s
 
 def terms(diagnosis: Diagnosis) -> str:
     champion = "A champion is the player as the run saved it at one step. " * bool(diagnosis.run)
-    short = " There was not time for every game: --seconds gives more." * diagnosis.ran_out_of_time
-    return f"{champion}A score counts a draw as half a win, and brackets hold 95% intervals.{short}"
+    short = " Some matches were cut short to save time; a larger --seconds plays more games."
+    scores = "A score counts a draw as half a win, and brackets hold 95% intervals."
+    return champion + scores + short * diagnosis.ran_out_of_time
 
 
-def _row(finding: Finding) -> tuple[str, ...]:
-    if finding.value is None or finding.threshold is None:
-        reason = finding.evidence.removeprefix("This does not apply: ")
-        return finding.name, finding.verdict, reason[0].upper() + reason[1:], ""
+def _evidence(finding: Finding) -> str:
+    """In short, unless the value alone would not explain the verdict."""
+    value, limit = finding.value, finding.threshold
+    is_under = finding.name in _UNDER_THE_LIMIT
+    # The value of too-short is a score, with an interval, only where no rate is falling.
+    is_other_measure = finding.name == "too-short" and finding.interval
+    if value is None or limit is None or (value < limit) == is_under or is_other_measure:
+        return capitalised(finding.evidence.removeprefix("This does not apply: "))
     number = ("{:.2f}" if finding.name in _PLAIN_NUMBERS else "{:.0%}").format
-    low, high = finding.interval or (finding.value, finding.value)
+    low, high = finding.interval or (value, value)
     doubt = f" ({number(low)} to {number(high)})" * (number(low) != number(high))
-    measure = DETECTORS[finding.name].measure
     return (
-        finding.name,
-        finding.verdict,
-        f"{measure[0].upper()}{measure[1:]}: {number(finding.value)}{doubt}",
-        f"{'under' if finding.name in _UNDER_THE_LIMIT else 'over'} {number(finding.threshold)}",
+        f"{capitalised(DETECTORS[finding.name].measure)}: {number(value)}{doubt}. "
+        f"{'Under' if is_under else 'Over'} {number(limit)} is a fault."
     )
 
 
-def findings_table(diagnosis: Diagnosis) -> Table:
+def findings_table(diagnosis: Diagnosis, history: History) -> Table:
     """Of the faults that were not found."""
     order = ("cannot tell", "no", "does not apply")
     others = [finding for finding in diagnosis.findings if not finding.detected]
     others.sort(key=lambda finding: order.index(finding.verdict))
     return Table(
-        ("Fault", "Found", "Evidence", "A fault if"),
-        [_row(finding) for finding in others],
-        "Some faults have a second condition, so a value can pass the limit and still be a no.",
+        ("Fault", "What it means", "Found", "Evidence"),
+        [
+            (
+                finding.name,
+                capitalised(history.worded(DETECTORS[finding.name].meaning)),
+                finding.verdict,
+                _evidence(finding),
+            )
+            for finding in others
+        ],
     )
 
 
 def branches_table(tried: TriedRemedies) -> Table:
     def gain(score: float, interval: tuple[float, float]) -> str:
-        return points(score - 0.5, (interval[0] - 0.5, interval[1] - 0.5))
+        middle, low, high = (100 * share - 50 for share in (score, *interval))
+        return f"{middle:+.1f} ({low:.1f} to {high:.1f})"
 
     return Table(
-        ("Change", "From", "Against all", "Gain over no change", "Games"),
+        ("Change", "Starts from", "Against all", "Gain", "Games"),
         [
             (
                 typed(branch.settings),
-                "new weights" if branch.afresh else "the run",
+                "new weights" if branch.afresh else "last champion",
                 percent(branch.against_all),
                 gain(branch.result.score, branch.result.interval),
                 f"{branch.result.games:,}",
             )
             for branch in tried.branches
         ],
+        "Rows are ranked by their score against all the other branches. The gain is the score "
+        "against the branch with no change, less 50, in percentage points. If the method has a "
+        "learning rate, it falls during each changed branch.",
     )

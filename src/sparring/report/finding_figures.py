@@ -87,7 +87,7 @@ def _turn_taking(finding: Finding, unit: str) -> Drawn:
 def _cycling(finding: Finding, unit: str) -> Drawn:
     steps, scores = finding.details["steps"], np.array(finding.details["scores"])
     figure, (ciao, nash) = new_figure(
-        "", f"champion, by {unit}", panels=("Master tournament", "Nash mixture"), percent=False
+        "", f"champion, by {unit}", panels=("Tournament", "Nash mixture"), percent=False
     )
     figure.set_figheight(4.6)
     places, labels = range(len(steps)), [f"{step:,}" for step in steps]
@@ -115,7 +115,7 @@ def _drift(finding: Finding, unit: str) -> Drawn:
     axes.plot(steps, best, color=GREY, linestyle="--", linewidth=1, label="best so far")
     axes.fill_between(steps, scores, best, color=COLOURS[1], alpha=0.2, label="ground lost")
     _legend(figure)
-    return figure, f"Each champion's mean score in the master tournament. {_LATE}"
+    return figure, f"Each champion's mean score against champions from the whole run. {_LATE}"
 
 
 def _stall(finding: Finding, unit: str) -> Drawn:

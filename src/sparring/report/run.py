@@ -20,7 +20,7 @@ from sparring.report.plots import draw_band, draw_level, new_figure
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run
 from sparring.runs.metrics import COMMON_COLUMNS
-from sparring.wording import counted
+from sparring.wording import capitalised, counted
 
 _POINTS, _MOST_COLUMNS = 100, 12
 _COLUMNS = {
@@ -43,7 +43,7 @@ def averaged(log: Metrics, column: str, points: int = _POINTS) -> tuple[Doubles,
 
 def _logged_strength(run: Run) -> Plot:
     benchmark, rated = run.settings["benchmark"], ~np.isnan(run.metrics["score"])
-    figure, (axes,) = new_figure(run.unit, "score against the benchmark")
+    figure, (axes,) = new_figure(run.unit, f"score against {benchmark}"[:40])
     figure.set_figheight(3)
     columns = ("step", "score", "score_low", "score_high")
     draw_band(axes, *(run.metrics[name][rated] for name in columns))  # type: ignore[arg-type]
@@ -66,7 +66,7 @@ def _progress(history: History, trend: Trend, findings: Mapping[str, Finding]) -
     if field := findings["drift"].details:
         label = history.worded("against all its champions")
         axes.plot(field["steps"], field["field_scores"], marker="o", markersize=4, label=label)
-        caption += " The other line is each one's mean score in a tournament among them."
+        caption += history.worded(" The other line is each champion's mean score against the rest.")
     draw_level(axes, 0.5)
     axes.set_ylim(-0.02, 1.02)
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
@@ -99,7 +99,7 @@ def _fault(finding: Finding, history: History, board: Board | None) -> Section:
         parts.append(Plot(plot.name, plot.figure, history.worded(plot.caption)))
     if isinstance(history.game, Game):
         parts += _examples(finding, history.game, board)
-    return Section(f"{meaning[0].upper()}{meaning[1:]} ({finding.name})", parts, is_minor=True)
+    return Section(f"{capitalised(meaning)} ({finding.name})", parts, is_minor=True)
 
 
 def _answers(
@@ -113,7 +113,7 @@ def _answers(
     yield Section(QUESTIONS[2], [answers.cause])
     yield from (_fault(finding, history, board) for finding in by_cause(diagnosis.findings))
     yield Section(
-        "The other faults that were looked for", [findings_table(diagnosis)], is_minor=True
+        "The other faults that were looked for", [findings_table(diagnosis, history)], is_minor=True
     )
     command = [Command(diagnosis.command)] if diagnosis.command else []
     yield Section(QUESTIONS[3], [answers.next_step, *command])

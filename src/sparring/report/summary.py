@@ -6,12 +6,13 @@ from sparring.report.document import percent
 from sparring.runs.folder import Run
 
 
-def describe_strength(run: Run) -> str:
-    """A sentence on the last champion that met the benchmark."""
+def describe_strength(run: Run, subject: str | None = None) -> str:
+    """A sentence on the last champion that met the benchmark, which `subject` may name."""
     metrics = run.metrics
     row = np.flatnonzero(~np.isnan(metrics["score"]))[-1]
     score = percent(metrics["score"][row], (metrics["score_low"][row], metrics["score_high"][row]))
+    subject = subject or f"The champion at step {metrics['step'][row]:,.0f}"
     return (
-        f"The champion at step {metrics['step'][row]:,.0f} scores {score} against "
-        f"{run.settings['benchmark']} in {metrics['score_games'][row]:,.0f} games."
+        f"{subject} scores {score} against {run.settings['benchmark']} in "
+        f"{metrics['score_games'][row]:,.0f} games."
     )

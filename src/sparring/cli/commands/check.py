@@ -52,7 +52,7 @@ def command(
     print(f"{result.game} (rules version {result.version}): no fault found")
     shape = (
         f": {result.mean_plies:.1f} turns on average and {result.longest_plies:,} at most, "
-        f"with up to {counted(result.most_moves, 'move')}"
+        f"and up to {counted(result.most_moves, 'move')} to choose from"
         if result.most_moves
         else ""
     )

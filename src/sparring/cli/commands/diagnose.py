@@ -70,6 +70,7 @@ def _show(diagnosis: "Diagnosis") -> None:
         table = branches_table(diagnosis.tried)
         print()
         print_table(table.columns, table.rows)
+        _paragraph(table.caption)
     print()
     for verdict in ("no", "cannot tell", "does not apply"):
         if names := [finding.name for finding in diagnosis.findings if finding.verdict == verdict]:

@@ -44,7 +44,7 @@ SELF_PLAY = {
     "narrowing": Detector(
         narrowing.detect,
         "self-play keeps to a few games, and neglects all others",
-        "games or positions covered",
+        "distinct games or positions, beside random play's",
         10,
     ),
     "turn-taking": Detector(
@@ -54,7 +54,10 @@ SELF_PLAY = {
         10,
     ),
     "cycling": Detector(
-        cycling.detect, "the champions beat each other in circles", "cyclic part, in log-odds", 5
+        cycling.detect,
+        "the champions beat each other in circles",
+        "effect of circles on a match, in log-odds",
+        5,
     ),
     "drift": Detector(
         drift.detect, "better champions were replaced by worse ones", "score lost since the best", 5
@@ -75,30 +78,34 @@ SELF_PLAY = {
 """The faults of learning from one's own games, whatever the learner."""
 DETECTORS = SELF_PLAY | {
     "collapse": Detector(
-        collapse.detect, "the model no longer tells moves apart", "ties, or idle units"
+        collapse.detect,
+        "the model no longer tells moves apart",
+        "positions in which all moves tie, or dead units",
     ),
     "rate-too-high": Detector(
         rate_too_high.detect,
         "the learning rate is too high",
-        "score of the mean weights",
+        "score of the averaged weights against the latest",
         mimics=("too-little-exploration", "too-short"),
     ),
     "rate-too-low": Detector(
         rate_too_low.detect,
         "the learning rate is too low",
-        "correlation of successive changes",
+        "correlation between successive changes of the values",
         mimics=("too-little-exploration", "too-short", "too-little-capacity"),
     ),
     "too-little-capacity": Detector(
         capacity.detect, "the model is too small", "gain in fit from a larger model"
     ),
     "too-little-exploration": Detector(
-        exploration.detect, "self-play tries too few different moves", "positions reached"
+        exploration.detect,
+        "self-play tries too few different moves",
+        "positions reached, beside play with random moves",
     ),
     "too-short": Detector(
         too_short.detect,
         "the run stopped too early",
-        "rate left, or score against halfway",
+        "learning rate at the end, beside its first value",
         mimics=("collapse",),
     ),
     "missed-tactics": Detector(
@@ -112,7 +119,9 @@ DETECTORS = SELF_PLAY | {
         "score against the first, without search",
     ),
     "one-seat": Detector(
-        one_seat.detect, "the player is strong in only one seat", "gap, in log-odds"
+        one_seat.detect,
+        "the player is strong in only one seat",
+        "gap between moving first and second, in log-odds",
     ),
 }
 CAUSES_FIRST = (

@@ -118,12 +118,12 @@ def detect(replay: Replay) -> Reading:
         f"games. In {len(tested):,} other games, one of its own size ({own.n_weights:,} weights) "
         f"explains {small.mean():.1%} of the variance of the results, and a larger one "
         f"({larger.n_weights:,}) {large.mean():.1%}. So the smaller misses "
-        f"{share(value, (low, high))} of what the larger explains; a fault is over {THRESHOLD:.0%}."
+        f"{share(value, (low, high))} of what the larger explains; over {THRESHOLD:.0%} is a fault."
     )
     details = {"own": float(small.mean()), "larger": float(large.mean()), "games": games}
     detected = above((low, high), THRESHOLD)
     if low > CLEAR:
-        evidence += f" Over {CLEAR:.0%}, that needs no test in play."
+        evidence += f" A gap of over {CLEAR:.0%} is clear enough without a match between the two."
     elif detected is not False:
         smaller, bigger = map(model_player, probes)
         played = replay.match(

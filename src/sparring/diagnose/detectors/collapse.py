@@ -43,7 +43,7 @@ def detect(replay: Replay) -> Reading:
         )
         if idle / units > value:
             value, interval = idle / units, (idle / units, idle / units)
-    evidence += f" A fault is over {THRESHOLD:.0%}."
+    evidence += f" Over {THRESHOLD:.0%} is a fault."
     detected = (
         bool(above(interval, THRESHOLD))
         if interval[0] == interval[1]

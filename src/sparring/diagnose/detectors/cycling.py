@@ -51,7 +51,7 @@ def judge(tournament: Tournament, key: int) -> Reading:
         f"{len(against_earlier)} matches. The "
         f"cyclic share is {observed:.0%}, against {expected.mean():.0%} in a simulated field with "
         f"the same ratings and no cycles. Beyond that field, cycles move a result by {value:.2f} "
-        f"in log-odds ({low:.2f}–{high:.2f}); a fault is over {THRESHOLD}. The best mixture of "
+        f"in log-odds ({low:.2f}–{high:.2f}); over {THRESHOLD} is a fault. The best mixture of "
         f"champions (Nash's) takes {mixture[: len(steps) // 2].sum():.0%} from the older half."
     )
     if is_rare and high >= THRESHOLD:

@@ -33,7 +33,7 @@ def judge(metrics: Metrics) -> Reading:
     baseline = float(one_sided[1 : late.start].mean()) if late.start > 1 else 0.0
     evidence = (
         f"One side scores {ONE_SIDED:.0%} or more for {share(value, interval)} of the second half "
-        f"of the run, against {baseline:.0%} of the first; a fault is over {THRESHOLD:.0%}. The "
+        f"of the run, against {baseline:.0%} of the first; over {THRESHOLD:.0%} is a fault. The "
         f"hosts average {scores[late].mean():.0%}, where an even contest gives 50%."
     )
     if np.isfinite(flat := metrics.get("flat_rate", absent)[late].mean()):

@@ -34,8 +34,8 @@ def detect(replay: Replay) -> Reading:
     baseline = _drawn(replay.random_play)
     evidence = (
         f"In the second half of the run, {share(value, interval)} of the games between successive "
-        f"champions are drawn, against {baseline:.0%} between random players; a fault is over "
-        f"{THRESHOLD:.0%}. That is from {counted(len(late), 'match', 'matches')}."
+        f"champions are drawn, against {baseline:.0%} between random players; over "
+        f"{THRESHOLD:.0%} is a fault. That is from {counted(len(late), 'match', 'matches')}."
     )
     detected = above(interval, THRESHOLD)
     if detected and interval[0] <= baseline:

@@ -41,7 +41,7 @@ def detect(replay: Replay) -> Reading:
     best = int(scores.argmax())
     evidence = (
         f"Late champions score {points(value, interval)} less than the best one before them, "
-        f"where steady progress gives 0; a fault is over {100 * THRESHOLD:.0f}. Against a field of "
+        f"where steady progress gives 0; over {100 * THRESHOLD:.0f} is a fault. Against a field of "
         f"{len(steps)} champions from the whole run, the one at step {steps[best]:,} does best, "
         f"with {scores[best]:.0%}"
     )

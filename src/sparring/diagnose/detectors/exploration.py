@@ -35,7 +35,7 @@ def _misses_many(replay: Replay) -> tuple[bool | None, str]:
     except DoesNotApply:
         return None, "Its games had too few of those to tell."
     assert misses.interval and misses.baseline
-    words = f"It misses {misses.value:.0%}, where random moves miss {misses.baseline:.0%}."
+    words = f"It misses {misses.value:.0%} of those, and random moves {misses.baseline:.0%}."
     return above(misses.interval, _MANY_MISSES * misses.baseline), words
 
 
@@ -49,9 +49,10 @@ def _of_checkpoints(replay: Replay) -> Reading:
     )
     evidence = (
         f"Against themselves, the last {len(late)} champions reach {plain:,} positions in all, "
-        f"against {noisy:,} with {NOISE:.0%} random moves; a fault is under {THRESHOLD:.0%} of "
-        "that. A player that has mastered the game may keep to one line too, so it must also have "
-        "stopped improving, and miss wins and blocks elsewhere."
+        f"against {noisy:,} with {NOISE:.0%} random moves; under {THRESHOLD:.0%} of that is "
+        "narrow play. A master of the game may play narrowly too, so it is a fault only if the "
+        "player has also stopped improving, and often misses a win or a block that is one move "
+        "away."
     )
     is_narrow = plain < THRESHOLD * noisy or (None if games < _ENOUGH_GAMES else False)
     detected = both(is_narrow, below(replay.gains[1].interval, FLAT))
@@ -81,8 +82,8 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"In {games:,} games against itself, played as in training, a late champion reaches "
         f"{as_trained:,.0f} distinct positions, and {noisy:,.0f} with at least {NOISE:.0%} random "
-        f"moves. The first is {share(value, (low, high))} of the second; a fault is under "
-        f"{THRESHOLD:.0%}."
+        f"moves. The first is {share(value, (low, high))} of the second; under {THRESHOLD:.0%} is "
+        "a fault."
     )
     details = {"positions": as_trained, "noisy_positions": noisy}
     return Reading(

@@ -19,7 +19,7 @@ def detect(replay: Replay) -> Reading:
     bare = replay.match(latest, first, 5 * max(replay.pairs, 20), key, variant).result()
     evidence = (
         f"Without search, the latest champion scores {share(bare.score, bare.interval)} against "
-        f"the first, in {bare.games:,} games; a fault is under {THRESHOLD:.0%}."
+        f"the first, in {bare.games:,} games; under {THRESHOLD:.0%} is a fault."
     )
     detected = below(bare.interval, THRESHOLD)
     if detected is not False:

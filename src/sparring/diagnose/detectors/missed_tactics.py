@@ -122,8 +122,8 @@ def detect(replay: Replay) -> Reading:
     listed = " and ".join(f"{n:,} of {all_:,} {told[kind]}" for kind, (n, all_) in counts.items())
     evidence = (
         f"Against {replay.yardstick.name}, the latest champion misses {listed}. That is "
-        f"{share(value, interval)}, where random moves would miss {by_luck:.0%}; a fault is over "
-        f"{THRESHOLD * by_luck:.0%}."
+        f"{share(value, interval)}, where random moves would miss {by_luck:.0%}; over "
+        f"{THRESHOLD * by_luck:.0%} is a fault."
     )
     shown = {
         c.position.tobytes(): c
@@ -141,7 +141,7 @@ def detect(replay: Replay) -> Reading:
     limit, a_game = THRESHOLD * by_luck, missed.sum() / (games.max() + 1)
     if (detected := above(interval, limit)) is not False and a_game < OFTEN:
         detected = False
-        evidence += f" But that is only {a_game:.2f} misses a game, and a fault is {OFTEN} or more."
+        evidence += f" But that is only {a_game:.2f} misses a game, and a fault takes {OFTEN}."
     if detected and replay.history.is_run and above(replay.gains[1].interval, AHEAD):
         detected = None
         evidence += " But the run is still improving, so more training may mend that."

@@ -75,7 +75,7 @@ def _judge_gap(gap: float, interval: Interval) -> tuple[bool | None, str]:
     if interval[1] < NEGLIGIBLE_GAP:
         return False, " So play is narrow, but the champions are no weaker outside it."
     if gap > 0:
-        return True, " That play is narrow is certain, but that loss could be chance."
+        return True, " Play is certainly narrow, but that cost could be chance."
     return None, " So play is narrow, but that is not shown to cost strength."
 
 
@@ -97,10 +97,10 @@ def detect(replay: Replay) -> Reading:
     value, interval = float(coverage.mean()), (max(0.0, low), high)
     games, positions = np.mean(seen, axis=0).tolist()
     evidence = (
-        f"Self-play covers {share(value, interval)} of what random play covers; a fault is under "
-        f"{THRESHOLD:.0%}. In {WATCHED_GAMES} games, successive late champions play {games:,.0f} "
-        f"distinct ones with {positions:,.0f} positions, and random players {by_random[0]:,} with "
-        f"{by_random[1]:,}."
+        f"Self-play covers {share(value, interval)} of what random play covers; under "
+        f"{THRESHOLD:.0%} is a fault. In {WATCHED_GAMES} games, successive late champions play "
+        f"{games:,.0f} distinct ones with {positions:,.0f} positions, and random players "
+        f"{by_random[0]:,} with {by_random[1]:,}."
     )
     details: dict[str, Any] = {"games": games, "positions": positions}
     details |= {"random_games": by_random[0], "random_positions": by_random[1]}
@@ -114,9 +114,9 @@ def detect(replay: Replay) -> Reading:
         gap, gap_interval, scores = _gap(replay, plies)
         details |= scores | {"gap": gap, "gap_interval": gap_interval, "outside_plies": plies}
         evidence += (
-            f" Champions score {scores['inside']:.1%} against their recent ancestors in those "
-            f"games, and {scores['outside']:.1%} after {plies} random plies: they lose "
-            f"{points(gap, gap_interval)} outside."
+            f" Champions score {scores['inside']:.1%} against slightly earlier ones in those "
+            f"games, and {scores['outside']:.1%} in games that open with {plies} random moves. So "
+            f"unfamiliar games cost them {points(gap, gap_interval)}."
         )
         is_weaker, doubt = _judge_gap(gap, gap_interval)
         detected, evidence = both(detected, is_weaker), evidence + doubt

@@ -36,7 +36,7 @@ def detect(replay: Replay) -> Reading:
         f"{by_seat[1]:.0%} moving second, in {len(scores):,} games each. Against itself, "
         f"{yardstick.name} scores {usual.mean():.0%} moving first. Allowing for that, the champion "
         f"is better moving {'first' if gap > 0 else 'second'} by {abs(gap):.1f} in log-odds "
-        f"({interval[0]:.1f}–{interval[1]:.1f}); a fault is over {THRESHOLD:g}."
+        f"({interval[0]:.1f}–{interval[1]:.1f}); over {THRESHOLD:g} is a fault."
     )
     details = {"first": by_seat[0], "second": by_seat[1], "yardstick_first": float(usual.mean())}
     return Reading(

@@ -61,7 +61,7 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"The mean of the weights of {len(steps)} champions from the second half scores "
         f"{share(result.score, result.interval)} against the latest ones, in {result.games:,} "
-        f"games; a fault is over {THRESHOLD:.0%}. Taking a mean removes the noise of large "
+        f"games; over {THRESHOLD:.0%} is a fault. Taking a mean removes the noise of large "
         "updates, and helps only if there is much of it."
     )
     detected = above(result.interval, THRESHOLD)

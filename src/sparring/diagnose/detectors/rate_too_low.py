@@ -51,7 +51,7 @@ def detect(replay: Replay) -> Reading:
     value, (low, high) = float(np.mean(parts)), mean_interval(parts) or (-1.0, 1.0)
     evidence = (
         f"Among {len(steps)} early champions, one change in the values of moves has a correlation "
-        f"of {value:.2f} ({low:.2f} to {high:.2f}) with the next; a fault is over {THRESHOLD:g}. "
+        f"of {value:.2f} ({low:.2f} to {high:.2f}) with the next; over {THRESHOLD:g} is a fault. "
         "Near 1, the values creep in one direction. At a fair rate they soon arrive and then "
         "wander, which gives about -0.4."
     )

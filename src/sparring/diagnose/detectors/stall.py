@@ -31,7 +31,7 @@ def detect(replay: Replay) -> Reading:
     evidence = (
         f"In the second half of the run, {successes:,} of {challengers:,} challengers pass, or "
         f"{value:.2%} ({100 * interval[0]:.2f}–{100 * interval[1]:.2f}), against {baseline:.2%} in "
-        f"the first; a fault is under {THRESHOLD:.0%}. The latest champions score "
+        f"the first; under {THRESHOLD:.0%} is a fault. The latest champions score "
         f"{share(progress.score, progress.interval)} against those from halfway in "
         f"{progress.games:,} games, and under {FLAT:.0%} counts as flat.{replay.measuring_note}"
     )

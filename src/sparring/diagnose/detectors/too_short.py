@@ -24,8 +24,9 @@ def detect(replay: Replay) -> Reading:
     if len(rates) > 1 and rates[0] > rates[-1] >= 0:
         left = float(rates[-1] / rates[0])
         evidence = (
-            f"The learning rate was falling, and ended at {left:.0%} of its first value; a fault "
-            f"is over {THRESHOLD:.0%}. Much of a player's strength comes as the rate falls."
+            "The learning rate is set to fall, and much of a player's strength comes as it does. "
+            f"When the run ended it was at {left:.0%} of its first value; over {THRESHOLD:.0%} "
+            "is a fault."
         )
         is_early = left > THRESHOLD and bool(rates[-1] < rates[-2])
         # A run of a few champions has had no time to show a gain.
@@ -36,7 +37,8 @@ def detect(replay: Replay) -> Reading:
         return Reading(both(is_early, has_learned), evidence, left, None, None, THRESHOLD)
     evidence = (
         f"The latest champions score {share(late.score, late.interval)} against those from "
-        f"halfway, in {late.games:,} games. Over {STEEP:.0%}, the run has only begun."
+        f"halfway, in {late.games:,} games. A score over {STEEP:.0%} would mean that the run "
+        "was still climbing steeply when it stopped."
     )
     detected = above(late.interval, STEEP)
     return Reading(detected, evidence, late.score, late.interval, 0.5, STEEP)

@@ -91,7 +91,7 @@ def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[bool | None, str, dict[s
     cost, interval = float(np.mean(costs)), mean_interval(costs) or (-1.0, 1.0)
     words = (
         f" One better move in the first {EARLY_PLIES} plies would gain the losing seat "
-        f"{points(cost, interval)}; a fault is over {100 * THROWN:.0f}."
+        f"{points(cost, interval)}; over {100 * THROWN:.0f} is a fault."
     )
     # A seat that the rules favour has a cost of 0, so that is what the interval must exclude.
     is_thrown = True if cost > THROWN and interval[0] > 0 else above(interval, THROWN)
@@ -116,8 +116,8 @@ def detect(replay: Replay) -> Reading:
     baseline = abs(random_lead)
     evidence = (
         f"Between successive late champions, the winning seat leads by {share(value, interval)} "
-        f"of the games, against {baseline:.0%} between random players; a fault is over "
-        f"{THRESHOLD:.0%}."
+        f"of the games, against {baseline:.0%} between random players; over {THRESHOLD:.0%} "
+        "is a fault."
     )
     details: dict[str, Any] = {
         "steps": [bout.step for bout in replay.bouts],

@@ -106,7 +106,7 @@ class Chooser:
     def _try(self, recipes: Sequence[Recipe]) -> list[TimedRun]:
         runs = []
         for recipe in recipes:
-            self._progress(0, 1, f"trying {recipe}")
+            self._progress(0, 1, f"trying out settings: {recipe}")
             games = 1 if self._game.is_interpreted else _SHORT_RUN
             runs.append(self._train(recipe, self._trial_seconds, games))
         return runs

@@ -113,7 +113,9 @@ def describe(plan: Plan, trials: Trials) -> Findings:
         ],
         f"Ours is the mean over {plan.seeds} training seeds, with Student's 95% interval. "
         "Games are for each seed, on dice that training never used. The paper's figures are from "
-        "single runs.",
+        "single runs. A challenger is a rival to the champion: a slightly changed copy (nearby), "
+        "or random weights (at large). Annealing asks it for more wins as the run goes on: at "
+        "the paper's fixed generations, or whenever many succeed (adaptive).",
     )
     adaptive, fixed = rows[:2]
     paper = figures.PAPER_ANNEALED[1]
