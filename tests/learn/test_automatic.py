@@ -4,11 +4,14 @@ import json
 import shlex
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.damage import drop_checksums
 
 import sparring
+from sparring.learn import timed
+from sparring.learn.automatic import trials
 from sparring.learn.automatic.recipe import first_recipes
 from sparring.learn.automatic.survey import survey
 
@@ -88,3 +91,17 @@ def test_a_stored_plan_is_kept_to_and_starts_no_program(trained, cli, tmp_path):
     stored["automatic"]["settings"]["benchmark"] = "gtp:false"
     (folder / "run.json").write_text(json.dumps(stored))
     assert "may not start a program" in cli(*command).refusal
+
+
+def test_a_short_probe_does_not_take_the_copying_of_weights_for_learning(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+
+    def advance(state, games):
+        clock.now += 0.0035 + len(games) / 10_000
+
+    learner = SimpleNamespace(
+        task=SimpleNamespace(workers=1), steps_at_once=lambda: 20, measure=dict, advance=advance
+    )
+    monkeypatch.setattr(timed, "clock_for", lambda workers: lambda: clock.now)
+    stint = timed.train_for(learner, {}, 0.24, slices=trials._PROBE_SLICES)
+    assert stint.steps_per_second == pytest.approx(10_000, rel=0.1)

@@ -8,7 +8,7 @@ from sparring.learn.learner import Learner, State
 from sparring.learn.self_play.learner import SelfPlayLearner
 from sparring.learn.self_play.schedule import Curve
 
-_SLICES = 30
+SLICES = 30
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,11 @@ def train_for(
     *,
     first_step: int = 0,
     rate_at: Callable[[float], float] | None = None,
+    slices: int = SLICES,
 ) -> Stint:
     """`rate_at` gives the learning rate from the share of the time that is over.
 
-    Afterwards, `learner.measure` tells of the last thirtieth or so.
+    The time is spent in about so many `slices`. Afterwards, `learner.measure` tells of the last.
     """
     clock = clock_for(learner.task.workers)
     batch = learner.steps_at_once()
@@ -47,6 +48,6 @@ def train_for(
         learner.advance(state, range(first, first + size))
         marks.append((clock() - started, first + size))
         pace = size / (marks[-1][0] - marks[-2][0] + 1e-9)
-        size = max(batch, min(4 * size, int(pace * seconds / _SLICES)) // batch * batch)
+        size = max(batch, min(4 * size, int(pace * seconds / slices)) // batch * batch)
     (then, before), (now, last) = marks[(len(marks) - 1) // 2], marks[-1]
     return Stint(last - first_step, now, (last - before) / (now - then + 1e-9))

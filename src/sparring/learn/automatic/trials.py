@@ -14,13 +14,15 @@ from sparring.games.interface.game import Game
 from sparring.learn.automatic.recipe import Recipe, first_recipes
 from sparring.learn.automatic.survey import RandomPlay, survey
 from sparring.learn.methods.td import TD
-from sparring.learn.timed import clock_for, train_for
+from sparring.learn.timed import SLICES, clock_for, train_for
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.progress import Progress
 
 _TRIAL_SHARE, _PROBE_SHARE = 0.025, 0.004
 """Of the whole time, for each trial and for each measurement of speed."""
+_PROBE_SLICES = 3
+"""Each slice copies the weights, which in many short ones would pass for slow learning."""
 _LONGEST_TRIAL_SECONDS = 60
 _LEAST_TRIAL_GAMES = 300
 """A trial of fewer would show nothing but luck."""
@@ -69,19 +71,20 @@ class Chooser:
         """The seconds so far, less those for making learners, which is mostly compiling."""
         return self._clock() - self._began
 
-    def _train(self, recipe: Recipe, seconds: float, games: int) -> TimedRun:
+    def _train(self, recipe: Recipe, seconds: float, games: int, slices: int = SLICES) -> TimedRun:
         """The learning rate falls with the time, and the batch suits a run of `games`."""
         started = self._clock()
         learner = self._new_learner(recipe.settings(games))
         state = learner.start()
         self._began += self._clock() - started
-        stint = train_for(learner, state, seconds, rate_at=recipe.rate_at)
+        stint = train_for(learner, state, seconds, rate_at=recipe.rate_at, slices=slices)
         model = Model(self._game, learner.task.architecture, learner.champion(state))
         plies = learner.measure(state)["plies_per_game"] or 1
         return TimedRun(recipe, model, stint.steps, stint.steps_per_second, plies)
 
     def _probe(self, recipe: Recipe, games: int) -> TimedRun:
-        return self._train(recipe, _PROBE_SHARE / _TRIAL_SHARE * self._trial_seconds, games)
+        seconds = _PROBE_SHARE / _TRIAL_SHARE * self._trial_seconds
+        return self._train(recipe, seconds, games, _PROBE_SLICES)
 
     def _best(self, runs: Sequence[TimedRun]) -> TimedRun:
         """By a round robin. The first stays unless another is clearly better."""
