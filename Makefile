@@ -8,7 +8,10 @@ PYTEST := $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 # The main path on a game file, and then a paper's experiment.
 demo: $(VENV)/.has-web
+	@echo "First, a player learns Connect Four from its rules alone."
 	$(BIN)/sparring train examples/connect_four.py --minutes 0.3 --out results/four
+	@echo
+	@echo "Next, a paper's experiment: nine backgammon players evolve, and meet the program PUBEVAL."
 	$(BIN)/sparring reproduce hc-gammon --quick --out results/demo
 	@echo
 	@echo "Open results/demo/report.html. Then try:"

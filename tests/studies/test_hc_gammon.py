@@ -6,7 +6,7 @@ from support.intervals import assert_interval_over_seeds
 from sparring.studies.jobs import run_jobs
 from sparring.studies.recipes import hc_gammon
 from sparring.studies.recipes.hc_gammon.experiment import Plan
-from sparring.studies.recipes.hc_gammon.findings import _change
+from sparring.studies.recipes.hc_gammon.findings import _beside_the_paper, _change
 
 TINY = Plan(
     seeds=2,
@@ -44,6 +44,14 @@ def test_a_change_is_called_only_when_the_seeds_agree():
     assert _change([0.1, 0.2, 0.3], [0.2, 0.31, 0.39]).startswith("rises (+10.0 points")
     assert _change([0.2, 0.31, 0.39], [0.1, 0.2, 0.3]).startswith("falls")
     assert _change([0.1, 0.2, 0.3], [0.4, 0.1, 0.35]).startswith("shows no significant change")
+
+
+@pytest.mark.parametrize(
+    ("interval", "verdict"),
+    [((0.36, 0.44), "we agree"), ((0.0, 0.6), "differ too much"), ((0.25, 0.35), "we get less")],
+)
+def test_only_a_narrow_interval_around_the_papers_figure_agrees_with_it(interval, verdict):
+    assert verdict in _beside_the_paper(100_000, interval)
 
 
 def test_a_failing_job_stops_the_others():

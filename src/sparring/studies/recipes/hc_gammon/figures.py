@@ -31,7 +31,10 @@ def _draw_strength(axes: Axes, trials: list[Trial], paper: tuple[int, float] | N
 def without_annealing(trials: Trials) -> Plot:
     figure, (axes,) = new_figure("generations", "wins against PUBEVAL")
     _draw_strength(axes, trials["none"], PAPER_UNANNEALED)
-    caption = "Figure 5(a). Challengers must win 3 of 4 throughout. A seed's point is 200 games."
+    caption = (
+        "As the paper's Figure 5(a). Challengers must win 3 of 4 throughout. A seed's point is 200 "
+        "games."
+    )
     return Plot("figure-5a", figure, caption)
 
 
@@ -45,7 +48,7 @@ def with_annealing(trials: Trials) -> Plot:
 
 def against_landmarks(plan: Plan, trials: Trials) -> Plot:
     panels = [NAMES[schedule] for schedule in ANNEALED]
-    figure, all_axes = new_figure("generations", "wins against the landmark", panels=panels)
+    figure, all_axes = new_figure("generations", "wins against that champion", panels=panels)
     for axes, schedule in zip(all_axes, ANNEALED, strict=True):
         ancestries = [trial.ancestry for trial in trials[schedule] if trial.ancestry]
         for landmark in ancestries[0].results:
@@ -55,8 +58,8 @@ def against_landmarks(plan: Plan, trials: Trials) -> Plot:
         axes.set_ylim(0, 1)
     all_axes[-1].legend(frameon=False, loc="lower right")
     caption = (
-        "Figure 5(b). Champions against three of their own run. Lines are means over the seeds, "
-        f"with 95% intervals. A seed's point is {plan.landmark_games} games."
+        "As the paper's Figure 5(b): champions against three of their own run. Lines are means "
+        f"over the seeds, with 95% intervals. A seed's point is {plan.landmark_games} games."
     )
     return Plot("figure-5b", figure, caption)
 

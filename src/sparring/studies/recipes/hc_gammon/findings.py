@@ -9,8 +9,11 @@ from sparring.report.document import Report, Section, Table, percent
 from sparring.statistics.intervals import Interval, mean_interval, shares_interval
 from sparring.studies.recipes.hc_gammon import figures
 from sparring.studies.recipes.hc_gammon.experiment import Plan, Trial
-from sparring.studies.recipes.hc_gammon.figures import NAMES, Trials
+from sparring.studies.recipes.hc_gammon.figures import Trials
 from sparring.studies.reproduce import Findings
+
+_WIDE = 0.2
+"""An interval wider than this would hold almost any published figure."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,17 @@ def _explanation(plan: Plan, unannealed: list[Trial]) -> str:
     )
 
 
+def _beside_the_paper(generations: int, fixed: Interval) -> str:
+    """The paper's figure is for its fixed schedule, so only that interval bears on it."""
+    (length, paper), (low, high) = figures.PAPER_ANNEALED, fixed
+    if generations < length:
+        return f"They report {paper:.0%} from a longer run, of {length:,} generations."
+    if not low <= paper <= high:
+        return f"They report {paper:.0%} with it, and we get {'less' if high < paper else 'more'}."
+    verdict = "our seeds differ too much to confirm it" if high - low > _WIDE else "we agree"
+    return f"They report {paper:.0%} with it, which is within our interval; {verdict}."
+
+
 def describe(plan: Plan, trials: Trials) -> Findings:
     rows = list(_rows(plan, trials))
     summary = Table(
@@ -118,26 +132,19 @@ def describe(plan: Plan, trials: Trials) -> Findings:
         "the paper's fixed generations, or whenever many succeed (adaptive).",
     )
     adaptive, fixed = rows[:2]
-    paper = figures.PAPER_ANNEALED[1]
-    if plan.generations < figures.PAPER_ANNEALED[0]:
-        verdict = f"this shorter run reaches {adaptive.mean / paper:.0%} of that"
-    elif max(adaptive.interval[1], fixed.interval[1]) >= paper:
-        verdict = "we agree, since that lies within our intervals"
-    else:
-        verdict = "we agree that it learns, but get less far"
     conclusion = (
         "Can a backgammon player evolve just by playing changed copies of itself? After "
         f"{plan.generations:,} generations of such hill-climbing, ours wins {adaptive.ours} "
-        "against PUBEVAL, Gerald Tesauro's public program of moderate strength, over "
-        f"{plan.seeds} seeds of {plan.rating_games:,} games each. Blair & Pollack report "
-        f"{paper:.0%} after {figures.PAPER_ANNEALED[0]:,} generations, and {verdict}."
+        "against PUBEVAL, Gerald Tesauro's public program of moderate strength, if the test that a "
+        "copy must pass adapts to the run. With Blair & Pollack's fixed schedule for that test it "
+        f"wins {fixed.ours}. Each figure is from {plan.seeds} seeds of {plan.rating_games:,} "
+        f"games. {_beside_the_paper(plan.generations, fixed.interval)}"
     )
     terms = (
         "In each generation the champion, a small neural network, plays a challenger: a copy with "
         "slightly changed weights. If the challenger wins enough games, the champion moves a "
-        "little towards it. Annealing asks for more wins as the run goes on. The figure above is "
-        f"with the {NAMES['adaptive']}; with the paper's {NAMES['fixed']} it is {fixed.ours}. "
-        "Brackets hold 95% intervals."
+        "little towards it. Annealing asks for more wins as the run goes on. Brackets hold 95% "
+        "intervals."
     )
     sections = [
         Section("The paper's figures beside ours", [terms, summary]),
