@@ -163,7 +163,7 @@ def test_a_pasted_game_shows_its_largest_error_and_names_as_text(visit):
     heights = re.findall(r"L[\d.]+,([\d.]+)", page.get_attribute("#graph .curve", "d"))
     assert len(heights) == 9 and float(heights[-1]) == min(map(float, heights)) < 10
     page.locator("#errors [data-seat='1'] button").first.click()
-    expect(page.locator("#options li:has(.tag)")).to_contain_text(re.compile("e3.*loss"))
+    expect(page.locator("#options li:has(.tag)")).to_contain_text(re.compile("e3.*loses"))
     page.locator("#options button").first.click()
     expect(page.locator("#history li")).to_have_count(8)
     page.click("#restore")

@@ -13,7 +13,9 @@ export function sized(value) {
 export const signed = (value) => (Number(sized(value)) ? (value > 0 ? "+" : "−") : "") + sized(value);
 export const percent = (share) => (100 * share).toFixed(1);
 export const points = (count) => `${+Math.abs(count).toFixed(2)} point${Math.abs(count) === 1 ? "" : "s"}`;
-export const worth = (move) => move.proven ?? signed(move.value);
+/** A verb for a proven result, since the noun "loss" is a move's shortfall from the best. */
+const PROVEN = { win: "wins", loss: "loses", draw: "draws" };
+export const worth = (move) => PROVEN[move.proven] ?? signed(move.value);
 /** Whether the coach cannot tell these moves apart, so that the first is no advice. */
 export const areAlike = (moves) => moves.length > 1 && moves.every((move) => worth(move) === worth(moves[0]));
 

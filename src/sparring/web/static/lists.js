@@ -53,7 +53,7 @@ export class Lists {
         name(move.index),
         move.index === played && span("tag", "played"),
         ...columns.map(([, key]) => span("chance", percent(move.chances[key]))),
-        span("value", move.proven && move.exact ? `${move.proven} by ${sized(move.value)}` : worth(move)),
+        span("value", move.proven && move.exact ? `${worth(move)} by ${sized(move.value)}` : worth(move)),
         span(`gap ${move.verdict ?? ""}`, move.loss ? analysis.loss(move) : ""),
       );
       item.classList.toggle("played", move.index === played);
