@@ -77,13 +77,12 @@ if __name__ == "__main__":
     learner.set_logger(configure(str(folder), ["csv"]))
     policy = learner.policy
     world.network = torch.nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net)
-    players = [as_player(world.network)]
+    checkpoints = [as_player(world.network)]
     for _ in range(4):
         learner.learn(25_000, reset_num_timesteps=False)
-        players.append(as_player(world.network))
-    options = {"game": GAME, "metrics": folder / "progress.csv", "seconds": 60, "workers": 1}
-    diagnosis = sparring.diagnose_run(players, **options)
-    print(diagnosis.conclusion, diagnosis.trend.evidence, sep="\n\n")
-    for finding in diagnosis.findings:
-        if finding.detected:
-            print(f"\n{finding.name}: {finding.evidence}")
+        checkpoints.append(as_player(world.network))
+    log = folder / "progress.csv"
+    files = sparring.write_run_report(
+        checkpoints, game=GAME, metrics=log, seconds=60, workers=1, out=folder
+    )
+    print(f"Report: {files.report}")

@@ -49,3 +49,5 @@ if __name__ == "__main__":
     for finding in diagnosis.findings:
         if finding.detected:
             print(f"\n{finding.name}: {finding.evidence}")
+    doubtful = [finding.name for finding in diagnosis.findings if finding.verdict == "cannot tell"]
+    print(f"\nCannot tell: {', '.join(doubtful) or 'none'}")

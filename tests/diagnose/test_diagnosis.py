@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import re
 import shutil
@@ -9,6 +10,7 @@ from support.damage import drop_checksums
 
 import sparring
 from sparring.api.diagnose import findings_of
+from sparring.diagnose.answers import _next_step, _progress
 from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
 from sparring.report.diagnosis import QUESTIONS
 from sparring.report.finding_figures import finding_plot
@@ -267,3 +269,12 @@ def every_finding(tmp_path_factory):
     return diagnose(
         scripted("tic-tac-toe", tmp_path_factory.mktemp("run"), np.sin, **columns), games=20
     )
+
+
+def test_a_gain_on_its_own_champions_alone_is_not_called_progress(tmp_path):
+    rising = sparring.diagnose_run(scripted(LADDER, tmp_path, lambda step: step)).trend
+    assert _progress(rising) == "The run is still improving."
+    assert _next_step((), rising, None, None)[0] == "Train for longer."
+    inward = dataclasses.replace(rising, disagree=True)
+    assert f"on its earlier self, but not against {rising.yardstick}" in _progress(inward)
+    assert "not shown to help" in _next_step((), inward, None, None)[0]

@@ -1,5 +1,6 @@
 """The faults that people really have, and remedies that are tested."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -92,6 +93,11 @@ def test_trying_says_when_nothing_helps(cli, tmp_path):
     run = sparring.train(game, "hill-climb", out=tmp_path / "run", generations=100, workers=1).run
     printed = cli("diagnose", run, "--game", game, "--try-seconds", 0.05, "--games", 10).out
     assert "Nothing helped" in printed and "sparring train" not in printed
+    assert printed.endswith(" --try\n")
+    page = cli("report", run, "--game", game, "--try-seconds", 0.05, "--games", 10, "--json").json
+    assert re.search(
+        "Nothing helped.*Starts from", Path(page["report"]).read_text("utf-8"), re.DOTALL
+    )
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,8 @@ def diagnose_subject(
     return with_trial(diagnosis, tried)
 
 
-def _branch_seconds(subject: Subject, asked: bool, seconds: float | None) -> float | None:
+def branch_seconds(subject: Subject, asked: bool, seconds: float | None) -> float | None:
+    """The time for each branch, or None if no remedy is to be tried."""
     if not asked and seconds is None:
         return None
     if subject.run is None:
@@ -207,7 +208,7 @@ def diagnose(
         seed=seed,
         workers=workers,
         progress=progress,
-        try_seconds=_branch_seconds(subject, try_remedies, try_seconds),
+        try_seconds=branch_seconds(subject, try_remedies, try_seconds),
     )
 
 

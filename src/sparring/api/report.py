@@ -2,7 +2,13 @@
 
 from pathlib import Path
 
-from sparring.api.diagnose import DEFAULT_GAMES, RunLike, diagnose_subject, open_subject
+from sparring.api.diagnose import (
+    DEFAULT_GAMES,
+    RunLike,
+    branch_seconds,
+    diagnose_subject,
+    open_subject,
+)
 from sparring.catalog.boards import board_for
 from sparring.catalog.games import GameLike
 from sparring.diagnose.history import History
@@ -22,6 +28,8 @@ def write_run_report(
     games: int = DEFAULT_GAMES,
     seconds: float | None = None,
     metrics: str | Path | None = None,
+    try_remedies: bool = False,
+    try_seconds: float | None = None,
     engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     workers: int | None = None,
@@ -38,7 +46,13 @@ def write_run_report(
     folder = Path(subject.run.path if out is None and subject.run else str(out))
     check_report_folder(folder, "report")
     diagnosis = diagnose_subject(
-        subject, games=games, seconds=seconds, seed=seed, workers=workers, progress=progress
+        subject,
+        games=games,
+        seconds=seconds,
+        seed=seed,
+        workers=workers,
+        progress=progress,
+        try_seconds=branch_seconds(subject, try_remedies, try_seconds),
     )
     history = subject.history if isinstance(subject.history, History) else None
     has_examples = any(finding.details.get("examples") for finding in diagnosis.findings)

@@ -43,8 +43,8 @@ def _on_the_ladder(game: Domain, run: Run, result: TrainResult, workers: int | N
     lines = [f"Without any search it is {strength}.", MCTS_EXPLAINED]
     if strength.playouts is not None and strength.playouts < _FEW_PLAYOUTS:
         lines.append(
-            "So the model adds little so far. With a budget, such as @200ms, the player makes up "
-            "for that with playouts of its own."
+            "That is weak, so the model adds little yet. Given time to search, as with @200ms, the "
+            "player makes up for that with playouts of its own."
         )
     return "\n".join(lines)
 

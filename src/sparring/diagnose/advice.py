@@ -269,7 +269,7 @@ def remedies(finding: str, situation: Situation) -> list[Remedy]:
 def describe(finding: str, offered: list[Remedy], reading: Reading, *, is_run: bool) -> str:
     if finding in UNPROVEN:
         advice = "No remedy for this has proved itself in general."
-        advice += " With --try, diagnose tests some on this run." * is_run
+        advice += " If it is the main fault, diagnose --try tests some on this run." * is_run
     elif offered and finding != "too-short":
         tries = [f"{typed(remedy.settings)}, which {remedy.effect}" for remedy in offered]
         advice = f"Train a new run with {'; or with '.join(tries)}."

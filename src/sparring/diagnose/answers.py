@@ -14,6 +14,7 @@ from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_tren
 from sparring.diagnose.trying import TriedRemedies
 
 _AUTOMATIC_MINUTES = 2
+_LONGER = "Train for longer (if --out names this run, it goes on from where it stopped):"
 
 
 def by_cause(findings: Sequence[Finding], detected: bool | None = True) -> list[Finding]:
@@ -65,6 +66,8 @@ def _strength(replay: Replay, trend: Trend) -> tuple[str, str]:
 def _progress(trend: Trend) -> str:
     if trend.has_learned is False and trend.state not in (IMPROVING, WORSE):
         return "The run has learned next to nothing."
+    if trend.gains_only_on_itself:
+        return f"The run still gains on its earlier self, but not against {trend.yardstick}."
     if trend.state == IMPROVING:
         slowly = ", but has learned little so far" * (trend.has_learned is False)
         return f"The run is still improving{slowly}."
@@ -102,14 +105,14 @@ def _next_step(
 ) -> tuple[str, str | None]:
     """In words, and as a command if there is one."""
     found = by_cause(findings)
+    is_rising = trend.state == IMPROVING and not trend.gains_only_on_itself
     if commands is None:
         if found:
             return found[0].advice, None
-        is_rising = trend.state == IMPROVING
         return "Train for longer." if is_rising else "More of the same is not shown to help.", None
     for finding in found:
         if finding.name == "too-short":
-            return "Train for longer:", commands.longer()
+            return _LONGER, commands.longer()
         if finding.remedies:
             remedy = _remedies(finding.name, found, commands.situation)[0]
             words = f"Train a new run with {advice.typed(remedy.settings)}, which {remedy.effect}"
@@ -117,8 +120,8 @@ def _next_step(
     if replay.game.source and commands.situation.rates and not commands.run.automatic:
         words = "Let Sparring choose the model and its settings, which usually goes much further:"
         return words, commands.automatic(_AUTOMATIC_MINUTES)
-    if trend.state == IMPROVING and not found:
-        return "Train for longer:", commands.longer()
+    if is_rising and not found:
+        return _LONGER, commands.longer()
     return "Test some changes on this run:", commands.trying()
 
 

@@ -97,7 +97,8 @@ def _check_length(name: str, history: History) -> None:
     if has < needs and (history.is_run or name not in ("narrowing", "turn-taking")):
         more = "Train for longer, or start a new run with a smaller --sample-every."
         raise CannotTell(
-            f"There are too few champions after the untrained one: {has}, and this needs {needs}.",
+            f"There are too few {'trained ' * history.is_run}champions: {has}, and this needs "
+            f"{needs}.",
             more if history.is_run else "Give more checkpoints.",
         )
 

@@ -32,6 +32,11 @@ class Trend:
     """Champions along the run, against the yardstick."""
     evidence: str
 
+    @property
+    def gains_only_on_itself(self) -> bool:
+        """Whether it beats its own earlier champions, while the yardstick shows no gain."""
+        return self.disagree and self.against_halfway.interval[0] > AHEAD
+
 
 def _state(interval: Interval, ahead: float, flat: float) -> str:
     """From a gain, for which 0 is no change."""
@@ -71,8 +76,8 @@ def measure_trend(replay: Replay) -> Trend:
             f"{words[outside]}."
         )
     elif (inside == UNCLEAR) != (outside == UNCLEAR):
-        unsure = "among its own champions" if inside == UNCLEAR else f"against {name}"
-        evidence += f" The games {unsure} leave the second half in doubt."
+        unsure = "Among its own champions" if inside == UNCLEAR else f"Against {name}"
+        evidence += f" {unsure}, the change since halfway is too uncertain to judge."
     # A change that either has shown outweighs the other's finding none.
     shown = [state for state in (outside, inside) if state in (IMPROVING, WORSE)]
     state = shown[0] if len(set(shown)) == 1 else UNCLEAR if shown else inside

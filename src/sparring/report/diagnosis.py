@@ -20,7 +20,7 @@ _UNDER_THE_LIMIT = ("narrowing", "stall", "too-little-exploration", "hidden-by-s
 
 def terms(diagnosis: Diagnosis) -> str:
     champion = "A champion is the player as the run saved it at one step. " * bool(diagnosis.run)
-    short = " Some matches were cut short to save time; a larger --seconds plays more games."
+    short = " Some matches were cut short for time; raise --seconds (seconds= in Python) for more."
     scores = "A score counts a draw as half a win, and brackets hold 95% intervals."
     return champion + scores + short * diagnosis.ran_out_of_time
 
@@ -42,6 +42,12 @@ def _evidence(finding: Finding) -> str:
     )
 
 
+def _doubt(finding: Finding) -> str:
+    low, high = finding.interval or (0, -1)
+    is_open = finding.detected is None and low <= (finding.threshold or 0) <= high
+    return " The interval lies on both sides of the limit." * is_open
+
+
 def findings_table(diagnosis: Diagnosis, history: History) -> Table:
     """Of the faults that were not found."""
     order = ("cannot tell", "no", "does not apply")
@@ -54,7 +60,7 @@ def findings_table(diagnosis: Diagnosis, history: History) -> Table:
                 finding.name,
                 capitalised(history.worded(DETECTORS[finding.name].meaning)),
                 finding.verdict,
-                _evidence(finding),
+                history.worded(_evidence(finding)) + _doubt(finding),
             )
             for finding in others
         ],

@@ -13,7 +13,7 @@ from sparring.games.interface.domain import describe_rules
 from sparring.games.interface.game import Game
 from sparring.kernel.types import Doubles
 from sparring.report.boards.board import Board
-from sparring.report.diagnosis import QUESTIONS, findings_table, terms
+from sparring.report.diagnosis import QUESTIONS, branches_table, findings_table, terms
 from sparring.report.document import Command, Diagram, Plot, Report, Section, Table
 from sparring.report.finding_figures import finding_plot
 from sparring.report.plots import draw_band, draw_level, new_figure
@@ -72,7 +72,9 @@ def _progress(history: History, trend: Trend, findings: Mapping[str, Finding]) -
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     figure.legend(frameon=False, loc="outside upper right", ncols=2)
     return Plot(
-        "champions", figure, f"A line that still rises at the right shows progress. {caption}"
+        "champions",
+        figure,
+        f"A run that still improves has lines that rise at the right. {caption}",
     )
 
 
@@ -112,15 +114,15 @@ def _answers(
     yield Section(QUESTIONS[1], [answers.progress, _progress(history, diagnosis.trend, findings)])
     yield Section(QUESTIONS[2], [answers.cause])
     yield from (_fault(finding, history, board) for finding in by_cause(diagnosis.findings))
-    yield Section(
-        "The other faults that were looked for", [findings_table(diagnosis, history)], is_minor=True
-    )
+    heading = f"The {'other ' * bool(diagnosis.cause)}faults that were looked for"
+    yield Section(heading, [findings_table(diagnosis, history)], is_minor=True)
     command = [Command(diagnosis.command)] if diagnosis.command else []
-    yield Section(QUESTIONS[3], [answers.next_step, *command])
+    trial = [branches_table(tried)] if (tried := diagnosis.tried) and tried.branches else []
+    yield Section(QUESTIONS[3], [answers.next_step, *command, *trial])
 
 
 def _log_plot(log: Metrics, column: str, number: int, unit: str) -> Plot:
-    is_share = column.endswith(("_rate", "_share")) and column != "learning_rate"
+    is_share = column.endswith(("_rate", "_share")) and not column.endswith("learning_rate")
     figure, (axes,) = new_figure(unit, column.replace("_", " ")[:40], percent=is_share)
     figure.set_figheight(2.6)
     axes.plot(*averaged(log, column), linewidth=1.6)
@@ -132,12 +134,15 @@ def _log_plot(log: Metrics, column: str, number: int, unit: str) -> Plot:
 
 
 def _log(log: Metrics, unit: str, skipped: tuple[str, ...]) -> list[Section]:
-    columns = [name for name in log if name not in skipped]
+    # Stable-Baselines3 logs its clocks first, and they say least about learning.
+    columns = sorted((name for name in log if name not in skipped), key=lambda n: n[:5] == "time/")
     parts: list[Part] = [
         _log_plot(log, name, n, unit) for n, name in enumerate(columns[:_MOST_COLUMNS])
     ]
     if rest := columns[_MOST_COLUMNS:]:
-        parts.append(f"Not drawn: {', '.join(rest)}.")
+        parts.append(
+            f"Only {_MOST_COLUMNS} columns are drawn, which leaves out: {', '.join(rest)}."
+        )
     return [Section("The learner's own log", parts)] if parts else []
 
 

@@ -34,6 +34,14 @@ Seconds = Annotated[
 Metrics = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Your own log, to go with checkpoints.")
 ]
+Try = Annotated[
+    bool,
+    typer.Option("--try", help="Test the remedies on branches of the run, which stays as it is."),
+]
+TrySeconds = Annotated[
+    float | None,
+    typer.Option(help="Of training for each branch. Default: as the run took, from 2 to 20."),
+]
 
 JOB = Job.EXPLAIN
 EXAMPLE = "diagnose runs/four --game examples/connect_four.py --try"
@@ -83,16 +91,8 @@ def _show(diagnosis: "Diagnosis") -> None:
 def command(
     run: Run,
     game: RunGame = None,
-    try_remedies: Annotated[
-        bool,
-        typer.Option(
-            "--try", help="Test the remedies on branches of the run, which stays as it is."
-        ),
-    ] = False,
-    try_seconds: Annotated[
-        float | None,
-        typer.Option(help="Of training for each branch. Default: as the run took, from 2 to 20."),
-    ] = None,
+    try_remedies: Try = False,
+    try_seconds: TrySeconds = None,
     metrics: Metrics = None,
     games: Games = 200,
     seconds: Seconds = None,
@@ -125,4 +125,5 @@ def command(
     if diagnosis.answers:
         given = {"--game": game, "--metrics": metrics, "--out": None if diagnosis.run else "report"}
         words = [str(word) for pair in given.items() if pair[1] for word in pair]
+        words += ["--try"] * bool(diagnosis.tried)
         print(f"For all the evidence: {shlex.join(['sparring', 'report', *run, *words])}")

@@ -20,6 +20,8 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: the run folder.")
     ] = None,
     game: diagnose.RunGame = None,
+    try_remedies: diagnose.Try = False,
+    try_seconds: diagnose.TrySeconds = None,
     metrics: diagnose.Metrics = None,
     games: diagnose.Games = 200,
     seconds: diagnose.Seconds = None,
@@ -39,6 +41,8 @@ def command(
             metrics=metrics,
             games=games,
             seconds=seconds,
+            try_remedies=try_remedies,
+            try_seconds=try_seconds,
             engine_timeout=engine_timeout,
             seed=seed,
             workers=workers,

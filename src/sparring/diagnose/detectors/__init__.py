@@ -60,7 +60,10 @@ SELF_PLAY = {
         5,
     ),
     "drift": Detector(
-        drift.detect, "better champions were replaced by worse ones", "score lost since the best", 5
+        drift.detect,
+        "better champions were replaced by worse ones",
+        "fall from the best champion to the later ones, in games among them",
+        5,
     ),
     "stall": Detector(
         stall.detect,

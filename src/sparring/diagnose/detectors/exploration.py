@@ -35,7 +35,8 @@ def _misses_many(replay: Replay) -> tuple[bool | None, str]:
     except DoesNotApply:
         return None, "Its games had too few of those to tell."
     assert misses.interval and misses.baseline
-    words = f"It misses {misses.value:.0%} of those, and random moves {misses.baseline:.0%}."
+    words = f"It misses {misses.value:.0%} of those, where a random player misses "
+    words += f"{misses.baseline:.0%}."
     return above(misses.interval, _MANY_MISSES * misses.baseline), words
 
 
@@ -59,6 +60,8 @@ def _of_checkpoints(replay: Replay) -> Reading:
     if detected is not False:
         misses_many, words = _misses_many(replay)
         detected, evidence = both(detected, misses_many), f"{evidence} {words}"
+    elif is_narrow:
+        evidence += " This one still gains on its earlier self."
     return Reading(detected, evidence, plain / noisy, None, 1.0, THRESHOLD)
 
 

@@ -118,7 +118,7 @@ def detect(replay: Replay) -> Reading:
         for kind in ("win", "block")
         if (own := [chance for chance in chances if chance.kind == kind])
     }
-    told = {"win": "moves that win at once", "block": "blocks of a loss in one move"}
+    told = {"win": "chances to win at once", "block": "chances to block an immediate threat"}
     listed = " and ".join(f"{n:,} of {all_:,} {told[kind]}" for kind, (n, all_) in counts.items())
     evidence = (
         f"Against {replay.yardstick.name}, the latest champion misses {listed}. That is "

@@ -24,9 +24,9 @@ def detect(replay: Replay) -> Reading:
     if len(rates) > 1 and rates[0] > rates[-1] >= 0:
         left = float(rates[-1] / rates[0])
         evidence = (
-            "The learning rate is set to fall, and much of a player's strength comes as it does. "
-            f"When the run ended it was at {left:.0%} of its first value; over {THRESHOLD:.0%} "
-            "is a fault."
+            "The learning rate is planned to fall during training, and much of a player's strength "
+            f"comes as it does. This run stopped with the rate at {left:.0%} of its first value; "
+            f"over {THRESHOLD:.0%} is too early in that plan."
         )
         is_early = left > THRESHOLD and bool(rates[-1] < rates[-2])
         # A run of a few champions has had no time to show a gain.

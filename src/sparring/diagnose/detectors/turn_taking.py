@@ -115,9 +115,9 @@ def detect(replay: Replay) -> Reading:
     random_lead = _seat_lead(replay.random_play)
     baseline = abs(random_lead)
     evidence = (
-        f"Between successive late champions, the winning seat leads by {share(value, interval)} "
-        f"of the games, against {baseline:.0%} between random players; over {THRESHOLD:.0%} "
-        "is a fault."
+        f"Between successive late champions, one seat's wins less the other's are "
+        f"{share(value, interval)} of the games, against {baseline:.0%} between random players; "
+        f"over {THRESHOLD:.0%} is a fault."
     )
     details: dict[str, Any] = {
         "steps": [bout.step for bout in replay.bouts],

@@ -19,7 +19,7 @@ def strength_table(result: SweepResult) -> Table:
         if run.cpu_seconds is not None:
             costs.setdefault((run.game, run.label), []).append(run.cpu_seconds)
     return Table(
-        ("game", "opponent", "setting", "score", "seeds", "games", "CPU seconds a run"),
+        ("game", "opponent", "setting", "score", "seeds", "match games", "CPU seconds a run"),
         [
             (
                 s.game,
@@ -83,7 +83,8 @@ def _curves(result: SweepResult, runs: Sequence[SweepRun], name: str) -> Iterato
         figure.set_figheight(4.4)
         caption = (
             f"Each run's own short matches during training, against {against}, averaged over "
-            "seeds, within Student's 95% interval. The setting benchmark chooses that opponent."
+            "seeds, within Student's 95% interval. Straight lines join the measurements. In the "
+            "sweep's file, benchmark sets that opponent and rate_every the spacing."
         )
         if len(labels) > len(shown):
             caption += f" Only the first {len(shown)} of {len(labels):,} settings are drawn."
