@@ -41,9 +41,11 @@ def _on_the_ladder(game: Domain, run: Run, result: TrainResult, workers: int | N
             progress=progress,
         )
     lines = [f"Without any search it is {strength}.", MCTS_EXPLAINED]
+    if strength.ran_out_of_time:
+        lines.append("That measurement was limited by time, so it can differ for the same model.")
     if strength.playouts is not None and strength.playouts < _FEW_PLAYOUTS:
         lines.append(
-            "That is weak, so the model adds little yet. Given time to search, as with @200ms, the "
+            "It is weak, so the model adds little yet. Given time to search, as with @200ms, the "
             "player makes up for that with playouts of its own."
         )
     return "\n".join(lines)

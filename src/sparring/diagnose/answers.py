@@ -14,7 +14,6 @@ from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_tren
 from sparring.diagnose.trying import TriedRemedies
 
 _AUTOMATIC_MINUTES = 2
-_LONGER = "Train for longer (if --out names this run, it goes on from where it stopped):"
 
 
 def by_cause(findings: Sequence[Finding], detected: bool | None = True) -> list[Finding]:
@@ -100,6 +99,13 @@ def _cause(findings: Sequence[Finding], trend: Trend) -> tuple[str, str]:
     return words, words + open_ * bool(doubtful)
 
 
+def _longer(commands: Commands) -> tuple[str, str]:
+    command = commands.longer()
+    goes_on = command.endswith(advice.typed({"out": str(commands.run.path)}))
+    how = "going on from where this run stopped" if goes_on else "in a new run"
+    return f"Train for longer, {how}:", command
+
+
 def _next_step(
     findings: Sequence[Finding], trend: Trend, commands: Commands | None, replay: Replay
 ) -> tuple[str, str | None]:
@@ -112,7 +118,7 @@ def _next_step(
         return "Train for longer." if is_rising else "More of the same is not shown to help.", None
     for finding in found:
         if finding.name == "too-short":
-            return _LONGER, commands.longer()
+            return _longer(commands)
         if finding.remedies:
             remedy = _remedies(finding.name, found, commands.situation)[0]
             words = f"Train a new run with {advice.typed(remedy.settings)}, which {remedy.effect}"
@@ -121,7 +127,7 @@ def _next_step(
         words = "Let Sparring choose the model and its settings, which usually goes much further:"
         return words, commands.automatic(_AUTOMATIC_MINUTES)
     if is_rising and not found:
-        return _LONGER, commands.longer()
+        return _longer(commands)
     return "Test some changes on this run:", commands.trying()
 
 

@@ -292,4 +292,4 @@ class Replay:
         trained_with = self.history.variant.epsilon if self.history.variant else 0
         if self.measuring.epsilon == trained_with:
             return ""
-        return f" Games would repeat, so {NOISE:.0%} of the moves in these were random."
+        return f" To keep those games from repeating, {NOISE:.0%} of their moves were random."

@@ -63,7 +63,7 @@ def measure_trend(replay: Replay) -> Trend:
         f"The latest champions score {share(late.score, late.interval)} against those from "
         f"halfway, in {late.games:,} games, and {share(whole.score, whole.interval)} against the "
         f"first.{replay.measuring_note} Against {name}, the run went from {first} at the start to "
-        f"{middle} halfway and {last} at the end, in {marks[1].result.games:,} games."
+        f"{middle} halfway and {last} at the end, the last in {marks[1].result.games:,} games."
     )
     # Beating the yardstick nearly always leaves no room to show a gain.
     if outside == LEVEL and min(marks[0.5].result.score, marks[1].result.score) > 0.9:
@@ -76,8 +76,8 @@ def measure_trend(replay: Replay) -> Trend:
             f"{words[outside]}."
         )
     elif (inside == UNCLEAR) != (outside == UNCLEAR):
-        unsure = "Among its own champions" if inside == UNCLEAR else f"Against {name}"
-        evidence += f" {unsure}, the change since halfway is too uncertain to judge."
+        unsure = "among its own champions" if inside == UNCLEAR else f"against {name}"
+        evidence += f" The change since halfway {unsure} is too uncertain to judge."
     # A change that either has shown outweighs the other's finding none.
     shown = [state for state in (outside, inside) if state in (IMPROVING, WORSE)]
     state = shown[0] if len(set(shown)) == 1 else UNCLEAR if shown else inside

@@ -106,8 +106,8 @@ def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
             return
         if (stored["name"], stored["parameters"]) == (game.name, game.identity["parameters"]):
             message += (
-                ": the rules in that file have changed since. If they still play the same, "
-                "`sparring carry-over` copies it across, given the old file too"
+                ": the rules in that file have changed since. Train it again; or if they still "
+                "play the same, `sparring carry-over` copies it across, given the old file too"
             )
     raise InputError(message)
 

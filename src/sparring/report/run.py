@@ -66,7 +66,9 @@ def _progress(history: History, trend: Trend, findings: Mapping[str, Finding]) -
     if field := findings["drift"].details:
         label = history.worded("against all its champions")
         axes.plot(field["steps"], field["field_scores"], marker="o", markersize=4, label=label)
-        caption += history.worded(" The other line is each champion's mean score against the rest.")
+        caption += history.worded(
+            " The orange line is each champion's mean score against the rest."
+        )
     draw_level(axes, 0.5)
     axes.set_ylim(-0.02, 1.02)
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]

@@ -33,7 +33,7 @@ def command(
     """Write a run's diagnosis and figures as one HTML page."""
     from sparring.api.report import write_run_report
 
-    with showing_progress("matches") as progress:
+    with showing_progress("diagnosing") as progress:
         files = write_run_report(
             diagnose.run_or_checkpoints(run, game),
             out=out,

@@ -39,7 +39,10 @@ class Detector:
 
 SELF_PLAY = {
     "draws": Detector(
-        draws.detect, "the players have settled into drawing each other", "games drawn", 5
+        draws.detect,
+        "the players have settled into drawing each other",
+        "games drawn, with each match counted as one sample",
+        5,
     ),
     "narrowing": Detector(
         narrowing.detect,
@@ -56,7 +59,7 @@ SELF_PLAY = {
     "cycling": Detector(
         cycling.detect,
         "the champions beat each other in circles",
-        "effect of circles on a match, in log-odds",
+        "the part of a result that no ranking of the champions explains, in log-odds",
         5,
     ),
     "drift": Detector(

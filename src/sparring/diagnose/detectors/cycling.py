@@ -55,7 +55,7 @@ def judge(tournament: Tournament, key: int) -> Reading:
         f"champions (Nash's) takes {mixture[: len(steps) // 2].sum():.0%} from the older half."
     )
     if is_rare and high >= THRESHOLD:
-        evidence += " So few losses to earlier champions rule the fault out."
+        evidence = f"Later champions lose to earlier ones too seldom for this fault. {evidence}"
     details = {
         "steps": steps,
         "scores": scores.tolist(),

@@ -102,11 +102,13 @@ def _beside_the_paper(generations: int, fixed: Interval) -> str:
     """The paper's figure is for its fixed schedule, so only that interval bears on it."""
     (length, paper), (low, high) = figures.PAPER_ANNEALED, fixed
     if generations < length:
-        return f"They report {paper:.0%} from a longer run, of {length:,} generations."
+        return f"The paper reports {paper:.0%} from a longer run, of {length:,} generations."
     if not low <= paper <= high:
-        return f"They report {paper:.0%} with it, and we get {'less' if high < paper else 'more'}."
+        return (
+            f"The paper reports {paper:.0%} for that; we get {'less' if high < paper else 'more'}."
+        )
     verdict = "our seeds differ too much to confirm it" if high - low > _WIDE else "we agree"
-    return f"They report {paper:.0%} with it, which is within our interval; {verdict}."
+    return f"The paper reports {paper:.0%} for that, which is within our interval; {verdict}."
 
 
 def describe(plan: Plan, trials: Trials) -> Findings:
@@ -135,10 +137,11 @@ def describe(plan: Plan, trials: Trials) -> Findings:
     conclusion = (
         "Can a backgammon player evolve just by playing changed copies of itself? After "
         f"{plan.generations:,} generations of such hill-climbing, ours wins {adaptive.ours} "
-        "against PUBEVAL, Gerald Tesauro's public program of moderate strength, if the test that a "
-        "copy must pass adapts to the run. With Blair & Pollack's fixed schedule for that test it "
-        f"wins {fixed.ours}. Each figure is from {plan.seeds} seeds of {plan.rating_games:,} "
-        f"games. {_beside_the_paper(plan.generations, fixed.interval)}"
+        "against PUBEVAL, Gerald Tesauro's public program of moderate strength, over "
+        f"{plan.seeds} seeds of {plan.rating_games:,} games each. A copy must beat the player to "
+        "change it, and we ask for more wins as the run improves. Blair & Pollack do so on a fixed "
+        f"schedule, with which ours wins {fixed.ours}. "
+        f"{_beside_the_paper(plan.generations, fixed.interval)}"
     )
     terms = (
         "In each generation the champion, a small neural network, plays a challenger: a copy with "
