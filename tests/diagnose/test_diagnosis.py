@@ -278,3 +278,9 @@ def test_a_gain_on_its_own_champions_alone_is_not_called_progress(tmp_path):
     inward = dataclasses.replace(rising, disagree=True)
     assert f"on its earlier self, but not against {rising.yardstick}" in _progress(inward)
     assert "not shown to help" in _next_step((), inward, None, None)[0]
+
+
+@pytest.mark.parametrize(("steps", "is_said"), [(1, True), (4, False)])
+def test_it_is_said_when_the_untrained_champion_stands_in_for_halfway(tmp_path, steps, is_said):
+    trend = sparring.diagnose_run(scripted(LADDER, tmp_path, lambda step: step, steps)).trend
+    assert ("stands in for halfway" in trend.evidence) == is_said

@@ -61,7 +61,7 @@ def test_more_time_buys_a_larger_model():
 
 def test_a_new_run_on_a_game_file_meets_mcts_and_a_poor_model_is_called_so(cli, tmp_path):
     out = cli("train", CONNECT_FOUR, "td", "--games", 1, "--out", tmp_path).out
-    assert "against mcts:100" in out and "the model adds little" in out
+    assert "against mcts:100" in out and "This model is weak so far" in out
 
 
 @pytest.mark.parametrize(

@@ -45,8 +45,8 @@ def _on_the_ladder(game: Domain, run: Run, result: TrainResult, workers: int | N
         lines.append("That measurement was limited by time, so it can differ for the same model.")
     if strength.playouts is not None and strength.playouts < _FEW_PLAYOUTS:
         lines.append(
-            "It is weak, so the model adds little yet. Given time to search, as with @200ms, the "
-            "player makes up for that with playouts of its own."
+            "This model is weak so far, and sparring diagnose may say why. With time to search, as "
+            "in @200ms, the player is stronger, since it adds playouts of its own."
         )
     return "\n".join(lines)
 

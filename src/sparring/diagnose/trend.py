@@ -65,6 +65,8 @@ def measure_trend(replay: Replay) -> Trend:
         f"first.{replay.measuring_note} Against {name}, the run went from {first} at the start to "
         f"{middle} halfway and {last} at the end, the last in {marks[1].result.games:,} games."
     )
+    if marks[0.5].step == marks[0].step:
+        evidence += " The first half has no other champion, so the first stands in for halfway."
     # Beating the yardstick nearly always leaves no room to show a gain.
     if outside == LEVEL and min(marks[0.5].result.score, marks[1].result.score) > 0.9:
         outside = UNCLEAR
