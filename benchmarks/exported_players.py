@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import sparring
-from sparring.compiler.layout import player_to_move
+from sparring.gamefile.layout import player_to_move
 
 POSITIONS, DEEP_POSITIONS = 1000, 100
 TRAINING = {

@@ -16,7 +16,7 @@ import numpy as np
 import sparring
 from sparring.arena.workers import share_work
 from sparring.catalog.players import PlayerLike
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.statistics.intervals import rate_interval

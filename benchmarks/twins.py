@@ -17,10 +17,10 @@ import pyspiel
 import sparring
 from sparring.arena.match import MatchResult, Pairs
 from sparring.catalog.players import PlayerLike
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.players.player import Player
-from sparring.players.search.mcts import UCT_EXPLORATION
+from sparring.search.mcts import UCT_EXPLORATION
 
 Actions = Callable[[str, int], list[str]]
 """From a move's name and the mover's seat to the names of the twin's actions."""

@@ -10,7 +10,7 @@ import numpy as np
 import sparring
 from benchmarks.commands import run_command
 from benchmarks.timing import Row
-from sparring.games.backgammon.board import BAR, MOVER, WAITING
+from sparring.builtin.backgammon.board import BAR, MOVER, WAITING
 
 MATCHES = Path(__file__).parents[3] / "shared" / "backgammon" / "matches"
 _BOARD = np.array([np.arange(side + 1, side + BAR + 1) for side in (WAITING, MOVER)])

@@ -18,11 +18,11 @@ from benchmarks.commands import run_program
 from benchmarks.timing import Row, rates
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import play_pairs
-from sparring.games.backgammon.board import BAR, MOVER, ROLLS, WAITING
+from sparring.builtin.backgammon.board import BAR, MOVER, ROLLS, WAITING
 from sparring.kernel.random import stream_key
-from sparring.players.picking import PickingPlayer
-from sparring.players.search.budget import Budget
-from sparring.players.search.player import searching
+from sparring.outside.picking import PickingPlayer
+from sparring.search.budget import Budget
+from sparring.search.player import searching
 from sparring.statistics.intervals import Z_95
 
 SEED = 2026

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import sparring
 from benchmarks.timing import Row, Work, compare, rates
-from sparring.compiler.game import FileGame
-from sparring.compiler.source import GameFile
 from sparring.errors import SparringWarning
+from sparring.gamefile.game import FileGame
+from sparring.gamefile.source import GameFile
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = [ROOT / "examples" / f"{name}.py" for name in ("hex", "checkers", "kalah")]

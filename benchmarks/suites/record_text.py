@@ -10,7 +10,7 @@ from pathlib import Path
 import sparring
 from benchmarks.commands import run_command, run_program
 from benchmarks.timing import Row
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.records.pasted import parse_pasted
 
 _LOAD = "import sparring, sys; sparring.load_records('othello', sys.argv[1]); print({})"

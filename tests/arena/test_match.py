@@ -7,7 +7,7 @@ from sparring.arena.game_loop import make_loop
 from sparring.arena.match import Pairs, play_pairs
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.workers import share_work
-from sparring.games.backgammon.board import ROLLS
+from sparring.builtin.backgammon.board import ROLLS
 from sparring.kernel.memory import with_scratch
 from sparring.models.architecture import make_architecture
 from sparring.statistics.intervals import mean_interval, score_interval, shares_interval

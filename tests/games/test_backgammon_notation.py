@@ -10,8 +10,8 @@ from support.backgammon_reference import board, played_turns, scattered_turns, s
 
 import sparring
 from sparring import InputError
-from sparring.games.backgammon.board import ROLLS
-from sparring.games.backgammon.notation import find_steps
+from sparring.builtin.backgammon.board import ROLLS
+from sparring.builtin.backgammon.notation import find_steps
 
 START = "4HPwATDgc/ABMA"
 START_BOARD = "-b----E-C---eE---c-e----B-"

@@ -6,7 +6,7 @@ import pytest
 from support import backgammon_reference as reference
 from support.backgammon_reference import board, played_turns, scattered_turns, sides
 
-from sparring.games.backgammon.board import ROLLS
+from sparring.builtin.backgammon.board import ROLLS
 
 
 def names(game, position, dice):

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 from support import backgammon_reference as reference
 
-from sparring.games.backgammon.board import ROLLS
-from sparring.games.backgammon.steps import step_graph
+from sparring.builtin.backgammon.board import ROLLS
+from sparring.builtin.backgammon.steps import step_graph
 
 
 def ways(stages, index=-1):

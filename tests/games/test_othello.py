@@ -8,7 +8,7 @@ from support.othello_play import PERFT, perft, random_game
 
 import sparring
 from sparring.arena.openings import every_opening
-from sparring.games.othello.board import SYMMETRIES, flips, legal_moves, make_position
+from sparring.builtin.othello.board import SYMMETRIES, flips, legal_moves, make_position
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Position
 from sparring.kernel.vectors import word_at

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 import sparring
-from sparring.games.interface.python_rules import python_rules
+from sparring.games.python_rules import python_rules
 
 
 def through_python(game, **changes):

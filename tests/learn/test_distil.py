@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.games.backgammon.board import BAR, MOVER
+from sparring.builtin.backgammon.board import BAR, MOVER
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.screening import MARGIN, MOST_MOVES, screened
-from sparring.players.search.player import searching
+from sparring.search.player import searching
 
 QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
 

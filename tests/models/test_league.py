@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.models.league import parse_league
+from sparring.builtin.othello.league import parse_league
 
 # Two tuples of different lengths; the second reads a square twice.
 TUPLES = [([[19, 27], [44, 36]], 2), ([[26, 28, 26]], 3)]

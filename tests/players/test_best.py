@@ -11,9 +11,9 @@ import pytest
 from support import backgammon_reference as slow
 
 import sparring
+from sparring.builtin.backgammon.bear_off import bear_off_table, home_index
+from sparring.builtin.backgammon.board import MOVER
 from sparring.catalog.learners import find_learner
-from sparring.games.backgammon.board import MOVER
-from sparring.players.bear_off import bear_off_table, home_index
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 SHIPPED = Path(sparring.__file__).parent / "players/shipped"

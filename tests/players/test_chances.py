@@ -7,7 +7,7 @@ import pytest
 from support import backgammon_reference as slow
 
 import sparring
-from sparring.games.backgammon.board import OFF, WAITING
+from sparring.builtin.backgammon.board import OFF, WAITING
 from sparring.records.replay import replay
 
 RACES = "mxmAQ4PbAQAAAA", "9wYAAPw9AICCAA"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.players.search.alpha_beta import alpha_beta_agent
-from sparring.players.search.othello_endings import OthelloSearch
+from sparring.builtin.othello.endings import OthelloSearch
+from sparring.search.alpha_beta import alpha_beta_agent
 
 GAME = sparring.load_game("othello")
 

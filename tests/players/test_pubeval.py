@@ -7,7 +7,7 @@ from support import backgammon_reference as reference
 from support.backgammon_reference import board, played_turns, scattered_turns, sides
 
 import sparring
-from sparring.games.backgammon.board import ROLLS
+from sparring.builtin.backgammon.board import ROLLS
 from sparring.players.builtin.pubeval import CONTACT, RACE
 from sparring.players.player import MAX_ESTIMATE
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 import sparring
-from sparring.players.search.budget import Budget
 from sparring.protocols.clock import Clock
 from sparring.protocols.engine_game import EngineGame
+from sparring.search.budget import Budget
 
 BOARD = "BO[8 " + "-" * 27 + "O*------*O" + "-" * 27 + " *]"
 

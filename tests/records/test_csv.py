@@ -2,7 +2,7 @@ import pytest
 from support.recorded_games import assert_same_games, random_records
 
 import sparring
-from sparring.games.interface.game import PASS
+from sparring.games.game import PASS
 from sparring.records.single_game import Walker, each_game
 from sparring.records.text import parse_records
 

@@ -8,8 +8,8 @@ from support.gnubg_files import needs_gnubg, run_gnubg
 from support.recorded_games import assert_same_games, random_records
 
 import sparring
-from sparring.games.backgammon.board import make_position
-from sparring.games.backgammon.move_text import find_move
+from sparring.builtin.backgammon.board import make_position
+from sparring.builtin.backgammon.move_text import find_move
 from sparring.records.single_game import Walker, each_game
 from sparring.records.text import format_records, parse_records
 

@@ -5,7 +5,7 @@ import pytest
 
 import sparring
 from sparring.arena.game_loop import Variant, make_loop
-from sparring.games.interface.rules import PASSED
+from sparring.games.rules import PASSED
 from sparring.models.architecture import make_architecture
 from sparring.records.agreement import measure_agreement
 from sparring.records.played import play_records

@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
+from sparring.builtin.backgammon.board import make_position
 from sparring.errors import InputError
-from sparring.games.backgammon.board import make_position
 
 
 def sides(position):

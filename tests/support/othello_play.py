@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Scratch

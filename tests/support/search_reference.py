@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import UNFINISHED, Rules, no_dice
+from sparring.games.game import Game
+from sparring.games.rules import UNFINISHED, Rules, no_dice
 from sparring.kernel.compile import kernel
 from sparring.kernel.random import below, draw
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch

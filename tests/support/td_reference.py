@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.games.interface.encoding import Viewpoint
+from sparring.games.encoding import Viewpoint
 
 ACTIVATIONS = {
     "logistic": (lambda x: 1 / (1 + np.exp(-x)), lambda y: y * (1 - y)),

@@ -3,14 +3,14 @@
 import dataclasses
 from pathlib import Path
 
+from sparring.analysis.analyst import Analyst
+from sparring.analysis.games import GameAnalysis, analyse_games
+from sparring.analysis.summary import Analysis, summarise
 from sparring.catalog.boards import board_for, side_names
 from sparring.catalog.evaluators import default_evaluator
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.catalog.records import RecordsLike, require_games, stream_records
-from sparring.diagnose.analysis.analyst import Analyst
-from sparring.diagnose.analysis.games import GameAnalysis, analyse_games
-from sparring.diagnose.analysis.summary import Analysis, summarise
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
 from sparring.records.records import Records, Rejection

@@ -8,8 +8,8 @@ from typing import Any
 from sparring.catalog.engines import names_engine
 from sparring.catalog.functions import names_function
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.learn.automatic.plan import plan_training
 from sparring.learn.methods.td import TD
 from sparring.progress import Progress

@@ -14,7 +14,7 @@ from sparring.diagnose.advice import Settings, Situation
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trying import NewLearner
 from sparring.errors import InputError, SparringWarning
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.learn.automatic.survey import ladder_defaults
 from sparring.learn.learner import Learner

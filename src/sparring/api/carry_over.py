@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from sparring.catalog.games import GameLike, load_game
-from sparring.diagnose.same_rules import compare_contests, compare_games
+from sparring.checking.same_rules import compare_contests, compare_games
 from sparring.errors import InputError, check_count
-from sparring.games.interface.contest import Contest
-from sparring.games.interface.game import Game
+from sparring.games.contest import Contest
+from sparring.games.game import Game
+from sparring.io.outputs import Output
 from sparring.kernel.types import Positions
 from sparring.models.file import pack_model, read_model
 from sparring.models.model import Model
-from sparring.outputs import Output
 from sparring.progress import Progress, silent
 from sparring.runs.copy import copy_run
 from sparring.runs.folder import LATEST_MODEL, read_description

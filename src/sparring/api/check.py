@@ -9,13 +9,13 @@ from sparring.arena.match import pairs_for, play_pairs
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import load_player
-from sparring.compiler.contest import FileContest
-from sparring.compiler.game import FileGame
-from sparring.compiler.structure import FoundStructure
-from sparring.diagnose.checker import check_contest, check_game
+from sparring.checking.checker import check_contest, check_game
 from sparring.errors import check_count
-from sparring.games.interface.contest import Contest
-from sparring.games.interface.game import Game
+from sparring.gamefile.contest import FileContest
+from sparring.gamefile.game import FileGame
+from sparring.gamefile.structure import FoundStructure
+from sparring.games.contest import Contest
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.progress import Progress, silent
 from sparring.wording import counted

@@ -25,10 +25,10 @@ from sparring.diagnose.history import History, checkpoint_history, run_history
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trying import LEAST_SECONDS, MOST_SECONDS, try_remedies
 from sparring.errors import InputError, check_count
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.kernel.random import MAX_SEED
 from sparring.models.file import check_rules
-from sparring.players.engines.player import engines_running
+from sparring.outside.engines.player import engines_running
 from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 from sparring.runs.folder import Run, open_run

@@ -9,7 +9,7 @@ from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import MAX_SEED
-from sparring.players.engines.player import engines_running
+from sparring.outside.engines.player import engines_running
 from sparring.protocols import gtp, nboard, ugi
 from sparring.protocols.engine_game import EngineGame
 

@@ -1,8 +1,8 @@
 """`exact`: a player's strength in a small game, with no sampling error."""
 
-from sparring.arena.exact import ExactResult, exact_result
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
+from sparring.measure.exact import ExactResult, exact_result
 
 
 def exact(game: GameLike, a: PlayerLike, b: PlayerLike = "random") -> ExactResult:

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparring.builtin.othello import league
+from sparring.builtin.othello.league_export import format_league, white_plays_by
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
 from sparring.errors import InputError
-from sparring.models import league, onnx_export
+from sparring.exporters import onnx_graph as onnx_export
+from sparring.exporters.python import writer as standalone
+from sparring.io.outputs import Output
 from sparring.models.architecture import Evaluator
 from sparring.models.file import check_rules
-from sparring.models.league_export import format_league, white_plays_by
 from sparring.models.model import Model
-from sparring.outputs import Output
-from sparring.players.standalone import writer as standalone
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.catalog.records import RecordsLike, load_records, require_games
 from sparring.errors import InputError, check_count
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
+from sparring.io.outputs import Output
 from sparring.kernel.random import stream_key
 from sparring.learn.fitting.fitting import FitMeasures, plan_fit, run_fit
 from sparring.learn.preference.fitting import run_preference
 from sparring.models.file import is_model_file, pack_model
-from sparring.outputs import Output
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
 from sparring.records.played import play_records

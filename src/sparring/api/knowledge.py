@@ -7,28 +7,28 @@ from typing import Any
 
 from sparring.api.fit import generate_records
 from sparring.api.match import plan_match
+from sparring.arena.ladder import DEFAULT_GAMES, LadderStrength, ladder_strength
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.openings import OpeningsLike
 from sparring.catalog.players import PlayerLike, builtin_players, load_player
-from sparring.diagnose.knowledge import (
+from sparring.errors import InputError, check_count
+from sparring.games.game import Game
+from sparring.kernel.random import stream_key
+from sparring.measure.knowledge import (
     Bench,
     Equivalence,
     SearchStep,
     equivalent_depth,
     search_curve,
 )
-from sparring.diagnose.ladder import DEFAULT_GAMES, LadderStrength, ladder_strength
-from sparring.errors import InputError, check_count
-from sparring.games.interface.game import Game
-from sparring.kernel.random import stream_key
+from sparring.outside.engines.player import engines_running
 from sparring.players.builtin import mcts
-from sparring.players.engines.player import engines_running
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
-from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.player import SearchingPlayer, searching
 from sparring.progress import Progress, silent
 from sparring.report.document import Report, Section, check_report_folder, write_report
+from sparring.search.budget import MAX_DEPTH
+from sparring.search.player import SearchingPlayer, searching
 from sparring.tabular import Tabular
 
 MAX_PLAYERS = 28

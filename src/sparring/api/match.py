@@ -15,10 +15,10 @@ from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count, warn
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
+from sparring.io.outputs import Output
 from sparring.kernel.random import stream_key
-from sparring.outputs import Output
-from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
+from sparring.outside.engines.player import DEFAULT_TIMEOUT, engines_running
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.records.recorder import Recorder

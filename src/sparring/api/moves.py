@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import InitVar, dataclass
 from functools import partial
 
+from sparring.analysis.analyst import gives_values
+from sparring.analysis.rolls import outlook
 from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
-from sparring.diagnose.analysis.analyst import gives_values
-from sparring.diagnose.analysis.rolls import outlook
 from sparring.errors import InputError
+from sparring.outside.engines.player import engines_running
+from sparring.outside.picking import PickingPlayer
 from sparring.players.chances import Chances, move_chances
-from sparring.players.engines.player import engines_running
-from sparring.players.picking import PickingPlayer
 from sparring.players.player import Judgement, check_top
 from sparring.records.pasted import pasted_moves, pasted_position
 from sparring.tabular import Tabular

@@ -5,10 +5,10 @@ from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
 from sparring.catalog.players import PlayerLike, load_player
-from sparring.diagnose.profile.profile import Profile, measure_profile
 from sparring.errors import InputError, check_count
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import MAX_SEED
+from sparring.measure.profile.profile import Profile, measure_profile
 from sparring.progress import Progress, silent
 
 MIN_GAMES, MAX_GAMES = 50, 100_000

@@ -10,10 +10,10 @@ import numpy as np
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.records import RecordsLike, load_records, require_games
 from sparring.errors import InputError, warn
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
+from sparring.io.outputs import Output
 from sparring.kernel.types import FloatRows, Floats, Indices, Positions
 from sparring.learn.fitting.examples import from_viewpoint
-from sparring.outputs import Output
 from sparring.players.failure import PlayerError
 from sparring.records.recorder import Recorder
 from sparring.records.records import Records

@@ -13,7 +13,7 @@ from sparring.catalog.boards import board_for
 from sparring.catalog.games import GameLike
 from sparring.diagnose.history import History
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 from sparring.report.document import ReportFiles, check_report_folder, write_report

@@ -6,9 +6,9 @@ from sparring.arena.game_loop import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, load_player
-from sparring.diagnose.reversibility.measure import Reversibility, measure_reversibility
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import MAX_SEED
+from sparring.measure.reversibility.measure import Reversibility, measure_reversibility
 from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 

@@ -13,7 +13,7 @@ from sparring.catalog.openings import OpeningsLike
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import stream_key
-from sparring.players.engines.player import DEFAULT_TIMEOUT, engines_running
+from sparring.outside.engines.player import DEFAULT_TIMEOUT, engines_running
 from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
 from sparring.statistics.intervals import Interval

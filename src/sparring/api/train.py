@@ -22,8 +22,8 @@ from sparring.catalog.named_files import (
 from sparring.catalog.openings import load_openings
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, warn
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.automatic.survey import ladder_defaults
 from sparring.learn.learner import Learner, Task

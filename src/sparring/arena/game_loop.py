@@ -7,11 +7,11 @@ import numpy as np
 
 from sparring.arena.trajectory import Trajectories
 from sparring.errors import InputError, check_count, check_probability
-from sparring.games.interface.contest import Contest
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
-from sparring.games.interface.one_move import OneMoveRules, no_one_move
-from sparring.games.interface.rules import (
+from sparring.games.contest import Contest
+from sparring.games.domain import Domain
+from sparring.games.game import Game
+from sparring.games.one_move import OneMoveRules, no_one_move
+from sparring.games.rules import (
     PASSED,
     UNFINISHED,
     Rules,

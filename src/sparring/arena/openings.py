@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.errors import InputError, check_count
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.types import Positions
 
 MAX_OPENINGS = 100_000

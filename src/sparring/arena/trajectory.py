@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import (
     Cells,

@@ -4,19 +4,19 @@ import functools
 import html
 
 from sparring import plugins
+from sparring.boards.board import Board
 from sparring.catalog.games import builtin_games
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.types import Position
-from sparring.report.boards.board import Board
 
-_BOARDS = "sparring.report.boards"
+_BOARDS = "sparring.boards"
 
 
 @functools.lru_cache(maxsize=16)
 def board_for(game: Game) -> Board | None:
     """The game's own picture, or one made from a game file's rules. Else `game.draw` must do."""
-    from sparring.compiler.game import FileGame
-    from sparring.report.boards.inferred.board import infer_board
+    from sparring.boards.inferred.board import infer_board
+    from sparring.gamefile.game import FileGame
 
     if isinstance(game, FileGame):
         return infer_board(game)
@@ -26,7 +26,7 @@ def board_for(game: Game) -> Board | None:
 
 def side_names(game: Game) -> tuple[str, str]:
     """What each seat is called."""
-    from sparring.compiler.game import FileGame
+    from sparring.gamefile.game import FileGame
 
     board = None if isinstance(game, FileGame) else board_for(game)
     return board.sides if board else ("X", "O")

@@ -6,7 +6,7 @@ from pathlib import Path
 from sparring.catalog.models import load_model
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.models.model import Model
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player

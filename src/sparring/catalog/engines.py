@@ -1,10 +1,10 @@
 """PLAYER, where it names an outside engine."""
 
 from sparring.errors import InputError, check_count
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.players.player import Player
-from sparring.players.search.budget import MAX_DEPTH, Budget, is_budget, parse_budget
+from sparring.search.budget import MAX_DEPTH, Budget, is_budget, parse_budget
 
 _GAME_OF = {"gnubg": "backgammon", "gtp:COMMAND": "othello", "nboard:COMMAND": "othello"}
 _PREFIXES = ("gtp:", "nboard:", "ugi:")
@@ -35,7 +35,10 @@ def _split_limit(command: str, *, takes_budget: bool) -> tuple[str, int | Budget
 
 def load_engine(game: Domain, player: str, timeout: float) -> Player:
     """The engine that `player` names. It starts when it first has to move."""
-    from sparring.players.engines import gnubg, gtp, nboard, ugi
+    from sparring.builtin.backgammon import gnubg
+    from sparring.builtin.othello import gtp_player as gtp
+    from sparring.builtin.othello import nboard_player as nboard
+    from sparring.outside.engines import ugi
 
     prefix, colon, command = (part.strip() for part in player.partition(":"))
     prefix = prefix.lower()

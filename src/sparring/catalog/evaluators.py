@@ -1,11 +1,11 @@
 """The player that judges moves when the user names none."""
 
+from sparring.analysis.summary import LOOKAHEAD
 from sparring.catalog.players import builtin_players, load_player
-from sparring.diagnose.analysis.summary import LOOKAHEAD
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.players.player import Player
-from sparring.players.search.guide import blank_scorer
-from sparring.players.search.player import SearchPlayer
+from sparring.search.guide import blank_scorer
+from sparring.search.player import SearchPlayer
 
 TRUSTED = ("best", "perfect")
 

@@ -6,10 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from sparring.catalog.games import load_board_game
-from sparring.games.interface.domain import Domain
-from sparring.players.from_function import function_player
+from sparring.games.domain import Domain
+from sparring.outside.functions.player import function_player
+from sparring.outside.functions.user_function import (
+    FileFunction,
+    UserFunction,
+    default_name,
+    is_bot,
+)
 from sparring.players.player import Player
-from sparring.players.user_function import FileFunction, UserFunction, default_name, is_bot
 
 _IN_FILE = re.compile(r"(.*\.py)(?:\s*::?\s*([\w.]+))?", re.IGNORECASE | re.DOTALL)
 

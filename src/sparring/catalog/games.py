@@ -11,10 +11,10 @@ from typing import Any
 
 from sparring import plugins
 from sparring.errors import InputError, unknown_name
-from sparring.games.interface.domain import Domain, RulesFile
-from sparring.games.interface.game import Game
-from sparring.games.interface.parameters import check_parameters
-from sparring.openspiel import load as openspiel
+from sparring.games.domain import Domain, RulesFile
+from sparring.games.game import Game
+from sparring.games.parameters import check_parameters
+from sparring.outside.openspiel import load as openspiel
 
 GameLike = str | Path | Domain
 ENTRY_POINT_GROUP = "sparring.games"
@@ -25,7 +25,7 @@ _NEXT_PARAMETER = re.compile(r",(?=\s*[\w-]+\s*=)")
 
 
 def builtin_games() -> list[str]:
-    return [name for name in plugins.names_in("sparring.games") if name != "interface"]
+    return plugins.names_in("sparring.builtin")
 
 
 def _read_parameters(text: str) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def _create(name: str, create: Callable[..., Any], parameters: Mapping[str, Any]
 
 
 def _load_file(path: Path, parameters: Mapping[str, Any], name: str | None = None) -> Domain:
-    from sparring.compiler.load import load_file
+    from sparring.gamefile.load import load_file
 
     return load_file(path, parameters, name=name)
 
@@ -115,7 +115,7 @@ def load_game(game: GameLike, /, **parameters: Any) -> Domain:
         _read_parameters(listed) | parameters,
     )
     if name in builtin_games():
-        return _create(name, plugins.module_named("sparring.games", name).create, parameters)
+        return _create(name, plugins.module_named("sparring.builtin", name).create, parameters)
     return _load_registered(typed, name, parameters)
 
 

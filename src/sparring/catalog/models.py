@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from sparring.builtin.othello.league import league_request, read_league
 from sparring.catalog.games import GameLike, load_board_game, load_game, stored_game
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.errors import InputError
 from sparring.models.file import read_model, stored_rules
-from sparring.models.league import league_request, read_league
 from sparring.models.model import Model
 from sparring.players.builtin import best
 from sparring.runs.folder import LATEST_MODEL, read_description

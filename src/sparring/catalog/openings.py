@@ -9,8 +9,8 @@ from sparring.catalog.games import load_board_game
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.records import load_records, refuse_private_format
 from sparring.errors import InputError, warn
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.types import Positions
 from sparring.records.pasted import listed_positions, parse_pasted
 from sparring.records.records import NO_ROLL

@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from sparring import plugins
+from sparring.builtin.othello.league import league_request
 from sparring.catalog.engines import engines_of, load_engine, names_engine
 from sparring.catalog.functions import is_function, load_function, names_function
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.models import load_model
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.errors import InputError, unknown_name
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.models.file import check_rules
-from sparring.models.league import league_request
 from sparring.models.model import Model
+from sparring.outside.engines.player import EnginePlayer
 from sparring.players.builtin import mcts
-from sparring.players.engines.player import EnginePlayer
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.players.search.budget import FORMS, Budget, is_budget, parse_budget
-from sparring.players.search.player import searching
+from sparring.search.budget import FORMS, Budget, is_budget, parse_budget
+from sparring.search.player import searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
 _BUILTIN, _MCTS = "sparring.players.builtin", "mcts"

@@ -9,7 +9,7 @@ from types import ModuleType
 from sparring import plugins
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.errors import InputError, warn
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.cache import cache_folder
 from sparring.models.file import check_rules
 from sparring.progress import Progress, silent

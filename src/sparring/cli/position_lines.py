@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sparring.decoding import decode, explained
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
+from sparring.io.decoding import decode, explained
 from sparring.records.pasted import is_only_tags, may_span_lines, pasted_position
 
 MAX_BYTES = 10_000_000

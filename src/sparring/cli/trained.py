@@ -3,10 +3,10 @@
 import shlex
 from typing import Any
 
+from sparring.arena.ladder import MCTS_EXPLAINED, ladder_strength
 from sparring.cli.output import showing_progress
-from sparring.diagnose.ladder import MCTS_EXPLAINED, ladder_strength
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.learn.automatic.plan import LADDER_SHARE
 from sparring.learn.training import TrainResult

@@ -3,12 +3,12 @@
 import dataclasses
 from collections.abc import Sequence
 
+from sparring.arena.ladder import MCTS_EXPLAINED
 from sparring.diagnose import advice
 from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
 from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
 from sparring.diagnose.finding import share
-from sparring.diagnose.ladder import MCTS_EXPLAINED
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
 from sparring.diagnose.trying import TriedRemedies

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from sparring.arena.ladder import LadderStrength
 from sparring.diagnose import advice
 from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
 from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading
 from sparring.diagnose.history import History
-from sparring.diagnose.ladder import LadderStrength
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import Trend
 from sparring.diagnose.trying import TriedRemedies

@@ -8,16 +8,16 @@ import numpy as np
 
 from sparring.arena.game_loop import Variant
 from sparring.errors import check_count
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.types import Doubles, Positions
 from sparring.models.model import Model
 from sparring.players.chances import one_ply
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.players.search.budget import Budget
-from sparring.players.search.player import searching
 from sparring.runs.folder import Run
+from sparring.search.budget import Budget
+from sparring.search.player import searching
 
 Metrics = Mapping[str, Doubles]
 _CHAMPIONS_IN_MEMORY = 40

@@ -19,8 +19,8 @@ from sparring.diagnose.finding import DoesNotApply
 from sparring.diagnose.history import History, late_rows
 from sparring.diagnose.tournament import FIELD, Tournament, pick_field, play_tournament
 from sparring.diagnose.yardstick import Yardstick
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import UNFINISHED
+from sparring.games.game import Game
+from sparring.games.rules import UNFINISHED
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.learn.automatic.survey import survey

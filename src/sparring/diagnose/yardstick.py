@@ -5,12 +5,12 @@ from functools import cached_property
 
 from sparring import plugins
 from sparring.arena.game_loop import benchmark_loop
+from sparring.arena.ladder import LadderStrength, ladder_strength
 from sparring.arena.match import MatchResult, Onlooker, Pairs, join_pairs, play_pairs
 from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.allowance import Allowance
 from sparring.diagnose.history import History
-from sparring.diagnose.ladder import LadderStrength, ladder_strength
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.players.builtin import mcts
 from sparring.players.player import Player

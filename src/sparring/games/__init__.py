@@ -1,1 +1,1 @@
-"""One module or package a game, each with a `create()`; `interface` says what a game is."""
+"""What a game must supply, and what every game then gets."""

@@ -24,7 +24,7 @@ import numpy as np
 import platformdirs
 from numba.core import caching, compiler, serialize
 
-from sparring.files import final_name, write_whole
+from sparring.io.files import final_name, write_whole
 
 FORMAT_VERSION = 2
 _SOURCE_ROOT = Path(__file__).parents[2]

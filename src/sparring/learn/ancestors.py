@@ -7,7 +7,7 @@ import numpy as np
 
 from sparring.arena.game_loop import benchmark_loop
 from sparring.arena.match import MatchResult, play_pairs
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.kernel.random import stream_key
 from sparring.players.from_model import model_player
 from sparring.progress import Progress, silent

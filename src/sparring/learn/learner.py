@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sparring.arena.game_loop import GameLoop
 from sparring.arena.pairings import FIXED, MAX_PAIRINGS, Venue, all_against, repeated
 from sparring.errors import InputError, check_count
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.kernel.types import Doubles, Floats
 from sparring.learn.settings import Settings

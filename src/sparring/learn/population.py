@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from sparring.arena.match import MatchResult
 from sparring.arena.pairings import FIXED, MAX_PAIRINGS, all_against, repeated
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.types import Doubles, FloatRows, Floats, IntRows
 from sparring.learn.learner import Learner, State, Task
 from sparring.learn.rosin_belew import enter_hall, sample_hall, shared_fitness, shared_sample

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 
 from sparring.arena.match import MAX_GAMES
 from sparring.errors import InputError, unknown_name
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.models.architecture import Architecture
 
 MAX_STEPS = 10**12

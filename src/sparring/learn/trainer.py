@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.games.interface.rules import seat_to_move
+from sparring.games.rules import seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct

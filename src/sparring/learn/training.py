@@ -10,7 +10,7 @@ from sparring.arena.match import pairs_for, play_pairs
 from sparring.errors import InputError, SparringError
 from sparring.learn.learner import Learner
 from sparring.models.model import Model
-from sparring.players.engines.player import engines_running
+from sparring.outside.engines.player import engines_running
 from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.runs.folder import Checkpoint

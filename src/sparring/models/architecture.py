@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sparring import plugins
 from sparring.copying import Recompiling
 from sparring.errors import InputError, unknown_name
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.encoding import Encoding
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.encoding import Encoding
+from sparring.games.game import Game
 from sparring.kernel.types import Floats, Positions
 from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.games.interface.encoding import CELL_BLOCK, Encoding
+from sparring.games.encoding import CELL_BLOCK, Encoding
 from sparring.kernel.bits import lowest_bit, popcount, without_lowest
 from sparring.kernel.compile import inline
 from sparring.kernel.memory import carve

@@ -13,11 +13,9 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
-from sparring.files import write_whole
-from sparring.games.interface.domain import Domain, describe_rules
-from sparring.models.architecture import make_architecture
-from sparring.models.model import Model
-from sparring.stored import (
+from sparring.games.domain import Domain, describe_rules
+from sparring.io.files import write_whole
+from sparring.io.stored import (
     Stored,
     StoredRules,
     check_whole,
@@ -26,6 +24,8 @@ from sparring.stored import (
     validated,
     with_checksum,
 )
+from sparring.models.architecture import make_architecture
+from sparring.models.model import Model
 
 FORMAT_VERSION = 1
 Tensors = dict[str, NDArray[Any]]

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from sparring.copying import Recompiling
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import FloatRows, Floats, Positions
 from sparring.models.architecture import Architecture, Evaluator

@@ -5,8 +5,8 @@ from dataclasses import field
 
 import numpy as np
 
-from sparring.games.interface.encoding import Viewpoint
-from sparring.games.interface.rules import seat_to_move
+from sparring.games.encoding import Viewpoint
+from sparring.games.rules import seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.types import FloatRows, Floats, Ints, Position, Positions, Scratch

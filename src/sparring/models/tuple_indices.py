@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sparring.games.interface.encoding import Encoding
+from sparring.games.encoding import Encoding
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct

@@ -6,7 +6,7 @@ placements that hold its cell.
 
 import numpy as np
 
-from sparring.games.interface.encoding import CELL_BLOCK
+from sparring.games.encoding import CELL_BLOCK
 from sparring.kernel.bits import lowest_bit, popcount
 from sparring.kernel.compile import inline
 from sparring.kernel.memory import carve

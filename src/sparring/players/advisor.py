@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.players.player import Mover

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.games.interface.encoding import Viewpoint
+from sparring.games.encoding import Viewpoint
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.models.scorer import MAX_BATCH

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.games.interface.contest import Contest
+from sparring.games.contest import Contest
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Floats
 from sparring.players.player import CompiledPlayer, Player

@@ -4,7 +4,7 @@ import numbers
 from typing import Any
 
 from sparring.errors import InputError, SparringError
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.types import Position
 
 DEFAULT_TIMEOUT = 60.0

@@ -1,7 +1,7 @@
 """Makes a player of any model."""
 
-from sparring.games.interface.contest import Contest
-from sparring.games.interface.game import Game
+from sparring.games.contest import Contest
+from sparring.games.game import Game
 from sparring.models.model import Model
 from sparring.players.contestant import ContestPlayer
 from sparring.players.greedy import GreedyPlayer

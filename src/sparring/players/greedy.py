@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.games.interface.encoding import Viewpoint
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import UNFINISHED, Rules, copy_position, seat_to_move
+from sparring.games.encoding import Viewpoint
+from sparring.games.game import Game
+from sparring.games.rules import UNFINISHED, Rules, copy_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import below

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from sparring.copying import Recompiling
 from sparring.errors import InputError, check_count
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import Rules
+from sparring.games.domain import Domain
+from sparring.games.game import Game
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.structs import Holder, Struct

@@ -5,7 +5,7 @@ GNU Backgammon's pruning networks do the same. A screen's scores are logits, as 
 
 import numpy as np
 
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import FloatRows, Floats, Ints, Position, Positions, Scratch

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterable
 
+from sparring.builtin.othello.board import MOVER, WAITING
+from sparring.builtin.othello.notation import COLOURS
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS, Game
-from sparring.games.othello.board import MOVER, WAITING
-from sparring.games.othello.notation import COLOURS
+from sparring.games.game import PASS, Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position
 from sparring.players.player import Player
-from sparring.players.search.player import within
 from sparring.protocols.clock import Clock
+from sparring.search.player import within
 
 
 class EngineGame:

@@ -5,11 +5,11 @@ import inspect
 import re
 from collections.abc import Callable, Iterable
 
+from sparring.builtin.othello.board import BLACK, WHITE
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS
-from sparring.games.othello.board import BLACK, WHITE
+from sparring.games.game import PASS
 from sparring.kernel.random import MAX_SEED
-from sparring.players.engines.command import LUCK
+from sparring.outside.engines.command import LUCK
 from sparring.protocols.clock import Clock
 from sparring.protocols.engine_game import EngineGame
 from sparring.version import VERSION

@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS
+from sparring.games.game import PASS
 from sparring.kernel.interrupt import stopping_on
-from sparring.players.engines.command import LUCK, read_luck
+from sparring.outside.engines.command import LUCK, read_luck
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement
-from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.player import BudgetedPlayer, GuidedPlayer, searching, within
 from sparring.protocols.clock import Clock
 from sparring.protocols.engine_game import EngineGame
 from sparring.records.single_game import game_positions
 from sparring.records.text import parse_records
+from sparring.search.budget import MAX_DEPTH
+from sparring.search.player import BudgetedPlayer, GuidedPlayer, searching, within
 
 COMMANDS = ("nboard", "set", "move", "hint", "go", "ping", "learn", "analyze")
 PATIENCE_SECONDS = 2.0

@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.interrupt import stopping_on
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
-from sparring.players.engines.command import LUCK, read_luck
-from sparring.players.engines.ugi import NULL_MOVE, find_word, move_words
+from sparring.outside.engines.command import LUCK, read_luck
+from sparring.outside.engines.ugi import NULL_MOVE, find_word, move_words
+from sparring.outside.picking import PickingPlayer
 from sparring.players.greedy import GreedyPlayer
-from sparring.players.picking import PickingPlayer
 from sparring.players.player import Player
-from sparring.players.search.budget import MAX_DEPTH, MAX_NODES, MAX_SECONDS, Budget
-from sparring.players.search.player import SearchingPlayer, searching, within
 from sparring.protocols.clock import seconds_for_move
+from sparring.search.budget import MAX_DEPTH, MAX_NODES, MAX_SECONDS, Budget
+from sparring.search.player import SearchingPlayer, searching, within
 from sparring.version import VERSION
 
 COMMANDS = ("ugi", "isready", "uginewgame", "position", "setoption", "query")

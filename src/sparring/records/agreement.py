@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.arena.workers import share_work
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import draw

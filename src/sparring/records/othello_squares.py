@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import PASSED, UNFINISHED, Rules, copy_position, seat_to_move
+from sparring.games.game import Game
+from sparring.games.rules import PASSED, UNFINISHED, Rules, copy_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Cells, Floats, Indices, Ints, Position, Positions, Scratch

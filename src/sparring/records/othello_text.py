@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sparring.builtin.othello.notation import COLOURS, TOKEN, square_name
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS, Game
-from sparring.games.interface.rules import PASSED
-from sparring.games.othello.notation import COLOURS, TOKEN, square_name
+from sparring.games.game import PASS, Game
+from sparring.games.rules import PASSED
 from sparring.kernel.types import Position
 from sparring.records.othello_squares import NO_MOVE, SQUARES, Followed, follow_squares
 from sparring.records.records import Records, Rejection

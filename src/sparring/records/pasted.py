@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from sparring.decoding import explained
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
+from sparring.io.decoding import explained
 from sparring.kernel.types import Position
 from sparring.records.records import NO_ROLL, Records, Rejection, join_records
 from sparring.records.single_game import Walker, each_game, final_positions

@@ -5,7 +5,7 @@ import numpy as np
 from sparring.arena.game_loop import GameLoop
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.workers import share_work
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import draws
 from sparring.players.player import Player
 from sparring.progress import Progress, silent

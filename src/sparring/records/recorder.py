@@ -1,7 +1,7 @@
 """Takes down the games of a match while they are played."""
 
 from sparring.arena.trajectory import Trajectory
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.types import Indices, Position
 from sparring.records.records import Records
 from sparring.records.single_game import Heading, RecordedGame, Walker, gather

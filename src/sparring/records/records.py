@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import PASSED
+from sparring.games.game import Game
+from sparring.games.rules import PASSED
 from sparring.kernel.types import Floats, Ints, Positions
 from sparring.wording import counted
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.games.interface.rules import PASSED, Rules, copy_position
+from sparring.games.rules import PASSED, Rules, copy_position
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Indices, Ints, Positions, Scratch

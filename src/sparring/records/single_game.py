@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS, Game
-from sparring.games.interface.rules import PASSED
+from sparring.games.game import PASS, Game
+from sparring.games.rules import PASSED
 from sparring.kernel.types import Position, Positions
 from sparring.records.records import NO_ROLL, Records, Rejection
 from sparring.records.replay import replay

@@ -13,9 +13,9 @@ from pathlib import Path
 from types import ModuleType
 
 from sparring import plugins
-from sparring.decoding import NOT_UTF8, is_garbled, open_text
 from sparring.errors import InputError, unknown_name
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
+from sparring.io.decoding import NOT_UTF8, is_garbled, open_text
 from sparring.records.records import Records, Rejection, join_records
 
 FORMATS = "sparring.records.formats"

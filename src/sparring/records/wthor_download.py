@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sparring.errors import SparringError
-from sparring.files import write_whole
+from sparring.io.files import write_whole
 from sparring.progress import Progress
 from sparring.records.formats.wthor import GAME, HEADER, NAME_BYTES
 

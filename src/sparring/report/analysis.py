@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sparring.diagnose.analysis.games import GameAnalysis, MoveAnalysis
-from sparring.diagnose.analysis.summary import Analysis, PlayerAnalysis
-from sparring.diagnose.analysis.verdict import evaluation_curve
-from sparring.report.boards.board import Board
+from sparring.analysis.games import GameAnalysis, MoveAnalysis
+from sparring.analysis.summary import Analysis, PlayerAnalysis
+from sparring.analysis.verdict import evaluation_curve
+from sparring.boards.board import Board
 from sparring.report.document import Diagram, Plot, Report, Section, Table
 from sparring.wording import counted
 

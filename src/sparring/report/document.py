@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparring.outputs import Output, has_seal, write_all
+from sparring.io.outputs import Output, has_seal, write_all
 from sparring.version import VERSION
 
 if TYPE_CHECKING:

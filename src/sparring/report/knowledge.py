@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from sparring.arena.ladder import LadderStrength
 from sparring.arena.match import MatchResult
-from sparring.diagnose.knowledge import Equivalence, SearchStep
-from sparring.diagnose.ladder import LadderStrength
+from sparring.measure.knowledge import Equivalence, SearchStep
 from sparring.report.document import Plot, Table, percent
 from sparring.report.plots import COLOURS, draw_level, literal, new_figure
 

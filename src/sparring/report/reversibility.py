@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.colors import PowerNorm
 
-from sparring.diagnose.reversibility.estimates import FAIR_CHANCE, blur, density
-from sparring.diagnose.reversibility.measure import MIN_POSITIONS, AtMove, Phase, Reversibility
+from sparring.measure.reversibility.estimates import FAIR_CHANCE, blur, density
+from sparring.measure.reversibility.measure import MIN_POSITIONS, AtMove, Phase, Reversibility
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import draw_band, draw_level, literal, new_figure
 

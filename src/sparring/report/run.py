@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from sparring.boards.board import Board
 from sparring.diagnose.answers import by_cause
 from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding
 from sparring.diagnose.history import History, Metrics
 from sparring.diagnose.trend import Trend
-from sparring.games.interface.domain import describe_rules
-from sparring.games.interface.game import Game
+from sparring.games.domain import describe_rules
+from sparring.games.game import Game
 from sparring.kernel.types import Doubles
-from sparring.report.boards.board import Board
 from sparring.report.diagnosis import QUESTIONS, branches_table, findings_table, terms
 from sparring.report.document import Command, Diagram, Plot, Report, Section, Table
 from sparring.report.finding_figures import finding_plot

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.models.file import read_model
 from sparring.runs.folder import (
     CHECKPOINT,

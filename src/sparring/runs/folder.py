@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from sparring.errors import InputError, warn
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
+from sparring.io.stored import Stored, StoredRules, checksum, damaged, parse_json, validated
 from sparring.kernel.types import Doubles
 from sparring.models.file import Tensors, check_format, read_model, read_tensors
 from sparring.models.model import Model
 from sparring.runs.metrics import Metrics, read_metrics
-from sparring.stored import Stored, StoredRules, checksum, damaged, parse_json, validated
 from sparring.tabular import Row, Tabular
 
 FORMAT_VERSION = 1

@@ -7,7 +7,7 @@ from pathlib import Path
 import filelock
 
 from sparring.errors import InputError
-from sparring.outputs import Output
+from sparring.io.outputs import Output
 
 
 @contextlib.contextmanager

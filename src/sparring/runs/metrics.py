@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from sparring.io.stored import checksum, damaged
 from sparring.kernel.types import Doubles
-from sparring.stored import checksum, damaged
 from sparring.wording import counted
 
 RATING_COLUMNS = ("score", "score_low", "score_high", "score_games", "points_per_game")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.decoding import explained, open_text
 from sparring.errors import InputError
+from sparring.io.decoding import explained, open_text
 from sparring.kernel.types import Doubles
 
 MAX_BYTES, MAX_COLUMNS = 50_000_000, 100

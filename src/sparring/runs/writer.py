@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.files import final_name, write_whole
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
+from sparring.io.files import final_name, write_whole
 from sparring.kernel.types import NUMBA_VERSION
 from sparring.models.file import FORMAT_VERSION as MODEL_VERSION
 from sparring.models.file import check_rules, pack_tensors, read_model, read_tensors, save_model

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 from sparring.arena.match import MatchResult
 from sparring.arena.workers import worker_count
 from sparring.errors import InputError, SparringError
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
 from sparring.studies.transfer import Shipment, pack_run, unpack_run

@@ -11,7 +11,7 @@ from typing import Any
 from sparring.catalog.games import load_game
 from sparring.catalog.named_files import Contents, Files, contents_of
 from sparring.errors import SparringError
-from sparring.games.interface.domain import Domain, describe_rules
+from sparring.games.domain import Domain, describe_rules
 
 
 def _lay_out(contents: Contents, folder: Path) -> Path:

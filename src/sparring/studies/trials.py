@@ -11,7 +11,7 @@ from sparring.api.train import plan_task
 from sparring.arena.match import MatchResult
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, locate
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.learn.learner import Task
 from sparring.learn.settings import Settings
 from sparring.learn.training import TrainResult, run_training

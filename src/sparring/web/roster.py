@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sparring.analysis.analyst import gives_values
 from sparring.catalog.evaluators import TRUSTED, judging_depth, lookahead
 from sparring.catalog.players import PlayerLike, builtin_players, load_player
-from sparring.diagnose.analysis.analyst import gives_values
 from sparring.errors import check_count, unknown_name
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
-from sparring.players.search.budget import parse_budget
-from sparring.players.search.player import GuidedPlayer, SearchPlayer, searching
 from sparring.runs.folder import open_run
+from sparring.search.budget import parse_budget
+from sparring.search.player import GuidedPlayer, SearchPlayer, searching
 from sparring.wording import counted
 
 MAX_DEPTH_WITH_DICE = 3

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike
 from sparring.errors import InputError, SparringError, check_count
-from sparring.players.engines.player import engines_running
+from sparring.outside.engines.player import engines_running
 from sparring.web.roster import Roster
 
 _HOST = "127.0.0.1"

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sparring.errors import InputError, check_count
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.records.pasted import parse_pasted
 from sparring.records.records import NO_ROLL
 from sparring.records.single_game import game_positions, record_game

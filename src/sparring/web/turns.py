@@ -5,13 +5,13 @@ from dataclasses import asdict
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from sparring.analysis.analyst import Analyst, gives_values
+from sparring.analysis.rolls import outlook
+from sparring.analysis.verdict import assess
 from sparring.api.moves import judged_move
 from sparring.catalog.boards import board_for
-from sparring.diagnose.analysis.analyst import Analyst, gives_values
-from sparring.diagnose.analysis.rolls import outlook
-from sparring.diagnose.analysis.verdict import assess
 from sparring.errors import InputError, check_count
-from sparring.games.interface.game import PASS, Game
+from sparring.games.game import PASS, Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.players.chances import move_chances

@@ -11,7 +11,7 @@ from sparring.cli.help import Job
 from sparring.cli.output import print_table, showing_progress
 
 if TYPE_CHECKING:
-    from sparring.diagnose.analysis.summary import Analysis
+    from sparring.analysis.summary import Analysis
 
 JOB = Job.PLAY
 EXAMPLE = "analyse backgammon match.mat --out analysis"
@@ -19,7 +19,7 @@ EXAMPLE = "analyse backgammon match.mat --out analysis"
 
 def _print_json(analysis: "Analysis") -> None:
     """One object, written a game at a time, since a database's moves would fill the memory."""
-    from sparring.diagnose.analysis.summary import game_summary, without_games
+    from sparring.analysis.summary import game_summary, without_games
 
     print(json.dumps(without_games(analysis), default=str)[:-1], end=', "games": [')
     for index, game in enumerate(analysis.games):

@@ -10,7 +10,7 @@ from sparring.cli.output import print_json, showing_progress
 from sparring.wording import counted
 
 if TYPE_CHECKING:
-    from sparring.compiler.structure import FoundStructure
+    from sparring.gamefile.structure import FoundStructure
 
 JOB = Job.LEARN
 EXAMPLE = "check examples/connect_four.py"

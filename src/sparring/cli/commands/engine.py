@@ -7,7 +7,7 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.decoding import decode
+from sparring.io.decoding import decode
 
 JOB = Job.PLAY
 EXAMPLE = "engine othello best@200ms"

@@ -13,7 +13,7 @@ from sparring.wording import counted
 
 if TYPE_CHECKING:
     from sparring.api.moves import Move, MoveList
-    from sparring.games.interface.game import Game
+    from sparring.games.game import Game
     from sparring.players.chances import Chances
 
 # A position may begin with a dash.
@@ -105,8 +105,8 @@ def command(
     from sparring.catalog.games import load_board_game
     from sparring.catalog.players import load_player
     from sparring.cli.position_lines import answer_lines
-    from sparring.players.engines.player import engines_running
-    from sparring.players.picking import PickingPlayer
+    from sparring.outside.engines.player import engines_running
+    from sparring.outside.picking import PickingPlayer
 
     loaded = load_board_game(game)
     judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)

@@ -33,7 +33,7 @@ def command(
     """Measure six features that bear on how well a game suits self-play."""
     from sparring.api.profile import profile
     from sparring.diagnose.finding import share
-    from sparring.diagnose.profile.profile import MEASURES, TRIALS
+    from sparring.measure.profile.profile import MEASURES, TRIALS
 
     with showing_progress("probes") as progress:
         result = profile(

@@ -11,7 +11,7 @@ from sparring.arena.game_loop import BoardLoop, Variant, make_loop
 from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading, above, both, share
 from sparring.diagnose.replay import Replay
-from sparring.games.interface.encoding import Viewpoint
+from sparring.games.encoding import Viewpoint
 from sparring.kernel.types import Doubles, Ints
 from sparring.learn.self_play.batches import SelfPlay
 from sparring.learn.self_play.td_targets import td_targets

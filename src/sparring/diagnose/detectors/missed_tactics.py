@@ -9,12 +9,12 @@ import numpy as np
 from sparring.diagnose.finding import DoesNotApply, Reading, above, share
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import AHEAD
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.types import Position, Positions
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import MAX_ESTIMATE
-from sparring.players.search.guide import blank_scorer
-from sparring.players.search.player import SearchPlayer
+from sparring.search.guide import blank_scorer
+from sparring.search.player import SearchPlayer
 from sparring.statistics.intervals import pooled_share
 
 THRESHOLD = 0.6

@@ -13,7 +13,7 @@ import numpy as np
 from sparring.arena.match import Pairs
 from sparring.diagnose.finding import Reading, above, both, points, share
 from sparring.diagnose.replay import Bout, Replay, spread
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.player import Player
 from sparring.statistics.intervals import mean_interval, score_interval

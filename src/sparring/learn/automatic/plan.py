@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.learn.automatic.survey import seconds_a_random_game
 from sparring.learn.automatic.trials import Chooser
 from sparring.learn.methods.td import TD

@@ -7,7 +7,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.learn.automatic.survey import RandomPlay
 from sparring.models.architecture import make_architecture
 

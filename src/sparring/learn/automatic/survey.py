@@ -8,7 +8,7 @@ import numpy as np
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import Pairs, play_pairs
 from sparring.arena.play import list_games, watch_games
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.players.builtin import random
 
 _MOST_GAMES, _MOST_PLIES = 100, 2000

@@ -10,7 +10,7 @@ import numpy as np
 
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.match import play_pairs
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.learn.automatic.recipe import Recipe, first_recipes
 from sparring.learn.automatic.survey import RandomPlay, survey
 from sparring.learn.methods.td import TD

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
-from sparring.games.interface.encoding import Encoding, Viewpoint
-from sparring.games.interface.game import Game
+from sparring.games.encoding import Encoding, Viewpoint
+from sparring.games.game import Game
 from sparring.kernel.types import Floats, Indices, Positions
 from sparring.records.records import Records
 from sparring.records.replay import replay

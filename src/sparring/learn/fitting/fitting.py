@@ -11,7 +11,7 @@ import numpy as np
 
 from sparring import plugins
 from sparring.errors import InputError, check_count, check_probability, unknown_name
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.fitting.assessment import (
     PhaseError,

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError, check_count, unknown_name
-from sparring.games.interface.encoding import Encoding
-from sparring.games.interface.game import Game
+from sparring.games.encoding import Encoding
+from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows, Floats, Positions
 from sparring.learn.fitting.examples import Examples

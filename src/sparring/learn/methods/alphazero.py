@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sparring.arena.game_loop import BoardLoop
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.schedule import Schedule
@@ -15,7 +15,7 @@ from sparring.learn.settings import Count, Counts
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
 from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
-from sparring.players.search.gumbel import MAX_SIMULATIONS, gumbel_advisor
+from sparring.search.gumbel import MAX_SIMULATIONS, gumbel_advisor
 
 _DEFAULT_GAMES = 50_000
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sparring.arena.game_loop import BoardLoop
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.schedule import Schedule

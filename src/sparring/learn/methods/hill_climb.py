@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sparring.arena.game_loop import ANY_OPENING, GameLoop
 from sparring.arena.trajectory import Trajectories, new_trajectories
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.kernel.compile import compile_now, inline, kernel
 from sparring.kernel.interrupt import allow_interrupt
 from sparring.kernel.memory import carve, with_scratch

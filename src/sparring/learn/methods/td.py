@@ -10,8 +10,8 @@ from pydantic import Field
 from sparring.arena.game_loop import BoardLoop
 from sparring.arena.play import list_games, watch_games
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.random import draws
 from sparring.kernel.types import Floats, Positions
 from sparring.learn.learner import State
@@ -31,9 +31,9 @@ from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import CompiledPlayer
 from sparring.players.screening import screened
-from sparring.players.search.agents import depth_agent
-from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.player import BudgetedPlayer, SearchingPlayer, SearchPlayer, searching
+from sparring.search.agents import depth_agent
+from sparring.search.budget import MAX_DEPTH
+from sparring.search.player import BudgetedPlayer, SearchingPlayer, SearchPlayer, searching
 
 _DEFAULT_GAMES = 200_000
 _ADAM_RATE = 0.003

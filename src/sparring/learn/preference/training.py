@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import Rules, same_position
+from sparring.games.game import Game
+from sparring.games.rules import Rules, same_position
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.random import stream_key

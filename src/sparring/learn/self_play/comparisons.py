@@ -11,7 +11,7 @@ between moves is no better at that. So it can learn those gaps too, which makes 
 import numpy as np
 
 from sparring.arena.trajectory import Trajectories
-from sparring.games.interface.rules import seat_to_move
+from sparring.games.rules import seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import (
@@ -31,8 +31,8 @@ from sparring.models.scorer import Scorer
 from sparring.models.trainable import favoured_seat
 from sparring.players.greedy import ScreenedScorer, keep_best, rate_moves, shortlisted
 from sparring.players.player import WIN
-from sparring.players.search.ranks import is_proven
-from sparring.players.search.searcher import expand
+from sparring.search.ranks import is_proven
+from sparring.search.searcher import expand
 
 _MOST_TURNS = 256
 """Of a longer game, only the last turns are compared."""

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from sparring.arena.game_loop import BoardLoop
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.types import Floats
 from sparring.learn.learner import Learner, State, Task
 from sparring.learn.self_play.batches import SelfPlay, Targets

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.arena.trajectory import Trajectories
-from sparring.games.interface.rules import Rules, same_position, seat_to_move
+from sparring.games.rules import Rules, same_position, seat_to_move
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import Scratch

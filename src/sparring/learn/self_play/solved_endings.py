@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, Struct
@@ -12,12 +12,12 @@ from sparring.kernel.types import Floats, Position, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest
 from sparring.players.player import WIN
-from sparring.players.search.agents import depth_agent
-from sparring.players.search.budget import MAX_DEPTH
-from sparring.players.search.context import UNLIMITED, new_context
-from sparring.players.search.endgame import try_to_solve
-from sparring.players.search.ranks import value_and_plies
-from sparring.players.search.searcher import IN_ORDER, Searcher, expand
+from sparring.search.agents import depth_agent
+from sparring.search.budget import MAX_DEPTH
+from sparring.search.context import UNLIMITED, new_context
+from sparring.search.endgame import try_to_solve
+from sparring.search.ranks import value_and_plies
+from sparring.search.searcher import IN_ORDER, Searcher, expand
 
 
 class Endings(Struct):

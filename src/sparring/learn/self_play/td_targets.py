@@ -7,7 +7,7 @@ output. In each case the slope at the outputs is the target less the estimate.
 import numpy as np
 
 from sparring.arena.trajectory import Trajectories
-from sparring.games.interface.rules import UNFINISHED, Rules, same_position, seat_to_move
+from sparring.games.rules import UNFINISHED, Rules, same_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sparring.games.interface.rules import Rules
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, Struct, downcast
 from sparring.kernel.types import Doubles, Position, Positions, Scratch
 from sparring.players.greedy import Greedy, rate_moves
-from sparring.players.search.searcher import Searcher, judge_by_search
+from sparring.search.searcher import Searcher, judge_by_search
 
 _as_searcher = downcast(Searcher)
 

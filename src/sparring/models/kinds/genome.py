@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from sparring.errors import InputError
-from sparring.games.interface.contest import Contest
-from sparring.games.interface.domain import Domain
+from sparring.games.contest import Contest
+from sparring.games.domain import Domain
 from sparring.models.architecture import Architecture
 
 

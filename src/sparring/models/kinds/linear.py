@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import Doubles, FloatRows, Floats, Position, Positions, Scratch

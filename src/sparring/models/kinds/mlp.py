@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError, check_count, unknown_name
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.memory import aligned_zeros
 from sparring.kernel.types import Floats, Positions
 from sparring.models.activations import ACTIVATIONS

@@ -11,9 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from sparring.errors import InputError, check_count, unknown_name
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
-from sparring.games.interface.patterns import Patterns
+from sparring.games.domain import Domain
+from sparring.games.game import Game
+from sparring.games.patterns import Patterns
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import FloatRows, Floats, Indices, Position, Positions, Scratch

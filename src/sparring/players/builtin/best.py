@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from sparring.games.interface.game import Game
+from sparring.builtin.backgammon.bear_off import with_bear_off
+from sparring.games.game import Game
 from sparring.models.file import read_model
 from sparring.models.model import Model
 from sparring.models.scorer import Scorer
-from sparring.players.bear_off import with_bear_off
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.players.screening import screened

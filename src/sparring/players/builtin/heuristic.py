@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sparring.games.interface.game import Game
-from sparring.games.othello.board import Squares
+from sparring.builtin.othello.bitboard_scores import best_score, bitboard_player, score_each
+from sparring.builtin.othello.board import Squares
+from sparring.games.game import Game
 from sparring.kernel.bits import popcount
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
-from sparring.players.bitboard_scores import best_score, bitboard_player, score_each
 from sparring.players.player import Player
 
 GAMES = ("othello",)

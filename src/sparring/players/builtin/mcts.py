@@ -1,11 +1,11 @@
 """`mcts:N`: UCT with N random playouts a move. It knows only the rules, so it suits every game."""
 
 from sparring.errors import InputError
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.players.player import Player
-from sparring.players.search.budget import Budget
-from sparring.players.search.player import PlayoutPlayer
+from sparring.search.budget import Budget
+from sparring.search.player import PlayoutPlayer
 
 GAMES: tuple[str, ...] = ()
 DEFAULT_PLAYOUTS = 1000

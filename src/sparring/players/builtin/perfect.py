@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from sparring.games.interface.encoding import Viewpoint
-from sparring.games.interface.game import Game
-from sparring.games.interface.rules import UNFINISHED, Rules, seat_to_move
+from sparring.games.encoding import Viewpoint
+from sparring.games.game import Game
+from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve, with_scratch
 from sparring.kernel.types import Floats, Position, Positions, Scratch

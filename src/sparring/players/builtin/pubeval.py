@@ -6,9 +6,9 @@ figures: five for each point from the mover's 24 down to 1, then the opposing ba
 
 import numpy as np
 
-from sparring.games.backgammon.board import BAR, CHECKERS, MOVER, OFF, WAITING, WIDTH, is_race
-from sparring.games.interface.encoding import Viewpoint
-from sparring.games.interface.game import Game
+from sparring.builtin.backgammon.board import BAR, CHECKERS, MOVER, OFF, WAITING, WIDTH, is_race
+from sparring.games.encoding import Viewpoint
+from sparring.games.game import Game
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import convert, lane_sum, lanes_above, load, minimum

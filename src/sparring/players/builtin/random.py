@@ -1,8 +1,8 @@
 """Every distinct move is equally likely."""
 
-from sparring.games.interface.contest import Contest
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.rules import Rules
+from sparring.games.contest import Contest
+from sparring.games.domain import Domain
+from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.random import below
 from sparring.kernel.types import Position, Positions, Scratch

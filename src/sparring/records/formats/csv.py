@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS, Game
+from sparring.games.game import PASS, Game
 from sparring.records.records import Records, Rejection
 from sparring.records.single_game import (
     Heading,

@@ -7,8 +7,8 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from sparring.games.interface.game import PASS, Game
-from sparring.games.othello.notation import COLOURS
+from sparring.builtin.othello.notation import COLOURS
+from sparring.games.game import PASS, Game
 from sparring.records.othello_text import Written, check_batches, named_games
 from sparring.records.records import RESIGNED, STOPPED, Records
 from sparring.records.single_game import Heading

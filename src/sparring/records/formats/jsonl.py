@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring.errors import InputError, check_count
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.models.file import check_format, check_rules
 from sparring.records.filters import LAST_YEAR
 from sparring.records.records import ENDINGS, NO_ROLL, Records, Rejection

@@ -17,11 +17,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sparring.builtin.backgammon.board import ROLLS
+from sparring.builtin.backgammon.notation import find_steps
 from sparring.errors import InputError
-from sparring.games.backgammon.board import ROLLS
-from sparring.games.backgammon.notation import find_steps
-from sparring.games.interface.game import PASS, Game
-from sparring.games.interface.rules import PASSED
+from sparring.games.game import PASS, Game
+from sparring.games.rules import PASSED
 from sparring.records.records import DROPPED, NO_ROLL, RESIGNED, Records, Rejection
 from sparring.records.single_game import (
     Heading,

@@ -8,7 +8,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from sparring.games.interface.game import PASS, Game
+from sparring.games.game import PASS, Game
 from sparring.records.othello_squares import SQUARES
 from sparring.records.othello_text import (
     RESULT,

@@ -12,9 +12,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from sparring.builtin.backgammon.board import BAR, OFF, make_position
 from sparring.errors import InputError
-from sparring.games.backgammon.board import BAR, OFF, make_position
-from sparring.games.interface.game import PASS, Game
+from sparring.games.game import PASS, Game
 from sparring.kernel.types import Position
 from sparring.records.records import DROPPED, NO_ROLL, RESIGNED, STOPPED, Records, Rejection
 from sparring.records.single_game import (

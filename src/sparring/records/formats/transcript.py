@@ -8,9 +8,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from sparring.builtin.othello.notation import BoardNotes, split_board, split_notes
 from sparring.errors import InputError
-from sparring.games.interface.game import PASS, Game
-from sparring.games.othello.notation import BoardNotes, split_board, split_notes
+from sparring.games.game import PASS, Game
 from sparring.records.othello_squares import SQUARES
 from sparring.records.othello_text import (
     PLAIN_MOVES,

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.builtin.othello.notation import square_name
 from sparring.errors import InputError
-from sparring.games.interface.game import Game
-from sparring.games.othello.notation import square_name
+from sparring.games.game import Game
 from sparring.records.othello_squares import NO_MOVE, SQUARES, follow_squares
 from sparring.records.records import Records, Rejection
 from sparring.wording import counted

@@ -11,7 +11,7 @@ import numpy as np
 from sparring.api.match import match
 from sparring.arena.match import MatchResult
 from sparring.catalog.games import GameLike, builtin_games, load_game
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent
 from sparring.runs.folder import open_run

@@ -7,7 +7,7 @@ from sparring.api.match import match
 from sparring.api.reversibility import reversibility
 from sparring.catalog.games import load_board_game
 from sparring.catalog.models import load_model
-from sparring.diagnose.reversibility.measure import MIN_POSITIONS, Phase, Reversibility
+from sparring.measure.reversibility.measure import MIN_POSITIONS, Phase, Reversibility
 from sparring.players.from_model import model_player
 from sparring.report.document import Report, Section, percent
 from sparring.report.reversibility import reversibility_report, summarise

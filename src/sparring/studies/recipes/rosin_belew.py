@@ -10,7 +10,7 @@ import numpy as np
 from sparring.api.match import match
 from sparring.catalog.games import load_game
 from sparring.catalog.players import PlayerLike
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.kernel.types import Doubles
 from sparring.progress import Progress
 from sparring.report.document import Report, Section, Table, percent

@@ -13,7 +13,7 @@ from sparring.api.match import match
 from sparring.catalog.games import load_board_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.records import load_records, require_games
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.learn.fitting.fitting import some_games
 from sparring.learn.preference.training import RecordedTurns, learn_preferences
 from sparring.models.architecture import make_architecture

@@ -13,9 +13,9 @@ from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, digest_of, files_of, find_files, locate
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, unknown_name, warn
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.learn.settings import MAX_STEPS, Settings
-from sparring.players.engines.player import DEFAULT_TIMEOUT, check_timeout
+from sparring.outside.engines.player import DEFAULT_TIMEOUT, check_timeout
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
 from sparring.studies.trials import Training
 

@@ -15,12 +15,12 @@ import numpy as np
 
 from sparring.arena.match import MatchResult
 from sparring.errors import InputError
+from sparring.io.outputs import Output, write_all
+from sparring.io.stored import check_whole, parse_json, validated, with_checksum
 from sparring.models.file import check_format
-from sparring.outputs import Output, write_all
 from sparring.statistics.intervals import Interval
 from sparring.statistics.seeds import paired_test, strength_interval
 from sparring.statistics.significance import holm
-from sparring.stored import check_whole, parse_json, validated, with_checksum
 from sparring.studies.sweep.plan import shown
 from sparring.tabular import Tabular
 

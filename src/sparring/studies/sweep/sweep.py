@@ -11,13 +11,13 @@ from pathlib import Path
 from sparring.arena.match import MatchResult
 from sparring.catalog.named_files import digest_of, find_files
 from sparring.errors import InputError, SparringError, check_count
-from sparring.files import write_whole
+from sparring.io.files import write_whole
+from sparring.io.stored import check_whole, parse_json, validated, with_checksum
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 from sparring.runs.folder import LATEST_MODEL
 from sparring.runs.lock import holding
-from sparring.stored import check_whole, parse_json, validated, with_checksum
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.sweep.file import SweepFile, read_sweep_file

@@ -12,8 +12,8 @@ from sparring.catalog.games import load_game
 from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.diagnosis import Finding
 from sparring.diagnose.replay import NOISE
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress
 from sparring.studies.recipes.detectors.cases import FaultCase, Plan

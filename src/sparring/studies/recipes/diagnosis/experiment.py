@@ -11,7 +11,7 @@ from sparring.arena.match import MatchResult
 from sparring.catalog.games import builtin_games, load_board_game
 from sparring.diagnose.advice import typed
 from sparring.diagnose.trying import TriedRemedies
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.progress import Progress
 from sparring.studies.examples import example_game
 from sparring.studies.recipes.diagnosis.cases import LENGTHS, Case, Family, draw_family

@@ -13,10 +13,10 @@ from sparring.api.profile import profile
 from sparring.arena.game_loop import Variant
 from sparring.catalog.games import load_game
 from sparring.diagnose.detectors import SELF_PLAY
-from sparring.diagnose.profile.profile import Profile
-from sparring.diagnose.reversibility.measure import with_noise
-from sparring.games.interface.domain import Domain
-from sparring.games.interface.game import Game
+from sparring.games.domain import Domain
+from sparring.games.game import Game
+from sparring.measure.profile.profile import Profile
+from sparring.measure.reversibility.measure import with_noise
 from sparring.models.model import Model
 from sparring.progress import Progress
 from sparring.studies.recipes.environments.plan import Environment, Plan, train_seed

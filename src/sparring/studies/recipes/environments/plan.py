@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sparring.catalog.games import GameLike
-from sparring.games.interface.domain import Domain
+from sparring.games.domain import Domain
 from sparring.progress import Progress
 from sparring.runs.folder import Run, open_run
 from sparring.studies.examples import example_game

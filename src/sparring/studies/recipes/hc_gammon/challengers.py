@@ -11,7 +11,7 @@ import numpy as np
 from sparring.arena.game_loop import GameLoop, make_loop
 from sparring.arena.match import play_pairs
 from sparring.arena.play import list_games, watch_games
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.kernel.random import add_noise, stream_key
 from sparring.kernel.types import Floats
 from sparring.models.model import Model

@@ -5,7 +5,7 @@ from functools import partial
 
 from sparring.api.match import match
 from sparring.catalog.games import load_board_game
-from sparring.games.interface.game import Game
+from sparring.games.game import Game
 from sparring.learn.ancestors import Ancestry, landmark_steps, play_ancestors
 from sparring.progress import Progress
 from sparring.runs.folder import Run, open_run

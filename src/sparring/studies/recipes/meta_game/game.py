@@ -12,7 +12,7 @@ import functools
 from collections.abc import Callable
 from enum import IntEnum
 
-from sparring.games.interface.contest import Contest
+from sparring.games.contest import Contest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.random import uniform
 from sparring.kernel.types import Floats, Scratch

@@ -17,19 +17,19 @@ from sparring.arena.match import MatchResult
 from sparring.catalog.games import load_board_game
 from sparring.catalog.players import load_player
 from sparring.catalog.records import download_folder, load_records, require_games
-from sparring.diagnose.knowledge import (
+from sparring.errors import InputError
+from sparring.games.game import Game
+from sparring.io.outputs import Output
+from sparring.learn.fitting.fitting import plan_fit, run_fit, some_games
+from sparring.measure.knowledge import (
     Bench,
     Equivalence,
     SearchStep,
     equivalent_depth,
     search_curve,
 )
-from sparring.errors import InputError
-from sparring.games.interface.game import Game
-from sparring.learn.fitting.fitting import plan_fit, run_fit, some_games
 from sparring.models.file import is_model_file, pack_model, read_model
 from sparring.models.model import Model
-from sparring.outputs import Output
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.progress import Progress

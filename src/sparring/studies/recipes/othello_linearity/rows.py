@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.diagnose.knowledge import SearchStep
+from sparring.measure.knowledge import SearchStep
 from sparring.report.document import percent
 from sparring.statistics.intervals import Interval, shares_interval
 from sparring.studies.recipes.othello_linearity.entrants import (

@@ -1,0 +1,79 @@
+"""A position before the dice are thrown, and the luck of each roll."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparring.analysis.scale import measure_scale
+from sparring.games.game import Game
+from sparring.games.rules import Rules
+from sparring.kernel.compile import kernel
+from sparring.kernel.memory import carve, with_scratch
+from sparring.kernel.types import Doubles, Position, Scratch
+from sparring.models.scorer import Scorer
+from sparring.players.chances import Chances, Forecaster
+from sparring.players.greedy import GreedyPlayer, highest, rate_moves
+from sparring.players.player import Player
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """For the side that is about to roll."""
+
+    value: float
+    """The mean, over the rolls, of the best move's value."""
+    chances: Chances | None
+
+
+@kernel
+def _best_of_each_roll(
+    scorer: Scorer,
+    rules: Rules,
+    position: Position,
+    odds: Doubles,
+    best: Doubles,
+    scratch: Scratch,
+) -> None:
+    children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
+    values, scratch = carve(scratch, (rules.max_moves,), np.float64)
+    for roll in range(len(odds)):
+        best[roll] = 0
+        if odds[roll] > 0:
+            count = max(rules.moves(position, roll, children), 1)
+            rate_moves(scorer, rules, position, children[:count], values[:count], scratch)
+            best[roll] = highest(values[:count])
+
+
+def roll_values(game: Game, player: Player, position: Position) -> tuple[Doubles, Doubles]:
+    """Each roll's probability, and what its best move is worth to the mover.
+
+    The position must be unfinished, and checked or made by the rules.
+    """
+    odds, scale = np.empty(game.rules.max_rolls), measure_scale(game, player)
+    odds = odds[: game.rules.chances(position, odds)]
+    best = np.zeros(len(odds))
+    if type(player) is GreedyPlayer:
+        scorer = player.agent.scorer
+        with_scratch(_best_of_each_roll, scorer, game.rules, position, odds, best)
+        return odds, scale.worth(best)
+    for roll in np.flatnonzero(odds).tolist():
+        judgement = player.judge(position, game.children(position, roll), top=1)
+        assert judgement is not None
+        best[roll] = scale.worth(judgement.values, judgement.exact)[judgement.ranking()[0]]
+    return odds, best
+
+
+def outlook(game: Game, player: Player, position: Position) -> Outlook:
+    """Of an unfinished position, by a player that gives moves values."""
+    odds, forecaster = game.chances(position), Forecaster.of(player)
+    value, results, scale = 0.0, [], measure_scale(game, player)
+    for roll in np.flatnonzero(odds).tolist():
+        children = game.children(position, roll)
+        judgement = player.judge(position, children, top=1)
+        assert judgement is not None
+        best = int(judgement.ranking()[0])
+        value += odds[roll] * scale.worth(judgement.values, judgement.exact)[best]
+        if forecaster:
+            results.append(odds[roll] * forecaster.odds(position, children, judgement, [best])[0])
+    chances = forecaster.chances(np.sum(results, axis=0)) if forecaster else None
+    return Outlook(round(float(value), 7) + 0, chances)

@@ -1,0 +1,266 @@
+"""Solves Othello endings on the bitboards, for any search that is deep enough to reach the end.
+
+Every question is whether a score is over some bar, and a few such find the score itself. Scores
+and bounds are as in `last_squares`.
+"""
+
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+
+from sparring.builtin.othello.board import (
+    CORNERS,
+    MOVER,
+    SEAT,
+    WAITING,
+    WIDTH,
+    after_move,
+    anchored_runs,
+    discs_of,
+    legal_moves,
+    run_ends,
+)
+from sparring.builtin.othello.last_squares import (
+    FEW,
+    LOWEST,
+    POINT,
+    final_score,
+    highest_possible,
+    odd_quadrants,
+    solve_few,
+)
+from sparring.games.rules import Rules
+from sparring.kernel.bits import lowest_bit, popcount, without_lowest
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.random import draw
+from sparring.kernel.structs import Holder
+from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.kernel.vectors import set_word, word_at
+from sparring.kernel.words import Word
+from sparring.players.greedy import finished_value, rate_outcomes
+from sparring.search.alpha_beta import AlphaBeta, rate_position, rate_root
+from sparring.search.context import (
+    ESTIMATES,
+    NODES,
+    STOPPED,
+    has_nodes,
+    recall,
+    remember,
+    take_node,
+)
+from sparring.search.depth import horizon_rank
+from sparring.search.ranks import BEYOND
+from sparring.search.searcher import take_best
+
+_TABLE_EMPTIES, _SCORED_EMPTIES, _SEARCHED_EMPTIES = 9, 12, 16
+"""From so many empty squares, a position is in the hash table; its moves are ordered by the scorer
+too; and by a short search."""
+_SCORER_WEIGHT = 10.0
+"""What the gap between the scorer's best and worst moves counts for, in replies."""
+_MOST_FEW_NODES = 2000
+"""More than `solve_few` can visit, so that it never overruns a budget."""
+_OTHER_SEAT = np.uint64(1 << 56)
+_FIELD, _SALT = 16, 0x0E11
+"""A note in the table has fields of so many bits: the two bounds, and the best move."""
+_GROWTH, _NANOSECONDS_A_NODE = 2.3, 60
+"""Solving takes about this power of the empty squares in nodes."""
+
+
+class OthelloSearch(AlphaBeta):
+    exceeds: Callable[[Holder, Rules, Word, Word, Word, int, Ints, Scratch], int]
+    """`_exceeds`, which calls itself through this field."""
+    trusts_scorer: bool
+    """Whether the scorer was learnt. Counting discs or squares orders an ending badly."""
+
+
+@inline
+def _add_opinions(
+    agent: OthelloSearch, rules: Rules, position: Position, children: Positions, empties: int,
+    order: Doubles, context: Ints, scratch: Scratch,
+) -> None:  # fmt: skip
+    """Raise the moves that the scorer likes. Its units are unknown, so they go by spread."""
+    values, scratch = carve(scratch, (len(children),), np.float64)
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    if rate_outcomes(agent.scorer, rules, position, children, values, points, scratch):
+        return
+    estimates, depth = context[ESTIMATES], (empties - _SEARCHED_EMPTIES) // 2 + 1
+    context[ESTIMATES] = 1
+    for index in range(len(children) if empties >= _SEARCHED_EMPTIES else 0):
+        child = children[index]
+        rank = rate_position(agent, rules, child, depth, False, -BEYOND, BEYOND, context, scratch)
+        values[index] = values[index] if abs(rank) > 1e6 else -rank
+    context[ESTIMATES] = estimates
+    lowest, highest = values[0], values[0]
+    for value in values:
+        lowest, highest = min(lowest, value), max(highest, value)
+    weight = _SCORER_WEIGHT * (1 + (empties >= _SEARCHED_EMPTIES)) / (highest - lowest + 1e-30)
+    for index in range(len(children)):
+        order[index] += weight * (values[index] - lowest)
+
+
+@kernel
+def _exceeds(
+    agent: OthelloSearch, rules: Rules, own: Word, other: Word, seat: Word, bar: int,
+    context: Ints, scratch: Scratch,
+) -> int:  # fmt: skip
+    """A bound on the score, on whichever side of `bar` it lies. It is void if the search stops."""
+    empty = ~(own | other)
+    empties, key, lower, upper, hint = popcount(empty), 0, LOWEST, -LOWEST, -1
+    if not take_node(context):
+        return 0
+    ceiling = highest_possible(own, other, bar)
+    if ceiling <= bar:
+        return ceiling
+    above, below = anchored_runs(own, other)
+    legal = run_ends(above, below) & empty
+    if not legal:
+        if not legal_moves(other, own):
+            return final_score(own, other)
+        return -agent.exceeds(
+            agent, rules, other, own, seat ^ _OTHER_SEAT, -bar - 1, context, scratch
+        )
+    if empties >= _TABLE_EMPTIES:
+        key = max(1, draw(draw(int(np.int64(own)), _SALT) ^ int(np.int64(other)), _SALT))
+        _, note = recall(context, key)
+        if note >= 0:
+            lower, upper = (note & 0xFFFF) + LOWEST, (note >> _FIELD & 0xFFFF) + LOWEST
+            if lower > bar or upper <= bar:
+                return lower if lower > bar else upper
+            hint = (note >> 2 * _FIELD) - 1
+    count, odd = popcount(legal), odd_quadrants(empty)
+    children, scratch = carve(scratch, (count + 1, WIDTH), np.int8)
+    order, scratch = carve(scratch, (count,), np.float64)
+    for index in range(count):
+        square, legal = lowest_bit(legal), without_lowest(legal)
+        gained, left = after_move(own, other, above, below, square)
+        set_word(children, 3 * index + MOVER, left)
+        set_word(children, 3 * index + WAITING, gained)
+        set_word(children, 3 * index + SEAT, seat ^ _OTHER_SEAT)
+        # Few replies make a small tree, and most often a good move too.
+        replies, bit = legal_moves(left, gained), np.uint64(1) << np.uint64(square)
+        bonus = 0.9 * (bit & CORNERS != 0) + 0.4 * (bit & odd != 0)
+        order[index] = bonus - popcount(replies) - popcount(replies & CORNERS)
+    wants_opinions = agent.trusts_scorer and empties >= _SCORED_EMPTIES and count > 1
+    if hint >= 0:
+        order[hint] = BEYOND
+    best, choice = LOWEST, 0
+    for tried in range(count):
+        if wants_opinions and tried == (hint >= 0):
+            set_word(children, 3 * count + MOVER, own)
+            set_word(children, 3 * count + WAITING, other)
+            set_word(children, 3 * count + SEAT, seat)
+            _add_opinions(
+                agent, rules, children[count], children[:count], empties, order, context, scratch
+            )
+        index = take_best(order)
+        left, gained = discs_of(children, index)
+        if empties == FEW + 1 and has_nodes(context, _MOST_FEW_NODES):
+            reply, visited = solve_few(left, gained, -bar - 1)
+            context[NODES] += visited
+        else:
+            reply = agent.exceeds(
+                agent, rules, left, gained, seat ^ _OTHER_SEAT, -bar - 1, context, scratch
+            )
+        if context[STOPPED]:
+            return 0
+        if -reply > best:
+            best, choice = -reply, index
+            if best > bar:
+                break
+    if key:
+        lower, upper = (best, upper) if best > bar else (lower, best)
+        hint = choice if best > bar else hint
+        note = lower - LOWEST | upper - LOWEST << _FIELD | hint + 1 << 2 * _FIELD
+        remember(context, key, 0.0, note)
+    return best
+
+
+@inline
+def _rank(score: int, spare_depth: int) -> float:
+    """`spare_depth` is what the search would have left if the board were filled."""
+    points, left = abs(score) // POINT, abs(score) % POINT
+    return horizon_rank(finished_value(float(points if score > 0 else -points)), spare_depth + left)
+
+
+@inline
+def _highest_score_within(rank: float, spare_depth: int, is_strict: bool) -> int:
+    low, high = LOWEST, -LOWEST
+    while high - low > 1:
+        middle = (low + high) // 2
+        found = _rank(middle, spare_depth)
+        low, high = (
+            (middle, high) if found < rank or (found == rank and not is_strict) else (low, middle)
+        )
+    return low
+
+
+@inline
+def _next_bar(lower: int, upper: int) -> int:
+    """Between the bounds. Nearly all games fill the board, and end on even points."""
+    step = 2 * POINT
+    if upper - lower <= step:
+        return lower if lower % step == 0 or upper % step else upper - 1
+    return max(lower, (lower + upper - 1) // 2 // step * step)
+
+
+@kernel
+def _solve_or_search(
+    agent: OthelloSearch, rules: Rules, position: Position, depth: int, after_pass: bool,
+    alpha: float, beta: float, context: Ints, scratch: Scratch,
+) -> float:  # fmt: skip
+    """`AlphaBeta.rate_position`."""
+    own, other = word_at(position, MOVER), word_at(position, WAITING)
+    spare = depth - popcount(~(own | other))
+    if spare < 0:
+        return rate_position(
+            agent, rules, position, depth, after_pass, alpha, beta, context, scratch
+        )
+    least = _highest_score_within(alpha, spare, False)
+    most = _highest_score_within(beta, spare, True)
+    lower, upper, seat = LOWEST, -LOWEST, word_at(position, SEAT)
+    # A window that is closed on one side comes from a score that is known to be near.
+    is_open = alpha == -BEYOND and beta == BEYOND
+    while lower < upper and upper > least and lower <= most:
+        if is_open:
+            bar = _next_bar(lower, upper)
+        else:
+            bar = max(lower, least) if alpha > -BEYOND else min(upper - 1, most)
+        score = _exceeds(agent, rules, own, other, seat, bar, context, scratch)
+        if context[STOPPED]:
+            return 0.0
+        lower, upper = (score, upper) if score > bar else (lower, score)
+    return _rank(upper if upper <= least else lower, spare)
+
+
+@kernel
+def _order_and_rate_root(
+    agent: OthelloSearch, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    """`DepthSearcher.rate_root`. Starting with the best move halves the work of solving."""
+    empties = popcount(~(word_at(position, MOVER) | word_at(position, WAITING)))
+    if agent.trusts_scorer and _SEARCHED_EMPTIES <= empties <= depth + 1 and len(children) > 1:
+        order[:] = 0
+        _add_opinions(agent, rules, position, children, empties + 6, order, context, scratch)
+    return rate_root(
+        agent, rules, position, children, is_pass, top, key, depth, order, ranks, exact, context,
+        scratch,
+    )  # fmt: skip
+
+
+@kernel
+def _work_to_solve(position: Position, work: Floats) -> bool:
+    work[0] = _GROWTH ** popcount(~(word_at(position, MOVER) | word_at(position, WAITING)))
+    work[1] = work[0] * _NANOSECONDS_A_NODE
+    return True
+
+
+def with_endings(agent: AlphaBeta) -> OthelloSearch:
+    """`agent`, which must be for Othello, with the same results and a quicker way to the end."""
+    own = {field.name: getattr(agent, field.name) for field in dataclasses.fields(agent)}
+    own |= {"rate_position": _solve_or_search, "rate_root": _order_and_rate_root}
+    own |= {"work_to_solve": _work_to_solve}
+    return OthelloSearch(**own, exceeds=_exceeds, trusts_scorer=agent.scorer.n_weights > 0)

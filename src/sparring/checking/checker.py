@@ -1,0 +1,188 @@
+"""The random-play checker that every game shares, built in or not."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sparring.checking.rule_times import rule_shares
+from sparring.checking.time_shares import function_shares
+from sparring.errors import InputError
+from sparring.gamefile.agreement import FormComparison
+from sparring.gamefile.contest import FileContest
+from sparring.gamefile.faults import GameFault
+from sparring.gamefile.game import FileGame
+from sparring.gamefile.interpreted import TOLERANCE, shown
+from sparring.games.contest import Contest
+from sparring.games.game import Game
+from sparring.kernel.memory import with_scratch
+from sparring.kernel.random import stream_key
+from sparring.kernel.types import Position, Positions
+from sparring.progress import Progress
+
+_INTERPRETED_GAMES = 10
+"""So many games are played before compiling, since Python explains a fault better than Numba."""
+_CANARY = 0x5A
+_TIMED_TURNS = 300
+
+
+@dataclass
+class Survey:
+    """What the checker met."""
+
+    lengths: list[int] = field(default_factory=list)
+    most_moves: int = 0
+    capped: int = 0
+    notes: list[str] = field(default_factory=list)
+    turns: list[tuple[Position, int]] = field(default_factory=list)
+    """The first positions and their rolls, to time the rules on."""
+    rule_shares: dict[str, float] = field(default_factory=dict)
+    function_shares: dict[str, float] = field(default_factory=dict)
+
+
+def _fault(game: Game, position: Position, cause: str, roll: int | None = None) -> GameFault:
+    rolled = "" if roll is None or game.rules.max_rolls == 1 else f", roll {game.format_roll(roll)}"
+    return GameFault(f"{game.name}: {cause}\nPosition: {game.format_position(position)}{rolled}")
+
+
+def _play_interpreted(game: FileGame, random: np.random.Generator) -> None:
+    position = game.rehearsal(random, game.max_plies)[-1]
+    if game.interpreted.outcome(position) is None and not game.may_reach_cap:
+        raise game.never_ends(position)
+
+
+def _check_position(game: Game, position: Position) -> None:
+    text = game.format_position(position)
+    try:
+        game.check_position(position)
+        pasted = game.parse_position(text)
+    except InputError as error:
+        raise _fault(game, position, f"play reaches a position that is refused: {error}") from None
+    if game.format_position(pasted) != text or game.outcome(pasted) != game.outcome(position):
+        raise _fault(game, position, "this position's text is read back as another position")
+    game.draw(position)
+    if math.isnan(game.outcome(position) or 0):
+        raise _fault(game, position, "the outcome is not a number")
+
+
+def _check_encodings(game: Game, positions: Positions) -> None:
+    for encoding in game.encodings:
+        sizes = np.ones(encoding.width, np.int64)  # an unused byte must be 0
+        for cell in encoding.cells:
+            sizes[cell.byte] = len(cell.inputs)
+        for row, byte in np.argwhere(encoding.cell_values(positions) >= sizes)[:1]:
+            cause = f"byte {byte} of the encoding {encoding.name} is out of range"
+            raise _fault(game, positions[row], cause)
+
+
+def _checked_roll(game: Game, position: Position, random: np.random.Generator) -> int:
+    chances = game.chances(position)
+    if not (chances >= 0).all() or not abs(chances.sum() - 1) <= TOLERANCE:
+        raise _fault(game, position, f"the probabilities {shown(chances)} do not sum to 1")
+    roll = int(random.choice(len(chances), p=chances / chances.sum()))
+    if len(chances) > 1 and game.parse_roll(game.format_roll(roll)) != roll:
+        raise _fault(game, position, "this roll's text is read back as another roll", roll)
+    return roll
+
+
+def _checked_children(game: Game, position: Position, roll: int, spare: Positions) -> Positions:
+    """`spare` has twice the rows that the rules may use, so that an overrun shows and is safe."""
+    limit, given = game.rules.max_moves, position.copy()
+    count = game.rules.moves(given, roll, spare[:limit])
+    if count > limit or (spare[limit] != _CANARY).any():
+        raise _fault(game, position, f"too many moves for the buffer of {limit:,}", roll)
+    children = spare[: max(count, 1)].copy()
+    names, again = game.named_moves(position, roll)
+    if not np.array_equal(given, position) or not np.array_equal(children, again):
+        raise _fault(game, position, "listing the moves changes the position or the moves", roll)
+    if len({child.tobytes() for child in children}) < len(children):
+        raise _fault(game, position, "two moves with the same result are both listed", roll)
+    if len(set(names)) != len(children):
+        cause = f"each move needs a name of its own, but they are {shown(names)}"
+        raise _fault(game, position, cause, roll)
+    return children
+
+
+def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> None:
+    position, comparison = game.start(), None
+    if isinstance(game, FileGame) and not game.obstacle:
+        comparison = FormComparison(game.interpreted, game.rules)
+    spare = np.full((2 * game.rules.max_moves, len(position)), _CANARY, np.int8)
+    for ply in range(game.rules.max_plies + 1):
+        if comparison and comparison.outcome(position) is None:
+            comparison.chances(position)
+        _check_position(game, position)
+        if game.outcome(position) is not None:
+            break
+        if ply < game.rules.max_plies:
+            game.phases(position[None])  # for any fault that it raises
+            roll = _checked_roll(game, position, random)
+            if comparison:
+                comparison.children(position, roll)
+            if len(survey.turns) < _TIMED_TURNS:
+                survey.turns.append((position, roll))
+            children = _checked_children(game, position, roll, spare)
+            _check_encodings(game, children)
+            survey.most_moves = max(survey.most_moves, len(children))
+            position = children[random.integers(len(children))]
+        elif not isinstance(game, FileGame):
+            raise _fault(game, position, f"the game never ends: it has lasted {ply:,} turns")
+        elif not game.may_reach_cap:
+            raise game.never_ends(position)
+        else:
+            survey.capped += 1
+    survey.lengths.append(ply)
+
+
+def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
+    """Play random games one checked step at a time, and raise a `GameFault` at the first fault."""
+    random, survey = np.random.default_rng(stream_key(seed, "check")), Survey()
+    if isinstance(game, FileGame):
+        for _ in range(min(games, _INTERPRETED_GAMES)):
+            _play_interpreted(game, random)
+        survey.notes += game.misspellings()
+    for done in range(games):
+        _check_one_game(game, random, survey)
+        progress(done + 1, games, "")
+    if survey.capped:
+        survey.notes += [f"{survey.capped} of {games} games were cut short at MAX_PLIES, as draws."]
+    positions, rolls = map(np.array, zip(*survey.turns, strict=True))
+    survey.rule_shares = rule_shares(game, positions, rolls)
+    if isinstance(game, FileGame):
+        plies = min(game.max_plies, _TIMED_TURNS)
+        survey.function_shares = function_shares(
+            lambda: [game.rehearsal(random, plies) for _ in range(min(games, 3))],
+            game.interpreted.program.paths,
+        )
+    return survey
+
+
+def check_contest(contest: Contest, games: int, seed: int, progress: Progress) -> Survey:
+    """Play contests between zeros, as learning starts, and between ever larger random weights."""
+    random = np.random.default_rng(stream_key(seed, "check"))
+    for done in range(games):
+        scale = contest.random_scale * (0, 1, 1, 10)[done % 4]
+        weights = random.normal(0, scale, (2, contest.n_weights)).astype(np.float32)
+        key, given = stream_key(seed, "check", done), weights.copy()
+        first, second = given
+        interpreted = (
+            contest.interpreted_play(first, second, key)
+            if isinstance(contest, FileContest)
+            else None
+        )
+        points, again = (with_scratch(contest.play, first, second, key) for _ in range(2))
+        if not math.isfinite(points):
+            cause = f"the points are {points}"
+        elif again != points or not np.array_equal(given, weights):
+            cause = "playing changes the weights, or the same contest has two results"
+        elif interpreted is not None and not math.isclose(
+            interpreted, points, rel_tol=1e-6, abs_tol=1e-9
+        ):
+            gives = f"Python gives {interpreted}, compiled code {points}"
+            cause = f"contest differs once compiled: {gives}"
+        else:
+            progress(done + 1, games, "")
+            continue
+        players = f"first = {shown(weights[0])}\nsecond = {shown(weights[1])}"
+        raise GameFault(f"{contest.name}: {cause}\n{players}")
+    return Survey()

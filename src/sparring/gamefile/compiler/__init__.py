@@ -1,0 +1,1 @@
+"""Turns a game file's rules into machine code."""

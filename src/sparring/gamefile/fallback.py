@@ -1,0 +1,30 @@
+"""Rules that cannot be compiled run as Python, with one notice."""
+
+import time
+from collections.abc import Callable
+
+from sparring.errors import warn
+from sparring.gamefile.faults import Obstacle
+from sparring.gamefile.source import GameFile
+
+_MEASURED_SECONDS = 0.05
+_SLOWDOWN = "50 to 1,000"
+"""From `python -m benchmarks drafts`, which plays the same files both ways."""
+
+
+def refuse_if_asked(file: GameFile) -> None:
+    """An author may want Python's own behaviour, such as whole numbers of any size."""
+    if not file.names.get("COMPILE", True):
+        raise Obstacle(str(file.fault("COMPILE", "the file asks not to be compiled")))
+
+
+def give_notice(name: str, obstacle: Obstacle, unit: str, work: Callable[[], int]) -> None:
+    """Say what is in the way, and what it costs. `work` plays a few `unit`, and counts them."""
+    done, started = 0, time.thread_time()
+    while (spent := time.thread_time() - started) < _MEASURED_SECONDS:
+        done += work()
+    rate = float(f"{done / spent:.2g}")
+    warn(
+        f"{name} runs as plain Python, at {rate:,.0f} {unit} a second. Files that compile are "
+        f"{_SLOWDOWN} times as fast as they are in Python. What is in the way:\n{obstacle}"
+    )

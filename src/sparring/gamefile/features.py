@@ -1,0 +1,169 @@
+"""Adds an author's `features(board, player)` to the inputs of a game file."""
+
+import dataclasses
+import functools
+import numbers
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sparring.errors import warn
+from sparring.gamefile.compiler.runtime.intrinsics import REPEATERS, Repeated, fixed_view, watched
+from sparring.gamefile.encodings import BoardEncoding
+from sparring.gamefile.faults import Obstacle, compiling
+from sparring.gamefile.interpreted import Call, shown
+from sparring.gamefile.program import Program
+from sparring.gamefile.replay import Repeats
+from sparring.games.encoding import Cell, Encode
+from sparring.kernel.binding import bind_first
+from sparring.kernel.callback import Callback, call_python, callback
+from sparring.kernel.compile import kernel
+from sparring.kernel.structs import Struct
+from sparring.kernel.types import Cells, Position, Positions
+
+if TYPE_CHECKING:
+    from sparring.gamefile.game import FileGame
+
+FEATURES = "features"
+MAX_FEATURES, LIMIT = 256, 127
+_AMOUNTS = np.arange(256).astype(np.int8)[:, None]
+_INPUTS = np.hstack([np.tanh(_AMOUNTS / 4), _AMOUNTS / 32])
+"""By a feature's byte. One input tells small values apart, and the other large ones."""
+
+
+class _Features:
+    """The function, as Python and compiled. Both write a byte for each feature."""
+
+    def __init__(self, game: "FileGame") -> None:
+        function, self._game = game.file.function(FEATURES, "board, player"), game
+        self.program = Program(game.file, {FEATURES: function}, [game.layout.shape])
+        self.count, self._repeats = 0, Repeats()
+        self.count = len(self.interpreted(game.start()))
+
+    def call(self, position: Position) -> Call:
+        return dataclasses.replace(
+            self._game.interpreted.call(FEATURES, position), program=self.program
+        )
+
+    def interpreted(self, position: Position) -> bytes:
+        call = self.call(position)
+        values = call.listed("whole numbers", call(*self._game.interpreted.arguments(position)))
+        if len(values) != (self.count or len(values)) or not 1 <= len(values) <= MAX_FEATURES:
+            cause = f"features must always give equally many numbers, 1 to {MAX_FEATURES}"
+            raise call.fault(f"{cause}, but here gives {len(values)}")
+        for value in values:
+            if not isinstance(value, numbers.Real | np.bool_) or float(value) % 1:
+                raise call.fault(
+                    f"a feature is a whole number, not {shown(value)}: scale and round it"
+                )
+        return bytes(np.clip(np.array(values, float), -LIMIT, LIMIT).astype(np.int8))
+
+    def _repeat(self, stage: str, evidence: bytes, unused: int) -> Repeated:
+        values = self.interpreted(position := np.frombuffer(evidence, np.int8))
+        self._repeats.note(self.call(position), stage)
+        return Repeated(0, values, self._game.layout.n_cells + 1)
+
+    def _compiled(self) -> Any:
+        program, layout, count = self.program, self._game.layout, self.count
+        to_read, seat, first = (
+            fixed_view(layout.shape, writable=False),
+            layout.width - 1,
+            layout.n_cells + 1,
+        )
+
+        @program.jit
+        def add_feature(row: Any, written: int, value: Any) -> int:
+            if written == count or value != int(value):
+                raise ValueError
+            row[first + written] = max(-LIMIT, min(LIMIT, int(value)))
+            return written + 1
+
+        each_feature = program.native(program.entries[FEATURES], emit=add_feature)
+
+        @program.jit
+        def fill(position: Position, unused: int, row: Any) -> int:
+            if each_feature(row, to_read(position), 1 - 2 * (position[seat] & 1)) != count:
+                raise ValueError
+            return 0
+
+        attempt = watched(fill, program.key, FEATURES)
+
+        def write(positions: Positions, cells: Cells) -> None:
+            for index in range(len(positions)):
+                attempt(positions[index], 0, cells[index])
+
+        REPEATERS[program.key] = self._repeat
+        made: Any = kernel(write, key=f"{program.key}_{count}")
+        with compiling(program.paths):
+            made.compiled()
+        return made
+
+    @functools.cached_property
+    def write(self) -> Encode:
+        """The kernel that fills in the features of encoded rows."""
+        try:
+            return self._compiled()  # type: ignore[no-any-return]
+        except Obstacle as obstacle:
+            warn(f"features runs as Python, which is far slower. {obstacle}")
+        function = callback(lambda position: self.interpreted(np.frombuffer(position, np.int8)))
+        return bind_first(
+            _ask_python, _Asked(function=function, first=self._game.layout.n_cells + 1)
+        )
+
+
+class _Asked(Struct):
+    function: Callback
+    first: int
+
+
+@kernel
+def _ask_python(asked: _Asked, positions: Positions, cells: Cells) -> None:
+    for index in range(len(positions)):
+        call_python(asked.function.identity, (positions[index],), cells[index][asked.first :])
+
+
+class _Parts(Struct):
+    board: Callable[[Positions, Cells], None]
+    features: Callable[[Positions, Cells], None]
+
+
+@kernel
+def _encode(parts: _Parts, positions: Positions, cells: Cells) -> None:
+    cells[:] = 0
+    parts.board(positions, cells)
+    parts.features(positions, cells)
+
+
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class FeatureEncoding(BoardEncoding):
+    """The board's cells, the seat, and then a cell for each feature: its value modulo 256."""
+
+    game: "FileGame"
+    features: _Features
+
+    def compare_forms(self, positions: Positions) -> None:
+        for position, cells in zip(positions, self.cell_values(positions), strict=True):
+            if (
+                not cells[self.game.layout.n_cells + 1 :]
+                .tobytes()
+                .startswith(self.features.interpreted(position))
+            ):
+                raise self.features.call(position).fault("features differs once compiled")
+
+    def __reduce__(self) -> Any:
+        return self.game.encoding, (self.name,)
+
+
+def with_features(game: "FileGame", board: BoardEncoding) -> FeatureEncoding:
+    features, first = _Features(game), len(board.cells)
+    return FeatureEncoding(
+        name=f"{board.name}+{FEATURES}:{features.program.version}",
+        cells=(*board.cells, *(Cell(first + n, _INPUTS) for n in range(features.count))),
+        encode=bind_first(_encode, _Parts(board=board.encode, features=features.write)),
+        viewpoint=board.viewpoint,
+        check=board.check,
+        view=board.view,
+        game=game,
+        features=features,
+    )

@@ -1,0 +1,198 @@
+"""A game file's rules, run as Python with every result checked. All faults are worded here."""
+
+import contextlib
+import numbers
+import reprlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sparring.gamefile.faults import GameFault, fault_at, fault_from
+from sparring.gamefile.guards import CheckedBoard
+from sparring.gamefile.layout import Layout, player_to_move
+from sparring.gamefile.program import Program
+from sparring.kernel.types import Doubles, Position, Positions
+
+MAX_ROLLS = 256
+MAX_POINTS = 1e6
+TOLERANCE = 1e-6
+"""How far from 1 the probabilities of the dice may sum."""
+
+
+def is_number(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, numbers.Real) and not isinstance(value, bool))
+
+
+def shown(value: Any) -> str:
+    """`value` as its author would write it."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(shown, value))})"
+    return reprlib.repr(value.tolist() if isinstance(value, np.generic | np.ndarray) else value)
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of one of the author's functions, which any fault in it mentions."""
+
+    program: Program
+    name: str
+    describe: Callable[[], str]
+
+    def placed(self, fault: GameFault) -> GameFault:
+        return GameFault(f"{fault}\n{self.describe()}")
+
+    def fault(self, cause: str) -> GameFault:
+        unit = self.program.entries[self.name]
+        return self.placed(fault_at(unit.path, unit.tree.lineno, cause))
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[Callable[..., Any]]:
+        """Gives the function. Whatever it raises becomes a fault."""
+        try:
+            # Compiled code fails on these too.
+            with (
+                self.program.effort.one_call(),
+                np.errstate(divide="raise", over="ignore", invalid="ignore"),
+            ):
+                yield self.program.interpreted(self.program.entries[self.name])
+        except (Exception, SystemExit) as error:
+            raise self.placed(fault_from(error, self.program.paths)) from error
+
+    def __call__(self, *arguments: Any) -> Any:
+        with self.running() as function:
+            result = function(*arguments)
+            return list(result) if isinstance(result, Iterator) else result
+
+    def listed(self, what: str, result: Any) -> list[Any]:
+        """The items of `result`, which should be a list of `what`."""
+        if result is None:
+            raise self.fault(f"{self.name} returned nothing, but must return a list of {what}")
+        if not np.iterable(result) or isinstance(result, str | dict):
+            raise self.fault(f"{self.name} must return a list of {what}, not {shown(result)}")
+        # The order of a set can differ from one run of Python to the next.
+        return sorted(result, key=str) if isinstance(result, set | frozenset) else list(result)
+
+
+@dataclass(frozen=True)
+class InterpretedRules:
+    program: Program
+    layout: Layout
+    max_moves: int
+
+    @property
+    def has_dice(self) -> bool:
+        return "dice" in self.program.entries
+
+    def call(
+        self, name: str, position: Position, roll: int | None = None, move: Any = None
+    ) -> Call:
+        def describe() -> str:
+            words = f"Position: {self.layout.format(position)}"
+            words += f", roll {roll}" if self.has_dice and roll is not None else ""
+            words += f", move {shown(move)}" if move is not None else ""
+            return f"{words}\n{self.layout.draw(position)}"
+
+        return Call(self.program, name, describe)
+
+    def arguments(self, position: Position, roll: int | None = None) -> tuple[Any, ...]:
+        """`board, player`, and `roll` if there are dice."""
+        rolled = (roll,) if self.has_dice and roll is not None else ()
+        return self.layout.board(position), player_to_move(position), *rolled
+
+    def outcome(self, position: Position) -> float | None:
+        """The points of the side to move if the game is over, else None."""
+        call = self.call("outcome", position)
+        points = call(*self.arguments(position))
+        if points is None:
+            return None
+        if not is_number(points) or not abs(points) <= MAX_POINTS:
+            raise call.fault(
+                f"outcome must return None while the game goes on, and then player 1's points "
+                f"(a number within ±{MAX_POINTS:,.0f}), not {shown(points)}"
+            )
+        return float(np.float32(points * player_to_move(position)))
+
+    def chances(self, position: Position) -> Doubles:
+        """The probability of each roll, up to the last that can happen."""
+        if not self.has_dice:
+            return np.ones(1)
+        call = self.call("dice", position)
+        chances = call(*self.arguments(position))
+        if isinstance(chances, dict):
+            for roll in chances:
+                if not isinstance(roll, numbers.Integral) or not 0 <= int(roll) < MAX_ROLLS:
+                    cause = f"a roll is a whole number from 0 to {MAX_ROLLS - 1}, not {shown(roll)}"
+                    raise call.fault(cause)
+            chances = [chances.get(roll, 0) for roll in range(max(chances, default=0) + 1)]
+        chances = call.listed("probabilities", chances)
+        if len(chances) > MAX_ROLLS:
+            raise call.fault(f"dice gave {len(chances):,} rolls, but the limit is {MAX_ROLLS}")
+        for roll, chance in enumerate(chances):
+            if not is_number(chance) or not chance >= 0:
+                raise call.fault(f"dice gave roll {roll} the probability {shown(chance)}")
+        total = float(sum(chances))
+        if not abs(total - 1) <= TOLERANCE:
+            raise call.fault(f"the probabilities of the dice sum to {total:.7g}, not to 1")
+        return np.trim_zeros(np.array(chances, np.float64) / total, "b")
+
+    def every_move(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Each move that the file lists, with its result. A pass is not listed."""
+        call = self.call("moves", position, roll)
+        moves = call.listed("moves ([] to pass)", call(*self.arguments(position, roll)))
+        if len(moves) > self.max_moves:
+            raise call.fault(
+                f"too many moves: there are {len(moves):,}, but MAX_MOVES is {self.max_moves:,}. "
+                "If so many are legal, set MAX_MOVES higher in the file"
+            )
+        return list(zip(moves, self._play_each(position, roll, moves), strict=True))
+
+    def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Of `every_move`, the first to each distinct result."""
+        results: dict[bytes, tuple[Any, Position]] = {}
+        for move, child in self.every_move(position, roll):
+            results.setdefault(child.tobytes(), (move, child))
+        return list(results.values())
+
+    def children(self, position: Position, roll: int) -> list[Position]:
+        """The result of each move, or of a pass."""
+        return [child for _, child in self.moves(position, roll)] or [self.passed(position)]
+
+    def passed(self, position: Position) -> Position:
+        return self.layout.position(position[: self.layout.n_cells], -player_to_move(position))
+
+    def _play_each(self, position: Position, roll: int, moves: list[Any]) -> Positions:
+        """Setting up a call costs more than most moves do, so they share one."""
+        (board, *turn), following = self.arguments(position, roll), list[Any]()
+        boards = np.repeat(board[None], len(moves), axis=0)
+
+        def describe() -> str:
+            return self.call("play", position, roll, moves[len(following)]).describe()
+
+        with Call(self.program, "play", describe).running() as play:
+            for move, child in zip(moves, boards, strict=True):
+                following.append(play(child, *turn, move))
+        cells = np.asarray(boards).reshape(len(moves), self.layout.n_cells)
+        n_strays = ((cells < self.layout.low) | (cells > self.layout.high)).sum(axis=1).tolist()
+        for index, player in enumerate(following):
+            if n_strays[index] or not (player is None or (is_number(player) and player in (1, -1))):
+                call = self.call("play", position, roll, moves[index])
+                raise self._play_fault(call, boards[index], player)
+        children = np.zeros((len(moves), self.layout.width), np.int8)
+        children[:, : self.layout.n_cells] = cells
+        children[:, -1] = [(player or -turn[0]) < 0 for player in following]
+        return children
+
+    def _play_fault(self, call: Call, board: CheckedBoard, following: Any) -> GameFault:
+        if (stray := self.layout.stray(board)) is None:
+            return call.fault(
+                "play must change the board in place, and return either nothing or the player who "
+                f"moves next (1 or -1), not {shown(following)}"
+            )
+        cause = (
+            f"a cell now holds {stray}, but VALUES allows {self.layout.low} to {self.layout.high}. "
+            "If that is meant, set VALUES = range(lowest, highest + 1) in the file"
+        )
+        place = board.written_at.get(stray)
+        return call.placed(fault_at(*place, cause)) if place else call.fault(cause)

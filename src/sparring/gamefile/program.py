@@ -1,0 +1,247 @@
+"""Gathers the functions and constants that a game's rules reach, and builds both their forms."""
+
+import ast
+import enum
+import functools
+import hashlib
+import inspect
+import linecache
+import sys
+from collections.abc import Callable, Mapping
+from types import FunctionType, ModuleType
+from typing import Any
+
+from sparring.gamefile.compiler.runtime.intrinsics import entered
+from sparring.gamefile.compiler.runtime.pipeline import jit
+from sparring.gamefile.compiler.translation import Translation
+from sparring.gamefile.digest import contents, describe
+from sparring.gamefile.faults import GameFault
+from sparring.gamefile.guards import INTERPRETED_NAMES, depth_limited
+from sparring.gamefile.nesting import deep_stack
+from sparring.gamefile.rewrite import guarded
+from sparring.gamefile.source import GameFile
+from sparring.gamefile.units import Resolver, Unit, definition, is_library
+
+_FOR_DISPLAY = {"__str__", "__repr__", "__format__"}
+
+
+def _function_in(member: Any) -> Any:
+    """The plain function behind a method, a property, or Numba's decorator or a cache."""
+    if isinstance(member, property):
+        member = member.fget
+    elif isinstance(member, functools.cached_property):
+        member = member.func
+    elif isinstance(member, staticmethod | classmethod):
+        member = member.__func__
+    is_wrapped = hasattr(member, "py_func") or hasattr(member, "cache_info")
+    return inspect.unwrap(member) if is_wrapped else member
+
+
+class Program:
+    """The rules in `file` that start from the functions `entries`."""
+
+    @deep_stack()
+    def __init__(
+        self, file: GameFile, entries: Mapping[str, FunctionType], facts: Any, limits: Any = None
+    ) -> None:
+        """`facts` are whatever else decides play, such as the starting board.
+
+        `limits` are compiled in too, but change no result.
+        """
+        self._trees = {file.path: file.tree}
+        self._gathered: dict[FunctionType, Unit] = {}
+        self.units: list[Unit] = []
+        """Each function after those that it calls, as far as recursion allows."""
+        self.methods: dict[tuple[type, str], Unit] = {}
+        """Those that the rules may call, by the class that defines them and their name."""
+        self.classes: list[type] = []
+        """The author's classes whose objects the rules may meet."""
+        self._class_constants: dict[str, Any] = {}
+        self._plain: dict[Unit, Any] = {}
+        self.effort = file.effort
+        self.entries = {}
+        for name, function in entries.items():
+            if (unit := self._gather(function)) is None:
+                raise file.fault(name, f"the text of {name} cannot be found: write it with def")
+            self.entries[name] = unit
+        self._has_objects = self._gather_objects()
+        self.recursive = {unit for unit in self.units if unit in self._reached_from(unit)}
+        self.version = self._digest(facts, digits=12, open_objects=self._has_objects)[:12]
+        """Changes with the rules, but not with comments, layout, or how the game is shown."""
+        self.key = self._digest([facts, limits], digits=17, open_objects=True)[:20]
+        """Tells this program's machine code from any other's."""
+        self._module = f"sparring_rules_{self.key}"
+        sys.modules.setdefault(self._module, ModuleType(self._module))  # cached code imports it
+        self._translation = Translation(self)
+
+    @property
+    def paths(self) -> list[str]:
+        """The game file, then any other that holds one of its functions."""
+        return list(dict.fromkeys([next(iter(self._trees)), *(unit.path for unit in self.units)]))
+
+    def uses(self, name: str) -> bool:
+        return any(name in unit.helpers or name in unit.constants for unit in self.units)
+
+    def _gather(self, given: Any) -> Unit | None:
+        """The unit for `given`, if that is one of the author's functions."""
+        function = _function_in(given)
+        if not isinstance(function, FunctionType) or is_library(function):
+            return None
+        if function in self._gathered:
+            return self._gathered[function]
+        path = function.__code__.co_filename
+        if path not in self._trees:
+            self._trees[path] = ast.parse("".join(linecache.getlines(path)))
+        if (tree := definition(function, self._trees[path])) is None:
+            return None
+        unit = Unit(path, tree, function.__defaults__ or (), function.__kwdefaults__ or {})
+        unit.is_cached = hasattr(given, "cache_info")
+        resolver = Resolver(unit, function)
+        try:
+            resolver.visit(tree)
+        except GameFault:
+            if "site-packages" in path and path != next(iter(self._trees)):
+                return None  # an installed package answers for its own code
+            raise
+        self._gathered[function] = unit
+        for name, (value, _) in resolver.used.items():
+            if helper := self._gather(value):
+                unit.helpers[name] = helper
+            else:
+                unit.constants[name] = value
+        self.units.append(unit)
+        return unit
+
+    def _gather_objects(self) -> bool:
+        """Gather the methods, and the functions within constants. Say whether objects matter."""
+        n_functions, looked_at, has_objects = len(self.units), 0, False
+        attributes: set[str] = set()
+        seen: dict[int, Any] = {}
+        waiting: list[Any] = []
+        while waiting or looked_at < len(self.units):
+            for unit in self.units[looked_at:]:
+                nodes = list(ast.walk(unit.tree))
+                attributes |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+                named = {node.id for node in nodes if isinstance(node, ast.Name)}
+                waiting += [value for name, value in unit.constants.items() if name in named]
+                waiting += [unit.defaults, unit.keyword_defaults]
+            looked_at, found = len(self.units), []
+            while waiting:
+                if id(value := waiting.pop()) not in seen:
+                    seen[id(value)] = value
+                    found.append(value)
+                    waiting += contents(value)
+            # Sets give their items in any order, and the order of the units counts in the version.
+            functions = [value for value in found if isinstance(value, FunctionType)]
+            for function in sorted(functions, key=lambda value: value.__code__.co_firstlineno):
+                self._gather(function)
+            kinds = {value if isinstance(value, type) else type(value) for value in found}
+            kinds = {base for kind in kinds for base in kind.__mro__ if not is_library(base)}
+            self.classes += sorted(kinds - {*self.classes}, key=lambda kind: kind.__qualname__)
+            for kind in self.classes:
+                has_objects |= not issubclass(kind, tuple | enum.Enum)
+                waiting += self._gather_members(kind, attributes)
+        return has_objects or len(self.units) > n_functions
+
+    def _gather_members(self, kind: type, attributes: set[str]) -> list[Any]:
+        """Gather the methods that the rules may call, and return the newly reached constants."""
+        reached = []
+        for name, member in sorted(vars(kind).items()):
+            is_special = name.startswith("__") and name.endswith("__")
+            is_named = name in attributes or name.removeprefix(f"_{kind.__name__}") in attributes
+            if not (is_named or is_special) or name in _FOR_DISPLAY:
+                continue
+            place = f"{kind.__qualname__}.{name}"
+            if unit := self._gather(member):
+                self.methods[kind, name] = unit
+            elif is_named and place not in self._class_constants:
+                self._class_constants[place] = member
+                reached.append(member)
+        return reached
+
+    def _reached_from(self, start: Unit) -> set[Unit]:
+        """The units that `start` may call, however indirectly."""
+        reached: set[Unit] = set()
+        waiting = [start]
+        while waiting:
+            unit = waiting.pop()
+            called = set(unit.helpers.values())
+            if self.methods:
+                names = {n.attr for n in ast.walk(unit.tree) if isinstance(n, ast.Attribute)}
+                made = [value for value in unit.constants.values() if isinstance(value, type)]
+                for (kind, name), method in self.methods.items():
+                    is_made = name.endswith("init__") and any(issubclass(m, kind) for m in made)
+                    called |= {method} if name in names or is_made else set()
+            waiting += called - reached
+            reached |= called
+        return reached
+
+    def _digest(self, facts: Any, digits: int, open_objects: bool) -> str:
+        place = self.units.index
+        parts = [facts, {name: place(unit) for name, unit in self.entries.items()}]
+        for unit in self.units:
+            helpers = {name: place(helper) for name, helper in unit.helpers.items()}
+            parts.append([unit.tree, unit.defaults, unit.constants, helpers])
+            parts += [unit.keyword_defaults] if unit.keyword_defaults else []
+        if open_objects:
+            parts.append(
+                [[kind.__name__, name, place(u)] for (kind, name), u in self.methods.items()]
+            )
+            parts.append(self._class_constants)
+            parts.append([_made_of(kind) for kind in self.classes])
+        text = describe(parts, digits, open_objects=open_objects)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def interpreted(self, unit: Unit) -> Callable[..., Any]:
+        """The function as guarded Python. Methods, and what they call, run as they were written."""
+        if unit not in self._plain:
+            with deep_stack():
+                self._define_interpreted()
+        function: Callable[..., Any] = self._plain[unit]
+        return function
+
+    def _define_interpreted(self) -> None:
+        functions, scopes = {}, {}
+        for unit in {*self.entries.values()}.union(*map(self._reached_from, self.entries.values())):
+            names = scopes[unit] = INTERPRETED_NAMES | unit.constants | {"_sp_run": self.effort}
+            names["_sp_depth_limited"] = functools.partial(depth_limited, self.effort)
+            function = unit.define(guarded(unit.tree, as_python=True), names)
+            function.__defaults__, function.__kwdefaults__ = unit.defaults, unit.keyword_defaults
+            if unit in self.recursive:
+                function = depth_limited(self.effort, function)
+            functions[unit] = functools.lru_cache(1 << 16)(function) if unit.is_cached else function
+        for unit, names in scopes.items():
+            names |= {name: functions[helper] for name, helper in unit.helpers.items()}
+        self._plain = functions
+
+    def jit(
+        self, function: Callable[..., Any], unit: Unit | None = None, inlined: bool = True
+    ) -> Any:
+        """`function` for kernels to call. Its indices are checked if it comes from a `unit`."""
+        function = FunctionType(
+            function.__code__,
+            function.__globals__,
+            argdefs=function.__defaults__,
+            closure=function.__closure__,
+        )
+        function.__module__, checked = self._module, unit is not None
+        return jit(function, checks_indices=checked, inlined=inlined)
+
+    def native(self, unit: Unit, emit: Any = None) -> Any:
+        """The function for `jit` code to call; with `emit`, in the form that `streamed` gives.
+
+        Each call has memory of its own, so no list or other container can be its result.
+        """
+        return entered(self._translation.function(unit, emit))
+
+
+def _made_of(kind: type) -> list[Any]:
+    """What decides how a class behaves, besides its methods and constants."""
+    options = getattr(kind, "__dataclass_params__", None)
+    return [
+        [base.__name__ for base in kind.__mro__ if not is_library(base)],
+        [*getattr(kind, "__dataclass_fields__", getattr(kind, "_fields", ()))],
+        getattr(kind, "_field_defaults", {}),
+        options and [options.eq, options.order, options.frozen],
+        [*kind] if issubclass(kind, enum.Enum) else [],
+    ]

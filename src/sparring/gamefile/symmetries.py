@@ -1,0 +1,197 @@
+"""Finds a game file's symmetries, by trying each flip and turn of its board on sampled play."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.errors import InputError
+from sparring.games.game import Game
+from sparring.kernel.types import Doubles, Ints, Position, Positions
+
+_MOST_GAMES, _MOST_PLIES, _MOST_CHILDREN, _TURNS_KEPT = 100, 3000, 60_000, 500
+_MOST_AXES = 3
+MAX_SYMMETRIES = 256
+_FLIPS = {
+    (False,): "", (True,): "reverse",
+    (False, False): "", (False, True): "mirror", (True, False): "flip", (True, True): "half-turn",
+}  # fmt: skip
+_TRANSPOSED = {"": "transpose", "mirror": "turn-right", "flip": "turn-left"}
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    """Cell i of a position's image holds `signs[i]` times the position's cell `sources[i]`."""
+
+    name: str
+    sources: tuple[int, ...]
+    signs: tuple[int, ...]
+    swaps_seats: bool
+
+    @property
+    def effect(self) -> tuple[tuple[int, ...], tuple[int, ...], bool]:
+        return self.sources, self.signs, self.swaps_seats
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self.effect).encode()).hexdigest()[:8]
+
+    @property
+    def negates(self) -> bool:
+        return min(self.signs) < 0
+
+    @cached_property
+    def _arrays(self) -> tuple[Ints, Position]:
+        return np.array(self.sources), np.array(self.signs, np.int8)
+
+    def images(self, positions: Positions) -> Positions:
+        images, (sources, signs) = positions.copy(), self._arrays
+        images[:, : len(sources)] = positions.take(sources, axis=1) * signs
+        images[:, -1] ^= self.swaps_seats
+        return images
+
+    def then(self, other: "Symmetry") -> "Symmetry":
+        sources = tuple(self.sources[cell] for cell in other.sources)
+        signs = np.take(self.signs, other.sources) * other.signs
+        name, swaps = f"{self.name} then {other.name}", self.swaps_seats != other.swaps_seats
+        return Symmetry(name, sources, tuple(signs.tolist()), swaps)
+
+
+def _turns(cells: Ints) -> Iterator[tuple[str, Ints]]:
+    """Each way to flip and turn a block of cells onto itself, the identity first."""
+    axes = range(cells.ndim)
+    for order in itertools.permutations(axes) if cells.ndim <= _MOST_AXES else [tuple(axes)]:
+        if cells.transpose(order).shape != cells.shape:
+            continue
+        for flips in itertools.product((False, True), repeat=min(cells.ndim, _MOST_AXES)):
+            flipped = tuple(axis for axis, flip in enumerate(flips) if flip)
+            name = _FLIPS.get(flips, "flip-" + "".join(map(str, flipped)) if flipped else "")
+            if order != tuple(axes) and cells.ndim == 2:
+                name = _TRANSPOSED.get(name, "anti-transpose")
+            elif order != tuple(axes):
+                name = f"axes-{''.join(map(str, order))}-{name}".rstrip("-")
+            yield name, np.flip(cells.transpose(order), flipped)
+    if cells.ndim == 1 and len(cells) % 2 == 0:
+        yield "swap-halves", np.roll(cells, len(cells) // 2)
+
+
+def candidates(shape: tuple[int, ...]) -> list[Symmetry]:
+    """The symmetries worth trying, the identity first. Stored encodings use their names."""
+    cells = np.arange(np.prod(shape)).reshape(shape)
+    moved = dict(_turns(cells))
+    if len(shape) > 1 and shape[0] > 2:
+        # A last row often holds no squares, but counters and flags.
+        for name, part in _turns(cells[:-1]):
+            moved[name and f"{name}-above-last-row"] = np.concatenate([part, cells[-1:]])
+    found: dict[object, Symmetry] = {}
+    for sign, swaps in ((1, False), (-1, True), (1, True)):
+        for name, sources in moved.items():
+            name = "+".join(filter(None, (name, "negate" * (sign < 0)))) or "same"
+            each = Symmetry(name, tuple(sources.ravel().tolist()), (sign,) * cells.size, swaps)
+            found.setdefault(each.effect, each)
+    return list(found.values())
+
+
+class Turn(NamedTuple):
+    """All that the rules say about a position, for one roll."""
+
+    position: Position
+    roll: int
+    points: float | None
+    chances: Doubles
+    children: Positions
+
+
+def _turn(game: Game, position: Position, roll: int | np.random.Generator) -> Turn:
+    if (points := game.outcome(position)) is not None:
+        return Turn(position, 0, points, np.zeros(0), np.zeros((0, len(position)), np.int8))
+    chances = game.chances(position)
+    if not isinstance(roll, int):
+        roll = int(roll.choice(len(chances), p=chances)) if len(chances) > 1 else 0
+    return Turn(position, roll, None, chances, game.children(position, roll))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Turns of random games, which are the same every time."""
+
+    turns: Sequence[Turn]
+    changing: NDArray[np.bool_]
+    """For each byte of a position, whether any move changed it."""
+
+
+def sample_play(game: Game, share: float = 1) -> Sample:
+    """`share` of the usual amount, for rules that are slow."""
+    generator, start = np.random.default_rng(0), game.start()
+    ends, others, children, changing = [], [], 0, np.zeros(len(start), bool)
+    for _ in range(_MOST_GAMES):
+        turn = _turn(game, start, generator)
+        for _ in range(min(game.rules.max_plies, _MOST_PLIES)):
+            others.append(turn)
+            changing |= (turn.children != start).any(axis=0)
+            children += len(turn.children)
+            turn = _turn(game, turn.children[generator.integers(len(turn.children))], generator)
+            if turn.points is not None:
+                ends.append(turn)
+                break
+        if len(others) >= share * _MOST_PLIES or children >= share * _MOST_CHILDREN:
+            break
+    kept = generator.permutation(len(others))[: int(share * _TURNS_KEPT)]
+    return Sample([*(others[index] for index in kept), *ends], changing)
+
+
+def _have_same_dice(first: Turn, second: Turn) -> bool:
+    if first.chances.shape != second.chances.shape:
+        return False
+    return len(first.chances) <= 1 or np.allclose(first.chances, second.chances)
+
+
+def first_breach(game: Game, symmetry: Symmetry, sample: Sample) -> tuple[Turn, str] | None:
+    """A turn whose image the rules treat otherwise, and how."""
+    for turn in sample.turns:
+        try:
+            image = _turn(game, symmetry.images(turn.position[None])[0], turn.roll)
+        except InputError:
+            return turn, "its image is no position that the rules can handle"
+        if image.points != turn.points:
+            return turn, "its image has another outcome"
+        if not _have_same_dice(image, turn):
+            return turn, "its image has other dice"
+        if set(map(bytes, image.children)) != set(map(bytes, symmetry.images(turn.children))):
+            return turn, "its image has other moves"
+    return None
+
+
+def _leaves_play(symmetry: Symmetry, sample: Sample) -> bool:
+    """Whether its images never occur, as when a mirror puts checkers on the light squares."""
+    used = sample.changing[: len(symmetry.sources)]
+    return bool(2 * (used & used[list(symmetry.sources)]).sum() < used.sum())
+
+
+def find_symmetries(
+    game: Game, tried: Sequence[Symmetry], sample: Sample, declared: Sequence[Symmetry] = ()
+) -> list[Symmetry]:
+    """All that follow from `declared` and from those of `tried` that hold, the identity first."""
+    names = {each.effect: each for each in (*declared, *tried)}
+    group = {tried[0].effect: tried[0]}
+    generators: list[Symmetry] = []
+    for each in (*declared, *tried):
+        if each.effect in group:
+            continue
+        if each not in declared and (
+            _leaves_play(each, sample) or first_breach(game, each, sample)
+        ):
+            continue
+        generators.append(each)
+        known = list(group.values())
+        for member in known:  # which grows meanwhile
+            for product in map(member.then, generators):
+                if product.effect not in group and len(group) < MAX_SYMMETRIES:
+                    group[product.effect] = names.get(product.effect, product)
+                    known.append(product)
+    return list(group.values())

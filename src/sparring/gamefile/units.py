@@ -1,0 +1,205 @@
+"""One of an author's functions: its syntax tree, and what its global names stand for."""
+
+import ast
+import builtins
+import copy
+import difflib
+import dis
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from sparring.gamefile.faults import GameFault, Obstacle, fault_at, fault_from
+from sparring.gamefile.helper_modules import importing_from
+from sparring.gamefile.rewrite import expression, fill, local_names
+
+_LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "networkx", "pandas", "scipy", "torch"}
+_UNREPEATABLE = ("random", "_random", "numpy.random", "secrets", "time", "datetime")
+_MUTATORS = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "fill"}
+_MUTATORS |= {"add", "discard", "update", "setdefault", "put"}
+_NO_STATE = "but rules may remember nothing between calls: keep all state on the board"
+_NO_CHANCE = (
+    "but the same call must always give the same result: "
+    "take chance from dice(), or in a contest from luck"
+)
+
+
+def _module_name(value: Any) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    owner = getattr(value, "__self__", None)
+    return str(
+        getattr(value, "__module__", None) or type(value if owner is None else owner).__module__
+    )
+
+
+def is_library(value: Any) -> bool:
+    """Whether `value` comes from Python or a well-known package, and so is no part of the rules."""
+    return _module_name(value).partition(".")[0] in _LIBRARIES
+
+
+@dataclass(eq=False)
+class Unit:
+    """One of the author's functions or methods."""
+
+    path: str
+    tree: ast.FunctionDef
+    """Without docstrings, annotations, decorators or defaults."""
+    defaults: tuple[Any, ...]
+    keyword_defaults: dict[str, Any]
+    helpers: dict[str, "Unit"] = field(default_factory=dict)
+    constants: dict[str, Any] = field(default_factory=dict)
+    is_cached: bool = False
+    """Whether the author keeps its results, with `functools.cache`."""
+
+    def fault(self, node: ast.AST, cause: str) -> GameFault:
+        return fault_at(self.path, getattr(node, "lineno", 0), cause, self.tree.name)
+
+    def obstacle(self, node: ast.AST, cause: str) -> Obstacle:
+        return Obstacle(str(self.fault(node, cause)))
+
+    def define(self, tree: ast.FunctionDef, names: dict[str, Any]) -> Any:
+        """The function that `tree`, a form of this one, defines among `names`."""
+        defined: dict[str, Any] = {}
+        module = ast.fix_missing_locations(ast.Module([tree], []))
+        exec(compile(module, self.path, "exec"), names, defined)
+        return defined[tree.name]
+
+
+def _holds(node: ast.Lambda, code: CodeType) -> bool:
+    """Whether all of `code` comes from the body of `node`."""
+    body = node.body
+    first, last = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    starts = [(line or 0, column or 0) for line, _, column, end in code.co_positions() if end]
+    return all(first <= start <= last for start in starts)
+
+
+def definition(function: FunctionType, module: ast.Module) -> ast.FunctionDef | None:
+    """A copy of the part of `module` that defines `function`, as `Unit.tree` describes it."""
+    code, found = function.__code__, list[ast.FunctionDef]()
+    for node in ast.walk(module):
+        if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
+            if code.co_name == "<lambda>" and _holds(node, code):
+                found += fill("def _sp_lambda(): return V", node, V=node.body)
+                found[-1].args = node.args
+        elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
+            first = node.decorator_list[0] if node.decorator_list else node
+            found += [node] if code.co_firstlineno == first.lineno else []
+    if not found:
+        return None
+    tree = copy.deepcopy(found[-1])
+    tree.decorator_list, tree.args.defaults = [], []
+    tree.args.kw_defaults = [None] * len(tree.args.kwonlyargs)
+    if ast.get_docstring(tree) is not None:
+        tree.body = tree.body[1:] or fill("pass", tree)
+    return tree
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)
+
+
+class Resolver(ast.NodeTransformer):
+    """Finds what a function's global names stand for, and refuses what rules must not do."""
+
+    def __init__(self, unit: Unit, function: FunctionType) -> None:
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        self._closure = dict(zip(function.__code__.co_freevars, cells, strict=True))
+        self._unit, self._names = unit, {**function.__globals__, **self._closure}
+        self._locals = local_names(unit.tree) - {*_global_names(function.__code__)}
+        self.used: dict[str, tuple[Any, ast.AST]] = {}
+
+    def _refuse_chance(self, node: ast.expr, value: Any) -> None:
+        if f"{_module_name(value)}.".startswith(tuple(f"{name}." for name in _UNREPEATABLE)):
+            raise self._unit.fault(node, f"this uses {ast.unparse(node)}, {_NO_CHANCE}")
+
+    def _refuse_change(self, node: ast.expr) -> None:
+        while isinstance(node, ast.Subscript):
+            node = node.value
+        name = getattr(node, "id", "")
+        if name in self.used and not isinstance(self.used[name][0], ModuleType):
+            raise self._unit.fault(node, f"this changes the global {name}, {_NO_STATE}")
+
+    def visit_Global(self, node: ast.Global | ast.Nonlocal) -> ast.AST:
+        outer = [n for n in node.names if isinstance(node, ast.Global) or n in self._closure]
+        if changed := [name for name in outer if name in local_names(self._unit.tree)]:
+            raise self._unit.fault(node, f"this changes the global {changed[0]}, {_NO_STATE}")
+        return ast.copy_location(ast.Pass(), node) if outer else node
+
+    visit_Nonlocal = visit_Global
+
+    def visit_Import(self, node: ast.Import | ast.ImportFrom) -> ast.AST:
+        """An import is made now, and its names then count as global."""
+        code = compile(ast.Module([node], []), self._unit.path, "exec")
+        try:
+            with importing_from(Path(self._unit.path).resolve().parent):
+                exec(code, self._names)
+        except Exception as error:
+            raise fault_from(error, [self._unit.path]) from error
+        return ast.copy_location(ast.Pass(), node)
+
+    visit_ImportFrom = visit_Import
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        # A dataclass or named tuple is made of its annotations.
+        node.bases = [self.visit(base) for base in node.bases]
+        node.decorator_list = [self.visit(decorator) for decorator in node.decorator_list]
+        for index, statement in enumerate(node.body):
+            visit: Any = self.generic_visit if isinstance(statement, ast.AnnAssign) else self.visit
+            node.body[index] = visit(statement)
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        node.annotation = None
+        return node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
+        if node.value is None:
+            return ast.copy_location(ast.Pass(), node)
+        return self.visit(ast.copy_location(ast.Assign([node.target], node.value), node))
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id in self._locals or not isinstance(node.ctx, ast.Load):
+            return node
+        if node.id in self._names:
+            self._refuse_chance(node, self._names[node.id])
+            self.used.setdefault(node.id, (self._names[node.id], node))
+        elif not hasattr(builtins, node.id):
+            nearest = difflib.get_close_matches(node.id, [*self._locals, *self._names], n=1)
+            hint = f" (did you mean {nearest[0]}?)" if nearest else ""
+            raise self._unit.fault(node, f"{node.id} is not defined{hint}")
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node.ctx, ast.Load):
+            self._refuse_change(node)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.generic_visit(node)
+        name = getattr(node.value, "id", "")
+        owner = self.used.get(name, (None,))[0]
+        if not isinstance(node.ctx, ast.Load) or (node.attr in _MUTATORS and is_library(owner)):
+            self._refuse_change(node.value)
+        if name not in self.used or not hasattr(owner, node.attr):
+            return node
+        value = getattr(owner, node.attr)
+        if isinstance(owner, ModuleType):
+            self._refuse_chance(node, value)
+        is_method = isinstance(value, MethodType) and not isinstance(owner, ModuleType)
+        if is_library(owner) or isinstance(owner, tuple) or is_method:
+            return node
+        # Part of the author's own module or class, as in `geometry.LINES`.
+        self.used[f"{name}__{node.attr}"] = value, node
+        return expression(f"{name}__{node.attr}", node)

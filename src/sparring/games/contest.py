@@ -1,0 +1,19 @@
+"""Domains with no turns, where two weight vectors meet directly."""
+
+from collections.abc import Callable
+
+from sparring.games.domain import Domain
+from sparring.kernel.types import Floats, Scratch
+
+
+class Contest(Domain):
+    """A player is a vector of `n_weights` numbers, and one kernel decides between two."""
+
+    n_weights: int
+    play: Callable[[Floats, Floats, int, Scratch], float]
+    """Kernel `(first, second, key, scratch)`: the first seat's points, positive for a win.
+
+    All chance is drawn from the stream `key`.
+    """
+    random_scale: float = 1.0
+    """The player `random` draws fresh normal weights of this deviation for each contest."""

@@ -1,0 +1,194 @@
+"""A board game as Python sees it: rules, encodings and notation."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.errors import InputError, check_count, unknown_name
+from sparring.games.domain import Domain
+from sparring.games.encoding import Encoding
+from sparring.games.patterns import Patterns
+from sparring.games.positions import PositionCheck
+from sparring.games.rules import UNFINISHED, Rules
+from sparring.kernel.types import Doubles, Position, Positions
+
+PASS = "pass"
+
+
+class Game(Domain, ABC):
+    """Two seats take turns. A subclass gives the abstract methods; see `Rules` for positions."""
+
+    encodings: tuple[Encoding, ...]
+    """The first is the default."""
+    fitting_encoding: str | None = None
+    """The one that suits fitting to records, if that is not the first."""
+    patterns: Patterns | None = None
+    """Those that were designed for it, which make n-tuples the usual model for TD learning."""
+    results: tuple[float, ...] = ()
+    """The points that a game can end with, for a network that predicts the chance of each."""
+
+    @abstractmethod
+    def compile_rules(self) -> Rules: ...
+
+    @abstractmethod
+    def parse_position(self, text: str) -> Position:
+        """The position that `text` writes, or an `InputError` if the rules cannot handle it."""
+
+    @abstractmethod
+    def format_position(self, position: Position) -> str:
+        """Text that `parse_position` reads back."""
+
+    @abstractmethod
+    def name_moves(self, position: Position, roll: int, children: Positions) -> list[str]:
+        """What players call the move to each of `children`, which are all the legal ones."""
+
+    @abstractmethod
+    def draw(self, position: Position) -> str:
+        """The board, for a terminal."""
+
+    def name_move(self, position: Position, roll: int, child: Position) -> str:
+        """The name of one legal move, as records write it: no other from `position` has it."""
+        children = self.children(position, roll)
+        index = int((children == child).all(axis=1).argmax())
+        return self._distinct_names(position, roll, children)[index]
+
+    def find_move(
+        self, position: Position, children: Positions, text: str, roll: int = 0
+    ) -> int | None:
+        """The reverse of `name_move`: an index among all the legal `children`, or None."""
+        names = self._distinct_names(position, roll, children)
+        return names.index(text) if text in names else None
+
+    def _distinct_names(self, position: Position, roll: int, children: Positions) -> list[str]:
+        """A user's game may give two moves one name; the second then gains ` #2`."""
+        names = self.name_moves(position, roll, children)
+        if len(set(names)) == len(names):
+            return names
+        earlier = (names[:index].count(name) for index, name in enumerate(names))
+        return [f"{name} #{n + 1}" if n else name for name, n in zip(names, earlier, strict=True)]
+
+    def own_board(self, position: Position, roll: int | None = None) -> Any:
+        """The board as a user's function sees it, and may keep; after `roll`, if one is given."""
+        return self.format_position(position)
+
+    def own_moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Each move as a user's function sees it, with its result. A pass is not listed."""
+        children, legal = self._expand(position, roll)
+        names = self._distinct_names(position, roll, children) if legal else []
+        return list(zip(names, children, strict=False))
+
+    def opening_line(self, position: Position) -> Positions | None:
+        """The positions of a game from the start to `position`, if the game can find one."""
+        return None
+
+    def parse_roll(self, text: str) -> int:
+        """The number of the roll that `text` writes."""
+        if self.rules.max_rolls == 1:
+            raise InputError(f"{self.name} has no dice, so the roll {text!r} cannot be used")
+        if not text.strip().isdecimal():
+            raise InputError(f"a roll in {self.name} is a whole number, not {text!r}")
+        return int(text)
+
+    def format_roll(self, roll: int) -> str:
+        return str(roll)
+
+    def roll_within(self, text: str) -> int | None:
+        """The roll that a position's text includes, where the notation allows one."""
+        return None
+
+    def split_roll(self, text: str) -> tuple[str, str | None]:
+        """The two parts of `POSITION [DICE]`, where either may hold spaces."""
+        words, has_dice = text.split(), self.rules.max_rolls > 1
+        for end in range(len(words), max(0, len(words) - 3), -1) if has_dice else ():
+            try:
+                self.parse_position(position := " ".join(words[:end]))
+            except InputError:
+                continue
+            return position, " ".join(words[end:]) or None
+        # No position is valid, so this only decides what the error will quote.
+        return (words[0], words[1]) if has_dice and len(words) == 2 else (text.strip(), None)
+
+    def symmetric_positions(self, positions: Positions) -> NDArray[np.int8]:
+        """Shape (symmetries, positions, width): the images of each, which have the same value.
+
+        The identity comes first, and by default it is the only one.
+        """
+        return np.array([positions], np.int8)
+
+    def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
+        """Shape (positions, 2): the least and the most that the side to move can still get."""
+        return np.tile(np.array([-np.inf, np.inf], np.float32), (len(positions), 1))
+
+    def phases(self, positions: Positions) -> NDArray[np.str_]:
+        """The name of the phase that each unfinished position is in, such as "race"."""
+        return np.full(len(positions), "play")
+
+    @cached_property
+    def check_positions(self) -> PositionCheck:
+        """Takes rows from outside, and gives them as kernels take them or raises `InputError`."""
+        return PositionCheck(self.name, len(self.rules.start))
+
+    def check_position(self, position: Position) -> None:
+        """Raise an `InputError` for an array that the kernels must not be given."""
+        if not isinstance(position, np.ndarray):
+            raise InputError(f"a {self.name} position is an int8 array, not {position!r:.40}")
+        self.check_positions(position[None])
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.compile_rules()
+
+    def start(self) -> Position:
+        return self.rules.start.copy()
+
+    def encoding(self, name: str | None = None) -> Encoding:
+        """The encoding called `name`, or the default one."""
+        for encoding in self.encodings:
+            if name in (None, encoding.name):
+                return encoding
+        raise unknown_name(f"{self.name} encoding", str(name), (e.name for e in self.encodings))
+
+    def richest_encoding(self) -> Encoding:
+        """The one that learners do best with."""
+        return max(self.encodings or [self.encoding()], key=lambda encoding: encoding.n_inputs)
+
+    def pattern_sets(self, encoding: Encoding) -> Patterns:
+        """For n-tuple models: the game's own patterns, or else each cell paired with the next."""
+        count = len(encoding.cells)
+        pairs = [[cell, cell + 1] for cell in range(count - 1)]
+        return self.patterns or Patterns(count, {"pairs": pairs or [[0]]})
+
+    def outcome(self, position: Position) -> float | None:
+        """The points of the side to move if the game is over, else None."""
+        self.check_position(position)
+        points = np.empty(1, np.float32)
+        self.rules.outcomes(np.array([position]), points)
+        return None if points[0] == UNFINISHED else float(points[0])
+
+    def chances(self, position: Position) -> Doubles:
+        """The probability of each roll."""
+        self.check_position(position)
+        probabilities = np.empty(self.rules.max_rolls)
+        return probabilities[: self.rules.chances(position.copy(), probabilities)]
+
+    def children(self, position: Position, roll: int = 0) -> Positions:
+        """The result of each move: one for a pass, and none in a finished game."""
+        return self._expand(position, roll)[0]
+
+    def named_moves(self, position: Position, roll: int = 0) -> tuple[list[str], Positions]:
+        """`children`, with the name of the move to each."""
+        children, legal = self._expand(position, roll)
+        names = self.name_moves(position, roll, children) if legal else [PASS] * len(children)
+        return names, children
+
+    def _expand(self, position: Position, roll: int) -> tuple[Positions, int]:
+        """The children, and how many of them are legal moves and not a pass."""
+        if self.outcome(position) is not None:
+            return np.empty((0, len(position)), np.int8), 0
+        check_count("the roll", roll, least=0, most=len(self.chances(position)) - 1)
+        children = np.empty((self.rules.max_moves, len(position)), np.int8)
+        legal = self.rules.moves(position.copy(), roll, children)
+        return children[: max(legal, 1)].copy(), legal

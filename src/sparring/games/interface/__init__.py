@@ -1,1 +1,0 @@
-"""What a game must supply, and what every game then gets."""

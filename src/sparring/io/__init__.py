@@ -1,0 +1,1 @@
+"""Reading and writing files: decoding, checksums, and what a command may replace."""

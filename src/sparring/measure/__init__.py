@@ -1,0 +1,1 @@
+"""Measures of a player or a game that take more than one match."""

@@ -1,0 +1,238 @@
+"""Alpha-beta for games without dice: fail-soft, with null windows after the first move (PVS).
+
+The hash table gives a value only at the depth that it was searched to, or deeper if no estimate
+went into it. So a search to a fixed depth finds just what minimax does.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sparring.games.rules import UNFINISHED, Rules, seat_to_move
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.random import draw
+from sparring.kernel.structs import Holder
+from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.models.scorer import Scorer
+from sparring.players.greedy import finished_value, highest, load_scorer, rate_outcomes
+from sparring.search.context import (
+    ESTIMATES,
+    NODES,
+    STOPPED,
+    has_nodes,
+    recall,
+    remember,
+    table_key,
+    take_node,
+)
+from sparring.search.depth import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.search.ranks import BEYOND, delayed
+from sparring.search.searcher import IN_ORDER, choose_by_search, expand, take_best
+from sparring.search.shortcut import DECLINED, ShortcutScorer, no_shortcut
+
+# The note beside a value in the hash table: three flags, the depth, and the best move.
+_AT_LEAST, _AT_MOST, _ESTIMATED = 1, 2, 4
+_DEPTH_SHIFT, _MOVE_SHIFT = 8, 16
+
+
+class AlphaBeta(DepthSearcher):
+    rate_position: Callable[
+        [Holder, Rules, Position, int, bool, float, float, Ints, Scratch], float
+    ]
+    """The kernel of that name calls itself through this field."""
+    last_ply: Callable[[Position, float], float]
+    """As in `ShortcutScorer`."""
+    table_depth: int
+    """Nodes with less depth than this are quicker to search again than to look up."""
+    table_nodes: int
+    """Likewise for those whose search takes fewer nodes."""
+
+
+@inline
+def _just_above(value: float) -> float:
+    return value + abs(value) * 2.0**-52 + 2.0**-200
+
+
+@inline
+def _rate_move(
+    agent: AlphaBeta, rules: Rules, mover: int, child: Position, points: float, depth: int,
+    is_pass: bool, alpha: float, beta: float, context: Ints, scratch: Scratch,
+) -> float:  # fmt: skip
+    """The rank for `mover` of moving to `child`, whose outcome is `points`."""
+    sign = 1.0 if seat_to_move(child) == mover else -1.0
+    if points != UNFINISHED:
+        return sign * horizon_rank(finished_value(points), depth)
+    low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
+    if depth == 1 and has_nodes(context, 1):
+        value = agent.last_ply(child, high)
+        if value != DECLINED:
+            context[ESTIMATES] += 1
+            context[NODES] += 1  # too quick to be worth a look at the clock
+            return sign * value
+    return sign * agent.rate_position(
+        agent, rules, child, depth, is_pass, low, high, context, scratch
+    )
+
+
+@inline
+def _prefer_few_replies(
+    rules: Rules, mover: int, children: Positions, points: Floats, order: Doubles, scratch: Scratch
+) -> None:
+    replies, _ = carve(scratch, (rules.max_moves, children.shape[1]), np.int8)
+    for index in range(len(children)):
+        order[index] = 1.0
+        if points[index] == UNFINISHED and seat_to_move(children[index]) != mover:
+            order[index] = -rules.moves(children[index], 0, replies)
+
+
+@inline
+def _known_rank(stored: float, note: int, depth: int, alpha: float, beta: float) -> float:
+    """What an entry of the table settles at `depth` within the window, or `BEYOND`."""
+    deeper = depth - (note >> _DEPTH_SHIFT & 0xFF)
+    if note < 0 or deeper < 0 or (deeper and note & _ESTIMATED):
+        return BEYOND
+    rank = delayed(stored, -deeper)
+    is_enough = (note & _AT_LEAST or rank <= alpha) and (note & _AT_MOST or rank >= beta)
+    return rank if is_enough else BEYOND
+
+
+@kernel
+def rate_position(
+    agent: AlphaBeta, rules: Rules, position: Position, depth: int, after_pass: bool, alpha: float,
+    beta: float, context: Ints, scratch: Scratch,
+) -> float:  # fmt: skip
+    """The rank of an unfinished position for its side to move; outside the window, a bound.
+
+    It means nothing once the search is stopped.
+    """
+    key, note, floor, nodes, estimates = 0, -1, alpha, context[NODES], context[ESTIMATES]
+    if depth >= agent.table_depth:
+        key = table_key(position, 1 if after_pass else 0)
+        stored, note = recall(context, key)
+        known = _known_rank(stored, note, depth, alpha, beta)
+        if known != BEYOND:
+            context[ESTIMATES] += note & _ESTIMATED
+            return known
+    if not take_node(context):
+        return 0.0
+    children, is_pass, scratch = expand(rules, position, 0, scratch)
+    left, mover = depth_left(depth, is_pass, after_pass), seat_to_move(position)
+    order, scratch = carve(scratch, (len(children),), np.float64)
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    best, choice = -BEYOND, 0
+    if left == 0 or estimates:
+        finished = rate_outcomes(agent.scorer, rules, position, children, order, points, scratch)
+        if left == 0:
+            context[ESTIMATES] += finished < len(children)
+            best, floor, beta = horizon_rank(highest(order), 0), -BEYOND, BEYOND
+            choice = take_best(order) if key else 0
+    else:
+        # Every line so far has reached the end, where a small tree matters more than a good guess.
+        rules.outcomes(children, points)
+        _prefer_few_replies(rules, mover, children, points, order, scratch)
+    if 0 <= note >> _MOVE_SHIFT < len(children):
+        order[note >> _MOVE_SHIFT] = BEYOND
+    for tried in range(len(children) if left else 0):
+        index = take_best(order)
+        high = beta if tried == 0 or left == 1 else min(beta, _just_above(alpha))
+        while True:
+            rank = _rate_move(
+                agent, rules, mover, children[index], np.float64(points[index]),
+                left, is_pass, alpha, high, context, scratch,
+            )  # fmt: skip
+            if context[STOPPED]:
+                return 0.0
+            if not high <= rank < beta:
+                break
+            alpha, high = rank, beta
+        choice = index if tried == 0 or rank > max(best, floor) else choice
+        best, alpha = max(best, rank), max(alpha, rank)
+        if best >= beta:
+            break
+    if key and context[NODES] - nodes >= agent.table_nodes:
+        flags = _AT_LEAST * (best > floor) | _AT_MOST * (best < beta)
+        flags |= _ESTIMATED * (context[ESTIMATES] > estimates)
+        remember(context, key, best, flags | depth << _DEPTH_SHIFT | choice << _MOVE_SHIFT)
+    return best
+
+
+@inline
+def _is_luckier(key: int, index: int, other: int) -> bool:
+    """Each move draws a lot that settles ties."""
+    return index < other if key == IN_ORDER else draw(key, index) > draw(key, other)
+
+
+@inline
+def _worst_held(ranks: Doubles, key: int) -> int:
+    worst = -1
+    for index in range(len(ranks)):
+        if ranks[index] > -BEYOND and (
+            worst < 0
+            or ranks[index] < ranks[worst]
+            or (ranks[index] == ranks[worst] and _is_luckier(key, worst, index))
+        ):
+            worst = index
+    return worst
+
+
+@kernel
+def rate_root(
+    agent: AlphaBeta, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    rules.outcomes(children, points)
+    ranks[:] = -BEYOND
+    # Once `top` moves are held, each further one is only asked whether it beats the worst of them.
+    mover, worst, estimates = seat_to_move(position), -1, 0
+    for tried in range(len(children)):
+        index = take_best(order)
+        bar = ranks[worst] if worst >= 0 else -BEYOND
+        wins_tie = worst >= 0 and _is_luckier(key, index, worst)
+        low = -_just_above(-bar) if wins_tie else bar
+        high = BEYOND if worst < 0 else _just_above(bar)
+        context[ESTIMATES] = before = min(estimates, 1) if worst >= 0 else 0
+        while True:
+            rank = _rate_move(
+                agent, rules, mover, children[index], np.float64(points[index]),
+                depth, is_pass, low, high, context, scratch,
+            )  # fmt: skip
+            if context[STOPPED]:
+                return tried
+            if rank < high:
+                break
+            low, high = rank, BEYOND
+        estimates += context[ESTIMATES] - before
+        exact[index] = context[ESTIMATES] == before
+        if rank > bar or (rank == bar and wins_tie):
+            ranks[index] = rank
+            if worst >= 0:
+                ranks[worst] = -BEYOND
+            if tried + 1 >= top:
+                worst = _worst_held(ranks, key)
+    context[ESTIMATES] = estimates
+    return len(children)
+
+
+def alpha_beta_agent(
+    scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
+) -> AlphaBeta:
+    """Both depths are at least 2."""
+    is_quick = isinstance(scorer, ShortcutScorer)
+    return AlphaBeta(
+        load=load_scorer,
+        fresh_luck=False,
+        choose=choose_by_search,
+        scorer=scorer,
+        search=deepen,
+        first_depth=first_depth,
+        depth=depth,
+        seeks_margin=seeks_margin,
+        rate_root=rate_root,
+        rate_position=rate_position,
+        last_ply=scorer.last_ply if isinstance(scorer, ShortcutScorer) else no_shortcut,
+        table_depth=3 if is_quick else 1,
+        table_nodes=4 if is_quick else 1,
+    )

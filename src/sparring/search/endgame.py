@@ -1,0 +1,69 @@
+"""Solves a position outright where the end is near.
+
+A tree search would be slow to, and would be content with any win where a wider one counts for more.
+"""
+
+import math
+
+import numpy as np
+
+from sparring.games.rules import Rules, copy_position
+from sparring.kernel.clock import nanoseconds
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.random import below
+from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
+from sparring.search.context import (
+    ESTIMATES,
+    STOPPED,
+    halve_budget,
+    restore_budget,
+    take_step,
+)
+from sparring.search.searcher import Searcher
+
+_PRUNED_POWER = 0.6
+"""Alpha-beta visits about this power of the number of lines; a half with perfect ordering."""
+
+
+@inline
+def _seems_near(
+    rules: Rules, position: Position, nodes: int, time: int, context: Ints, scratch: Scratch
+) -> bool:
+    """By the product of the choices along one random line, which is Knuth's estimate (1975)."""
+    current, scratch = carve(scratch, (1, len(position)), np.int8)
+    children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
+    points, scratch = carve(scratch, (1,), np.float32)
+    copy_position(position, current[0])
+    lines, started = 1.0, nanoseconds()
+    for ply in range(rules.max_plies):
+        count = max(1, rules.moves(current[0], 0, children))
+        lines *= count
+        copy_position(children[below(0, ply, count)], current[0])
+        work = math.pow(lines, _PRUNED_POWER)
+        if work > nodes or work * (nanoseconds() - started) / (ply + 1) > time:
+            return False
+        if rules.outcomes(current, points) or not take_step(context):
+            return not context[STOPPED]
+    return False
+
+
+@kernel
+def try_to_solve(
+    solver: Searcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
+) -> bool:  # fmt: skip
+    """As `Searcher.search`, with at most half the budget. Returns whether it got to the end."""
+    nodes, time = halve_budget(context)
+    work, scratch = carve(scratch, (2,), np.float32)
+    if solver.work_to_solve(position, work):
+        is_solved: bool = work[0] <= nodes and work[1] <= time
+    else:
+        is_solved = _seems_near(rules, position, nodes, time, context, scratch)
+    if is_solved:
+        solver.search(
+            solver, rules, position, children, is_pass, top, key, ranks, exact, context, scratch
+        )
+        is_solved = not context[STOPPED] and not context[ESTIMATES]
+    restore_budget(context, nodes, time)
+    return is_solved

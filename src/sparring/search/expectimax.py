@@ -1,0 +1,190 @@
+"""Expectimax for games with dice. Only the moves that score best at one ply are searched further.
+
+Averaged with estimates, a value as large as `WIN` would let the slightest chance of ending the game
+outweigh all else. So only a result that holds for every roll stays proven. In any other average a
+win by 1 point counts as the stake, and each further point adds 1. The stake is the size of the
+largest estimate at the search's horizon, or 1 if that is more. It is also 1 for a model of the
+chance of each result, whose estimates are points already.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from sparring.games.rules import UNFINISHED, Rules, seat_to_move
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve
+from sparring.kernel.structs import Holder
+from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.models.scorer import Scorer
+from sparring.players.greedy import (
+    ScreenedScorer,
+    highest,
+    keep_best,
+    load_scorer,
+    rate_moves,
+    rate_outcomes,
+    shortlisted,
+)
+from sparring.players.player import WIN
+from sparring.search.context import ESTIMATES, STOPPED, take_node
+from sparring.search.depth import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.search.ranks import BEYOND, is_proven, rank_of, value_and_plies
+from sparring.search.searcher import choose_by_search, expand, take_best
+
+ROOT_CANDIDATES, CANDIDATES = 8, 4
+_CLOSE_POINTS = 0.06
+"""A player with a screen searches only the moves that are within so many points of its best."""
+
+# A search's tally: the largest estimate at the horizon, the stake, and how many averages used it.
+_LARGEST, _STAKE, _STAKED = range(3)
+
+
+class Expectimax(DepthSearcher):
+    average: Callable[[Holder, Rules, Position, int, bool, Doubles, Ints, Scratch], float]
+    """`_average`, which calls itself through this field."""
+    is_screened: bool
+
+
+@inline
+def _rate_candidates(
+    agent: Expectimax, rules: Rules, position: Position, children: Positions, points: Floats,
+    candidates: int, depth: int, is_pass: bool, order: Doubles, ranks: Doubles, exact: Ints,
+    tally: Doubles, context: Ints, scratch: Scratch,
+) -> int:  # fmt: skip
+    """Search the first `candidates` by `order`, and return how many there was time for.
+
+    `ranks` comes with the values at one ply. A pruned move leaves with -`BEYOND`.
+    """
+    for index in range(len(children)):
+        exact[index] = points[index] != UNFINISHED
+        if exact[index]:
+            ranks[index] = horizon_rank(ranks[index], depth)
+        elif depth:
+            ranks[index] = -BEYOND
+        elif not len(agent.scorer.outcomes):
+            tally[_LARGEST] = max(tally[_LARGEST], abs(ranks[index]))
+    searched = min(candidates, len(children)) if depth else 0
+    for tried in range(searched):
+        index = take_best(order)
+        if points[index] == UNFINISHED:
+            child, before = children[index], context[ESTIMATES]
+            rank = agent.average(agent, rules, child, depth, is_pass, tally, context, scratch)
+            if context[STOPPED]:
+                return tried
+            ranks[index] = rank if seat_to_move(child) == seat_to_move(position) else -rank
+            exact[index] = context[ESTIMATES] == before
+    for is_exact in exact:
+        context[ESTIMATES] += 1 - is_exact
+    return searched
+
+
+@kernel
+def _average(
+    agent: Expectimax, rules: Rules, position: Position, depth: int, after_pass: bool,
+    tally: Doubles, context: Ints, scratch: Scratch,
+) -> float:  # fmt: skip
+    """The rank of an unfinished position for its side to move, before the roll."""
+    chances, scratch = carve(scratch, (rules.max_rolls,), np.float64)
+    total, length, lead, rolls, wins, losses = 0.0, 0.0, 0.0, 0, 0, 0
+    for roll in range(rules.chances(position, chances)):
+        if chances[roll] == 0:
+            continue
+        if not take_node(context):
+            return 0.0
+        children, is_pass, rest = expand(rules, position, roll, scratch)
+        if agent.is_screened and len(children) > 1:
+            kept, _, rest = shortlisted(agent.scorer, rules, position, children, rest)
+            context[ESTIMATES] += len(kept) < len(children)
+            children = kept
+        ranks, rest = carve(rest, (len(children),), np.float64)
+        order, rest = carve(rest, (len(children),), np.float64)
+        exact, rest = carve(rest, (len(children),), np.int64)
+        points, rest = carve(rest, (len(children),), np.float32)
+        rate_outcomes(agent.scorer, rules, position, children, ranks, points, rest)
+        for index in range(len(children)):
+            order[index] = ranks[index]
+        # A free pass makes its line 21 times dearer in backgammon, and undoes a screen's gain.
+        left = depth - 1 if agent.is_screened else depth_left(depth, is_pass, after_pass)
+        _rate_candidates(
+            agent, rules, position, children, points, CANDIDATES, left, is_pass, order, ranks,
+            exact, tally, context, rest,
+        )  # fmt: skip
+        if context[STOPPED]:
+            return 0.0
+        best, plies = value_and_plies(highest(ranks))
+        rolls += 1
+        if is_proven(best):
+            wins, losses = wins + (best > 0), losses + (best < 0)
+            lead += math.copysign(chances[roll], best)
+            best -= math.copysign(WIN, best)
+        total, length = total + chances[roll] * best, length + chances[roll] * plies
+    if rolls in (wins, losses):
+        return rank_of(total + math.copysign(WIN, lead), length)
+    tally[_STAKED] += wins + losses > 0
+    return float(total + lead * (tally[_STAKE] - 1))
+
+
+@kernel
+def _rate_root(
+    agent: Expectimax, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    tally, scratch = carve(scratch, (3,), np.float64)
+    waiting, scratch = carve(scratch, (len(children),), np.float64)
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    tally[_LARGEST], tally[_STAKED], finished = 1, 0, 0
+    # The stake is known only afterwards. It cannot change the tree, so a second search settles it.
+    for _ in range(2):
+        tally[_STAKE] = tally[_LARGEST]
+        rate_outcomes(agent.scorer, rules, position, children, ranks, points, scratch)
+        for index in range(len(children)):
+            waiting[index] = order[index]
+        finished = _rate_candidates(
+            agent, rules, position, children, points, ROOT_CANDIDATES + top - 1, depth, is_pass,
+            waiting, ranks, exact, tally, context, scratch,
+        )  # fmt: skip
+        if context[STOPPED] or not tally[_STAKED] or tally[_STAKE] == tally[_LARGEST]:
+            break
+    for index in range(len(children)):
+        exact[index] &= tally[_STAKE] == 1 or is_proven(ranks[index])
+    return finished
+
+
+@kernel
+def _choose_among_close(
+    agent: Expectimax, rules: Rules, position: Position, roll: int, children: Positions, key: int,
+    scratch: Scratch,
+) -> int:  # fmt: skip
+    """`Mover.choose` for a screened scorer of points. A clear best move needs no search."""
+    passed, places, scratch = shortlisted(agent.scorer, rules, position, children, scratch)
+    values, scratch = carve(scratch, (len(passed),), np.float64)
+    close, scratch = carve(scratch, passed.shape, np.int8)
+    among, scratch = carve(scratch, (len(passed),), np.int64)
+    rate_moves(agent.scorer, rules, position, passed, values, scratch)
+    count, choice = keep_best(values, CANDIDATES, _CLOSE_POINTS, passed, close, among), 0
+    if count > 1:
+        choice = choose_by_search(agent, rules, position, roll, close[:count], key, scratch)
+    return int(places[among[choice]])
+
+
+def expectimax_agent(
+    scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
+) -> Expectimax:
+    """Both depths are at least 2."""
+    is_screened = isinstance(scorer, ScreenedScorer)
+    return Expectimax(
+        load=load_scorer,
+        fresh_luck=False,
+        choose=_choose_among_close if is_screened and len(scorer.outcomes) else choose_by_search,
+        scorer=scorer,
+        search=deepen,
+        first_depth=first_depth,
+        depth=depth,
+        seeks_margin=seeks_margin,
+        rate_root=_rate_root,
+        average=_average,
+        is_screened=is_screened,
+    )

@@ -1,0 +1,205 @@
+"""What a search within a budget learns first about its game and scorer, from a few quick games.
+
+Scores come in any unit, so the scorer plays itself and its scores are set against the results. A
+search that relies on a weak model is worse than one that knows nothing, so the scorer then meets
+plain UCT. The games are always the same, so a node budget repeats.
+"""
+
+import dataclasses
+import math
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sparring.games.encoding import Viewpoint
+from sparring.games.rules import Rules, copy_position, roll_dice, seat_to_move
+from sparring.kernel.compile import compile_now, kernel
+from sparring.kernel.memory import carve, with_scratch
+from sparring.kernel.random import below, draw, stream_key, uniform
+from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
+from sparring.models.scorer import Scorer, fixed_weights
+from sparring.players.greedy import highest, pick_best, rate_moves
+from sparring.players.player import MAX_ESTIMATE
+from sparring.search.context import UNLIMITED, new_context, take_step
+from sparring.search.mcts import UCT_EXPLORATION, Guide, tree_agent
+from sparring.search.searcher import Searcher, take_best
+
+_SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
+_MOST_POSITIONS = 400_000
+"""Self-play ends early once it has scored so many."""
+_TRUST_BY_PLAYOUTS = ((128, 8, 1.0), (32, 3, 0.7))
+"""Trust in a scorer whose one ply beats UCT with so many playouts, or so many a legal move."""
+_SOME_TRUST, _EARLY_CORRELATION = 0.3, 0.1
+"""Likewise in one whose scores in the first half of a game at least go with its results."""
+_SOME_CORRELATION, _GOOD_CORRELATION = 0.15, 0.4
+_LEAST_TRUST, _USUAL_LOG_ODDS = 0.001, 1.0
+"""Trust in one that plays well but foretells nothing, and its best move's usual lead in prior."""
+_CLEAR_LEAD, _MOST_GAMES = 5, 30
+_POINTS, _PLIES, _MOVES = range(3)
+
+
+@kernel
+def _score_nothing(
+    scorer: Scorer, parent: Position, children: Positions, values: Floats, scratch: Scratch
+) -> None:
+    values[: len(children)] = 0
+
+
+def blank_scorer() -> Scorer:
+    """A scorer to which all unfinished positions are alike."""
+    return Scorer(viewpoint=Viewpoint.WAITING, score=_score_nothing, load=fixed_weights)
+
+
+@kernel
+def _play_trial(
+    scorer: Scorer, rival: Searcher, rival_seat: int, rules: Rules, key: int, max_nanoseconds: int,
+    scores: Doubles, sides: Doubles, leads: Doubles, totals: Doubles, scratch: Scratch,
+) -> bool:  # fmt: skip
+    """Play a game, and return whether there was time to. With no rival, some moves are random.
+
+    Each ply gets the score of its move, the mover's side as 1 or -1, and the best score's lead over
+    the next. `_POINTS` are seat 0's.
+    """
+    context, scratch = new_context(UNLIMITED, max_nanoseconds, scratch)
+    current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
+    room, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
+    values, scratch = carve(scratch, (rules.max_moves,), np.float64)
+    points, scratch = carve(scratch, (1,), np.float32)
+    position, opening = current[0], below(key, -1, _RANDOM_OPENING + 1 if rival_seat < 0 else 3)
+    copy_position(rules.start, position)
+    totals[:] = 0
+    for ply in range(len(scores)):
+        if not take_step(context):
+            return False
+        luck, seat = draw(key, ply), seat_to_move(position)
+        roll = roll_dice(rules, position, luck, 0, scratch)
+        count = max(1, rules.moves(position, roll, room))
+        rate_moves(scorer, rules, position, room[:count], values[:count], scratch)
+        if count == 1 or ply < opening or (rival_seat < 0 and uniform(luck, 1) < _EPSILON):
+            choice = below(luck, 2, count)
+        elif seat == rival_seat:
+            choice = rival.choose(rival, rules, position, roll, room[:count], luck, scratch)
+        else:
+            choice = pick_best(values[:count], draw(luck, 3))
+        scores[ply], sides[ply] = values[choice], 1 - 2 * seat
+        leads[ply] = highest(values[:count])
+        take_best(values[:count])
+        leads[ply] -= highest(values[:count])
+        totals[_PLIES], totals[_MOVES] = ply + 1, totals[_MOVES] + count
+        copy_position(room[choice], position)
+        if rules.outcomes(current, points):
+            totals[_POINTS] = points[0] * (1 - 2 * seat_to_move(position))
+            break
+    return True
+
+
+class _Trial(NamedTuple):
+    points: float
+    moves: float
+    scores: Doubles
+    sides: Doubles
+    leads: Doubles
+
+    def first_half(self) -> "_Trial":
+        half = len(self.scores) // 2
+        return self._replace(scores=self.scores[:half], sides=self.sides[:half])
+
+
+def _trials(
+    rules: Rules, scorer: Scorer, rival: Searcher | None, games: int, seconds: float
+) -> Iterator[_Trial]:
+    """Those of `games` that there is time for. A rival has seat 1, then seat 0, and so on."""
+    opponent, totals = rival or _uct(rules, 1), np.empty(3)
+    compile_now(_play_trial)
+    deadline = time.perf_counter() + seconds
+    for game in range(games):
+        by_ply = scores, sides, leads = np.empty((3, min(rules.max_plies, _LONGEST_GAME)))
+        seat, key = (1 - game % 2 if rival else -1), stream_key(0, "guide", game)
+        left = int(min((deadline - time.perf_counter()) * 1e9, UNLIMITED))
+        opponent = dataclasses.replace(opponent, max_nanoseconds=left) if rival else opponent
+        if not with_scratch(
+            _play_trial, scorer, opponent, seat, rules, key, left, scores, sides, leads, totals
+        ):
+            return
+        points, plies, moves = totals.tolist()
+        yield _Trial(points, moves / plies, *by_ply[:, : int(plies) - 1])
+
+
+def _uct(rules: Rules, playouts: int) -> Searcher:
+    agent = tree_agent(rules, blank_scorer(), Guide(moves=rules.max_moves), UCT_EXPLORATION)
+    return dataclasses.replace(agent, max_nodes=playouts)
+
+
+def _fit(trials: list[_Trial]) -> tuple[float, float, float]:
+    """The offset and scale that best turn scores into results, and how well they then correlate."""
+    scores = np.concatenate([trial.scores for trial in trials])
+    sides = np.concatenate([trial.sides for trial in trials])
+    results = np.concatenate([np.sign(trial.points) * trial.sides for trial in trials])
+    if not len(scores):
+        return 0.0, 1.0, 0.0
+    some = np.random.default_rng(0).permutation(len(scores))[:4000]
+    scores, sides, results, fits = scores[some], sides[some], results[some], []
+    for offset in (0.0, float(np.median(scores))):
+        sizes = np.abs(scores - offset)
+        scales = np.geomspace(0.25, 4, 20) / (np.median(sizes[sizes > 0]) if sizes.any() else 1.0)
+        errors = np.square(np.tanh(scales[:, None] * (scores - offset)) - results).mean(axis=1)
+        # An offset must earn its place: most scores are 0 in a level position.
+        fits.append((errors.min() + 0.02 * bool(offset), offset, float(scales[errors.argmin()])))
+    _, offset, scale = min(fits)
+    # Seen from one seat, so that knowing which seat usually wins counts for nothing.
+    guesses, results = sides * np.tanh(scale * (scores - offset)), sides * results
+    spread = guesses.std() * results.std()
+    shared = np.mean((guesses - guesses.mean()) * results)
+    return offset, scale, float(shared / spread) if spread > 1e-12 else 0.0
+
+
+def _trust(rules: Rules, scorer: Scorer, moves: float, correlation: float, seconds: float) -> float:
+    for fewest, each, trust in _TRUST_BY_PLAYOUTS:
+        lead, games, playouts = 0, 0, max(fewest, int(each * moves))
+        for trial in _trials(rules, scorer, _uct(rules, playouts), _MOST_GAMES, seconds):
+            lead, games = lead + int(np.sign(trial.points)) * (1 - 2 * (games % 2)), games + 1
+            if abs(lead) == _CLEAR_LEAD:
+                break
+        if abs(lead) < _CLEAR_LEAD and games < _MOST_GAMES:
+            # Time ran out. Where playouts are that slow, a model need not be proven to do better.
+            return trust if lead >= 0 and correlation >= _GOOD_CORRELATION else _SOME_TRUST
+        if lead > 0:
+            return trust
+    return 0.0
+
+
+def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf) -> Guide:
+    """Without a scorer only the game is measured. Each of up to three parts has `seconds`."""
+    trials, scored = [], 0.0
+    games = _SELF_PLAY_GAMES if scorer else 2
+    for trial in _trials(rules, scorer or blank_scorer(), None, games, seconds):
+        trials.append(trial)
+        scored += trial.moves * len(trial.scores)
+        if scored > _MOST_POSITIONS:
+            break
+    if not trials:
+        return Guide(moves=rules.max_moves, trust=1.0 if scorer else 0.0)
+    moves = float(np.mean([trial.moves for trial in trials]))
+    if scorer is None:
+        return Guide(moves=moves)
+    offset, scale, correlation = _fit(trials)
+    trust, sharpness = _trust(rules, scorer, moves, correlation, seconds), 0.0
+    # Late in a game even a count of discs foretells the result, yet before that it misleads.
+    openings = [trial.first_half() for trial in trials]
+    if not trust and _fit(openings)[2] >= _EARLY_CORRELATION:
+        trust = _SOME_TRUST
+    leads = np.concatenate([trial.leads for trial in trials])
+    leads = leads[(leads > 0) & (leads < MAX_ESTIMATE)]
+    # Such scores, as PUBEVAL's or those fitted to experts' moves, mean nothing from turn to turn.
+    if trust > _SOME_TRUST and correlation < _SOME_CORRELATION and len(leads):
+        trust, sharpness = _LEAST_TRUST, _USUAL_LOG_ODDS / float(np.median(leads))
+    return Guide(
+        moves=moves,
+        has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
+        trust=trust,
+        offset=offset,
+        scale=scale,
+        sharpness=sharpness,
+    )

@@ -1,0 +1,394 @@
+"""Monte Carlo tree search, with proven results backed up (Winands, Björnsson & Saito 2008).
+
+Without a model it is UCT with random playouts (Kocsis & Szepesvári 2006). With one it is PUCT: an
+expansion scores every move, each score is that move's first estimate, and their softmax is the
+prior, unless the model has a policy.
+A model that is only partly trusted shares the value of each new node with a playout.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from sparring.games.rules import UNFINISHED, Rules
+from sparring.kernel.callback import Callback
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.lent_memory import borrow, new_lender
+from sparring.kernel.memory import carve
+from sparring.kernel.random import below, draw
+from sparring.kernel.structs import Holder
+from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
+from sparring.models.scorer import Scorer
+from sparring.players.greedy import highest, load_scorer, rate_outcomes
+from sparring.search.agents import depth_agent
+from sparring.search.alpha_beta import alpha_beta_agent
+from sparring.search.budget import MAX_DEPTH
+from sparring.search.context import STOPPED, take_node, take_step
+from sparring.search.endgame import try_to_solve
+from sparring.search.playout import play_out, playout_style
+from sparring.search.policy import has_policy, rate_with_policy
+from sparring.search.ranks import BEYOND, is_proven
+from sparring.search.searcher import Searcher, choose_by_search, take_best
+from sparring.search.tree import (
+    BEFORE_ROLL,
+    COUNT,
+    EDGE,
+    EXACT,
+    FIRST,
+    LOST,
+    NONE,
+    OPEN,
+    ROLL,
+    ROOT,
+    STATE,
+    Tree,
+    add_edges,
+    add_node,
+    add_rolls,
+    back_up,
+    children_of,
+    finish,
+    is_full,
+    new_tree,
+    prove,
+    result_of,
+    side,
+    state_of,
+    take_result,
+    worth,
+)
+
+UCT_EXPLORATION = 2.0
+"""For results from -1 to 1. It is the usual setting of OpenSpiel's `MCTSBot`."""
+_TEMPERATURE, _EVEN_PRIOR = 0.3, 0.15
+_PUCT_EXPLORATION, _PUCT_EXPLORATION_WITH_PLAYOUTS = 0.9, 1.5
+SMALL_TREE_BYTES = 48 << 20
+"""A tree of this size fits in scratch memory."""
+_MOST_VISITS = 2**31 - 2
+_STEP_DOWN = 1e-9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guide:
+    """What a search knows of its game and scorer. `guide.measure_guide` finds it out."""
+
+    moves: float
+    """The mean number of moves in a turn."""
+    has_margins: bool = False
+    """Whether some wins are worth more points than others."""
+    trust: float = 0.0
+    """The model's share in the value of a new node. The rest is a playout's, and at 0 it is UCT."""
+    offset: float = 0.0
+    scale: float = 1.0
+    """A move's score s stands for an expected result of tanh(`scale` × (s - `offset`))."""
+    sharpness: float = 0.0
+    """If scores only rank the moves of one turn, the priors are their softmax times this."""
+
+
+class TreeSearcher(Searcher):
+    trust: float
+    offset: float
+    scale: float
+    sharpness: float
+    """These four are the `Guide`'s."""
+    exploration: float
+    temperature: float
+    """Of the softmax that turns the moves' expected results into priors."""
+    even_prior: float
+    """The share of the prior that all moves get alike, so that the model can rule none out."""
+    playout_style: int
+    edges_a_node: float
+    tree_bytes: int
+    lender: Callback
+    solver: Searcher
+    """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
+    solves_endgames: bool
+    endgame_solver: Searcher
+    grow: Callable[
+        [Holder, Rules, Position, Positions, bool, int, int, Doubles, Ints, Ints, Scratch], None
+    ]
+    """`_grow`. Called by its name, all of it would be compiled again into the caller."""
+
+
+@inline
+def _select_uct(agent: TreeSearcher, tree: Tree, node: int, luck: int) -> int:
+    first, count = tree.nodes[node, FIRST], tree.nodes[node, COUNT]
+    untried, total = 0, 0
+    for edge in range(first, first + count):
+        untried, total = untried + (tree.targets[edge] == NONE), total + tree.visits[edge]
+    if untried:
+        skip = below(luck, node, untried)
+        for edge in range(first, first + count):
+            skip -= tree.targets[edge] == NONE
+            if skip < 0:
+                return int(edge)
+    reach = np.float32(agent.exploration * math.sqrt(math.log(total + 1)))
+    best, choice = np.float32(-np.inf), first
+    for edge in range(first, first + count):
+        # A prior holds one over the root of the visits, which would be slow to work out here.
+        bound = tree.values[edge] + reach * tree.priors[edge]
+        choice, best = edge if bound > best else choice, max(best, bound)
+    return int(choice)
+
+
+@inline
+def _select_puct(agent: TreeSearcher, tree: Tree, node: int) -> int:
+    first = tree.nodes[node, FIRST]
+    reach = np.float32(agent.exploration * math.sqrt(tree.visits[tree.nodes[node, EDGE]] + 1))
+    best, choice = np.float32(-np.inf), first
+    for edge in range(first, first + tree.nodes[node, COUNT]):
+        bound = tree.values[edge] + reach * tree.priors[edge] / np.float32(tree.visits[edge] + 1)
+        choice, best = edge if bound > best else choice, max(best, bound)
+    return int(choice)
+
+
+@inline
+def _select_roll(tree: Tree, node: int, luck: int) -> int:
+    """The roll that is furthest behind its share of the visits; among equals, a random one."""
+    first, count = tree.nodes[node, FIRST], tree.nodes[node, COUNT]
+    best, choice, start = 0.0, first, below(luck, node, count)
+    for offset in range(count):
+        edge = first + (start + offset) % count
+        claim = tree.priors[edge] / (tree.visits[edge] + 0.5)
+        if claim > best:
+            best, choice = claim, edge
+    return int(choice)
+
+
+@inline
+def _add_child(tree: Tree, rules: Rules, node: int, edge: int, child: Position) -> int:
+    return add_node(tree, node, edge, child, BEFORE_ROLL if rules.max_rolls > 1 else 0)
+
+
+@inline
+def _score_moves(
+    agent: TreeSearcher, rules: Rules, tree: Tree, node: int, children: Positions, scratch: Scratch
+) -> float:
+    """Give the edges of a choice node their estimates and priors; return the best estimate."""
+    scores, scratch = carve(scratch, (len(children),), np.float64)
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    position, first = tree.positions[node], tree.nodes[node, FIRST]
+    scorer, (logits, scratch) = agent.scorer, carve(scratch, (len(children),), np.float64)
+    if has_policy(scorer):
+        finished = rate_with_policy(
+            scorer, rules, position, children, scores, logits, points, scratch
+        )
+    else:
+        finished = rate_outcomes(scorer, rules, position, children, scores, points, scratch)
+    best, total = -1.0, 0.0
+    for index in range(len(children)):
+        score = scores[index]
+        twice = min(max(2 * agent.scale * (score - agent.offset), -30.0), 30.0)
+        scores[index] = 1 - 2 / (1 + math.exp(twice))  # tanh, but quicker
+        tree.values[first + index] = agent.trust * scores[index]
+        best = max(best, scores[index])
+        if has_policy(scorer):
+            logits[index] *= agent.trust
+        elif agent.sharpness:
+            logits[index] = agent.sharpness * score
+        else:
+            logits[index] = agent.trust * scores[index] / agent.temperature
+    top = highest(logits)
+    for index in range(len(children)):
+        scores[index] = math.exp(logits[index] - top)
+        total += scores[index]
+    for index in range(len(children)):
+        share = scores[index] / total
+        tree.priors[first + index] = share + agent.even_prior * (1 / len(children) - share)
+        if points[index] != UNFINISHED:
+            child = _add_child(tree, rules, node, first + index, children[index])
+            finish(tree, child, np.float64(points[index]))
+            take_result(tree, child)
+    if finished:
+        prove(tree, node)
+    return best
+
+
+@inline
+def simulate(
+    agent: TreeSearcher, rules: Rules, tree: Tree, edge: int, luck: int, context: Ints,
+    scratch: Scratch,
+) -> None:  # fmt: skip
+    """Go down from the root by `edge` to a new or a settled node, and back its value up."""
+    points, scratch = carve(scratch, (1,), np.float32)
+    node, estimate, has_room = ROOT, 0.0, not is_full(tree, rules)
+    while True:
+        parent, node = node, tree.targets[edge]
+        is_new = node == NONE
+        if is_new and not has_room:
+            node = parent
+            break
+        if is_new and tree.nodes[parent, ROLL] == BEFORE_ROLL:
+            roll = edge - tree.nodes[parent, FIRST]
+            node, is_new = add_node(tree, parent, edge, tree.positions[parent], roll), False
+        elif is_new:
+            children, _ = children_of(tree, rules, parent)
+            node = _add_child(tree, rules, parent, edge, children[edge - tree.nodes[parent, FIRST]])
+            if not agent.trust and rules.outcomes(tree.positions[node : node + 1], points):
+                finish(tree, node, np.float64(points[0]))
+        is_leaf = not tree.nodes[node, COUNT]
+        # UCT lists a node's moves only at its second visit, which most nodes never get.
+        if tree.nodes[node, STATE] != OPEN or (is_new and not agent.trust):
+            break
+        if not take_step(context) or (is_leaf and not has_room):
+            break
+        if tree.nodes[node, ROLL] == BEFORE_ROLL:
+            if is_leaf:
+                add_rolls(tree, rules, node, scratch)
+            edge = _select_roll(tree, node, luck)
+            continue
+        if is_leaf:
+            children, count = children_of(tree, rules, node)
+            add_edges(tree, node, count, 0.0)
+            if agent.trust:
+                best = _score_moves(agent, rules, tree, node, children, scratch)
+                estimate = side(tree, node) * best
+                break
+        if agent.trust:
+            edge = _select_puct(agent, tree, node)
+        else:
+            edge = _select_uct(agent, tree, node, luck)
+            tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
+    trust = agent.trust if has_room else 0.0
+    if trust < 1 and tree.nodes[node, STATE] == OPEN:
+        position = tree.positions[node]
+        result = play_out(rules, agent.playout_style, position, draw(luck, -1), context, scratch)
+        estimate = trust * estimate + (1 - trust) * result
+    if not context[STOPPED]:
+        back_up(tree, node, estimate, agent.trust)
+
+
+@inline
+def open_root(agent: TreeSearcher, rules: Rules, tree: Tree, scratch: Scratch) -> None:
+    children = tree.root_children
+    if agent.trust:
+        _score_moves(agent, rules, tree, ROOT, children, scratch)
+        return
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    rules.outcomes(children, points)
+    for index in range(len(children)):
+        if points[index] != UNFINISHED:
+            child = _add_child(tree, rules, ROOT, 1 + index, children[index])
+            finish(tree, child, np.float64(points[index]))
+            take_result(tree, child)
+
+
+@inline
+def _is_decided(tree: Tree, top: int) -> bool:
+    """Whether `top` moves are proven wins, or all are settled. The settled are selected no more."""
+    wins, unsettled = 0, 0
+    for edge in range(1, 1 + len(tree.root_children)):
+        if state_of(tree, edge) == OPEN:
+            unsettled += 1
+        else:
+            wins, tree.values[edge] = wins + (worth(result_of(tree, ROOT, edge)) > 0), LOST
+    return wins >= top or not unsettled
+
+
+@inline
+def _rank_root(tree: Tree, ranks: Doubles, exact: Ints, scratch: Scratch) -> None:
+    """The most visited move is the best, so no other open move is given a higher value."""
+    order, _ = carve(scratch, (len(ranks),), np.float64)
+    for index in range(len(ranks)):
+        order[index] = tree.visits[1 + index] + min(max(tree.values[1 + index], -1), 1) / 4
+    ceiling, previous = 1.0, BEYOND
+    for _ in range(len(ranks)):
+        standing = highest(order)
+        index = take_best(order)
+        state = state_of(tree, 1 + index)
+        exact[index] = state == EXACT
+        if state == OPEN:
+            ceiling = min(ceiling - _STEP_DOWN * (standing < previous), tree.values[1 + index])
+            ranks[index], previous = ceiling, standing
+        else:
+            ranks[index] = result_of(tree, ROOT, 1 + index)
+
+
+@kernel
+def _grow(
+    agent: TreeSearcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
+) -> None:  # fmt: skip
+    memory, scratch = borrow(agent.tree_bytes, agent.lender, scratch)
+    tree = new_tree(rules, position, children, is_pass, agent.edges_a_node, memory)
+    open_root(agent, rules, tree, scratch)
+    is_decided = _is_decided(tree, top)
+    while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(context):
+        if agent.trust == 1 and is_full(tree, rules):
+            break
+        luck = draw(key, tree.visits[0])
+        if agent.trust:
+            edge = _select_puct(agent, tree, ROOT)
+        else:
+            edge = _select_uct(agent, tree, ROOT, luck)
+            tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
+        simulate(agent, rules, tree, edge, luck, context, scratch)
+        is_decided = state_of(tree, edge) != OPEN and _is_decided(tree, top)
+    _rank_root(tree, ranks, exact, scratch)
+
+
+@kernel
+def search_tree(
+    agent: TreeSearcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
+    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
+) -> int:  # fmt: skip
+    """`Searcher.search`. An open move's rank is its expected result, from -1 to 1."""
+    if agent.solves_endgames and try_to_solve(
+        agent.endgame_solver, rules, position, children, is_pass, top, key, ranks, exact, context,
+        scratch,
+    ):  # fmt: skip
+        return MAX_DEPTH
+    agent.grow(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)
+    best = highest(ranks)
+    if context[STOPPED] or rules.max_rolls > 1 or not is_proven(best):
+        return 1
+    # A tree's first proof need not be the shortest, nor have the widest margin.
+    found, scratch = carve(scratch, (len(children),), np.float64)
+    solved, scratch = carve(scratch, (len(children),), np.int64)
+    solver = agent.solver
+    depth = solver.search(
+        solver, rules, position, children, is_pass, top, key, found, solved, context, scratch
+    )
+    if is_proven(highest(found)) and (highest(found) >= best or best < 0):
+        for index in range(len(children)):
+            if is_proven(found[index]) and (found[index] > -BEYOND or is_proven(ranks[index])):
+                ranks[index], exact[index] = found[index], solved[index]
+    return depth
+
+
+def edges_a_node(rules: Rules, guide: Guide) -> float:
+    """With some to spare. UCT expands at most every other node."""
+    return max(2.0, guide.moves * (1.25 if guide.trust else 0.6), min(rules.max_rolls, 21) / 2)
+
+
+def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: float) -> TreeSearcher:
+    puct_exploration = _PUCT_EXPLORATION if guide.trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
+    solves_endgames = guide.has_margins and rules.max_rolls == 1
+    build: Callable[..., Searcher] = (
+        partial(depth_agent, rules) if solves_endgames else alpha_beta_agent
+    )
+    return TreeSearcher(
+        load=load_scorer,
+        fresh_luck=guide.trust < 1,
+        choose=choose_by_search,
+        scorer=scorer,
+        search=search_tree,
+        grow=_grow,
+        trust=guide.trust,
+        offset=guide.offset,
+        scale=guide.scale,
+        sharpness=guide.sharpness,
+        exploration=puct_exploration if guide.trust else uct_exploration,
+        temperature=_TEMPERATURE,
+        even_prior=_EVEN_PRIOR,
+        playout_style=playout_style(rules),
+        edges_a_node=edges_a_node(rules, guide),
+        tree_bytes=SMALL_TREE_BYTES,
+        lender=new_lender(),
+        solver=build(scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins),
+        solves_endgames=solves_endgames,
+        endgame_solver=build(scorer, MAX_DEPTH, MAX_DEPTH),
+    )
