@@ -21,11 +21,11 @@ def test_each_pairing_equals_a_match_between_its_two_players(game, model):
     players = [*(sparring.load_player(task.game, model) for model in models), fixed]
     rows = np.random.default_rng(1).integers((0, FIXED, 0), (4, 4, 100), (40, 3))
 
-    played = task.venue.play(vectors, rows, key=7, fixed=fixed.agent)
+    played = task.pairing_runner.play(vectors, rows, key=7, fixed=fixed.agent)
 
     for (a, b, dice), points in zip(rows, played.points, strict=True):
         sides = players[a].agent, players[b].agent
-        alone = play_pairs(task.ring, *sides, range(dice, dice + 1), key=7, workers=1)
+        alone = play_pairs(task.loop, *sides, range(dice, dice + 1), key=7, workers=1)
         assert points.tolist() == alone.points[0].tolist()
 
 
@@ -44,7 +44,7 @@ def test_only_a_long_batch_is_shared_among_threads(monkeypatch):
     task.play([1, 2], [2, 4], key=0, pairs=10_000)
     monkeypatch.setattr(pairings, "share_work", lambda work, jobs, _: shared.append(jobs) or 0.0)
     task.play([1, 2], [2, 4], key=0)
-    task.venue._seconds_a_pairing = 0.01
+    task.pairing_runner._seconds_a_pairing = 0.01
     task.play([1, 2], [2, 4], key=0, pairs=3)
     assert shared == [3]
 
@@ -76,7 +76,7 @@ def test_bad_arguments_never_reach_the_kernel(players, options, cause):
 @pytest.mark.parametrize("row", [(2, 0, 0), (0, 2, 0), (-1, 0, 0), (0, FIXED, 0), (0, 1)])
 def test_a_pairing_must_name_vectors_that_exist(row):
     with pytest.raises(sparring.InputError, match="a pairing is"):
-        make_task("numbers").venue.play(np.zeros((2, 2)), np.array([row]), key=0)
+        make_task("numbers").pairing_runner.play(np.zeros((2, 2)), np.array([row]), key=0)
 
 
 def test_an_opponent_from_another_game_is_refused():

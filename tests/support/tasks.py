@@ -9,7 +9,7 @@ def make_task(game, model="genome", *, seed=0, workers=1, opponent=None, variant
     game = sparring.load_game(game)
     return sparring.Task(
         game=game,
-        ring=make_loop(game, variant),
+        loop=make_loop(game, variant),
         architecture=make_architecture(model, game, {}),
         seed=seed,
         workers=workers,

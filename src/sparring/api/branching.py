@@ -11,8 +11,8 @@ from sparring.catalog.functions import names_function
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import HELPER_SETTINGS
 from sparring.diagnose.advice import Settings, Situation
+from sparring.diagnose.branches import NewLearner
 from sparring.diagnose.replay import Replay
-from sparring.diagnose.trying import NewLearner
 from sparring.errors import InputError, SparringWarning
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key

@@ -17,13 +17,13 @@ from sparring.catalog.players import PlayerLike
 from sparring.diagnose.advice import Situation
 from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance, check_seconds
 from sparring.diagnose.answers import conclude, plausible_remedies, with_trial
+from sparring.diagnose.branches import LEAST_SECONDS, MOST_SECONDS, try_remedies
 from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding, examine, unmeasured
 from sparring.diagnose.finding import CannotTell
 from sparring.diagnose.history import History, checkpoint_history, run_history
 from sparring.diagnose.replay import Replay
-from sparring.diagnose.trying import LEAST_SECONDS, MOST_SECONDS, try_remedies
 from sparring.errors import InputError, check_count
 from sparring.games.domain import Domain
 from sparring.kernel.random import MAX_SEED

@@ -15,8 +15,8 @@ from sparring.errors import InputError, check_count
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.measure.knowledge import (
-    Bench,
     Equivalence,
+    MatchConditions,
     SearchStep,
     equivalent_depth,
     search_curve,
@@ -87,7 +87,7 @@ def make_bench(
     seed: int,
     workers: int | None,
     progress: Progress = silent,
-) -> Bench:
+) -> MatchConditions:
     loop, pairs = plan_match(
         game, games, openings, seed, epsilon=epsilon, random_plies=0, frozen_dice=None
     )
@@ -95,7 +95,7 @@ def make_bench(
     timed = generate_records(
         game, game.benchmark if is_quick else "random", _TIMED_GAMES, seed=seed, workers=workers
     )
-    return Bench(loop, pairs, timed, workers, progress)
+    return MatchConditions(loop, pairs, timed, workers, progress)
 
 
 def _is_one_ply(player: Player) -> bool:

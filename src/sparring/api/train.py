@@ -227,7 +227,7 @@ def plan_task(
         seed=seed,
         workers=worker_count(workers),
         opponent=None if opponent is None else load_player(game, locate(opponent)),
-        ring=make_loop(game, variant),
+        loop=make_loop(game, variant),
         start=start,
         helpers=_helpers(game, chosen, locate),
         digests=_digests(chosen, locate),

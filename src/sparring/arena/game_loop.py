@@ -28,9 +28,11 @@ from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
 from sparring.players.advisor import Advisor
 from sparring.players.contestant import Contestant
-from sparring.players.player import CompiledPlayer, Mover, Watcher
+from sparring.players.player import CompiledPlayer, HistoryMover, Mover
 
 ANY_OPENING = -1
+NOISE = 0.1
+"""The `Variant.epsilon` for a measurement in which repeated games would hide the answer."""
 # The streams under a game's key. Each seat has one from `_FRESH`.
 _DICE, _CHOICES, _SLIPS, _OPENING, _FRESH, _, _OPENING_LENGTH, _BURSTS = range(8)
 _FROZEN_DICE = 0x5EED
@@ -93,7 +95,11 @@ class ContestLoop(GameLoop):
     random_scale: float
 
 
-_as_mover, _as_watcher, _as_contestant = downcast(Mover), downcast(Watcher), downcast(Contestant)
+_as_mover, _as_history_mover, _as_contestant = (
+    downcast(Mover),
+    downcast(HistoryMover),
+    downcast(Contestant),
+)
 _as_advisor = downcast(Advisor)
 
 
@@ -110,7 +116,7 @@ def _hash_position(fingerprint: int, position: Position, by_counts: bool) -> int
 @inline
 def _show(player: CompiledPlayer, position: Position, roll: int, ply: int, fresh: int) -> None:
     if _as_mover(player).watches:
-        _as_watcher(player).watch(player, position, roll, ply, draw(fresh, ply))
+        _as_history_mover(player).watch(player, position, roll, ply, draw(fresh, ply))
 
 
 @kernel

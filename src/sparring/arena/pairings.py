@@ -30,7 +30,7 @@ MAX_PAIRINGS = 5_000_000
 _WORTH_THREADS_SECONDS = 0.004
 
 
-class _Table(Struct):
+class _Agents(Struct):
     """Two agents that take on each pairing's weights in turn. One thread uses it at a time."""
 
     loop: GameLoop
@@ -41,7 +41,7 @@ class _Table(Struct):
 
 @kernel
 def _play(
-    table: _Table,
+    agents: _Agents,
     vectors: FloatRows,
     fixed: CompiledPlayer,
     key: int,
@@ -50,20 +50,20 @@ def _play(
     fingerprints: IntRows,
     scratch: Scratch,
 ) -> None:
-    loop, loaded_a, loaded_b = table.loop, FIXED, FIXED
+    loop, loaded_a, loaded_b = agents.loop, FIXED, FIXED
     for row in range(len(pairings)):
         a, b, dice = pairings[row, 0], pairings[row, 1], draw(key, pairings[row, 2])
         if a != loaded_a:
-            table.a.load(table.a, vectors[a])
+            agents.a.load(agents.a, vectors[a])
             loaded_a = a
         if b != FIXED and b != loaded_b:
-            table.b.load(table.b, vectors[b])
+            agents.b.load(agents.b, vectors[b])
             loaded_b = b
-        rival = fixed if b == FIXED else table.b
+        rival = fixed if b == FIXED else agents.b
         for seat in range(2):
-            loop.play(loop, table.a, rival, seat, dice, ANY_OPENING, table.played, 0, scratch)
-            points[row, seat] = table.played.points[0]
-            fingerprints[row, seat] = table.played.fingerprints[0]
+            loop.play(loop, agents.a, rival, seat, dice, ANY_OPENING, agents.played, 0, scratch)
+            points[row, seat] = agents.played.points[0]
+            fingerprints[row, seat] = agents.played.fingerprints[0]
 
 
 def all_against(players: Ints, opponents: Ints, first_dice: int = 0) -> IntRows:
@@ -81,15 +81,15 @@ def repeated(pairings: IntRows, times: int) -> IntRows:
     return rows
 
 
-class Venue:
-    """Where the weight vectors of one architecture meet. It keeps agents between calls."""
+class PairingRunner:
+    """Plays pairings among weight vectors of one architecture. It keeps agents between calls."""
 
     def __init__(
         self, loop: GameLoop, new_agent: Callable[[], CompiledPlayer], n_weights: int, workers: int
     ) -> None:
         self._loop, self._new_agent = loop, new_agent
         self._n_weights, self._workers = n_weights, workers
-        self._idle: list[_Table] = []
+        self._idle: list[_Agents] = []
         self._seconds_a_pairing = math.inf
 
     def checked(self, vectors: ArrayLike) -> FloatRows:
@@ -104,12 +104,12 @@ class Venue:
             raise InputError("weights must be finite, but some are NaN or infinite")
         return rows
 
-    def _take_table(self) -> _Table:
+    def _take_agents(self) -> _Agents:
         try:
             return self._idle.pop()
         except IndexError:
             a, b = self._new_agent(), self._new_agent()
-            return _Table(loop=self._loop, a=a, b=b, played=new_trajectories(1))
+            return _Agents(loop=self._loop, a=a, b=b, played=new_trajectories(1))
 
     def play(
         self,
@@ -135,10 +135,10 @@ class Venue:
         points, fingerprints = np.empty((count, 2), np.float32), np.empty((count, 2), np.int64)
 
         def work(first: int, last: int) -> None:
-            table, batch = self._take_table(), slice(first, last)
+            agents, batch = self._take_agents(), slice(first, last)
             results = points[batch], fingerprints[batch]
-            with_scratch(_play, table, rows, fixed or table.b, key, pairings[batch], *results)
-            self._idle.append(table)
+            with_scratch(_play, agents, rows, fixed or agents.b, key, pairings[batch], *results)
+            self._idle.append(agents)
 
         if count * self._seconds_a_pairing < _WORTH_THREADS_SECONDS:
             started = time.thread_time()

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from sparring.arena.ladder import MCTS_EXPLAINED
 from sparring.diagnose import advice
+from sparring.diagnose.branches import TriedRemedies
 from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
 from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
 from sparring.diagnose.finding import share
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
-from sparring.diagnose.trying import TriedRemedies
 
 _AUTOMATIC_MINUTES = 2
 
@@ -51,7 +51,7 @@ def plausible_remedies(
 
 def _strength(replay: Replay, trend: Trend) -> tuple[str, str]:
     """In a sentence, and in full."""
-    ladder, latest = replay.yardstick.ladder, trend.marks[-1].result
+    ladder, latest = replay.outside_opponent.ladder, trend.marks[-1].result
     if ladder is None:
         words = (
             f"The latest champion scores {share(latest.score, latest.interval)} against "
@@ -144,7 +144,7 @@ def conclude(replay: Replay, findings: tuple[Finding, ...], commands: Commands |
         findings=findings,
         answers=Answers(worded(in_full), f"{progress} {trend.evidence}", worded(causes), next_step),
         cause=found[0].name if found else None,
-        strength=replay.yardstick.ladder,
+        strength=replay.outside_opponent.ladder,
         trend=trend,
         command=command,
         ran_out_of_time=replay.allowance.was_short,

@@ -7,12 +7,12 @@ from typing import Any
 
 from sparring.arena.ladder import LadderStrength
 from sparring.diagnose import advice
+from sparring.diagnose.branches import TriedRemedies
 from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
 from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading
 from sparring.diagnose.history import History
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import Trend
-from sparring.diagnose.trying import TriedRemedies
 from sparring.progress import Progress, silent
 from sparring.statistics.intervals import Interval
 from sparring.tabular import Row, Tabular

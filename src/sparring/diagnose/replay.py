@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arena.game_loop import Variant, make_loop
+from sparring.arena.game_loop import NOISE, Variant, make_loop
 from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs
-from sparring.arena.pairings import Venue, repeated
+from sparring.arena.pairings import PairingRunner, repeated
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.allowance import Allowance
 from sparring.diagnose.finding import DoesNotApply
 from sparring.diagnose.history import History, late_rows
+from sparring.diagnose.outside_opponent import OutsideOpponent
 from sparring.diagnose.tournament import FIELD, Tournament, pick_field, play_tournament
-from sparring.diagnose.yardstick import Yardstick
 from sparring.games.game import Game
 from sparring.games.rules import UNFINISHED
 from sparring.kernel.random import stream_key
@@ -33,10 +33,8 @@ from sparring.players.player import Player
 Meeting = tuple[int, int]
 """The steps of two champions. Results are seen from the first."""
 
-LATE_BOUTS, EARLY_BOUTS = 24, 12
-NOISE = 0.1
-"""How often both sides move at random where repeated games would hide the answer."""
-_LEAST_BOUT_PAIRS = 10
+LATE_MATCHES, EARLY_MATCHES = 24, 12
+_LEAST_MATCH_PAIRS = 10
 _MOST_WEIGHTS_AT_ONCE = 20_000_000
 _MATCHES_SHARE, _OTHER_MATCHES = 0.25, 100
 _MOST_TURNS = 300
@@ -49,7 +47,7 @@ def spread(rows: range, most: int) -> list[int]:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Bout:
+class SelfPlayMatch:
     """A champion against the one before it: the nearest thing to its training games."""
 
     meeting: Meeting
@@ -159,13 +157,13 @@ class Replay:
             ]
         latest = model(self.steps[-1])
         loop, size = make_loop(self.game, variant), len(latest.weights)
-        venue = Venue(loop, model_player(latest).compile_agent, size, self.workers)
+        runner = PairingRunner(loop, model_player(latest).compile_agent, size, self.workers)
         at_once, matches = max(1, _MOST_WEIGHTS_AT_ONCE // (2 * size)), []
         for first in range(0, len(meetings), at_once):
             steps, sides = np.unique(meetings[first : first + at_once], return_inverse=True)
             vectors = [model(int(step)).weights for step in steps]
             pairings = np.column_stack([sides, first + np.arange(len(sides))])
-            played = venue.play(vectors, repeated(pairings, pairs), key=self.key(purpose))
+            played = runner.play(vectors, repeated(pairings, pairs), key=self.key(purpose))
             spans = (slice(start, start + pairs) for start in range(0, len(played.points), pairs))
             matches += [Pairs(played.points[span], played.fingerprints[span], 0) for span in spans]
         return matches
@@ -202,9 +200,9 @@ class Replay:
         return found
 
     @cached_property
-    def yardstick(self) -> Yardstick:
+    def outside_opponent(self) -> OutsideOpponent:
         key, pairs = self.key("yardstick"), self._wanted_pairs
-        return Yardstick(self.history, pairs, self.allowance, key, self.workers)
+        return OutsideOpponent(self.history, pairs, self.allowance, key, self.workers)
 
     @cached_property
     def tournament(self) -> Tournament:
@@ -227,27 +225,27 @@ class Replay:
         )
         return join_pairs(whole).result(), join_pairs(late).result()
 
-    def _bouts(self, rows: list[int], purpose: str) -> list[Bout]:
+    def _against_predecessors(self, rows: list[int], purpose: str) -> list[SelfPlayMatch]:
         meetings = [(self.steps[row], self.steps[row - 1]) for row in rows]
-        pairs = max(self.pairs, _LEAST_BOUT_PAIRS) if self._keeps_pairs else self.pairs
-        return list(map(Bout, meetings, self.meet(meetings, pairs, purpose)))
+        pairs = max(self.pairs, _LEAST_MATCH_PAIRS) if self._keeps_pairs else self.pairs
+        return list(map(SelfPlayMatch, meetings, self.meet(meetings, pairs, purpose)))
 
     @cached_property
-    def _late_bouts(self) -> list[Bout]:
-        return self._bouts(spread(self.late, LATE_BOUTS), "late bouts")
+    def _late_matches(self) -> list[SelfPlayMatch]:
+        return self._against_predecessors(spread(self.late, LATE_MATCHES), "late bouts")
 
     @property
-    def late_bouts(self) -> list[Bout]:
+    def late_matches(self) -> list[SelfPlayMatch]:
         """Self-play in the second half of the run, which is the part that is judged."""
         if not self.history.is_self_play:
             raise DoesNotApply("the run learned from a fixed opponent, so it had no self-play")
-        return self._late_bouts
+        return self._late_matches
 
     @cached_property
-    def bouts(self) -> list[Bout]:
+    def self_play_matches(self) -> list[SelfPlayMatch]:
         """From the whole run, for figures."""
-        early = spread(range(1, self.late.start), EARLY_BOUTS)
-        return self._bouts(early, "early bouts") + self.late_bouts
+        early = spread(range(1, self.late.start), EARLY_MATCHES)
+        return self._against_predecessors(early, "early bouts") + self.late_matches
 
     @cached_property
     def random_play(self) -> Pairs:
@@ -274,14 +272,14 @@ class Replay:
         """Where strength is compared: as in training, or with noise if most games would repeat."""
         if not self.history.is_run:
             return self.variant
-        results = [bout.played.result() for bout in self._late_bouts]
+        results = [match.played.result() for match in self._late_matches]
         is_varied = np.median([result.distinct_games / result.games for result in results]) > 0.5
         return self.variant if is_varied else self.noisy
 
     @property
     def has_luck(self) -> bool:
         """Whether more games between the same two players would tell more, as in training."""
-        scores = [bout.played.scores.mean() for bout in self._late_bouts]
+        scores = [match.played.scores.mean() for match in self._late_matches]
         return (
             self.measuring.epsilon == self.variant.epsilon
             and not np.isin(scores, (0, 0.5, 1)).all()

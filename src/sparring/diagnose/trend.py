@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sparring.arena.match import MatchResult
 from sparring.diagnose.finding import above, share
+from sparring.diagnose.outside_opponent import ChampionResult
 from sparring.diagnose.replay import Replay
-from sparring.diagnose.yardstick import Mark
 from sparring.statistics.intervals import Interval, difference_interval
 
 FLAT = 0.55
@@ -28,7 +28,8 @@ class Trend:
     against_first: MatchResult
     against_halfway: MatchResult
     yardstick: str
-    marks: tuple[Mark, ...]
+    """The name of the outside opponent."""
+    marks: tuple[ChampionResult, ...]
     """Champions along the run, against the yardstick."""
     evidence: str
 
@@ -46,13 +47,17 @@ def _state(interval: Interval, ahead: float, flat: float) -> str:
     return LEVEL if high < flat else UNCLEAR
 
 
-def _gain(later: Mark, earlier: Mark) -> Interval:
+def _gain(later: ChampionResult, earlier: ChampionResult) -> Interval:
     a, b = later.result, earlier.result
     return difference_interval(a.score, a.interval, b.score, b.interval)
 
 
 def measure_trend(replay: Replay) -> Trend:
-    (whole, late), marks, name = replay.gains, replay.yardstick.marks, replay.yardstick.name
+    (whole, late), marks, name = (
+        replay.gains,
+        replay.outside_opponent.marks,
+        replay.outside_opponent.name,
+    )
     low, high = late.interval
     inside = _state((low - 0.5, high - 0.5), AHEAD - 0.5, FLAT - 0.5)
     outside = _state(_gain(marks[1], marks[0.5]), 0, _OUTSIDE_FLAT)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sparring.arena.game_loop import GameLoop
-from sparring.arena.pairings import FIXED, MAX_PAIRINGS, Venue, all_against, repeated
+from sparring.arena.pairings import FIXED, MAX_PAIRINGS, PairingRunner, all_against, repeated
 from sparring.errors import InputError, check_count
 from sparring.games.domain import Domain
 from sparring.kernel.random import MAX_SEED, stream_key
@@ -32,7 +32,7 @@ class Task:
     """What a learner is asked to learn, with every name resolved."""
 
     game: Domain
-    ring: GameLoop
+    loop: GameLoop
     """The loop that plays the game under the run's variant."""
     architecture: Architecture
     seed: int
@@ -66,9 +66,9 @@ class Task:
         return model_player(model).compile_agent()
 
     @cached_property
-    def venue(self) -> Venue:
+    def pairing_runner(self) -> PairingRunner:
         """Plays any list of pairings among weight vectors."""
-        return Venue(self.ring, self.new_agent, self.architecture.n_weights, self.workers)
+        return PairingRunner(self.loop, self.new_agent, self.architecture.n_weights, self.workers)
 
     def play(
         self, players: ArrayLike, opponents: ArrayLike | Player, *, key: int, pairs: int = 1
@@ -79,20 +79,20 @@ class Task:
         Each entry is the mean of `pairs` pairs of games, with a draw as half. All players meet an
         opponent with the same dice, which come from the stream `key`.
         """
-        vectors, fixed = self.venue.checked(players), None
+        vectors, fixed = self.pairing_runner.checked(players), None
         rows = np.arange(len(vectors))
         if isinstance(opponents, Player):
             check_rules(opponents.game.identity, self.game, "the opponent")
             fixed, columns = opponents.agent, np.array([FIXED])
         else:
-            vectors = np.concatenate([vectors, self.venue.checked(opponents)])
+            vectors = np.concatenate([vectors, self.pairing_runner.checked(opponents)])
             columns = np.arange(len(rows), len(vectors))
         shape = len(rows), len(columns), 2 * check_count("pairs", pairs)
         if len(rows) * len(columns) * pairs > MAX_PAIRINGS:
             raise InputError(f"one call plays at most {MAX_PAIRINGS:,} pairs of games")
         pairings = repeated(all_against(rows, columns), pairs)
         key = check_count("key", key, least=0, most=MAX_SEED)
-        played = self.venue.play(vectors, pairings, key=key, fixed=fixed)
+        played = self.pairing_runner.play(vectors, pairings, key=key, fixed=fixed)
         scores: Doubles = played.scores.reshape(shape).mean(axis=2, dtype=np.float64)
         return scores
 

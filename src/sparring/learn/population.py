@@ -193,7 +193,7 @@ class PopulationLearner(Learner):
             blocks.append(
                 all_against(side * size + np.arange(size), columns, sum(map(len, blocks)))
             )
-        played = self.task.venue.play(
+        played = self.task.pairing_runner.play(
             np.concatenate([*members, *opponents]),
             repeated(np.concatenate(blocks), pairs),
             key=self.task.key("games", generation),

@@ -59,7 +59,7 @@ class SearchStep:
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class MatchConditions:
     """The conditions that every player is measured under."""
 
     loop: GameLoop
@@ -117,7 +117,7 @@ def crossing(scores: Sequence[float]) -> float | None:
 
 
 def equivalent_depth(
-    bench: Bench, team: Team, yardstick: Player, deepest: int, key: int
+    bench: MatchConditions, team: Team, yardstick: Player, deepest: int, key: int
 ) -> Equivalence:
     """Deepen `yardstick` until it has clearly won at an odd and an even depth, or to `deepest`."""
     matches: list[MatchResult] = []
@@ -132,7 +132,7 @@ def equivalent_depth(
 
 
 def search_curve(
-    bench: Bench, team: Team, opponent: Player, depths: Iterable[int], key: int
+    bench: MatchConditions, team: Team, opponent: Player, depths: Iterable[int], key: int
 ) -> tuple[SearchStep, ...]:
     """The team's strength at each of `depths`, and the time that its first player then takes."""
     steps = []

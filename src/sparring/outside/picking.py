@@ -18,12 +18,12 @@ from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import Position, Positions, Scratch
 from sparring.outside.routes import Routes, Turn, as_position
-from sparring.players.player import Player, Watcher, nothing_to_learn
+from sparring.players.player import HistoryMover, Player, nothing_to_learn
 
 _REMEMBERED_MOVES = 4096
 
 
-class PythonMover(Watcher):
+class PythonMover(HistoryMover):
     chooser: Callback
     onlooker: Callback
 

@@ -44,10 +44,10 @@ class Mover(CompiledPlayer):
     is_blind: bool = False
     """Whether it always picks `below(key, 0, count)`, so that it need not be shown the moves."""
     watches: bool = False
-    """Whether it is a `Watcher`."""
+    """Whether it is a `HistoryMover`."""
 
 
-class Watcher(Mover):
+class HistoryMover(Mover):
     """A player that needs the course of the game, and not only the position."""
 
     watch: Callable[[Holder, Position, int, int, int], None]

@@ -1,10 +1,10 @@
 """The words and tables of a diagnosis, for the terminal and the report alike."""
 
 from sparring.diagnose.advice import typed
+from sparring.diagnose.branches import TriedRemedies
 from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding
 from sparring.diagnose.history import History
-from sparring.diagnose.trying import TriedRemedies
 from sparring.report.document import Table, percent
 from sparring.wording import capitalised
 

@@ -16,9 +16,9 @@ from sparring.errors import InputError, SparringError
 from sparring.games.domain import Domain
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
+from sparring.studies.runner import Rating, Runner, Training
+from sparring.studies.shared_lock import SharedLock
 from sparring.studies.transfer import Shipment, pack_run, unpack_run
-from sparring.studies.trials import Rating, Runner, Training
-from sparring.studies.turns import TurnTaker
 from sparring.version import VERSION
 from sparring.wording import counted
 
@@ -64,7 +64,7 @@ class ClusterRunner(Runner):
 
     def __init__(self, client: Any, slots: int) -> None:
         super().__init__(slots)
-        self._client, self._turns = client, TurnTaker()
+        self._client, self._lock = client, SharedLock()
 
     def _check_alive(self, progress: Progress) -> None:
         progress(0, 1, "")
@@ -111,9 +111,9 @@ class ClusterRunner(Runner):
         )
         tick = partial(self._check_alive, progress)
         try:
-            with contextlib.suppress(KilledWorker), self._turns.turn(alone=False, tick=tick):
+            with contextlib.suppress(KilledWorker), self._lock.held(alone=False, tick=tick):
                 return cast(Result, self._result(submit(), tick))
-            with self._turns.turn(alone=True, tick=tick):
+            with self._lock.held(alone=True, tick=tick):
                 return cast(Result, self._result_alone(submit, tick))
         except KilledWorker:
             raise SparringError(_KILLER) from None

@@ -25,7 +25,7 @@ from sparring.report.document import (
 )
 from sparring.studies.cluster import open_runner
 from sparring.studies.jobs import Result, run_jobs
-from sparring.studies.trials import Runner, Training
+from sparring.studies.runner import Runner, Training
 from sparring.tabular import Tabular
 
 _RECIPES = "sparring.studies.recipes"

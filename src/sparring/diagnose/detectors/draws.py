@@ -28,8 +28,8 @@ def _room_to_improve(replay: Replay) -> str:
 
 
 def detect(replay: Replay) -> Reading:
-    late = [_drawn(bout.played) for bout in replay.late_bouts]
-    # The unit is the bout: its games may all be the same one.
+    late = [_drawn(match.played) for match in replay.late_matches]
+    # The unit is the match: its games may all be the same one.
     value, interval = float(np.mean(late)), score_interval(late)
     baseline = _drawn(replay.random_play)
     evidence = (
@@ -44,7 +44,7 @@ def detect(replay: Replay) -> Reading:
     elif detected:
         evidence += _room_to_improve(replay)
     details = {
-        "steps": [bout.step for bout in replay.bouts],
-        "drawn": [_drawn(bout.played) for bout in replay.bouts],
+        "steps": [match.step for match in replay.self_play_matches],
+        "drawn": [_drawn(match.played) for match in replay.self_play_matches],
     }
     return Reading(detected, evidence, value, interval, baseline, THRESHOLD, details)

@@ -25,7 +25,7 @@ _LEAST_CHANCES, _MOST_CHANCES, _EXAMPLES, _SHARE = 10, 300, 3, 0.05
 
 
 @dataclass(frozen=True)
-class Chance:
+class Tactic:
     """A turn with a win or a block to find."""
 
     kind: str
@@ -39,7 +39,7 @@ class Chance:
     """Of its moves."""
 
 
-class _Spotter:
+class _TacticFinder:
     """Knows only the rules."""
 
     def __init__(self, game: Game) -> None:
@@ -63,10 +63,10 @@ class _Spotter:
         return bool(self._further.values(position, child[None])[0] > MAX_ESTIMATE)
 
 
-def _chances(replay: Replay) -> Iterator[Chance]:
+def _chances(replay: Replay) -> Iterator[Tactic]:
     game = replay.board_game
-    spotter, games = _Spotter(game), replay.yardstick.latest_games
-    spotter.chance(game.start(), game.children(game.start()))  # so that compiling is not timed
+    finder, games = _TacticFinder(game), replay.outside_opponent.latest_games
+    finder.chance(game.start(), game.children(game.start()))  # so that compiling is not timed
     is_over = replay.allowance.timer(_SHARE)
     for number, (seat, played) in enumerate(games):
         if number and is_over():
@@ -78,20 +78,20 @@ def _chances(replay: Replay) -> Iterator[Chance]:
                 int(played.choices[ply]),
             )
             children = game.children(position, roll)
-            if len(children) > 1 and (found := spotter.chance(position, children)):
+            if len(children) > 1 and (found := finder.chance(position, children)):
                 kind, good = found
                 if game.benchmark_epsilon:  # the move that was played may be a random one
                     choice = replay.latest.choose(
                         position, roll, children, replay.key("tactics", number, ply)
                     )
-                is_missed = not (good[choice] or spotter.wins_anyway(position, children[choice]))
+                is_missed = not (good[choice] or finder.wins_anyway(position, children[choice]))
                 right = int(good.argmax())
-                yield Chance(
+                yield Tactic(
                     kind, number, position, roll, choice, right, is_missed, 1 - good.mean()
                 )
 
 
-def _example(game: Game, chance: Chance) -> dict[str, str | None]:
+def _example(game: Game, chance: Tactic) -> dict[str, str | None]:
     names, _ = game.named_moves(chance.position, chance.roll)
     return {
         "kind": chance.kind,
@@ -121,7 +121,7 @@ def detect(replay: Replay) -> Reading:
     told = {"win": "chances to win at once", "block": "chances to block an immediate threat"}
     listed = " and ".join(f"{n:,} of {all_:,} {told[kind]}" for kind, (n, all_) in counts.items())
     evidence = (
-        f"Against {replay.yardstick.name}, the latest champion misses {listed}. That is "
+        f"Against {replay.outside_opponent.name}, the latest champion misses {listed}. That is "
         f"{share(value, interval)}, where random moves would miss {by_luck:.0%}; over "
         f"{THRESHOLD * by_luck:.0%} is a fault."
     )

@@ -20,7 +20,7 @@ from sparring.statistics.intervals import Interval, mean_interval
 THRESHOLD = 0.1
 """Of the games or positions that random play reaches."""
 NEGLIGIBLE_GAP = 0.01
-WATCHED_BOUTS, WATCHED_GAMES = 6, 200
+WATCHED_MATCHES, WATCHED_GAMES = 6, 200
 OUTSIDE_PLIES = 4
 _CHAMPIONS, _MEETINGS, _STRETCHES = 600, 4000, 10
 # Nearer champions hardly differ in skill, and older ones no longer share the same games.
@@ -81,12 +81,12 @@ def _judge_gap(gap: float, interval: Interval) -> tuple[bool | None, str]:
 
 def detect(replay: Replay) -> Reading:
     replay.needs_training_games()
-    _, bouts = replay.board_game, replay.late_bouts
+    _, matches = replay.board_game, replay.late_matches
     random, key = replay.random, replay.key("random courses")
     random_games = replay.watch(random, random, WATCHED_GAMES, key, Variant())
     by_random, seen = variety(random_games), []
-    for index in spread(range(len(bouts)), WATCHED_BOUTS):
-        a, b = map(replay.player, bouts[index].meeting)
+    for index in spread(range(len(matches)), WATCHED_MATCHES):
+        a, b = map(replay.player, matches[index].meeting)
         key = replay.key("courses", index)
         seen.append(variety(replay.watch(a, b, WATCHED_GAMES, key, replay.variant)))
     coverage = np.divide(seen, by_random).min(axis=1)

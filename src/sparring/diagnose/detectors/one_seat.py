@@ -1,7 +1,7 @@
 """`one-seat`: the player is far stronger moving first than second, or the reverse.
 
-The rules may favour a seat. So each seat's score against the yardstick is compared with what the
-yardstick gets in that seat against itself, in log-odds.
+The rules may favour a seat. So each seat's score against an outside rival is compared with what the
+rival gets in that seat against itself, in log-odds.
 """
 
 import numpy as np
@@ -22,8 +22,8 @@ def _log_odds(scores: FloatRows) -> tuple[float, float]:
 
 
 def detect(replay: Replay) -> Reading:
-    _, yardstick = replay.board_game, replay.yardstick
-    scores, usual = yardstick.latest_pairs.scores, yardstick.against_itself.scores
+    _, rival = replay.board_game, replay.outside_opponent
+    scores, usual = rival.latest_pairs.scores, rival.against_itself.scores
     usual = np.concatenate([usual[:, 0], 1 - usual[:, 1]])
     (first, second, edge), variances = np.transpose(
         [_log_odds(each) for each in (*scores.T, usual)]
@@ -32,9 +32,9 @@ def detect(replay: Replay) -> Reading:
     interval = max(0.0, abs(gap) - margin), abs(gap) + margin
     by_seat = scores.mean(axis=0).tolist()
     evidence = (
-        f"Against {yardstick.name}, the latest champion scores {by_seat[0]:.0%} moving first and "
+        f"Against {rival.name}, the latest champion scores {by_seat[0]:.0%} moving first and "
         f"{by_seat[1]:.0%} moving second, in {len(scores):,} games each. Against itself, "
-        f"{yardstick.name} scores {usual.mean():.0%} moving first. Allowing for that, the champion "
+        f"{rival.name} scores {usual.mean():.0%} moving first. Allowing for that, the champion "
         f"is better moving {'first' if gap > 0 else 'second'} by {abs(gap):.1f} in log-odds "
         f"({interval[0]:.1f}–{interval[1]:.1f}); over {THRESHOLD:g} is a fault."
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from sparring.arena.match import Pairs
 from sparring.diagnose.finding import Reading, above, both, points, share
-from sparring.diagnose.replay import Bout, Replay, spread
+from sparring.diagnose.replay import Replay, SelfPlayMatch, spread
 from sparring.games.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.player import Player
@@ -83,10 +83,14 @@ def _worst_move(replay: Replay, step: int, seat: int) -> dict[str, Any] | None:
     return found | {"score": played, "better_move": other, "better_score": better}
 
 
-def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[bool | None, str, dict[str, Any]]:
-    """Whether the losing seat throws the games of `bouts` away."""
-    bouts = [bouts[index] for index in spread(range(len(bouts)), _CHAMPIONS)]
-    found = [_worst_move(replay, bout.step, int(_seat_lead(bout.played) > 0)) for bout in bouts]
+def _thrown(
+    replay: Replay, matches: list[SelfPlayMatch]
+) -> tuple[bool | None, str, dict[str, Any]]:
+    """Whether the losing seat throws the games of `matches` away."""
+    matches = [matches[index] for index in spread(range(len(matches)), _CHAMPIONS)]
+    found = [
+        _worst_move(replay, match.step, int(_seat_lead(match.played) > 0)) for match in matches
+    ]
     costs = [move["better_score"] - move["score"] if move else 0.0 for move in found]
     cost, interval = float(np.mean(costs)), mean_interval(costs) or (-1.0, 1.0)
     words = (
@@ -109,8 +113,8 @@ def _thrown(replay: Replay, bouts: list[Bout]) -> tuple[bool | None, str, dict[s
 
 def detect(replay: Replay) -> Reading:
     replay.needs_training_games()
-    # Each bout has its own winning seat, since a run may go from one to the other.
-    leads = np.array([_seat_lead(bout.played) for bout in replay.late_bouts])
+    # Each match has its own winning seat, since a run may go from one to the other.
+    leads = np.array([_seat_lead(match.played) for match in replay.late_matches])
     value, interval = float(np.abs(leads).mean()), score_interval(np.abs(leads))
     random_lead = _seat_lead(replay.random_play)
     baseline = abs(random_lead)
@@ -120,12 +124,14 @@ def detect(replay: Replay) -> Reading:
         f"over {THRESHOLD:.0%} is a fault."
     )
     details: dict[str, Any] = {
-        "steps": [bout.step for bout in replay.bouts],
-        "first_seat_lead": [_seat_lead(bout.played) for bout in replay.bouts],
+        "steps": [match.step for match in replay.self_play_matches],
+        "first_seat_lead": [_seat_lead(match.played) for match in replay.self_play_matches],
         "random_lead": random_lead,
     }
     detected = above(interval, THRESHOLD)
-    decided = [b for b, lead in zip(replay.late_bouts, leads, strict=True) if abs(lead) > THRESHOLD]
+    decided = [
+        b for b, lead in zip(replay.late_matches, leads, strict=True) if abs(lead) > THRESHOLD
+    ]
     if detected is not False and not isinstance(replay.game, Game):
         detected = None
         evidence += " A direct contest has no moves to examine."

@@ -5,7 +5,7 @@ from typing import Any
 
 from sparring.games.game import Game
 from sparring.learn.automatic.survey import seconds_a_random_game
-from sparring.learn.automatic.trials import Chooser
+from sparring.learn.automatic.trials import RecipeChooser
 from sparring.learn.methods.td import TD
 from sparring.progress import Progress
 
@@ -41,7 +41,7 @@ def plan_training(
 ) -> dict[str, Any]:
     """What a run stores as `automatic`: the `games` and `settings` of `td`, and the `trials`."""
     seconds = 60 * minutes
-    chooser = Chooser(game, new_learner, seconds, workers, progress)
+    chooser = RecipeChooser(game, new_learner, seconds, workers, progress)
     choice = chooser.choose()
     rating = _rating(game, chooser.random_play.plies, _RATING_SHARE * seconds * workers)
     left = max(

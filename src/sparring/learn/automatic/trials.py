@@ -49,7 +49,7 @@ class Choice:
     """For each: the settings in words, its games, and its score against the others in its round."""
 
 
-class Chooser:
+class RecipeChooser:
     def __init__(
         self,
         game: Game,

@@ -129,7 +129,7 @@ class HillClimb(Learner):
         super().__init__(task, settings)
         champion, challenger = task.new_agent(), task.new_agent()
         self._climb = _Climb(
-            loop=task.ring,
+            loop=task.loop,
             champion=champion,
             challenger=challenger,
             opponent=task.opponent.agent if task.opponent else champion,

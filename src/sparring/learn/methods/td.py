@@ -214,7 +214,7 @@ class TD(SelfPlayLearner):
         task, positions = self.task, []
         agent = model_player(Model(task.game, task.architecture, weights)).agent
         games = list_games(draws(task.key("revival"), range(_REVIVAL_POSITIONS)))
-        for played in watch_games(task.ring, agent, agent, games):
+        for played in watch_games(task.loop, agent, agent, games):
             positions += list(played.positions)
             if len(positions) >= _REVIVAL_POSITIONS:
                 break

@@ -60,11 +60,11 @@ class SelfPlayLearner(Learner):
     def __init__(self, task: Task, settings: SelfPlaySettings) -> None:
         settings = settings.completed(task.game, task.architecture)
         super().__init__(task, settings)
-        assert isinstance(task.ring, BoardLoop) and isinstance(task.architecture, Evaluator)
+        assert isinstance(task.loop, BoardLoop) and isinstance(task.architecture, Evaluator)
         self._architecture, model = task.architecture, task.architecture.new_trainable()
         self._trainer = new_trainer(model, settings.optimizer_name(), games=settings.games_a_step())
         loop, player, targets = self.prepare(
-            model, replace(task.ring, random_opening=settings.random_opening)
+            model, replace(task.loop, random_opening=settings.random_opening)
         )
         self._self_play = SelfPlay(
             loop,

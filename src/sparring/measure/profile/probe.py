@@ -64,7 +64,7 @@ class Probe:
         rows, others = np.arange(len(mutations)), np.atleast_2d(others)
         vectors = np.concatenate([self._weights + self._sigma * mutations, others])
         pairings = np.column_stack([rows, len(rows) + rows % len(others), rows])
-        return self._task.venue.play(vectors, pairings, key=key)
+        return self._task.pairing_runner.play(vectors, pairings, key=key)
 
     def challenge(self, games: int, *, dice: int = 0, nudge: float = 0.0) -> FloatRows:
         """Shape (pairs, 2): challengers' points against the probe, by seat.

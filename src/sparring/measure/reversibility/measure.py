@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparring.arena.game_loop import Variant
-from sparring.diagnose.replay import NOISE
+from sparring.arena.game_loop import NOISE, Variant
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows

@@ -20,6 +20,7 @@ from sparring.runs.folder import LATEST_MODEL
 from sparring.runs.lock import holding
 from sparring.studies.cluster import SchedulerLost, open_runner
 from sparring.studies.jobs import run_jobs
+from sparring.studies.runner import Rating, Runner
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
 from sparring.studies.sweep.plan import Combination, plan_sweep
 from sparring.studies.sweep.results import (
@@ -29,7 +30,6 @@ from sparring.studies.sweep.results import (
     summarise,
     sweep_outputs,
 )
-from sparring.studies.trials import Rating, Runner
 from sparring.wording import counted
 
 RUNS, RATINGS = "runs", "ratings"

@@ -8,10 +8,10 @@ from typing import Any
 
 from sparring.api.diagnose import DEFAULT_GAMES, findings_of
 from sparring.api.match import match
+from sparring.arena.game_loop import NOISE
 from sparring.catalog.games import load_game
 from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.diagnosis import Finding
-from sparring.diagnose.replay import NOISE
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.learn.training import TrainResult

@@ -10,7 +10,7 @@ from sparring.api.match import match
 from sparring.arena.match import MatchResult
 from sparring.catalog.games import builtin_games, load_board_game
 from sparring.diagnose.advice import typed
-from sparring.diagnose.trying import TriedRemedies
+from sparring.diagnose.branches import TriedRemedies
 from sparring.games.game import Game
 from sparring.progress import Progress
 from sparring.studies.examples import example_game

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from sparring.arena.game_loop import NOISE
 from sparring.diagnose.finding import above, share
-from sparring.diagnose.replay import NOISE
 from sparring.measure.profile.profile import MEASURES
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import COLOURS, GREY, new_figure

@@ -22,8 +22,8 @@ from sparring.games.game import Game
 from sparring.io.outputs import Output
 from sparring.learn.fitting.fitting import plan_fit, run_fit, some_games
 from sparring.measure.knowledge import (
-    Bench,
     Equivalence,
+    MatchConditions,
     SearchStep,
     equivalent_depth,
     search_curve,
@@ -164,7 +164,7 @@ class _Lab:
     plan: Plan
     records: Records
     records_digest: str
-    bench: Bench
+    bench: MatchConditions
     opponent: Player
 
     def model(self, entrant: Entrant, number: int, progress: Progress) -> Model:

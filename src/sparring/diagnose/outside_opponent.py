@@ -22,12 +22,12 @@ _MOST_PLAYOUTS, _LEAST_PAIRS = 64, 24
 
 
 @dataclass(frozen=True)
-class Mark:
+class ChampionResult:
     step: int
     result: MatchResult
 
 
-class Yardstick:
+class OutsideOpponent:
     def __init__(
         self, history: History, pairs: int, allowance: Allowance, key: int, workers: int
     ) -> None:
@@ -106,7 +106,7 @@ class Yardstick:
         return self._play(rival, rival, max(2, pairs // 2), "itself")
 
     @cached_property
-    def marks(self) -> dict[float, Mark]:
+    def marks(self) -> dict[float, ChampionResult]:
         """The champions' results, by the share of the run."""
         (rival, pairs), history, played = self._rival, self._history, dict[int, Pairs]()
         marks = {}
@@ -116,5 +116,7 @@ class Yardstick:
                 count = max(1, matches * pairs // len(steps))
                 played[step] = self._play(history.player(step), rival, count, f"step {step}")
             middle = steps[-1] if share == 1 else steps[len(steps) // 2]
-            marks[share] = Mark(middle, join_pairs([played[step] for step in steps]).result())
+            marks[share] = ChampionResult(
+                middle, join_pairs([played[step] for step in steps]).result()
+            )
         return dict(sorted(marks.items()))
