@@ -68,13 +68,15 @@ def test_the_gradient_is_the_slope_of_the_targets_likelihood(game):
 
 
 @pytest.mark.bounds
-def test_even_an_untrained_search_advises_the_win_and_the_block():
+def test_even_an_untrained_search_prefers_the_win_and_the_block():
     fast = learner("tic-tac-toe", simulations=32)
     game, agent = fast.task.game, fast._self_play._work.player
     for text, move, value in (("XX./OO./... X", "c3", 1), ("XX./.O./... O", "c3", None)):
         position, findings = game.parse_position(text), np.zeros(10, np.float32)
         names, children = game.named_moves(position)
-        choice = with_scratch(agent.advise, agent, game.rules, position, children, 0, findings)
+        choice = with_scratch(
+            agent.choose_and_report, agent, game.rules, position, children, 0, findings
+        )
         assert names[choice] == move and findings[1 + choice] > 0.9
         assert findings[1:].sum() == pytest.approx(1)
         assert value is None or findings[0] == pytest.approx(value, abs=0.05)

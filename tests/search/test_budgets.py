@@ -23,11 +23,11 @@ from sparring.kernel.types import Doubles, Position, Scratch
 from sparring.models.architecture import make_architecture
 from sparring.search import player as players
 from sparring.search.budget import Budget, parse_budget
-from sparring.search.context import UNLIMITED, new_context
-from sparring.search.guide import measure_guide
-from sparring.search.mcts import Guide
+from sparring.search.calibration import calibrate
+from sparring.search.mcts import Calibration
 from sparring.search.player import searching
 from sparring.search.playout import play_out, playout_style
+from sparring.search.state import UNLIMITED, new_context
 
 CONNECT_FOUR = Path(__file__).parents[2] / "examples" / "connect_four.py"
 
@@ -166,7 +166,7 @@ def test_a_node_budget_repeats_whatever_the_workers_and_in_a_copy(game, player):
 @pytest.mark.parametrize("trust", [0.0, 0.5, 1.0])
 def test_a_tree_proves_only_what_is_so(monkeypatch, dice, trust):
     game, proofs = Thicket(dice), collections.Counter()
-    monkeypatch.setattr(players, "measure_guide", lambda *_: Guide(moves=3, trust=trust))
+    monkeypatch.setattr(players, "calibrate", lambda *_: Calibration(moves=3, trust=trust))
     player = game.guesser(Viewpoint.WAITING)
     tree = searching(player, Budget(nodes=3000, tree=True))
     for key in range(40):
@@ -198,18 +198,16 @@ def test_a_tree_weighs_each_roll_by_its_chance(backgammon, player):
 
 def test_a_model_is_trusted_as_far_as_it_deserves(othello, untrained):
     best, discs = (
-        measure_guide(othello.rules, sparring.load_player(othello, name).new_scorer())
+        calibrate(othello.rules, sparring.load_player(othello, name).new_scorer())
         for name in ("best", "discs")
     )
-    assert measure_guide(untrained.game.rules, untrained.new_scorer()).trust == 0
+    assert calibrate(untrained.game.rules, untrained.new_scorer()).trust == 0
     assert (discs.trust, best.trust) == (0, 1)  # grabbing discs early is worse than no plan
 
 
 def test_scores_that_only_rank_one_turns_moves_serve_as_priors(backgammon):
-    guide = measure_guide(
-        backgammon.rules, sparring.load_player(backgammon, "pubeval").new_scorer()
-    )
-    assert guide.trust < 0.01 < guide.sharpness
+    found = calibrate(backgammon.rules, sparring.load_player(backgammon, "pubeval").new_scorer())
+    assert found.trust < 0.01 < found.sharpness
 
 
 def test_the_unit_of_a_score_makes_no_difference(othello):

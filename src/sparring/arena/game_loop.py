@@ -26,9 +26,9 @@ from sparring.kernel.random import below, draw, normal, uniform
 from sparring.kernel.structs import Holder, Struct, downcast
 from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
-from sparring.players.advisor import Advisor
 from sparring.players.contestant import Contestant
 from sparring.players.player import CompiledPlayer, HistoryMover, Mover
+from sparring.players.reporting import ReportingMover
 
 ANY_OPENING = -1
 NOISE = 0.1
@@ -100,7 +100,7 @@ _as_mover, _as_history_mover, _as_contestant = (
     downcast(HistoryMover),
     downcast(Contestant),
 )
-_as_advisor = downcast(Advisor)
+_as_reporting = downcast(ReportingMover)
 
 
 @inline
@@ -162,12 +162,9 @@ def _play_board(
         else:
             count = rules.moves(position, roll, children)
             if count > 1 and len(played.findings):
-                advisor, found = (
-                    _as_advisor(agent),
-                    played.findings[row * played.rolls.shape[1] + ply],
-                )
-                choice = advisor.advise(
-                    advisor, rules, position, children[:count], luck, found, scratch
+                found = played.findings[row * played.rolls.shape[1] + ply]
+                choice = _as_reporting(agent).choose_and_report(
+                    agent, rules, position, children[:count], luck, found, scratch
                 )
             elif count > 1 and (keeps_preferred or not slip):
                 choice = agent.choose(agent, rules, position, roll, children[:count], luck, scratch)

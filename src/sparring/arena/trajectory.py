@@ -16,7 +16,7 @@ from sparring.kernel.types import (
     PositionLists,
     Positions,
 )
-from sparring.players.advisor import POLICY
+from sparring.players.reporting import POLICY
 
 
 class Trajectory(NamedTuple):
@@ -47,7 +47,7 @@ class Trajectories(Struct):
     preferred: PositionLists
     """Where it did, the position that the player would have chosen."""
     findings: FloatRows
-    """What an `Advisor` found wherever there was a choice: a row a ply, game after game."""
+    """What a `ReportingMover` found wherever there was a choice: a row a ply, game after game."""
 
     def game(self, row: int) -> Trajectory:
         plies = self.plies[row]

@@ -4,7 +4,7 @@ from sparring.analysis.summary import LOOKAHEAD
 from sparring.catalog.players import builtin_players, load_player
 from sparring.games.game import Game
 from sparring.players.player import Player
-from sparring.search.guide import blank_scorer
+from sparring.search.calibration import blank_scorer
 from sparring.search.player import SearchPlayer
 
 TRUSTED = ("best", "perfect")

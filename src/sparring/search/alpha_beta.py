@@ -16,7 +16,11 @@ from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import finished_value, highest, load_scorer, rate_outcomes
-from sparring.search.context import (
+from sparring.search.deepening import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.search.last_ply import DECLINED, LastPlyScorer, always_decline
+from sparring.search.ranks import BEYOND, delayed
+from sparring.search.searcher import IN_ORDER, choose_by_search, expand, take_best
+from sparring.search.state import (
     ESTIMATES,
     NODES,
     STOPPED,
@@ -26,10 +30,6 @@ from sparring.search.context import (
     table_key,
     take_node,
 )
-from sparring.search.depth import DepthSearcher, deepen, depth_left, horizon_rank
-from sparring.search.ranks import BEYOND, delayed
-from sparring.search.searcher import IN_ORDER, choose_by_search, expand, take_best
-from sparring.search.shortcut import DECLINED, ShortcutScorer, no_shortcut
 
 # The note beside a value in the hash table: three flags, the depth, and the best move.
 _AT_LEAST, _AT_MOST, _ESTIMATED = 1, 2, 4
@@ -42,7 +42,7 @@ class AlphaBeta(DepthSearcher):
     ]
     """The kernel of that name calls itself through this field."""
     last_ply: Callable[[Position, float], float]
-    """As in `ShortcutScorer`."""
+    """As in `LastPlyScorer`."""
     table_depth: int
     """Nodes with less depth than this are quicker to search again than to look up."""
     table_nodes: int
@@ -220,7 +220,7 @@ def alpha_beta_agent(
     scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
 ) -> AlphaBeta:
     """Both depths are at least 2."""
-    is_quick = isinstance(scorer, ShortcutScorer)
+    is_quick = isinstance(scorer, LastPlyScorer)
     return AlphaBeta(
         load=load_scorer,
         fresh_luck=False,
@@ -232,7 +232,7 @@ def alpha_beta_agent(
         seeks_margin=seeks_margin,
         rate_root=rate_root,
         rate_position=rate_position,
-        last_ply=scorer.last_ply if isinstance(scorer, ShortcutScorer) else no_shortcut,
+        last_ply=scorer.last_ply if isinstance(scorer, LastPlyScorer) else always_decline,
         table_depth=3 if is_quick else 1,
         table_nodes=4 if is_quick else 1,
     )

@@ -13,14 +13,14 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
-from sparring.search.context import (
+from sparring.search.searcher import Searcher
+from sparring.search.state import (
     ESTIMATES,
     STOPPED,
     halve_budget,
     restore_budget,
     take_step,
 )
-from sparring.search.searcher import Searcher
 
 _PRUNED_POWER = 0.6
 """Alpha-beta visits about this power of the number of lines; a half with perfect ordering."""

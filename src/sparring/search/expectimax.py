@@ -28,10 +28,10 @@ from sparring.players.greedy import (
     shortlisted,
 )
 from sparring.players.player import WIN
-from sparring.search.context import ESTIMATES, STOPPED, take_node
-from sparring.search.depth import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.search.deepening import DepthSearcher, deepen, depth_left, horizon_rank
 from sparring.search.ranks import BEYOND, is_proven, rank_of, value_and_plies
 from sparring.search.searcher import choose_by_search, expand, take_best
+from sparring.search.state import ESTIMATES, STOPPED, take_node
 
 ROOT_CANDIDATES, CANDIDATES = 8, 4
 _CLOSE_POINTS = 0.06

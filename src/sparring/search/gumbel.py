@@ -15,19 +15,19 @@ from sparring.kernel.memory import carve
 from sparring.kernel.random import draw, uniform
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
-from sparring.players.advisor import POLICY, VALUE, Advisor
 from sparring.players.greedy import highest
 from sparring.players.player import nothing_to_learn
-from sparring.search.context import UNLIMITED, new_context
+from sparring.players.reporting import POLICY, VALUE, ReportingMover
 from sparring.search.mcts import (
     UCT_EXPLORATION,
-    Guide,
+    Calibration,
     TreeSearcher,
     open_root,
     simulate,
     tree_agent,
 )
 from sparring.search.searcher import take_best
+from sparring.search.state import UNLIMITED, new_context
 from sparring.search.tree import OPEN, Tree, new_tree, state_of
 
 MAX_SIMULATIONS = 1000
@@ -37,7 +37,7 @@ _C_VISIT, _C_SCALE = 50, 0.1
 _LEAST_PRIOR = 1e-12
 
 
-class _Gumbel(Advisor):
+class _Gumbel(ReportingMover):
     searcher: TreeSearcher
     simulations: int
 
@@ -61,7 +61,7 @@ def _complete(tree: Tree, values: Doubles, merits: Doubles) -> None:
 
 
 @kernel
-def _advise(
+def _choose_and_report(
     agent: _Gumbel, rules: Rules, position: Position, children: Positions, key: int,
     findings: Floats, scratch: Scratch,
 ) -> int:  # fmt: skip
@@ -108,17 +108,17 @@ def _choose(
     scratch: Scratch,
 ) -> int:  # fmt: skip
     findings, scratch = carve(scratch, (POLICY + len(children),), np.float32)
-    return agent.advise(agent, rules, position, children, key, findings, scratch)
+    return agent.choose_and_report(agent, rules, position, children, key, findings, scratch)
 
 
-def gumbel_advisor(rules: Rules, scorer: Scorer, simulations: int) -> Advisor:
+def gumbel_agent(rules: Rules, scorer: Scorer, simulations: int) -> ReportingMover:
     """`scorer` has a policy, and the tanh of its value is the expected result."""
-    guide = Guide(trust=1, scale=1, moves=rules.max_moves, has_margins=False)
+    calibration = Calibration(trust=1, scale=1, moves=rules.max_moves, has_margins=False)
     return _Gumbel(
         load=nothing_to_learn,
         fresh_luck=False,
         choose=_choose,
-        advise=_advise,
-        searcher=tree_agent(rules, scorer, guide, UCT_EXPLORATION),
+        choose_and_report=_choose_and_report,
+        searcher=tree_agent(rules, scorer, calibration, UCT_EXPLORATION),
         simulations=simulations,
     )

@@ -23,15 +23,15 @@ from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest, load_scorer, rate_outcomes
-from sparring.search.agents import depth_agent
 from sparring.search.alpha_beta import alpha_beta_agent
 from sparring.search.budget import MAX_DEPTH
-from sparring.search.context import STOPPED, take_node, take_step
+from sparring.search.by_depth import depth_agent
 from sparring.search.endgame import try_to_solve
 from sparring.search.playout import play_out, playout_style
 from sparring.search.policy import has_policy, rate_with_policy
 from sparring.search.ranks import BEYOND, is_proven
 from sparring.search.searcher import Searcher, choose_by_search, take_best
+from sparring.search.state import STOPPED, take_node, take_step
 from sparring.search.tree import (
     BEFORE_ROLL,
     COUNT,
@@ -72,8 +72,8 @@ _STEP_DOWN = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
-class Guide:
-    """What a search knows of its game and scorer. `guide.measure_guide` finds it out."""
+class Calibration:
+    """What a search knows of its game and scorer. `calibration.calibrate` finds it out."""
 
     moves: float
     """The mean number of moves in a turn."""
@@ -93,7 +93,7 @@ class TreeSearcher(Searcher):
     offset: float
     scale: float
     sharpness: float
-    """These four are the `Guide`'s."""
+    """These four are the `Calibration`'s."""
     exploration: float
     temperature: float
     """Of the softmax that turns the moves' expected results into priors."""
@@ -359,36 +359,42 @@ def search_tree(
     return depth
 
 
-def edges_a_node(rules: Rules, guide: Guide) -> float:
+def edges_a_node(rules: Rules, calibration: Calibration) -> float:
     """With some to spare. UCT expands at most every other node."""
-    return max(2.0, guide.moves * (1.25 if guide.trust else 0.6), min(rules.max_rolls, 21) / 2)
+    return max(
+        2.0, calibration.moves * (1.25 if calibration.trust else 0.6), min(rules.max_rolls, 21) / 2
+    )
 
 
-def tree_agent(rules: Rules, scorer: Scorer, guide: Guide, uct_exploration: float) -> TreeSearcher:
-    puct_exploration = _PUCT_EXPLORATION if guide.trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
-    solves_endgames = guide.has_margins and rules.max_rolls == 1
+def tree_agent(
+    rules: Rules, scorer: Scorer, calibration: Calibration, uct_exploration: float
+) -> TreeSearcher:
+    puct_exploration = (
+        _PUCT_EXPLORATION if calibration.trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
+    )
+    solves_endgames = calibration.has_margins and rules.max_rolls == 1
     build: Callable[..., Searcher] = (
         partial(depth_agent, rules) if solves_endgames else alpha_beta_agent
     )
     return TreeSearcher(
         load=load_scorer,
-        fresh_luck=guide.trust < 1,
+        fresh_luck=calibration.trust < 1,
         choose=choose_by_search,
         scorer=scorer,
         search=search_tree,
         grow=_grow,
-        trust=guide.trust,
-        offset=guide.offset,
-        scale=guide.scale,
-        sharpness=guide.sharpness,
-        exploration=puct_exploration if guide.trust else uct_exploration,
+        trust=calibration.trust,
+        offset=calibration.offset,
+        scale=calibration.scale,
+        sharpness=calibration.sharpness,
+        exploration=puct_exploration if calibration.trust else uct_exploration,
         temperature=_TEMPERATURE,
         even_prior=_EVEN_PRIOR,
         playout_style=playout_style(rules),
-        edges_a_node=edges_a_node(rules, guide),
+        edges_a_node=edges_a_node(rules, calibration),
         tree_bytes=SMALL_TREE_BYTES,
         lender=new_lender(),
-        solver=build(scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins),
+        solver=build(scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins),
         solves_endgames=solves_endgames,
         endgame_solver=build(scorer, MAX_DEPTH, MAX_DEPTH),
     )

@@ -17,23 +17,23 @@ from sparring.kernel.types import Doubles, Position, Positions
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Judgement, Player, check_top
-from sparring.search.agents import depth_agent
 from sparring.search.budget import MAX_DEPTH, MAX_SECONDS, MIN_SECONDS, Budget
-from sparring.search.context import UNLIMITED
-from sparring.search.guide import blank_scorer, measure_guide
+from sparring.search.by_depth import depth_agent
+from sparring.search.calibration import blank_scorer, calibrate
 from sparring.search.mcts import (
     SMALL_TREE_BYTES,
     UCT_EXPLORATION,
-    Guide,
+    Calibration,
     TreeSearcher,
     tree_agent,
 )
 from sparring.search.searcher import Searcher, judge_by_search
+from sparring.search.state import UNLIMITED
 from sparring.search.tree import node_bytes
 
 MAX_TREE_BYTES = 1 << 30
 _TREE_BYTES_A_SECOND = 400e6
-_GUIDE_SECONDS = 0.4
+_CALIBRATION_SECONDS = 0.4
 _UNGUIDED_EXPLORATION = 1.0
 
 
@@ -102,16 +102,16 @@ class _Searches(Recompiling):
         return self.new_scorer() if self.new_scorer else blank_scorer()
 
     @cached_property
-    def _guides(self) -> dict[bool, Guide]:
+    def _calibrations(self) -> dict[bool, Calibration]:
         return {}
 
-    def guide(self, is_timed: bool) -> Guide:
+    def calibration(self, is_timed: bool) -> Calibration:
         """A time budget cannot repeat anyway, so slow rules or scorers need not hold it up."""
-        if is_timed not in self._guides:
+        if is_timed not in self._calibrations:
             scorer = self.scorer if self.new_scorer else None
-            seconds = _GUIDE_SECONDS if is_timed else math.inf
-            self._guides[is_timed] = measure_guide(self.game.rules, scorer, seconds)
-        return self._guides[is_timed]
+            seconds = _CALIBRATION_SECONDS if is_timed else math.inf
+            self._calibrations[is_timed] = calibrate(self.game.rules, scorer, seconds)
+        return self._calibrations[is_timed]
 
     def agent(self, budget: Budget, scorer: Scorer) -> Searcher:
         game = self.game
@@ -119,15 +119,15 @@ class _Searches(Recompiling):
         if budget.depth:
             agent = depth_agent(game.rules, scorer, 2, budget.depth)
         else:
-            guide = self.guide(budget.seconds is not None)
+            calibration = self.calibration(budget.seconds is not None)
             # A tree has to try each roll several times before its mean is as good as expectimax's.
-            if not budget.tree and guide.trust == 1 and game.rules.max_rolls > 1:
+            if not budget.tree and calibration.trust == 1 and game.rules.max_rolls > 1:
                 agent = depth_agent(
-                    game.rules, scorer, 2, MAX_DEPTH, seeks_margin=guide.has_margins
+                    game.rules, scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins
                 )
             else:
                 exploration = _UNGUIDED_EXPLORATION if self.new_scorer else UCT_EXPLORATION
-                agent = tree_agent(game.rules, scorer, guide, exploration)
+                agent = tree_agent(game.rules, scorer, calibration, exploration)
         return _limited(agent, budget, len(game.rules.start))
 
 

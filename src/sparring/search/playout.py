@@ -10,7 +10,7 @@ from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw, uniform
 from sparring.kernel.structs import downcast
 from sparring.kernel.types import Ints, Position, Positions, Scratch
-from sparring.search.context import take_step
+from sparring.search.state import take_step
 
 _LIST_ALL, _PLAY_ONE, _PLAY_NTH = range(3)
 _as_one_move = downcast(OneMoveRules)

@@ -8,8 +8,8 @@ from sparring.kernel.memory import carve
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import MAX_BATCH, Scorer
 from sparring.models.trainable import favoured_seat
-from sparring.players.advisor import POLICY, VALUE
 from sparring.players.greedy import finished_value
+from sparring.players.reporting import POLICY, VALUE
 
 
 @inline

@@ -10,8 +10,8 @@ from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.players.greedy import Greedy, pick_best
-from sparring.search.context import NODES, UNLIMITED, new_context
 from sparring.search.ranks import BEYOND, value_and_plies
+from sparring.search.state import NODES, UNLIMITED, new_context
 
 IN_ORDER = -1
 """In place of a stream's key: among equal moves, the first is the best."""

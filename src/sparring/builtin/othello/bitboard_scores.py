@@ -27,7 +27,7 @@ from sparring.kernel.types import Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.greedy import GreedyPlayer
-from sparring.search.shortcut import DECLINED, ShortcutScorer
+from sparring.search.last_ply import DECLINED, LastPlyScorer
 
 Rating = Callable[[Squares, Squares], np.float32]
 """`(own, other)`: the value of a board for the side with the discs `own`."""
@@ -43,7 +43,7 @@ def score_each(rating: Rating, children: Positions, values: Floats) -> None:
 
 @inline
 def best_score(rating: Rating, position: Position, enough: float) -> float:
-    """`ShortcutScorer.last_ply`, which writes no positions."""
+    """`LastPlyScorer.last_ply`, which writes no positions."""
     own, other = word_at(position, MOVER), word_at(position, WAITING)
     above, below = anchored_runs(own, other)
     legal, best = run_ends(above, below) & ~(own | other), DECLINED
@@ -63,7 +63,7 @@ def bitboard_player(
 ) -> GreedyPlayer:
     """The player of two kernels, which call `score_each` and `best_score` with one rating."""
     scorer = partial(
-        ShortcutScorer,
+        LastPlyScorer,
         viewpoint=Viewpoint.WAITING,
         score=score,
         load=fixed_weights,

@@ -41,7 +41,10 @@ from sparring.kernel.vectors import set_word, word_at
 from sparring.kernel.words import Word
 from sparring.players.greedy import finished_value, rate_outcomes
 from sparring.search.alpha_beta import AlphaBeta, rate_position, rate_root
-from sparring.search.context import (
+from sparring.search.deepening import horizon_rank
+from sparring.search.ranks import BEYOND
+from sparring.search.searcher import take_best
+from sparring.search.state import (
     ESTIMATES,
     NODES,
     STOPPED,
@@ -50,9 +53,6 @@ from sparring.search.context import (
     remember,
     take_node,
 )
-from sparring.search.depth import horizon_rank
-from sparring.search.ranks import BEYOND
-from sparring.search.searcher import take_best
 
 _TABLE_EMPTIES, _SCORED_EMPTIES, _SEARCHED_EMPTIES = 9, 12, 16
 """From so many empty squares, a position is in the hash table; its moves are ordered by the scorer

@@ -13,7 +13,7 @@ from sparring.games.game import Game
 from sparring.kernel.types import Position, Positions
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import MAX_ESTIMATE
-from sparring.search.guide import blank_scorer
+from sparring.search.calibration import blank_scorer
 from sparring.search.player import SearchPlayer
 from sparring.statistics.intervals import pooled_share
 

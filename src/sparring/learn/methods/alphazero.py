@@ -15,7 +15,7 @@ from sparring.learn.settings import Count, Counts
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
 from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
-from sparring.search.gumbel import MAX_SIMULATIONS, gumbel_advisor
+from sparring.search.gumbel import MAX_SIMULATIONS, gumbel_agent
 
 _DEFAULT_GAMES = 50_000
 
@@ -69,7 +69,7 @@ class AlphaZero(SelfPlayLearner):
     def prepare(
         self, model: Trainable, loop: BoardLoop
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        player = gumbel_advisor(loop.rules, model.scorer, self.settings.simulations)
+        player = gumbel_agent(loop.rules, model.scorer, self.settings.simulations)
         return loop, player, search_targets(loop.rules, self.settings.epochs)
 
 

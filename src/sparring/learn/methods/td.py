@@ -31,8 +31,8 @@ from sparring.players.from_model import model_player
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import CompiledPlayer
 from sparring.players.screening import screened
-from sparring.search.agents import depth_agent
 from sparring.search.budget import MAX_DEPTH
+from sparring.search.by_depth import depth_agent
 from sparring.search.player import BudgetedPlayer, SearchingPlayer, SearchPlayer, searching
 
 _DEFAULT_GAMES = 200_000

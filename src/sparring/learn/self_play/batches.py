@@ -41,7 +41,7 @@ class Targets(Struct):
     steps: int = 1
     """How many steps Adam takes for each batch."""
     needs_findings: bool = False
-    """Whether the player is an `Advisor`, whose findings it reads."""
+    """Whether the player is a `ReportingMover`, whose findings it reads."""
 
 
 class _Work(Struct):

@@ -10,7 +10,7 @@ from sparring.kernel.types import Scratch
 from sparring.learn.self_play.batches import Targets
 from sparring.learn.trainer import Trainer, learn_choice
 from sparring.models.trainable import favoured_seat
-from sparring.players.advisor import POLICY, VALUE
+from sparring.players.reporting import POLICY, VALUE
 
 _MINIBATCHES = 4
 """A batch is learnt in so many steps, each from every so-many-th position of its games."""

@@ -12,12 +12,12 @@ from sparring.kernel.types import Floats, Position, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest
 from sparring.players.player import WIN
-from sparring.search.agents import depth_agent
 from sparring.search.budget import MAX_DEPTH
-from sparring.search.context import UNLIMITED, new_context
+from sparring.search.by_depth import depth_agent
 from sparring.search.endgame import try_to_solve
 from sparring.search.ranks import value_and_plies
 from sparring.search.searcher import IN_ORDER, Searcher, expand
+from sparring.search.state import UNLIMITED, new_context
 
 
 class Endings(Struct):

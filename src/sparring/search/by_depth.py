@@ -4,7 +4,7 @@ from sparring.builtin.othello.rules import OthelloRules
 from sparring.games.rules import Rules
 from sparring.models.scorer import Scorer
 from sparring.search.alpha_beta import alpha_beta_agent
-from sparring.search.depth import DepthSearcher
+from sparring.search.deepening import DepthSearcher
 from sparring.search.expectimax import expectimax_agent
 
 _SHALLOW = 7

@@ -16,9 +16,9 @@ from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
 from sparring.players.greedy import highest, rate_outcomes
 from sparring.players.player import MAX_ESTIMATE
 from sparring.search.budget import MAX_DEPTH
-from sparring.search.context import ESTIMATES, STOPPED
 from sparring.search.ranks import BEYOND, delayed, is_proven, rank_of
 from sparring.search.searcher import Searcher, take_best
+from sparring.search.state import ESTIMATES, STOPPED
 
 _AHEAD = 2.0**32
 """A priority above that of any move at one ply."""

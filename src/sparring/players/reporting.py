@@ -11,6 +11,6 @@ VALUE, POLICY = 0, 1
 """A search's findings: the mover's expected result from -1 to 1, and then each move's chance."""
 
 
-class Advisor(Mover):
-    advise: Callable[[Holder, Rules, Position, Positions, int, Floats, Scratch], int]
+class ReportingMover(Mover):
+    choose_and_report: Callable[[Holder, Rules, Position, Positions, int, Floats, Scratch], int]
     """`(agent, rules, position, children, key, findings, scratch)`: chooses as `choose` does."""

@@ -10,7 +10,7 @@ from sparring.models.scorer import Scorer
 DECLINED = -math.inf
 
 
-class ShortcutScorer(Scorer):
+class LastPlyScorer(Scorer):
     last_ply: Callable[[Position, float], float]
     """`(position, enough)`: the best score that the side to move can get with one move.
 
@@ -20,5 +20,5 @@ class ShortcutScorer(Scorer):
 
 
 @kernel
-def no_shortcut(position: Position, enough: float) -> float:
+def always_decline(position: Position, enough: float) -> float:
     return DECLINED

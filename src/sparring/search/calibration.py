@@ -22,9 +22,9 @@ from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.greedy import highest, pick_best, rate_moves
 from sparring.players.player import MAX_ESTIMATE
-from sparring.search.context import UNLIMITED, new_context, take_step
-from sparring.search.mcts import UCT_EXPLORATION, Guide, tree_agent
+from sparring.search.mcts import UCT_EXPLORATION, Calibration, tree_agent
 from sparring.search.searcher import Searcher, take_best
+from sparring.search.state import UNLIMITED, new_context, take_step
 
 _SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
 _MOST_POSITIONS = 400_000
@@ -128,7 +128,7 @@ def _trials(
 
 
 def _uct(rules: Rules, playouts: int) -> Searcher:
-    agent = tree_agent(rules, blank_scorer(), Guide(moves=rules.max_moves), UCT_EXPLORATION)
+    agent = tree_agent(rules, blank_scorer(), Calibration(moves=rules.max_moves), UCT_EXPLORATION)
     return dataclasses.replace(agent, max_nodes=playouts)
 
 
@@ -170,7 +170,7 @@ def _trust(rules: Rules, scorer: Scorer, moves: float, correlation: float, secon
     return 0.0
 
 
-def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf) -> Guide:
+def calibrate(rules: Rules, scorer: Scorer | None, seconds: float = math.inf) -> Calibration:
     """Without a scorer only the game is measured. Each of up to three parts has `seconds`."""
     trials, scored = [], 0.0
     games = _SELF_PLAY_GAMES if scorer else 2
@@ -180,10 +180,10 @@ def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf
         if scored > _MOST_POSITIONS:
             break
     if not trials:
-        return Guide(moves=rules.max_moves, trust=1.0 if scorer else 0.0)
+        return Calibration(moves=rules.max_moves, trust=1.0 if scorer else 0.0)
     moves = float(np.mean([trial.moves for trial in trials]))
     if scorer is None:
-        return Guide(moves=moves)
+        return Calibration(moves=moves)
     offset, scale, correlation = _fit(trials)
     trust, sharpness = _trust(rules, scorer, moves, correlation, seconds), 0.0
     # Late in a game even a count of discs foretells the result, yet before that it misleads.
@@ -195,7 +195,7 @@ def measure_guide(rules: Rules, scorer: Scorer | None, seconds: float = math.inf
     # Such scores, as PUBEVAL's or those fitted to experts' moves, mean nothing from turn to turn.
     if trust > _SOME_TRUST and correlation < _SOME_CORRELATION and len(leads):
         trust, sharpness = _LEAST_TRUST, _USUAL_LOG_ODDS / float(np.median(leads))
-    return Guide(
+    return Calibration(
         moves=moves,
         has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
         trust=trust,
