@@ -1,6 +1,7 @@
 """Retrains a shipped player: `python recipes/best.py GAME FOLDER [WORKERS]`.
 
-The same command resumes. It leaves in FOLDER the files that `src/sparring/players/shipped` holds.
+The same command resumes. It leaves in FOLDER the files that belong in
+`src/sparring/builtin/GAME/players`.
 """
 
 import contextlib

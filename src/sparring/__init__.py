@@ -49,7 +49,7 @@ _EXPORTS = {
     "models.model": ["Model"],
     "players.failure": ["PlayerError"],
     "records.records": ["Records"],
-    "records.wthor_download": ["DownloadResult"],
+    "records.download": ["DownloadResult"],
     "runs.folder": ["open_run", "Run"],
     "studies.reproduce": ["reproduce", "StudyResult"],
     "studies.sweep.results": ["open_sweep", "SweepResult"],

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 import sparring
+from sparring.builtin.othello.protocols._engine_game import EngineGame
 from sparring.protocols.clock import Clock
-from sparring.protocols.engine_game import EngineGame
 from sparring.search.budget import Budget
 
 BOARD = "BO[8 " + "-" * 27 + "O*------*O" + "-" * 27 + " *]"

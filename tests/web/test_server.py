@@ -114,27 +114,27 @@ def test_a_request_can_name_no_player_and_no_file(othello, tmp_path):
 
 def test_depth_is_capped_unless_the_command_line_gave_more(othello, gammon):
     moment = othello.moment("f5")
-    assert "at most 10" in othello.refusal("judge", **moment, player=1, depth=11)
+    assert "at most 10" in othello.refusal("review", **moment, player=1, depth=11)
     assert "at most 24" in othello.refusal("choose", **moment, player=0, depth=25)
     assert "at least 1" in othello.refusal("choose", **moment, player=0, depth=0)
     moment = gammon.moment("4HPwATDgc/ABMA 31")
-    assert "at most 3" in gammon.refusal("judge", **moment, player=0, depth=4)
+    assert "at most 3" in gammon.refusal("review", **moment, player=0, depth=4)
 
 
 def test_a_long_search_is_stopped_and_the_next_one_runs(othello, monkeypatch):
     moment = othello.moment(MIDGAME)
     with monkeypatch.context() as patch:
         patch.setattr(thinker, "MAX_SECONDS", 0.1)
-        assert "lower the depth" in othello.refusal("judge", **moment, player=0, depth=24)
-    assert othello.ask("judge", **moment, player=0, depth=2)
+        assert "lower the depth" in othello.refusal("review", **moment, player=0, depth=24)
+    assert othello.ask("review", **moment, player=0, depth=2)
 
 
 def test_a_search_is_dropped_when_the_page_stops_waiting(othello, monkeypatch):
     monkeypatch.setattr(thinker, "MAX_SECONDS", 3600)
     asked = {**othello.moment(MIDGAME), "player": 0}
     with pytest.raises(httpx.ReadTimeout):
-        othello.post("api/judge", json={**asked, "depth": 24}, timeout=httpx.Timeout(60, read=0.3))
-    assert othello.ask("judge", **asked, depth=2)
+        othello.post("api/review", json={**asked, "depth": 24}, timeout=httpx.Timeout(60, read=0.3))
+    assert othello.ask("review", **asked, depth=2)
 
 
 def test_impossible_positions_and_rolls_reach_no_kernel(othello, gammon):
@@ -154,7 +154,7 @@ def test_impossible_positions_and_rolls_reach_no_kernel(othello, gammon):
 def test_hints_and_moves_are_those_of_the_player(othello):
     turn = othello.ask("read", text=MIDGAME)["turns"][-1]
     asked = {"position": turn["position"], "player": othello.place_of("heuristic"), "depth": 3}
-    ranking = othello.ask("judge", **asked)
+    ranking = othello.ask("review", **asked)["moves"]
     expected = sparring.moves("othello", MIDGAME, player="heuristic@3").moves
     hints = [(turn["moves"][hint["index"]]["name"], hint["value"]) for hint in ranking]
     assert hints == [(move.move, move.value) for move in expected]
@@ -165,7 +165,7 @@ def test_each_checkpoint_of_a_run_plays_with_its_own_weights(gammon, run):
     moment, values = gammon.moment("4HPwATDgc/ABMA 31"), {}
     for step in (0, 100):
         player = gammon.place_of(f"run-v1 after {step} generations")
-        values[step] = gammon.ask("judge", **moment, player=player, depth=1)[0]["value"]
+        values[step] = gammon.ask("review", **moment, player=player, depth=1)["moves"][0]["value"]
         champion = run / f"champions/{step:09d}.safetensors"
         assert values[step] == sparring.moves("backgammon", dice=31, player=champion).moves[0].value
     assert values[0] != values[100]

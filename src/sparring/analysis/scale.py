@@ -12,7 +12,7 @@ from sparring.arena.play import list_games, watch_games
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Doubles
-from sparring.players.builtin import random
+from sparring.players import random
 from sparring.players.chances import one_ply
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import MAX_ESTIMATE, WIN, Player

@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from sparring.catalog.engines import names_engine
-from sparring.catalog.functions import names_function
+from sparring.catalog.player_names import read_player
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.games.game import Game
@@ -32,7 +31,7 @@ def _stored_plan(out: Path, minutes: float | None) -> dict[str, Any]:
             f"rate falls to suit that. Choose another folder for {minutes:g}"
         )
     players = (str(value) for value in plan["settings"].values())
-    if any(names_engine(player) or names_function(player) for player in players):
+    if any(read_player(player).runs_code for player in players):
         raise InputError(f"{out / DESCRIPTION} was edited: a stored plan may not start a program")
     return dict(plan)
 

@@ -6,10 +6,9 @@ import warnings
 from typing import Any
 
 from sparring.api.train import plan_task
-from sparring.catalog.engines import names_engine
-from sparring.catalog.functions import names_function
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import HELPER_SETTINGS
+from sparring.catalog.player_names import read_player
 from sparring.diagnose.advice import Settings, Situation
 from sparring.diagnose.branches import NewLearner
 from sparring.diagnose.replay import Replay
@@ -57,7 +56,7 @@ def branch_learners(run: Run, replay: Replay, seed: int) -> NewLearner:
             f"{run.method} is not Sparring's own method, so it cannot be branched"
         ) from None
     for role in ("opponent", *HELPER_SETTINGS):
-        if names_engine(name := str(run.settings.get(role))) or names_function(name):
+        if read_player(name := str(run.settings.get(role))).runs_code:
             raise InputError(f"the run's {role} is {name}, and a run folder starts no program")
 
     def new_learner(settings: Settings) -> Learner:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparring.builtin.othello import league
-from sparring.builtin.othello.league_export import format_league, white_plays_by
-from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.games import GameLike, builtin_parts, load_game
 from sparring.catalog.models import load_model
+from sparring.catalog.player_names import model_formats
 from sparring.errors import InputError
 from sparring.exporters import onnx_graph as onnx_export
 from sparring.exporters.python import writer as standalone
@@ -43,14 +42,16 @@ def export(
     `game` is needed for `"best"`, and for a file that was not made for a built-in game.
     """
     out = Path(out)
-    suffix = out.suffix.lower()
-    if suffix not in (standalone.SUFFIX, onnx_export.SUFFIX, league.SUFFIX):
+    suffix, own = out.suffix.lower(), model_formats()
+    if suffix not in (standalone.SUFFIX, onnx_export.SUFFIX, *own):
+        others = "".join(f", or in {end} for {part.module.HOLDS}" for end, part in own.items())
         raise InputError(
             f"cannot export to {out}: end its name in .py for a player of a game file, "
-            "in .onnx for a network or a linear model, or in .player for Othello n-tuples"
+            f"in .onnx for a network or a linear model{others}"
         )
     if model == "best" and game is None and not Path("best").exists():
-        raise InputError("say whose best to export: --game backgammon or --game othello")
+        games = [f"--game {part.game}" for part in builtin_parts("players") if part.name == model]
+        raise InputError(f"say whose best to export: {' or '.join(games)}")
     if not isinstance(model, Model):
         model = load_model(model, game)
     elif game is not None:
@@ -60,9 +61,9 @@ def export(
     encoding = model.architecture.encoding
     output = Output(out, overwrite=overwrite)
     output.check()
-    if suffix == league.SUFFIX:
-        output.write(format_league(model).encode())
-        form, viewpoint, white = "league", "first_seat", white_plays_by(model)
+    if suffix in own:
+        form, (data, viewpoint, white) = own[suffix].name, own[suffix].module.export(model)
+        output.write(data)
     elif suffix == standalone.SUFFIX:
         if (source := model.game.source) and out.exists() and out.samefile(source):
             raise InputError(f"{out} is the game file itself: give another name")

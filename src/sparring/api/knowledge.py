@@ -10,7 +10,8 @@ from sparring.api.match import plan_match
 from sparring.arena.ladder import DEFAULT_GAMES, LadderStrength, ladder_strength
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.openings import OpeningsLike
-from sparring.catalog.players import PlayerLike, builtin_players, load_player
+from sparring.catalog.player_names import builtin_players
+from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
@@ -22,11 +23,11 @@ from sparring.measure.knowledge import (
     search_curve,
 )
 from sparring.outside.engines.player import engines_running
-from sparring.players.builtin import mcts
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.report.document import Report, Section, check_report_folder, write_report
+from sparring.search import mcts_player as mcts
 from sparring.search.budget import MAX_DEPTH
 from sparring.search.player import SearchingPlayer, searching
 from sparring.tabular import Tabular

@@ -12,9 +12,9 @@ from sparring.arena.game_loop import GameLoop, make_loop
 from sparring.arena.match import MatchResult, Pairs, join_pairs, pairs_for, play_pairs
 from sparring.errors import InputError, check_count
 from sparring.outside.engines.player import engines_running
-from sparring.players.builtin import mcts
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
+from sparring.search import mcts_player as mcts
 from sparring.statistics.threshold import threshold_quantiles
 from sparring.wording import counted
 

@@ -5,11 +5,8 @@ import html
 
 from sparring import plugins
 from sparring.boards.board import Board
-from sparring.catalog.games import builtin_games
 from sparring.games.game import Game
 from sparring.kernel.types import Position
-
-_BOARDS = "sparring.boards"
 
 
 @functools.lru_cache(maxsize=16)
@@ -20,8 +17,10 @@ def board_for(game: Game) -> Board | None:
 
     if isinstance(game, FileGame):
         return infer_board(game)
-    is_drawn = game.name in builtin_games() and game.name in plugins.names_in(_BOARDS)
-    return plugins.module_named(_BOARDS, game.name).create() if is_drawn else None
+    if game.package and "picture" in plugins.names_in(game.package):
+        picture: Board = plugins.module_named(game.package, "picture").create()
+        return picture
+    return None
 
 
 def side_names(game: Game) -> tuple[str, str]:

@@ -1,9 +1,9 @@
 """Turns a user's list of checkpoints into the players and models that a diagnosis takes."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from sparring.catalog.models import load_model
+from sparring.catalog.player_names import read_player
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import InputError
 from sparring.games.domain import Domain
@@ -18,10 +18,13 @@ def _model(game: Domain, checkpoint: PlayerLike, player: Player) -> Model | None
     """The weights behind a player, if it was given as a model, a model file or a run."""
     if isinstance(checkpoint, Model):
         return checkpoint
-    if isinstance(checkpoint, str | Path) and isinstance(player, GreedyPlayer):
-        for path in (Path(checkpoint), Path(str(checkpoint).rpartition("@")[0] or checkpoint)):
-            if path.is_dir() or (path.suffix == ".safetensors" and path.is_file()):
-                return load_model(path, game)
+    path = read_player(checkpoint, game).path
+    if (
+        path
+        and isinstance(player, GreedyPlayer)
+        and (path.is_dir() or path.suffix == ".safetensors")
+    ):
+        return load_model(path, game)
     return None
 
 

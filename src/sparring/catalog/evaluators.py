@@ -1,7 +1,8 @@
 """The player that judges moves when the user names none."""
 
 from sparring.analysis.summary import LOOKAHEAD
-from sparring.catalog.players import builtin_players, load_player
+from sparring.catalog.player_names import builtin_players
+from sparring.catalog.players import load_player
 from sparring.games.game import Game
 from sparring.players.player import Player
 from sparring.search.calibration import blank_scorer

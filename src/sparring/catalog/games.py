@@ -7,7 +7,8 @@ import re
 import typing
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 
 from sparring import plugins
 from sparring.errors import InputError, unknown_name
@@ -19,13 +20,35 @@ from sparring.outside.openspiel import load as openspiel
 GameLike = str | Path | Domain
 ENTRY_POINT_GROUP = "sparring.games"
 
+_BUILTIN = "sparring.builtin"
 _FILE = re.compile(r"(.*\.py)\s*(?::([^/\\]*=.*|[^/\\]*))?", re.IGNORECASE | re.DOTALL)
 _OPENSPIEL = re.compile(r"open_?spiel\s*:([^:(]*(?:\(.*\)|\(.*)?)\s*(?::(.*))?", re.I | re.DOTALL)
 _NEXT_PARAMETER = re.compile(r",(?=\s*[\w-]+\s*=)")
 
 
 def builtin_games() -> list[str]:
-    return plugins.names_in("sparring.builtin")
+    return plugins.names_in(_BUILTIN)
+
+
+class Part(NamedTuple):
+    """One of `Domain.parts`, for when the game is not yet known, or may be the wrong one."""
+
+    game: str
+    kind: str
+    name: str
+
+    @property
+    def module(self) -> ModuleType:
+        return plugins.module_named(_BUILTIN, ".".join(self))
+
+
+def builtin_parts(kind: str) -> list[Part]:
+    """Those of every built-in game. Listing them imports none."""
+    return [
+        Part(game, kind, name)
+        for game in builtin_games()
+        for name in plugins.names_in(f"{_BUILTIN}.{game.replace('-', '_')}.{kind}")
+    ]
 
 
 def _read_parameters(text: str) -> dict[str, Any]:
@@ -115,7 +138,10 @@ def load_game(game: GameLike, /, **parameters: Any) -> Domain:
         _read_parameters(listed) | parameters,
     )
     if name in builtin_games():
-        return _create(name, plugins.module_named("sparring.builtin", name).create, parameters)
+        module = plugins.module_named(_BUILTIN, name)
+        created = _create(name, module.create, parameters)
+        created.package = module.__name__
+        return created
     return _load_registered(typed, name, parameters)
 
 

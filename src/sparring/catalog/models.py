@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from sparring.builtin.othello.league import league_request, read_league
-from sparring.catalog.games import GameLike, load_board_game, load_game, stored_game
+from sparring.catalog.games import GameLike, load_game, stored_game
 from sparring.catalog.named_files import warn_if_also_a_path
+from sparring.catalog.player_names import model_formats, split_model_option
 from sparring.errors import InputError
 from sparring.models.file import read_model, stored_rules
 from sparring.models.model import Model
-from sparring.players.builtin import best
 from sparring.runs.folder import LATEST_MODEL, read_description
 
 
@@ -19,12 +18,16 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
     League file is `FILE.player`, or `FILE.player:negation` if White should minimise its value.
     With a game, `best` is the model that is shipped for it.
     """
-    is_best = isinstance(path, str) and path.strip().lower() == "best"
-    if is_best and game is not None and load_game(game).name in best.GAMES:
-        warn_if_also_a_path(str(path))
-        return best.shipped_model(load_board_game(game))
-    if league := league_request(path):
-        return read_league(league[0], load_game("othello" if game is None else game), league[1])
+    game = None if game is None else load_game(game)
+    if game and isinstance(path, str):
+        player = game.parts("players").get(path.strip().lower())
+        if shipped := getattr(player, "MODEL", None):
+            warn_if_also_a_path(path)
+            return read_model(shipped, game)
+    if found := split_model_option(str(path)):
+        form = model_formats()[(file := Path(found[0])).suffix.lower()]
+        model: Model = form.module.read(file, game or load_game(form.game), found[1])
+        return model
     path = Path(path)
     if path.is_dir():
         read_description(path)
@@ -35,4 +38,4 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
         raise InputError(
             f"{path} was not made for a built-in game: say which game, as in --game FILE.py"
         )
-    return read_model(path, load_game(game))
+    return read_model(path, game)

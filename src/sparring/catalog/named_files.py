@@ -3,13 +3,11 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from sparring import plugins
-from sparring.catalog.engines import names_engine
+from sparring.catalog.player_names import Kind, PlayerName, read_player
 from sparring.errors import InputError, warn
 from sparring.runs.folder import DESCRIPTION, LATEST_MODEL
 
@@ -21,17 +19,9 @@ HELPER_SETTINGS = ("screen", "teacher")
 FILE_SETTINGS = ("benchmark", "openings", "opponent", "start", *HELPER_SETTINGS)
 
 
-def _is_built_in(name: str) -> bool:
-    """Whether `name` is a player's, an engine's or a number of plies, which come before paths."""
-    word = name.strip().lower()
-    return (
-        word in plugins.names_in("sparring.players.builtin") or word.isdigit() or names_engine(word)
-    )
-
-
-def _stems(name: str) -> list[str]:
-    """What may be a path in `name`, longest first: a player's may be followed by `@2`."""
-    return [name[: end.start()] for end in re.finditer("[@:]|$", name) if end.start()][::-1]
+def _is_built_in(named: PlayerName) -> bool:
+    """Whether it is a player's name, an engine's or a number of plies, which come before paths."""
+    return named.kind in (Kind.BUILT_IN, Kind.ENGINE) or named.base.strip().isdigit()
 
 
 def warn_if_also_a_path(name: str, folder: Path = Path()) -> None:
@@ -44,36 +34,38 @@ def warn_if_also_a_path(name: str, folder: Path = Path()) -> None:
 
 def path_text(path: Path) -> str:
     """`path` as text that is still taken for a path: `Path("./best")` prints as `best`."""
-    return (
-        f"./{path}" if any(map(_is_built_in, _stems(str(path)))) and not path.anchor else str(path)
-    )
+    is_mistaken = not path.anchor and _is_built_in(read_player(str(path), exists=lambda _: False))
+    return f"./{path}" if is_mistaken else str(path)
 
 
 def find_files(names: Iterable[Any], folder: Path) -> dict[str, Path]:
     """The files that `names` give, from `folder`. Players' names and numbers come first."""
+
+    def path_of(stem: str) -> Path:
+        return folder / os.path.expanduser(stem)  # noqa: PTH111 (Path raises on an unknown user)
+
+    def exists(stem: str) -> bool:
+        return bool(stem) and any(map(os.path.exists, (path_of(stem), stem)))
+
     found = {}
-    for name in (str(name) for name in names if name is not None):
-        for stem in _stems(name):
-            if _is_built_in(stem):
-                if not name.startswith(f"{stem}:"):
-                    warn_if_also_a_path(stem, folder)
-                break
-            path = folder / os.path.expanduser(stem)  # noqa: PTH111 (Path raises on an unknown user)
-            if os.path.exists(path):  # noqa: PTH110
-                found[stem] = path
-                break
-            if os.path.exists(stem):  # noqa: PTH110
+    for named in (read_player(str(name), exists=exists) for name in names if name is not None):
+        if _is_built_in(named):
+            if named.option is None:
+                warn_if_also_a_path(named.base, folder)
+        elif named.kind is not Kind.PLAYOUTS and exists(stem := named.stem):
+            if not os.path.exists(path_of(stem)):  # noqa: PTH110
                 # It would load, but no digest would notice it change, and no worker would get it.
                 raise InputError(
                     f"paths start at {folder}, so write {os.path.relpath(stem, folder)} for {stem}"
                 )
+            found[stem] = path_of(stem)
     return found
 
 
 def locate(name: str, files: Files) -> str:
     """`name`, with the real path in place of the file that it names."""
-    stem = next((stem for stem in _stems(name) if stem in files), None)
-    return name if stem is None else f"{path_text(files[stem])}{name[len(stem) :]}"
+    stem = read_player(name, exists=files.__contains__).stem
+    return name.replace(stem, path_text(files[stem]), 1) if stem in files else name
 
 
 def files_of(settings: Mapping[str, Any], folder: Path) -> dict[str, Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from sparring.arena.openings import MAX_OPENINGS, every_opening
 from sparring.catalog.games import load_board_game
 from sparring.catalog.named_files import warn_if_also_a_path
-from sparring.catalog.records import load_records, refuse_private_format
+from sparring.catalog.records import formats_by_suffix, load_records, refuse_private_format
 from sparring.errors import InputError, warn
 from sparring.games.domain import Domain
 from sparring.games.game import Game
@@ -19,7 +19,6 @@ from sparring.records.text import file_blocks, marked_format
 from sparring.wording import counted
 
 OpeningsLike = int | str | Path | None
-_BINARY = (".wtb",)
 _TABLES = (".csv", ".tsv")
 
 
@@ -36,7 +35,7 @@ def _line_of_finished(game: Game, text: str) -> str | None:
 def _read_openings(game: Game, path: Path) -> Positions:
     refuse_private_format(path)
     suffix, text = path.suffix.lower(), ""
-    if suffix in _BINARY:
+    if hasattr(formats_by_suffix(game).get(suffix), "read"):
         records = load_records(game, path, strict=True)
     else:
         text = "".join(file_blocks(path))

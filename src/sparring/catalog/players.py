@@ -6,45 +6,42 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sparring import plugins
-from sparring.builtin.othello.league import league_request
-from sparring.catalog.engines import engines_of, load_engine, names_engine
-from sparring.catalog.functions import is_function, load_function, names_function
-from sparring.catalog.games import GameLike, load_game
+from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.models import load_model
 from sparring.catalog.named_files import warn_if_also_a_path
-from sparring.errors import InputError, unknown_name
+from sparring.catalog.player_names import (
+    MCTS,
+    OWN_ENGINES,
+    RANDOM,
+    Kind,
+    PlayerName,
+    builtin_players,
+    engine_class,
+    engine_form,
+    read_player,
+)
+from sparring.errors import InputError, check_count, unknown_name
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.models.file import check_rules
 from sparring.models.model import Model
 from sparring.outside.engines.player import EnginePlayer
-from sparring.players.builtin import mcts
+from sparring.outside.functions.player import function_player
+from sparring.outside.functions.user_function import (
+    FileFunction,
+    UserFunction,
+    default_name,
+    is_bot,
+)
+from sparring.players import random
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.search.budget import FORMS, Budget, is_budget, parse_budget
+from sparring.search import mcts_player
+from sparring.search.budget import FORMS, MAX_DEPTH, Budget, is_budget, parse_budget
 from sparring.search.player import searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
-_BUILTIN, _MCTS = "sparring.players.builtin", "mcts"
-
-
-def _plays(name: str, game: Domain) -> bool:
-    games = plugins.module_named(_BUILTIN, name).GAMES
-    return (not games or game.name in games) and (name != _MCTS or isinstance(game, Game))
-
-
-def _exists(path: str | Path) -> bool:
-    return bool(path) and os.path.exists(path)  # noqa: PTH110 (Path's raises on an overlong name)
-
-
-def _has_depth(player: str) -> bool:
-    return "@" in player and is_budget(player.rpartition("@")[2]) and not _exists(player)
-
-
-def builtin_players(game: Domain) -> list[str]:
-    return [name for name in plugins.names_in(_BUILTIN) if _plays(name, game)]
 
 
 def load_player(
@@ -72,12 +69,30 @@ def load_player(
     game, timeout = load_game(game), check_timeout(engine_timeout)
     if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InputError(f"a player's name is one line of text, not {name!r}")
-    if is_function(player) and not (isinstance(player, str) and names_engine(player)):
-        loaded = load_function(game, player, encoding, name, timeout)
-    elif encoding is None:
-        loaded = _load(game, player, timeout)
-    else:
+    named, is_function = read_player(player, game), callable(player) or is_bot(player)
+    if encoding is not None and not (
+        is_function or (named.kind is Kind.FUNCTION and not named.limit)
+    ):
         raise InputError("only a function takes an encoding: other players have their own")
+    if is_function:
+        function = UserFunction(
+            player, name or default_name(player), load_board_game(game), timeout
+        )
+        loaded = function_player(function, encoding)
+    elif isinstance(player, Model | Player):
+        check_rules(player.game.identity, game, "the player")
+        loaded = player if isinstance(player, Player) else model_player(player)
+    elif not isinstance(player, str | Path):
+        raise InputError(
+            "a player is a name, a path, a Model, a Player, or a function such as a fitted "
+            f"estimator's `predict`, not {player!r}"
+        )
+    elif named.limit is None:
+        loaded = _load_base(game, named, name, encoding, timeout)
+    elif is_budget(named.limit):
+        loaded = _at_depth(_load_base(game, named, None, None, timeout), named.limit)
+    else:
+        raise InputError(f"@ takes {FORMS}, as in {named.base}@2, and not {named.limit[:40]!r}")
     loaded = loaded if depth is None else _at_depth(loaded, depth)
     if name not in (None, loaded.name):
         loaded = copy.copy(loaded)  # the caller's own keeps its name
@@ -92,38 +107,48 @@ def _at_depth(player: Player, depth: int | str | Budget) -> Player:
     return searching(player, limit)
 
 
-def _load(game: Domain, player: PlayerLike, timeout: float) -> Player:
-    if isinstance(player, Model | Player):
-        check_rules(player.game.identity, game, "the player")
-        return player if isinstance(player, Player) else model_player(player)
-    name = player.strip().lower() if isinstance(player, str) else None
-    if name in plugins.names_in(_BUILTIN) and _plays(name, game):
-        warn_if_also_a_path(str(player))
-        builtin: Player = plugins.module_named(_BUILTIN, name).create(game)
-        return builtin
-    if isinstance(player, str) and names_engine(player):
-        warn_if_also_a_path(player)
-        return load_engine(game, player, timeout)
-    if names_function(player):
-        return load_function(game, player, None, None, timeout)
-    if not isinstance(player, str | Path):
-        raise InputError(
-            "a player is a name, a path, a Model, a Player, or a function such as a fitted "
-            f"estimator's `predict`, not {player!r}"
-        )
-    if _exists(player) or league_request(player):
-        return model_player(load_model(player, game), str(player))
-    base, _, depth = str(player).rpartition("@")
-    if is_budget(depth) and base and not _has_depth(base):
-        return _at_depth(_load(game, base if name else Path(base), timeout), depth)
-    if name and name.partition(":")[0].strip() == _MCTS:
-        budget = parse_budget(name) if is_budget(name) else None
-        if budget is None and ":" in name:
-            amount = name.partition(":")[2][:40]
+def _load_engine(game: Domain, named: PlayerName, timeout: float) -> Player:
+    """It starts when it first has to move."""
+    own = OWN_ENGINES.get(named.stem)
+    if not isinstance(game, Game) or (own and own.game != game.name):
+        plays = own.game if own else "board games"
+        raise InputError(f"{engine_form(named.stem)} plays {plays}, not {game.name}")
+    if named.option is not None and isinstance(depth := parse_budget(named.limit or "1"), int):
+        check_count("the depth after @", depth, most=MAX_DEPTH)
+    command = () if named.option is None else (named.option,)
+    engine: Player = engine_class(named.stem)(game, *command, timeout)
+    return engine
+
+
+def _load_base(
+    game: Domain, named: PlayerName, name: str | None, encoding: str | None, timeout: float
+) -> Player:
+    """The player before any `@`."""
+    if named.kind in (Kind.BUILT_IN, Kind.ENGINE):
+        warn_if_also_a_path(named.base)
+    match named.kind:
+        case Kind.BUILT_IN:
+            modules = {MCTS: mcts_player, RANDOM: random, **game.parts("players")}
+            player: Player = modules[named.stem].create(game)
+            return player
+        case Kind.ENGINE:
+            return _load_engine(game, named, timeout)
+        case Kind.FUNCTION:
+            game = load_board_game(game)
+            path = Path(os.path.expanduser(named.stem))  # noqa: PTH111 (Path raises on an unknown user)
+            function, name = FileFunction(path, named.option), name or named.base.strip()
+            return function_player(UserFunction(function, name, game, timeout), encoding)
+        case Kind.MODEL:
+            return model_player(load_model(Path(named.base), game), named.base)
+        case Kind.PLAYOUTS if named.option is None:
+            return mcts_player.create(game)
+        case Kind.PLAYOUTS if is_budget(named.base):
+            return mcts_player.create(game, parse_budget(named.base))
+        case Kind.PLAYOUTS:
+            amount = str(named.option).lower()[:40]
             raise InputError(f"mcts: takes playouts or a time, as in mcts:1000, and not {amount!r}")
-        return mcts.create(game, budget or mcts.DEFAULT_PLAYOUTS)
-    if base.strip().lower() in builtin_players(game) or names_engine(base) or _exists(base):
-        raise InputError(f"@ takes {FORMS}, as in {base}@2, and not {depth[:40]!r}")
+    takes_ugi = isinstance(game, Game) and game.rules.max_rolls == 1
+    engines = [*game.parts("engines"), *["ugi"] * takes_ugi]
+    valid = [*builtin_players(game), *map(engine_form, engines)]
     others = "or the path of a model file, a run folder or a Python file"
-    valid = builtin_players(game) + engines_of(game)
-    raise unknown_name(f"{game.name} player", str(player), valid, others)
+    raise unknown_name(f"{game.name} player", named.base, valid, others)

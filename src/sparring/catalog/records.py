@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
-from sparring import plugins
-from sparring.catalog.games import GameLike, load_board_game
+from sparring.catalog.games import GameLike, builtin_parts, load_board_game
 from sparring.errors import InputError, warn
 from sparring.games.game import Game
 from sparring.kernel.cache import cache_folder
@@ -15,11 +14,11 @@ from sparring.models.file import check_rules
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years, filter_batches, parse_years
 from sparring.records.records import Records, join_records, number_games
-from sparring.records.text import FORMATS, TABLE, is_games_table, stream_file
+from sparring.records.text import TABLE, all_formats, is_games_table, stream_file
 from sparring.wording import counted
 
 RecordsLike = str | Path | Sequence[str | Path] | Records
-DOWNLOADS = ("wthor",)
+DOWNLOADS = {part.name: part for part in builtin_parts("downloads")}
 _SAVE_AS = {
     ".xg": "open it in eXtreme Gammon, and use File > Export to save it as a Jellyfish .mat file",
     ".xgp": "open it in eXtreme Gammon, and copy its XGID, which `moves` and --openings read",
@@ -34,11 +33,8 @@ def download_folder(name: str) -> Path:
     return cache_folder() / "records" / name
 
 
-def _formats(game: Game) -> dict[str, ModuleType]:
-    """The formats that hold `game`, by file suffix."""
-    modules = [plugins.module_named(FORMATS, name) for name in plugins.names_in(FORMATS)]
-    usable = [module for module in modules if not module.GAMES or game.name in module.GAMES]
-    return {suffix: module for module in usable for suffix in module.SUFFIXES}
+def formats_by_suffix(game: Game) -> dict[str, ModuleType]:
+    return {suffix: form for form in all_formats(game).values() for suffix in form.SUFFIXES}
 
 
 def _locate(given: str | Path) -> Path:
@@ -67,7 +63,7 @@ def _holds_games(game: Game, file: Path, formats: dict[str, ModuleType]) -> bool
     form = formats.get(file.suffix.lower())
     if not (form and file.is_file()):
         return False
-    return form is not plugins.module_named(FORMATS, TABLE) or is_games_table(game, file)
+    return form is not all_formats(game)[TABLE] or is_games_table(game, file)
 
 
 def record_files(game: Game, paths: Sequence[str | Path]) -> tuple[list[Path], list[Path]]:
@@ -75,7 +71,7 @@ def record_files(game: Game, paths: Sequence[str | Path]) -> tuple[list[Path], l
 
     Each is listed once. Hidden files are in neither list, nor are those that a format opens itself.
     """
-    formats = _formats(game)
+    formats = formats_by_suffix(game)
     companions = {name for form in formats.values() for name in getattr(form, "COMPANIONS", ())}
     readable = f"{game.name} records end in {', '.join(sorted(formats))}"
     files, others = [], []
@@ -113,7 +109,7 @@ def _warn_of_skipped(skipped: Sequence[Path]) -> None:
 def _read(
     game: Game, paths: Sequence[str | Path], strict: bool, progress: Progress
 ) -> Iterator[Records]:
-    formats, (files, skipped) = _formats(game), record_files(game, paths)
+    formats, (files, skipped) = formats_by_suffix(game), record_files(game, paths)
     if skipped:
         _warn_of_skipped(skipped)
         yield Records.of(game, skipped=list(map(str, skipped)))

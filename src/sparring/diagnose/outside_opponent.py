@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sparring import plugins
 from sparring.arena.game_loop import benchmark_loop
 from sparring.arena.ladder import LadderStrength, ladder_strength
 from sparring.arena.match import MatchResult, Onlooker, Pairs, join_pairs, play_pairs
@@ -12,8 +11,9 @@ from sparring.diagnose.allowance import Allowance
 from sparring.diagnose.history import History
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
-from sparring.players.builtin import mcts
+from sparring.players import random
 from sparring.players.player import Player
+from sparring.search import mcts_player as mcts
 
 _MARKS = {0: 1, 0.25: 1, 0.5: 3, 0.75: 1, 1: 3}
 """Shares of the run, and the matches that are played at each."""
@@ -65,7 +65,7 @@ class OutsideOpponent:
         """With the pairs of a match. MCTS is as strong as the champion, if time allows."""
         game, ladder = self._history.game, self.ladder
         if ladder is None or game.benchmark != "random":
-            builtin = plugins.module_named("sparring.players.builtin", game.benchmark).create(game)
+            builtin = game.parts("players").get(game.benchmark, random).create(game)
             return builtin, self._affordable(builtin)
         assert isinstance(game, Game)
         playouts = min(1 << (ladder.playouts or _MOST_PLAYOUTS).bit_length() - 1, _MOST_PLAYOUTS)

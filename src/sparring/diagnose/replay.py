@@ -26,7 +26,7 @@ from sparring.kernel.types import Position, Positions
 from sparring.learn.automatic.survey import survey
 from sparring.models.architecture import Evaluator
 from sparring.models.model import Model
-from sparring.players.builtin import random as random_player
+from sparring.players import random as random_player
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 

@@ -20,4 +20,4 @@ def _run_again(
 def reduce_game(game: Any, digest: str) -> Any:
     """What `__reduce__` returns. `digest` is that of the rules, which `version` need not be."""
     recipe = type(game), game.file, game.name, digest
-    return _run_again, recipe, {"version": game.version, "source": game.source}
+    return _run_again, recipe, {key: getattr(game, key) for key in ("version", "source", "package")}

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from sparring import plugins
 from sparring.copying import Recompiling
 
 
@@ -23,6 +25,12 @@ class Domain(Recompiling):
 
     source: Path | None = None
     """The user's game file, if the game was loaded from one by its path."""
+    package: str | None = None
+    """A built-in game's own folder. The catalog sets it."""
+
+    def parts(self, kind: str) -> dict[str, ModuleType]:
+        """The game's own "players", "formats" or the like, as `sparring.builtin` lists them."""
+        return plugins.modules_in(f"{self.package}.{kind}") if self.package else {}
 
     @property
     def is_interpreted(self) -> bool:

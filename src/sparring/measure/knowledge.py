@@ -14,7 +14,7 @@ import numpy as np
 from sparring.arena.game_loop import GameLoop
 from sparring.arena.match import MatchResult, join_pairs, play_pairs
 from sparring.kernel.random import stream_key
-from sparring.players.builtin import random
+from sparring.players import random
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.records.agreement import measure_agreement

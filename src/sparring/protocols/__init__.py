@@ -1,1 +1,1 @@
-"""The protocols through which Othello boards and referees use our players."""
+"""The engine's side of UGI, and the clock that a game's own protocols share with it."""

@@ -1,6 +1,6 @@
 """Records as text, in whichever format.
 
-A text format is a module in `sparring.records.formats` with `parse(game, blocks, source)`, which
+A text format is one of `sparring.records.formats` that has `parse(game, blocks, source)`, which
 takes the text in blocks of whole lines and yields `Records` a batch at a time. If it can be
 written, it has `write(records)`, and in `WRITES` the suffixes that ask for it. Its `MARK` is a
 pattern that only its texts hold, or None if it is what a text of its game is taken for otherwise.
@@ -18,7 +18,7 @@ from sparring.games.game import Game
 from sparring.io.decoding import NOT_UTF8, is_garbled, open_text
 from sparring.records.records import Records, Rejection, join_records
 
-FORMATS = "sparring.records.formats"
+_FORMATS = "sparring.records.formats"
 MAX_CHARACTERS = 500_000_000
 MAX_FAULTS = 100_000
 """A text with so many faulty games is read no further."""
@@ -28,14 +28,14 @@ ANY_GAME = "jsonl"
 TABLE = "csv"
 
 
+def all_formats(game: Game) -> dict[str, ModuleType]:
+    """The formats that hold `game`, by name."""
+    return dict(sorted((plugins.modules_in(_FORMATS) | game.parts("formats")).items()))
+
+
 def readable_formats(game: Game) -> dict[str, ModuleType]:
-    """The text formats that hold `game`, by name."""
-    modules = {name: plugins.module_named(FORMATS, name) for name in plugins.names_in(FORMATS)}
-    return {
-        name: module
-        for name, module in modules.items()
-        if hasattr(module, "parse") and (not module.GAMES or game.name in module.GAMES)
-    }
+    """Those of `all_formats` that are text."""
+    return {name: form for name, form in all_formats(game).items() if hasattr(form, "parse")}
 
 
 def text_formats(game: Game) -> dict[str, ModuleType]:

@@ -157,10 +157,6 @@ def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
             request, lambda: turns.choose(asked, player(asked), varied=asked.varied)
         )
 
-    @app.post("/api/judge")
-    async def judge(asked: Consultation, request: Request) -> Any:
-        return await thinker.run(request, lambda: turns.judge(asked, player(asked)))
-
     @app.post("/api/review")
     async def review(asked: Consultation, request: Request) -> Any:
         return await thinker.run(request, lambda: turns.review(asked, player(asked)))

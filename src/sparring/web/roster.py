@@ -3,11 +3,11 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from sparring.analysis.analyst import gives_values
 from sparring.catalog.evaluators import TRUSTED, judging_depth, lookahead
-from sparring.catalog.players import PlayerLike, builtin_players, load_player
+from sparring.catalog.player_names import MCTS, builtin_players, read_player
+from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import check_count, unknown_name
 from sparring.games.game import Game
 from sparring.players.from_model import model_player
@@ -23,7 +23,7 @@ MAX_DEPTH_WITHOUT_DICE = 10
 BUDGETS = ("5000n", "50000n", "20ms", "200ms", "2s", "mcts:600")
 """What a player that can search may be given in place of a depth."""
 _PLAYOUTS = (100, 1000, 10_000)
-_BUILT_IN, _MCTS = "Built in", "mcts"
+_BUILT_IN = "Built in"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,11 @@ class Roster:
         self.entries = [self._entry(player, "Yours") for player in self.given]
         preferred = [*TRUSTED, game.benchmark, *builtin_players(game)]
         names = [name for name in dict.fromkeys(preferred) if name in builtin_players(game)]
-        names = [name for name in names if name != _MCTS] + [f"{_MCTS}:{n}" for n in _PLAYOUTS]
+        names = [name for name in names if name != MCTS] + [f"{MCTS}:{n}" for n in _PLAYOUTS]
         built_in = [self._entry(load_player(game, name), _BUILT_IN) for name in names]
         if not any(entry.max_depth for entry in built_in):
             # Playouts make the better opponent, but their values are too rough to find errors by.
-            untrained = load_player(game, f"{_MCTS}:200ms"), lookahead(game)
+            untrained = load_player(game, f"{MCTS}:200ms"), lookahead(game)
             built_in[:0] = [self._entry(player, _BUILT_IN) for player in untrained]
         self.entries += built_in
         for source, player in zip(given, self.given, strict=True):
@@ -76,12 +76,8 @@ class Roster:
         return Entry(player.name, group, lambda: player, depth, max_depth, gives_values(player))
 
     def _champions(self, source: PlayerLike, player: Player) -> Iterator[Entry]:
-        if not isinstance(source, str | Path) or not isinstance(player, GreedyPlayer):
-            return
-        folders = (Path(name) for name in (str(source), str(source).rpartition("@")[0]) if name)
-        if (folder := next((path for path in folders if path.exists()), None)) is None:
-            return
-        if not folder.is_dir() or str(folder).lower() in builtin_players(self.game):
+        folder = read_player(source, self.game).path
+        if not (folder and folder.is_dir() and isinstance(player, GreedyPlayer)):
             return
         run = open_run(folder)
 

@@ -138,7 +138,7 @@ class Turns:
             return int(np.random.default_rng(key).choice(sound))
         return player.choose(position, roll, children, key)
 
-    def judge(self, moment: Moment, player: Player) -> list[Json]:
+    def _ranked(self, moment: Moment, player: Player) -> list[Json]:
         """Each move's index, value and loss, best first."""
         position, _, children = self._choices(moment)
         analyst = Analyst(self.game, player)
@@ -153,12 +153,12 @@ class Turns:
         return ranked
 
     def review(self, moment: Moment, player: Player) -> Json:
-        """What `judge` gives, with its units, and with dice the luck and the value before them."""
+        """The ranked moves with their units, and with dice the luck and the value before them."""
         position, roll, _ = self._choices(moment)
         analyst = Analyst(self.game, player)
         scale, has_dice = analyst.scale, self.game.rules.max_rolls > 1
         return {
-            "moves": self.judge(moment, player),
+            "moves": self._ranked(moment, player),
             "win": scale.win,
             "inPoints": scale.in_points,
             "luck": analyst.luck(position, roll) if has_dice else None,

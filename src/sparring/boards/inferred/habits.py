@@ -8,7 +8,7 @@ from sparring.boards.board import NOBODY
 from sparring.gamefile.game import FileGame
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
-from sparring.players.builtin import random
+from sparring.players import random
 
 _GAMES, _PLIES = 60, 8000
 _MOSTLY = 0.9

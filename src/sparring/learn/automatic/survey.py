@@ -9,7 +9,7 @@ from sparring.arena.game_loop import make_loop
 from sparring.arena.match import Pairs, play_pairs
 from sparring.arena.play import list_games, watch_games
 from sparring.games.game import Game
-from sparring.players.builtin import random
+from sparring.players import random
 
 _MOST_GAMES, _MOST_PLIES = 100, 2000
 _SHORT_GAME = 45

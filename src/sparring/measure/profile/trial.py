@@ -13,7 +13,7 @@ from sparring.measure.profile.probe import NUDGE, Probe, breadth, changes, luck_
 from sparring.measure.reversibility.estimates import openness
 from sparring.measure.reversibility.measure import with_noise
 from sparring.measure.reversibility.playouts import Playouts
-from sparring.players.builtin import random as random_player
+from sparring.players import random as random_player
 from sparring.players.player import Player
 
 PLAYOUTS = 40

@@ -31,6 +31,11 @@ class CommandPlayer(EnginePlayer[AnySession]):
     prefix: ClassVar[str]
     example: ClassVar[str]
 
+    @classmethod
+    def takes(cls, limit: str) -> bool:
+        """Whether the protocol can pass on an ending such as `@6`. Else it is the command's."""
+        return False
+
     def __init__(self, game: Game, command: str, timeout: float) -> None:
         super().__init__(f"{self.prefix}:{command}", game, timeout)
         try:

@@ -11,7 +11,7 @@ from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, CommandPlayer
 from sparring.outside.engines.player import Session
 from sparring.outside.engines.process import EngineProcess
-from sparring.search.budget import Budget
+from sparring.search.budget import Budget, parse_budget
 
 NULL_MOVE = "0000"
 """A pass, as in UCI."""
@@ -105,6 +105,10 @@ class UgiPlayer(CommandPlayer[_UgiSession]):
         if game.rules.max_rolls > 1:
             raise InputError(f"UGI has no dice, so ugi:COMMAND cannot play {game.name}")
         super().__init__(game, command, timeout)
+
+    @classmethod
+    def takes(cls, limit: str) -> bool:
+        return not (isinstance(budget := parse_budget(limit), Budget) and budget.tree)
 
     def at_depth(self, depth: int | Budget) -> "UgiPlayer":
         if isinstance(depth, Budget) and depth.tree:

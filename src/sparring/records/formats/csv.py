@@ -26,7 +26,6 @@ from sparring.records.single_game import (
 from sparring.records.text import numbered_lines, usual_format
 from sparring.records.titles import looks_like_data, year_in
 
-GAMES = ()
 SUFFIXES = (".csv", ".tsv")
 
 _MOVES = r"(?:(?:game|all)[ _-]?)?(?:moves|transcript|move[ _-]?(?:list|sequence|string))"

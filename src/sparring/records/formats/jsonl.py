@@ -32,7 +32,6 @@ from sparring.records.single_game import (
 from sparring.records.text import numbered_lines
 from sparring.records.titles import looks_like_data
 
-GAMES = ()
 SUFFIXES = WRITES = (".jsonl",)
 MARK = re.compile(r'\{\s{0,8}"\w{1,20}"\s{0,8}:')
 FORMAT_VERSION = 1

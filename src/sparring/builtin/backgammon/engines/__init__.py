@@ -1,0 +1,1 @@
+"""Outside backgammon engines as players."""

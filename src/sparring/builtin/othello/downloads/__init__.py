@@ -1,0 +1,1 @@
+"""Public databases of Othello games."""

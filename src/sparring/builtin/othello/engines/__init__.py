@@ -1,0 +1,1 @@
+"""Outside Othello engines as players."""

@@ -1,0 +1,1 @@
+"""Other programs' files of Othello models."""

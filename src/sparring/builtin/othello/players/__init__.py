@@ -1,0 +1,1 @@
+"""Othello's named players."""

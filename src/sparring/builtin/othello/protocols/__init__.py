@@ -1,0 +1,1 @@
+"""The protocols through which Othello boards and referees use our players."""
