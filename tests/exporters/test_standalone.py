@@ -62,7 +62,7 @@ def exported(model, folder):
 def assert_plays_alike(model, names, depth=1, count=40):
     game, random = model.game, np.random.default_rng(1)
     player = sparring.load_player(game, model, depth=depth)
-    positions = [p for _ in range(5) for p in game.rehearsal(random, 150)[:-1]]
+    positions = [p for _ in range(5) for p in game.declared.rehearsal(random, 150)[:-1]]
     for position in random.permutation(positions)[:count]:
         roll = int(random.choice(len(chances := game.chances(position)), p=chances))
         children = game.children(position, roll)

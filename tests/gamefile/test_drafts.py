@@ -91,5 +91,5 @@ def test_a_draft_that_cannot_be_compiled_plays_as_python(name, cause):
 def test_the_draft_in_numpy_plays():
     # Numba takes 20 seconds over its NumPy calls, so only the benchmark compiles it.
     game = sparring.load_game(DRAFTS / "pentago.py")
-    last = game.rehearsal(np.random.default_rng(0), 36)[-1]
+    last = game.declared.rehearsal(np.random.default_rng(0), 36)[-1]
     assert game.interpreted.outcome(last) is not None

@@ -15,9 +15,10 @@ from sparring.gamefile.game import FileGame
 from sparring.gamefile.interpreted import TOLERANCE, shown
 from sparring.games.contest import Contest
 from sparring.games.game import Game
+from sparring.games.random_play import random_turns
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.random import stream_key
-from sparring.kernel.types import Position, Positions
+from sparring.kernel.types import Doubles, Position, Positions
 from sparring.progress import Progress
 
 _INTERPRETED_GAMES = 10
@@ -46,9 +47,9 @@ def _fault(game: Game, position: Position, cause: str, roll: int | None = None) 
 
 
 def _play_interpreted(game: FileGame, random: np.random.Generator) -> None:
-    position = game.rehearsal(random, game.max_plies)[-1]
-    if game.interpreted.outcome(position) is None and not game.may_reach_cap:
-        raise game.never_ends(position)
+    position = game.declared.rehearsal(random, game.declared.max_plies)[-1]
+    if game.interpreted.outcome(position) is None and not game.declared.may_reach_cap:
+        raise game.declared.never_ends(position)
 
 
 def _check_position(game: Game, position: Position) -> None:
@@ -75,16 +76,6 @@ def _check_encodings(game: Game, positions: Positions) -> None:
             raise _fault(game, positions[row], cause)
 
 
-def _checked_roll(game: Game, position: Position, random: np.random.Generator) -> int:
-    chances = game.chances(position)
-    if not (chances >= 0).all() or not abs(chances.sum() - 1) <= TOLERANCE:
-        raise _fault(game, position, f"the probabilities {shown(chances)} do not sum to 1")
-    roll = int(random.choice(len(chances), p=chances / chances.sum()))
-    if len(chances) > 1 and game.parse_roll(game.format_roll(roll)) != roll:
-        raise _fault(game, position, "this roll's text is read back as another roll", roll)
-    return roll
-
-
 def _checked_children(game: Game, position: Position, roll: int, spare: Positions) -> Positions:
     """`spare` has twice the rows that the rules may use, so that an overrun shows and is safe."""
     limit, given = game.rules.max_moves, position.copy()
@@ -103,35 +94,51 @@ def _checked_children(game: Game, position: Position, roll: int, spare: Position
     return children
 
 
+class _CheckedGame:
+    """Answers as `game` does, or raises a `GameFault`."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._comparison = game, None
+        if isinstance(game, FileGame) and not game.obstacle:
+            self._comparison = FormComparison(game.interpreted, game.rules)
+        self._spare = np.full((2 * game.rules.max_moves, len(game.start())), _CANARY, np.int8)
+
+    def outcome(self, position: Position) -> float | None:
+        if self._comparison and self._comparison.outcome(position) is None:
+            self._comparison.chances(position)
+        _check_position(self._game, position)
+        return self._game.outcome(position)
+
+    def chances(self, position: Position) -> Doubles:
+        self._game.phases(position[None])  # for any fault that it raises
+        chances = self._game.chances(position)
+        if not (chances >= 0).all() or not abs(chances.sum() - 1) <= TOLERANCE:
+            cause = f"the probabilities {shown(chances)} do not sum to 1"
+            raise _fault(self._game, position, cause)
+        return chances
+
+    def children(self, position: Position, roll: int) -> Positions:
+        game = self._game
+        if len(game.chances(position)) > 1 and game.parse_roll(game.format_roll(roll)) != roll:
+            raise _fault(game, position, "this roll's text is read back as another roll", roll)
+        if self._comparison:
+            self._comparison.children(position, roll)
+        children = _checked_children(game, position, roll, self._spare)
+        _check_encodings(game, children)
+        return children
+
+
 def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> None:
-    position, comparison = game.start(), None
-    if isinstance(game, FileGame) and not game.obstacle:
-        comparison = FormComparison(game.interpreted, game.rules)
-    spare = np.full((2 * game.rules.max_moves, len(position)), _CANARY, np.int8)
-    for ply in range(game.rules.max_plies + 1):
-        if comparison and comparison.outcome(position) is None:
-            comparison.chances(position)
-        _check_position(game, position)
-        if game.outcome(position) is not None:
-            break
-        if ply < game.rules.max_plies:
-            game.phases(position[None])  # for any fault that it raises
-            roll = _checked_roll(game, position, random)
-            if comparison:
-                comparison.children(position, roll)
-            if len(survey.turns) < _TIMED_TURNS:
-                survey.turns.append((position, roll))
-            children = _checked_children(game, position, roll, spare)
-            _check_encodings(game, children)
-            survey.most_moves = max(survey.most_moves, len(children))
-            position = children[random.integers(len(children))]
-        elif not isinstance(game, FileGame):
-            raise _fault(game, position, f"the game never ends: it has lasted {ply:,} turns")
-        elif not game.may_reach_cap:
-            raise game.never_ends(position)
-        else:
-            survey.capped += 1
-    survey.lengths.append(ply)
+    *played, last = random_turns(_CheckedGame(game), game.start(), game.rules.max_plies, random)
+    survey.lengths.append(plies := len(played))
+    survey.turns += [(t.position, t.roll) for t in played[: _TIMED_TURNS - len(survey.turns)]]
+    survey.most_moves = max([survey.most_moves, *(len(turn.children) for turn in played)])
+    if last.points is None:
+        if not isinstance(game, FileGame):
+            raise _fault(game, last.position, f"the game never ends: it has lasted {plies:,} turns")
+        if not game.declared.may_reach_cap:
+            raise game.declared.never_ends(last.position)
+        survey.capped += 1
 
 
 def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
@@ -140,7 +147,7 @@ def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
     if isinstance(game, FileGame):
         for _ in range(min(games, _INTERPRETED_GAMES)):
             _play_interpreted(game, random)
-        survey.notes += game.misspellings()
+        survey.notes += game.declared.misspellings()
     for done in range(games):
         _check_one_game(game, random, survey)
         progress(done + 1, games, "")
@@ -149,9 +156,9 @@ def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
     positions, rolls = map(np.array, zip(*survey.turns, strict=True))
     survey.rule_shares = rule_shares(game, positions, rolls)
     if isinstance(game, FileGame):
-        plies = min(game.max_plies, _TIMED_TURNS)
+        plies = min(game.declared.max_plies, _TIMED_TURNS)
         survey.function_shares = function_shares(
-            lambda: [game.rehearsal(random, plies) for _ in range(min(games, 3))],
+            lambda: [game.declared.rehearsal(random, plies) for _ in range(min(games, 3))],
             game.interpreted.program.paths,
         )
     return survey

@@ -9,9 +9,10 @@ from sparring.gamefile.game import FileGame
 from sparring.gamefile.interpreted import shown
 from sparring.games.contest import Contest
 from sparring.games.game import Game
+from sparring.games.random_play import random_turns
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.random import stream_key
-from sparring.kernel.types import Position, Positions
+from sparring.kernel.types import Doubles, Position, Positions
 from sparring.progress import Progress
 
 
@@ -41,20 +42,20 @@ class _Pair:
     def both(self, what: str, first: object, second: object) -> str:
         return f"{what} is {first} in {self._names[0]}, but {second} in {self._names[1]}"
 
-    def is_over(self, position: Position) -> bool:
+    def outcome(self, position: Position) -> float | None:
         first, second = (game.outcome(position) for game in self._games)
         if first != second and (first is None or second is None or not np.isclose(first, second)):
             sign = 1 - 2 * int(position[-1])
             points = [p if p is None else f"{p * sign + 0:g}" for p in (first, second)]
             raise self.refusal(self.both("the first player's outcome", *points), position)
-        return first is not None
+        return first
 
-    def roll(self, position: Position, random: np.random.Generator) -> int:
+    def chances(self, position: Position) -> Doubles:
         first, second = (game.chances(position) for game in self._games)
         if first.shape != second.shape or not np.allclose(first, second):
             cause = self.both("the chance of each roll", shown(first), shown(second))
             raise self.refusal(cause, position)
-        return int(random.choice(len(first), p=first / first.sum()))
+        return first
 
     def children(self, position: Position, roll: int) -> Positions:
         """They may be listed in another order, and under other names."""
@@ -85,13 +86,8 @@ def compare_games(old: Game, new: Game, games: int, seed: int, progress: Progres
         raise pair.refusal("they store a position in different ways")
     compared = []
     for done in range(games):
-        position = old.start()
-        for ply in range(old.rules.max_plies + 1):
-            compared.append(position)
-            if pair.is_over(position) or ply == old.rules.max_plies:
-                break
-            children = pair.children(position, pair.roll(position, random))
-            position = children[random.integers(len(children))].copy()
+        turns = random_turns(pair, old.start(), old.rules.max_plies, random)
+        compared += [turn.position for turn in turns]
         progress(done + 1, games, "")
     return np.array(compared)
 

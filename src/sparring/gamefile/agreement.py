@@ -7,6 +7,7 @@ import numpy as np
 from sparring.gamefile.faults import GameFault, Obstacle
 from sparring.gamefile.interpreted import InterpretedRules, shown
 from sparring.gamefile.layout import player_to_move
+from sparring.games.random_play import random_turns
 from sparring.games.rules import UNFINISHED, Rules
 from sparring.kernel.types import Doubles, Position, Positions
 
@@ -22,7 +23,7 @@ class FormComparison:
     """Each method gives the compiled result, or raises a `Disagreement`."""
 
     def __init__(self, interpreted: InterpretedRules, rules: Rules) -> None:
-        self._interpreted, self._rules = interpreted, rules
+        self._interpreted, self._rules, self._compares = interpreted, rules, True
 
     def _differs(self, name: str, position: Position, roll: Any, *both: str) -> Disagreement:
         fault = self._interpreted.call(name, position, roll).fault(
@@ -47,19 +48,19 @@ class FormComparison:
             raise self._differs("outcome", position, None, *map(shown, both))
         return compiled
 
-    def chances(self, position: Position, compare: bool = True) -> Doubles:
+    def chances(self, position: Position) -> Doubles:
         chances = np.empty(self._rules.max_rolls)
         chances = chances[: self._rules.chances(position.copy(), chances)]
-        expected = self._interpreted.chances(position) if compare else chances
+        expected = self._interpreted.chances(position) if self._compares else chances
         if expected.shape != chances.shape or not np.allclose(expected, chances):
             raise self._differs("dice", position, None, shown(expected), shown(chances))
         return chances
 
-    def children(self, position: Position, roll: int, compare: bool = True) -> Positions:
+    def children(self, position: Position, roll: int) -> Positions:
         """Their order may differ, as that of a set does."""
         children = np.empty((self._rules.max_moves, len(position)), np.int8)
         children = children[: max(1, self._rules.moves(position.copy(), roll, children))]
-        expected = self._interpreted.children(position, roll) if compare else list(children)
+        expected = self._interpreted.children(position, roll) if self._compares else list(children)
         if len(expected) != len(children):
             counts = f"{len(expected)} distinct moves", str(len(children))
             raise self._differs("moves", position, roll, *counts)
@@ -71,15 +72,10 @@ class FormComparison:
 
     def try_one_game(self) -> None:
         """Compare some turns of a random game, and its end. Other faults are left for later."""
-        random, position = np.random.default_rng(0), self._rules.start
+        random, plies = np.random.default_rng(0), min(_TRIAL_PLIES, self._rules.max_plies)
         try:
-            for ply in range(min(_TRIAL_PLIES, self._rules.max_plies)):
-                if self.outcome(position) is not None:
-                    return
-                compare = ply % _COMPARED_EVERY == 0
-                chances = self.chances(position, compare)
-                roll = int(random.choice(len(chances), p=chances))
-                position = random.choice(self.children(position, roll, compare))
+            for ply, _ in enumerate(random_turns(self, self._rules.start, plies, random), 1):
+                self._compares = ply % _COMPARED_EVERY == 0
         except GameFault as fault:
             if isinstance(fault, Disagreement):
                 raise

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from sparring.gamefile.compiler.obstacles import compiling
 from sparring.gamefile.compiler.runtime.intrinsics import REPEATERS, Repeated, fixed_view, watched
+from sparring.gamefile.compiler.translation import Translation
 from sparring.gamefile.copies import reduce_game
 from sparring.gamefile.fallback import give_notice, refuse_if_asked
-from sparring.gamefile.faults import Obstacle, compiling
+from sparring.gamefile.faults import Obstacle
+from sparring.gamefile.guarded import GuardedProgram
 from sparring.gamefile.interpreted import MAX_POINTS, Call, is_number, shown
-from sparring.gamefile.program import Program
 from sparring.gamefile.replay import Repeats
 from sparring.gamefile.source import GameFile
 from sparring.games.contest import Contest
@@ -49,12 +51,12 @@ def _play_in_python(
     return float(points[0])
 
 
-def _play_kernel(program: Program, n_weights: int, n_luck: int) -> Any:
-    contest = program.native(program.entries["contest"])
+def _play_kernel(code: Translation, n_weights: int, n_luck: int) -> Any:
+    contest = code.native("contest")
     weights, luck = fixed_view((n_weights,), writable=False), fixed_view((n_luck,), writable=False)
     has_luck = n_luck > 0
 
-    @program.jit
+    @code.jit
     def decide(numbers: Doubles, unused: int, no_output: int) -> float:
         first, second = weights(numbers), weights(numbers[n_weights:])
         if has_luck:
@@ -65,14 +67,14 @@ def _play_kernel(program: Program, n_weights: int, n_luck: int) -> Any:
             raise ValueError
         return float(points + 0.0)
 
-    attempt = watched(decide, program.key, "contest")
+    attempt = watched(decide, code.key, "contest")
 
     def play(first: Floats, second: Floats, key: int, scratch: Scratch) -> float:
         numbers, _ = carve(scratch, (2 * n_weights + n_luck,), np.float64)
         _gather(first, second, key, numbers)
         return float(attempt(numbers, 0, 0))
 
-    return kernel(play, key=program.key)
+    return kernel(play, key=code.key)
 
 
 class FileContest(Contest):
@@ -88,7 +90,7 @@ class FileContest(Contest):
             function = file.function("contest", "first, second, luck", " when LUCK is set")
         else:
             function = file.function("contest", "first, second", " unless LUCK is set")
-        self._program = Program(file, {"contest": function}, [self.n_weights, self._n_luck])
+        self._program = GuardedProgram(file, {"contest": function}, [self.n_weights, self._n_luck])
         self.version, self._repeats = self._program.version, Repeats()
 
     def __reduce__(self) -> Any:
@@ -128,11 +130,12 @@ class FileContest(Contest):
     def play(self) -> Any:  # type: ignore[override]
         numbers = np.random.default_rng(0).random(2 * self.n_weights + self._n_luck)
         self._decide(numbers)
-        REPEATERS[self._program.key] = self._repeat
+        code = Translation(self._program)
+        REPEATERS[code.key] = self._repeat
         try:
             refuse_if_asked(self.file)
             with compiling(self._program.paths):
-                play = _play_kernel(self._program, self.n_weights, self._n_luck)
+                play = _play_kernel(code, self.n_weights, self._n_luck)
                 play.compiled()
         except Obstacle as obstacle:
             self._obstacle = obstacle

@@ -4,26 +4,27 @@ import dataclasses
 import functools
 import numbers
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sparring.errors import warn
+from sparring.gamefile.compiler.obstacles import compiling
 from sparring.gamefile.compiler.runtime.intrinsics import REPEATERS, Repeated, fixed_view, watched
+from sparring.gamefile.compiler.translation import Translation
+from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import BoardEncoding
-from sparring.gamefile.faults import Obstacle, compiling
+from sparring.gamefile.faults import Obstacle
+from sparring.gamefile.guarded import GuardedProgram
 from sparring.gamefile.interpreted import Call, shown
-from sparring.gamefile.program import Program
 from sparring.gamefile.replay import Repeats
 from sparring.games.encoding import Cell, Encode
+from sparring.games.game import Game
 from sparring.kernel.binding import bind_first
 from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import Cells, Position, Positions
-
-if TYPE_CHECKING:
-    from sparring.gamefile.game import FileGame
 
 FEATURES = "features"
 MAX_FEATURES, LIMIT = 256, 127
@@ -35,20 +36,19 @@ _INPUTS = np.hstack([np.tanh(_AMOUNTS / 4), _AMOUNTS / 32])
 class _Features:
     """The function, as Python and compiled. Both write a byte for each feature."""
 
-    def __init__(self, game: "FileGame") -> None:
-        function, self._game = game.file.function(FEATURES, "board, player"), game
-        self.program = Program(game.file, {FEATURES: function}, [game.layout.shape])
+    def __init__(self, declared: Declarations) -> None:
+        file, self.layout, self._rules = declared.file, declared.layout, declared.interpreted
+        function = file.function(FEATURES, "board, player")
+        self.program = GuardedProgram(file, {FEATURES: function}, [self.layout.shape])
         self.count, self._repeats = 0, Repeats()
-        self.count = len(self.interpreted(game.start()))
+        self.count = len(self.interpreted(declared.start))
 
     def call(self, position: Position) -> Call:
-        return dataclasses.replace(
-            self._game.interpreted.call(FEATURES, position), program=self.program
-        )
+        return dataclasses.replace(self._rules.call(FEATURES, position), program=self.program)
 
     def interpreted(self, position: Position) -> bytes:
         call = self.call(position)
-        values = call.listed("whole numbers", call(*self._game.interpreted.arguments(position)))
+        values = call.listed("whole numbers", call(*self._rules.arguments(position)))
         if len(values) != (self.count or len(values)) or not 1 <= len(values) <= MAX_FEATURES:
             cause = f"features must always give equally many numbers, 1 to {MAX_FEATURES}"
             raise call.fault(f"{cause}, but here gives {len(values)}")
@@ -62,40 +62,40 @@ class _Features:
     def _repeat(self, stage: str, evidence: bytes, unused: int) -> Repeated:
         values = self.interpreted(position := np.frombuffer(evidence, np.int8))
         self._repeats.note(self.call(position), stage)
-        return Repeated(0, values, self._game.layout.n_cells + 1)
+        return Repeated(0, values, self.layout.n_cells + 1)
 
     def _compiled(self) -> Any:
-        program, layout, count = self.program, self._game.layout, self.count
+        code, layout, count = Translation(self.program), self.layout, self.count
         to_read, seat, first = (
             fixed_view(layout.shape, writable=False),
             layout.width - 1,
             layout.n_cells + 1,
         )
 
-        @program.jit
+        @code.jit
         def add_feature(row: Any, written: int, value: Any) -> int:
             if written == count or value != int(value):
                 raise ValueError
             row[first + written] = max(-LIMIT, min(LIMIT, int(value)))
             return written + 1
 
-        each_feature = program.native(program.entries[FEATURES], emit=add_feature)
+        each_feature = code.native(FEATURES, emit=add_feature)
 
-        @program.jit
+        @code.jit
         def fill(position: Position, unused: int, row: Any) -> int:
             if each_feature(row, to_read(position), 1 - 2 * (position[seat] & 1)) != count:
                 raise ValueError
             return 0
 
-        attempt = watched(fill, program.key, FEATURES)
+        attempt = watched(fill, code.key, FEATURES)
 
         def write(positions: Positions, cells: Cells) -> None:
             for index in range(len(positions)):
                 attempt(positions[index], 0, cells[index])
 
-        REPEATERS[program.key] = self._repeat
-        made: Any = kernel(write, key=f"{program.key}_{count}")
-        with compiling(program.paths):
+        REPEATERS[code.key] = self._repeat
+        made: Any = kernel(write, key=f"{code.key}_{count}")
+        with compiling(self.program.paths):
             made.compiled()
         return made
 
@@ -107,9 +107,7 @@ class _Features:
         except Obstacle as obstacle:
             warn(f"features runs as Python, which is far slower. {obstacle}")
         function = callback(lambda position: self.interpreted(np.frombuffer(position, np.int8)))
-        return bind_first(
-            _ask_python, _Asked(function=function, first=self._game.layout.n_cells + 1)
-        )
+        return bind_first(_ask_python, _Asked(function=function, first=self.layout.n_cells + 1))
 
 
 class _Asked(Struct):
@@ -139,13 +137,13 @@ def _encode(parts: _Parts, positions: Positions, cells: Cells) -> None:
 class FeatureEncoding(BoardEncoding):
     """The board's cells, the seat, and then a cell for each feature: its value modulo 256."""
 
-    game: "FileGame"
+    game: Game
     features: _Features
 
     def compare_forms(self, positions: Positions) -> None:
         for position, cells in zip(positions, self.cell_values(positions), strict=True):
             if (
-                not cells[self.game.layout.n_cells + 1 :]
+                not cells[self.features.layout.n_cells + 1 :]
                 .tobytes()
                 .startswith(self.features.interpreted(position))
             ):
@@ -155,8 +153,8 @@ class FeatureEncoding(BoardEncoding):
         return self.game.encoding, (self.name,)
 
 
-def with_features(game: "FileGame", board: BoardEncoding) -> FeatureEncoding:
-    features, first = _Features(game), len(board.cells)
+def with_features(game: Game, declared: Declarations, board: BoardEncoding) -> FeatureEncoding:
+    features, first = _Features(declared), len(board.cells)
     return FeatureEncoding(
         name=f"{board.name}+{FEATURES}:{features.program.version}",
         cells=(*board.cells, *(Cell(first + n, _INPUTS) for n in range(features.count))),

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from sparring.gamefile.faults import GameFault, fault_at, fault_from
+from sparring.gamefile.guarded import GuardedProgram
 from sparring.gamefile.guards import CheckedBoard
 from sparring.gamefile.layout import Layout, player_to_move
-from sparring.gamefile.program import Program
 from sparring.kernel.types import Doubles, Position, Positions
 
 MAX_ROLLS = 256
@@ -36,7 +36,7 @@ def shown(value: Any) -> str:
 class Call:
     """One call of one of the author's functions, which any fault in it mentions."""
 
-    program: Program
+    program: GuardedProgram
     name: str
     describe: Callable[[], str]
 
@@ -53,10 +53,10 @@ class Call:
         try:
             # Compiled code fails on these too.
             with (
-                self.program.effort.one_call(),
+                self.program.file.effort.one_call(),
                 np.errstate(divide="raise", over="ignore", invalid="ignore"),
             ):
-                yield self.program.interpreted(self.program.entries[self.name])
+                yield self.program.functions[self.name]
         except (Exception, SystemExit) as error:
             raise self.placed(fault_from(error, self.program.paths)) from error
 
@@ -77,7 +77,7 @@ class Call:
 
 @dataclass(frozen=True)
 class InterpretedRules:
-    program: Program
+    program: GuardedProgram
     layout: Layout
     max_moves: int
 

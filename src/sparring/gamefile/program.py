@@ -1,4 +1,4 @@
-"""Gathers the functions and constants that a game's rules reach, and builds both their forms."""
+"""Gathers the functions and constants that a game's rules reach, and digests them as a version."""
 
 import ast
 import enum
@@ -6,19 +6,13 @@ import functools
 import hashlib
 import inspect
 import linecache
-import sys
-from collections.abc import Callable, Mapping
-from types import FunctionType, ModuleType
+from collections.abc import Mapping
+from types import FunctionType
 from typing import Any
 
-from sparring.gamefile.compiler.runtime.intrinsics import entered
-from sparring.gamefile.compiler.runtime.pipeline import jit
-from sparring.gamefile.compiler.translation import Translation
 from sparring.gamefile.digest import contents, describe
 from sparring.gamefile.faults import GameFault
-from sparring.gamefile.guards import INTERPRETED_NAMES, depth_limited
 from sparring.gamefile.nesting import deep_stack
-from sparring.gamefile.rewrite import guarded
 from sparring.gamefile.source import GameFile
 from sparring.gamefile.units import Resolver, Unit, definition, is_library
 
@@ -41,13 +35,9 @@ class Program:
     """The rules in `file` that start from the functions `entries`."""
 
     @deep_stack()
-    def __init__(
-        self, file: GameFile, entries: Mapping[str, FunctionType], facts: Any, limits: Any = None
-    ) -> None:
-        """`facts` are whatever else decides play, such as the starting board.
-
-        `limits` are compiled in too, but change no result.
-        """
+    def __init__(self, file: GameFile, entries: Mapping[str, FunctionType], facts: Any) -> None:
+        """`facts` are whatever else decides play, such as the starting board."""
+        self.file, self.facts = file, facts
         self._trees = {file.path: file.tree}
         self._gathered: dict[FunctionType, Unit] = {}
         self.units: list[Unit] = []
@@ -57,22 +47,15 @@ class Program:
         self.classes: list[type] = []
         """The author's classes whose objects the rules may meet."""
         self._class_constants: dict[str, Any] = {}
-        self._plain: dict[Unit, Any] = {}
-        self.effort = file.effort
         self.entries = {}
         for name, function in entries.items():
             if (unit := self._gather(function)) is None:
                 raise file.fault(name, f"the text of {name} cannot be found: write it with def")
             self.entries[name] = unit
         self._has_objects = self._gather_objects()
-        self.recursive = {unit for unit in self.units if unit in self._reached_from(unit)}
-        self.version = self._digest(facts, digits=12, open_objects=self._has_objects)[:12]
+        self.recursive = {unit for unit in self.units if unit in self.reached_from(unit)}
+        self.version = self.digest(facts, digits=12, open_objects=self._has_objects)[:12]
         """Changes with the rules, but not with comments, layout, or how the game is shown."""
-        self.key = self._digest([facts, limits], digits=17, open_objects=True)[:20]
-        """Tells this program's machine code from any other's."""
-        self._module = f"sparring_rules_{self.key}"
-        sys.modules.setdefault(self._module, ModuleType(self._module))  # cached code imports it
-        self._translation = Translation(self)
 
     @property
     def paths(self) -> list[str]:
@@ -159,7 +142,7 @@ class Program:
                 reached.append(member)
         return reached
 
-    def _reached_from(self, start: Unit) -> set[Unit]:
+    def reached_from(self, start: Unit) -> set[Unit]:
         """The units that `start` may call, however indirectly."""
         reached: set[Unit] = set()
         waiting = [start]
@@ -176,7 +159,7 @@ class Program:
             reached |= called
         return reached
 
-    def _digest(self, facts: Any, digits: int, open_objects: bool) -> str:
+    def digest(self, facts: Any, digits: int, open_objects: bool) -> str:
         place = self.units.index
         parts = [facts, {name: place(unit) for name, unit in self.entries.items()}]
         for unit in self.units:
@@ -191,48 +174,6 @@ class Program:
             parts.append([_made_of(kind) for kind in self.classes])
         text = describe(parts, digits, open_objects=open_objects)
         return hashlib.sha256(text.encode()).hexdigest()
-
-    def interpreted(self, unit: Unit) -> Callable[..., Any]:
-        """The function as guarded Python. Methods, and what they call, run as they were written."""
-        if unit not in self._plain:
-            with deep_stack():
-                self._define_interpreted()
-        function: Callable[..., Any] = self._plain[unit]
-        return function
-
-    def _define_interpreted(self) -> None:
-        functions, scopes = {}, {}
-        for unit in {*self.entries.values()}.union(*map(self._reached_from, self.entries.values())):
-            names = scopes[unit] = INTERPRETED_NAMES | unit.constants | {"_sp_run": self.effort}
-            names["_sp_depth_limited"] = functools.partial(depth_limited, self.effort)
-            function = unit.define(guarded(unit.tree, as_python=True), names)
-            function.__defaults__, function.__kwdefaults__ = unit.defaults, unit.keyword_defaults
-            if unit in self.recursive:
-                function = depth_limited(self.effort, function)
-            functions[unit] = functools.lru_cache(1 << 16)(function) if unit.is_cached else function
-        for unit, names in scopes.items():
-            names |= {name: functions[helper] for name, helper in unit.helpers.items()}
-        self._plain = functions
-
-    def jit(
-        self, function: Callable[..., Any], unit: Unit | None = None, inlined: bool = True
-    ) -> Any:
-        """`function` for kernels to call. Its indices are checked if it comes from a `unit`."""
-        function = FunctionType(
-            function.__code__,
-            function.__globals__,
-            argdefs=function.__defaults__,
-            closure=function.__closure__,
-        )
-        function.__module__, checked = self._module, unit is not None
-        return jit(function, checks_indices=checked, inlined=inlined)
-
-    def native(self, unit: Unit, emit: Any = None) -> Any:
-        """The function for `jit` code to call; with `emit`, in the form that `streamed` gives.
-
-        Each call has memory of its own, so no list or other container can be its result.
-        """
-        return entered(self._translation.function(unit, emit))
 
 
 def _made_of(kind: type) -> list[Any]:

@@ -1,17 +1,17 @@
 """What a game file's rules show, or its author declares, about its board: symmetries and patterns.
 
-None of it is part of the rules, so declaring it changes no rules version. A name that the rules
-themselves use is the author's own, and declares nothing.
+None of it is part of the rules, so declaring it changes no rules version.
 """
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from sparring.errors import InputError
+from sparring.errors import InputError, unknown_name
+from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import TURNED, BoardEncoding, board_encoding
 from sparring.gamefile.features import FEATURES, FeatureEncoding, with_features
 from sparring.gamefile.interpreted import shown
@@ -24,11 +24,9 @@ from sparring.gamefile.symmetries import (
     sample_play,
 )
 from sparring.games.encoding import Encoding
+from sparring.games.game import Game
 from sparring.games.patterns import Patterns
 from sparring.games.shapes import Mask, blocks, lines, without_images
-
-if TYPE_CHECKING:
-    from sparring.gamefile.game import FileGame
 
 _TABLE_SIZES = {"small": 3**6, "large": 3**9}
 """The most weights in one table of each set of patterns."""
@@ -52,11 +50,10 @@ class FoundStructure:
 
 
 class Structure:
-    def __init__(self, game: "FileGame") -> None:
-        self._game, self._file, self._layout = game, game.file, game.layout
-
-    def declares(self, name: str) -> bool:
-        return name in self._file.names and not self._game.interpreted.program.uses(name)
+    def __init__(self, game: Game, declared: Declarations) -> None:
+        self._game, self._file, self._layout = game, declared.file, declared.layout
+        self._declarations, self._declares = declared, declared.declares
+        self._encodings = dict[str, Encoding]()
 
     @cached_property
     def _sample(self) -> Sample:
@@ -65,7 +62,7 @@ class Structure:
     @cached_property
     def _declared(self) -> list[Symmetry]:
         """Each image of a board of numbered cells shows where the cells go."""
-        if not self.declares("symmetries"):
+        if not self._declares("symmetries"):
             return []
         function, cells = self._file.function("symmetries", "board, player"), self._layout.n_cells
         with self._file.running():
@@ -139,7 +136,15 @@ class Structure:
         swaps_seats = any(each.swaps_seats for each in self.symmetries)
         return TURNED if swaps_seats else "absolute"
 
-    def encoding(self, name: str) -> Encoding | None:
+    def encoding(self, name: str) -> Encoding:
+        if name not in self._encodings:
+            if (found := self._make_encoding(name)) is None:
+                names = [each.name for each in self._game.encodings]
+                raise unknown_name(f"{self._game.name} encoding", name, [*names, TURNED, FEATURES])
+            self._encodings[name] = self._encodings.setdefault(found.name, found)
+        return self._encodings[name]
+
+    def _make_encoding(self, name: str) -> Encoding | None:
         """`BOARD`, or `BOARD+features:DIGEST`; `turned` and `features` alone pick the best such."""
         board, _, features = (f"{self._best_board}+{name}" if name == FEATURES else name).partition(
             f"+{FEATURES}"
@@ -147,18 +152,18 @@ class Structure:
         encoding = self._board_encoding(board)
         if encoding is None or FEATURES not in name:
             return encoding
-        if not self.declares(FEATURES):
+        if not self._declares(FEATURES):
             raise InputError(
                 f"the encoding {name} needs features(board, player) in {self._file.path}"
             )
         assert isinstance(encoding, BoardEncoding)
-        richer = with_features(self._game, encoding)
+        richer = with_features(self._game, self._declarations, encoding)
         if features and richer.name != f"{encoding.name}+{FEATURES}{features}":
             raise self._file.fault(FEATURES, "features has changed since this model was made")
         return richer
 
     def best_encoding(self) -> Encoding:
-        return self._game.encoding(FEATURES if self.declares(FEATURES) else self._best_board)
+        return self.encoding(FEATURES if self._declares(FEATURES) else self._best_board)
 
     @cached_property
     def used_cells(self) -> Mask:
@@ -195,7 +200,7 @@ class Structure:
             most = int(math.log(size + 1, values))
             if most > 2:
                 found[name] = [*blocks(used, most), *lines(used, min(most, _LONGEST_LINE))]
-        if self.declares("PATTERNS"):
+        if self._declares("PATTERNS"):
             found["declared"] = self._declared_patterns()
         sets: dict[str, list[list[int]]] = {}
         for name, patterns in found.items():

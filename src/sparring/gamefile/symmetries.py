@@ -5,14 +5,14 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
 from sparring.games.game import Game
-from sparring.kernel.types import Doubles, Ints, Position, Positions
+from sparring.games.random_play import Turn, random_turns, turn_at
+from sparring.kernel.types import Ints, Position, Positions
 
 _MOST_GAMES, _MOST_PLIES, _MOST_CHILDREN, _TURNS_KEPT = 100, 3000, 60_000, 500
 _MOST_AXES = 3
@@ -97,25 +97,6 @@ def candidates(shape: tuple[int, ...]) -> list[Symmetry]:
     return list(found.values())
 
 
-class Turn(NamedTuple):
-    """All that the rules say about a position, for one roll."""
-
-    position: Position
-    roll: int
-    points: float | None
-    chances: Doubles
-    children: Positions
-
-
-def _turn(game: Game, position: Position, roll: int | np.random.Generator) -> Turn:
-    if (points := game.outcome(position)) is not None:
-        return Turn(position, 0, points, np.zeros(0), np.zeros((0, len(position)), np.int8))
-    chances = game.chances(position)
-    if not isinstance(roll, int):
-        roll = int(roll.choice(len(chances), p=chances)) if len(chances) > 1 else 0
-    return Turn(position, roll, None, chances, game.children(position, roll))
-
-
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Turns of random games, which are the same every time."""
@@ -128,17 +109,15 @@ class Sample:
 def sample_play(game: Game, share: float = 1) -> Sample:
     """`share` of the usual amount, for rules that are slow."""
     generator, start = np.random.default_rng(0), game.start()
-    ends, others, children, changing = [], [], 0, np.zeros(len(start), bool)
+    ends, others, children, changing = list[Turn](), list[Turn](), 0, np.zeros(len(start), bool)
     for _ in range(_MOST_GAMES):
-        turn = _turn(game, start, generator)
-        for _ in range(min(game.rules.max_plies, _MOST_PLIES)):
-            others.append(turn)
+        plies = min(game.rules.max_plies, _MOST_PLIES)
+        *played, last = random_turns(game, start, plies, generator, fewest=2)
+        others += played
+        ends += [last] if last.points is not None else []
+        for turn in played:
             changing |= (turn.children != start).any(axis=0)
             children += len(turn.children)
-            turn = _turn(game, turn.children[generator.integers(len(turn.children))], generator)
-            if turn.points is not None:
-                ends.append(turn)
-                break
         if len(others) >= share * _MOST_PLIES or children >= share * _MOST_CHILDREN:
             break
     kept = generator.permutation(len(others))[: int(share * _TURNS_KEPT)]
@@ -155,11 +134,13 @@ def first_breach(game: Game, symmetry: Symmetry, sample: Sample) -> tuple[Turn, 
     """A turn whose image the rules treat otherwise, and how."""
     for turn in sample.turns:
         try:
-            image = _turn(game, symmetry.images(turn.position[None])[0], turn.roll)
+            image = turn_at(game, symmetry.images(turn.position[None])[0], turn.roll)
         except InputError:
             return turn, "its image is no position that the rules can handle"
         if image.points != turn.points:
             return turn, "its image has another outcome"
+        if turn.points is not None:
+            continue
         if not _have_same_dice(image, turn):
             return turn, "its image has other dice"
         if set(map(bytes, image.children)) != set(map(bytes, symmetry.images(turn.children))):

@@ -1,9 +1,8 @@
 """Carries games, players and runs between machines that share no disk."""
 
-import ast
 import io
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from sparring.catalog.games import load_game
 from sparring.catalog.named_files import Contents, Files, contents_of
 from sparring.errors import SparringError
+from sparring.gamefile.helper_modules import own_imports
 from sparring.games.domain import Domain, describe_rules
 
 
@@ -22,22 +22,13 @@ def _lay_out(contents: Contents, folder: Path) -> Path:
     return folder / Path(next(iter(contents))).parts[0]
 
 
-def _imported_beside(path: Path) -> Iterable[Path]:
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [getattr(node, "module", None)] + [alias.name for alias in node.names]
-            yield from filter(Path.is_file, (path.with_name(f"{n}.py") for n in names if n))
-
-
 def _sources(game: Domain) -> Contents:
     """A game's file, then the modules beside it that it imports; nothing for an installed game."""
-    sources: Contents = {}
-    unread = [game.source] if game.source else []
-    while unread:
-        if (path := unread.pop()).name not in sources:
-            sources[path.name] = path.read_bytes()
-            unread += _imported_beside(path)
-    return sources
+    if not game.source:
+        return {}
+    modules, _ = own_imports(game.source.read_bytes(), game.source.parent)
+    paths = [game.source, *(game.source.with_name(f"{name}.py") for name in modules)]
+    return {path.name: path.read_bytes() for path in paths}
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ import numpy as np
 
 from sparring.errors import InputError, SparringError, warn
 from sparring.exporters.python.numpy_forms import numpy_form
-from sparring.exporters.python.sources import as_literal, neighbours
 from sparring.gamefile.encodings import BoardEncoding
 from sparring.gamefile.features import FeatureEncoding
 from sparring.gamefile.game import FileGame
+from sparring.gamefile.helper_modules import own_imports
 from sparring.gamefile.layout import player_to_move
 from sparring.gamefile.prints import prints_to_stderr
 from sparring.games.encoding import Viewpoint
@@ -29,6 +29,12 @@ _TEMPLATE = Path(__file__).with_name("template.py.txt")
 _SAMPLED_GAMES, _SAMPLED_PLIES = 5, 100
 _TOLERANCE = 1e-4
 """For values up to 1. Sparring adds in single precision, and approximates tanh."""
+
+
+def _as_literal(text: str) -> str:
+    """A string literal for `text` that keeps its lines."""
+    escaped = text.replace("\\", "\\\\").replace("'''", r"\'\'\'")
+    return f"'''\\\n{escaped.rstrip()}\n'''"
 
 
 def _encoding_arrays(encoding: BoardEncoding) -> dict[str, Any]:
@@ -46,7 +52,8 @@ def _encoding_arrays(encoding: BoardEncoding) -> dict[str, Any]:
 
 def _tests(game: FileGame, model: Model, for_waiting: bool) -> list[tuple[list[int], int, float]]:
     random = np.random.default_rng(0)
-    played = [p for _ in range(_SAMPLED_GAMES) for p in game.rehearsal(random, _SAMPLED_PLIES)]
+    games = [game.declared.rehearsal(random, _SAMPLED_PLIES) for _ in range(_SAMPLED_GAMES)]
+    played = np.concatenate(games)
     positions = np.array([game.start(), *random.permutation(played)[: TEST_POSITIONS - 1]])
     tests = []
     for position, output in zip(positions, model.predict(positions).tolist(), strict=True):
@@ -87,7 +94,7 @@ def format_standalone(model: Model, out: Path) -> str:
     arrays |= architecture.tensors(model.weights) | _encoding_arrays(encoding)
     np.savez_compressed(packed := io.BytesIO(), **arrays)
     rules = game.file.text_with_parameters()
-    sources, packages = neighbours(rules, Path(game.file.path).resolve().parent)
+    sources, packages = own_imports(rules, Path(game.file.path).resolve().parent)
     sources[f"rules_{model.weights_sha256[:12]}"] = rules
     if packages:
         warn(f"{out} also needs what the game file imports: {', '.join(packages)}")
@@ -111,7 +118,7 @@ def format_standalone(model: Model, out: Path) -> str:
         model_value=inspect.getsource(function).rstrip(),
         model_name=function.__name__,
         tests="\n".join(f"    {test!r}," for test in tests),
-        sources="\n".join(f"{name!r}: {as_literal(text)}," for name, text in sources.items()),
+        sources="\n".join(f"{name!r}: {_as_literal(text)}," for name, text in sources.items()),
         arrays=base64.encodebytes(packed.getvalue()).decode(),
     )
     _try(text, list(sources), out)

@@ -10,6 +10,7 @@ import numpy as np
 
 from sparring.gamefile.compiler.runtime.intrinsics import fixed_view, stack_words, watched
 from sparring.gamefile.compiler.runtime.rows import change_finder, copier, stray_finder
+from sparring.gamefile.compiler.translation import Translation
 from sparring.gamefile.interpreted import MAX_POINTS, MAX_ROLLS, TOLERANCE, InterpretedRules
 from sparring.gamefile.layout import MAX_CELLS
 from sparring.games.playout_rules import ONLY_MOVE
@@ -74,17 +75,17 @@ def _drop_repeats(rows: Any, count: int) -> int:
     return kept
 
 
-def _moves_kernel(interpreted: InterpretedRules) -> Any:
-    program, layout = interpreted.program, interpreted.layout
+def _moves_kernel(code: Translation, interpreted: InterpretedRules) -> Any:
+    layout = interpreted.layout
     has_stray = stray_finder(layout.n_cells, layout.low, layout.high)
     seat, max_moves, has_dice = layout.width - 1, interpreted.max_moves, interpreted.has_dice
     as_row, as_rows = fixed_view((layout.width,)), fixed_view((max_moves, layout.width))
     copy_row, changes = copier(layout.width), change_finder(layout.n_cells)
     as_word_rows = fixed_view((max_moves, layout.width // 8), dtype=np.int64)
     to_read, to_change = fixed_view(layout.shape, writable=False), fixed_view(layout.shape)
-    play, or_else = program.native(program.entries["play"]), program.jit(_or_else)
+    play, or_else = code.native("play"), code.jit(_or_else)
 
-    @program.jit
+    @code.jit
     def add_child(state: Any, count: int, move: Any) -> int:
         position, roll, children, only = state
         if count >= max_moves:
@@ -102,9 +103,9 @@ def _moves_kernel(interpreted: InterpretedRules) -> Any:
         child[seat] = following < 0
         return count + 1
 
-    each_move = program.native(program.entries["moves"], emit=add_child)
+    each_move = code.native("moves", emit=add_child)
 
-    @program.jit
+    @code.jit
     def expand(position: Position, request: int, children: Positions) -> int:
         roll, only = request % ONLY_MOVE, request // ONLY_MOVE - 1  # see PlayoutRules
         parent, rows = as_row(position), as_rows(children)
@@ -131,22 +132,22 @@ def _moves_kernel(interpreted: InterpretedRules) -> Any:
             touched |= changed
         return _drop_repeats(as_word_rows(children), count) if may_repeat else int(count)
 
-    attempt = watched(expand, program.key, "moves")
+    attempt = watched(expand, code.key, "moves")
 
     def moves(position: Position, roll: int, children: Positions) -> int:
         # These views spare the call its reference counting.
         return int(attempt(as_row(position), roll, as_rows(children)))
 
-    return kernel(moves, key=program.key)
+    return kernel(moves, key=code.key)
 
 
-def _outcomes_kernel(interpreted: InterpretedRules) -> Any:
-    program, seat = interpreted.program, interpreted.layout.width - 1
+def _outcomes_kernel(code: Translation, interpreted: InterpretedRules) -> Any:
+    seat = interpreted.layout.width - 1
     to_read = fixed_view(interpreted.layout.shape, writable=False)
-    outcome = program.native(program.entries["outcome"])
-    or_else, is_none = program.jit(_or_else), program.jit(_is_none)
+    outcome = code.native("outcome")
+    or_else, is_none = code.jit(_or_else), code.jit(_is_none)
 
-    @program.jit
+    @code.jit
     def judge(position: Position, index: int, points: Floats) -> int:
         player = 1 - 2 * (position[seat] & 1)
         result = outcome(to_read(position), player)
@@ -159,7 +160,7 @@ def _outcomes_kernel(interpreted: InterpretedRules) -> Any:
         points[index] = won * player + 0.0
         return 1
 
-    attempt = watched(judge, program.key, "outcome")
+    attempt = watched(judge, code.key, "outcome")
 
     def outcomes(positions: Positions, points: Floats) -> int:
         finished = 0
@@ -167,15 +168,15 @@ def _outcomes_kernel(interpreted: InterpretedRules) -> Any:
             finished += attempt(positions[index], index, points)
         return finished
 
-    return kernel(outcomes, key=program.key)
+    return kernel(outcomes, key=code.key)
 
 
-def _chances_kernel(interpreted: InterpretedRules) -> Any:
-    program, seat = interpreted.program, interpreted.layout.width - 1
+def _chances_kernel(code: Translation, interpreted: InterpretedRules) -> Any:
+    seat = interpreted.layout.width - 1
     to_read, as_row = fixed_view(interpreted.layout.shape, writable=False), fixed_view((MAX_ROLLS,))
-    numbered = program.jit(_numbered)
+    numbered = code.jit(_numbered)
 
-    @program.jit
+    @code.jit
     def add_roll(probabilities: Doubles, count: int, item: Any) -> int:
         roll, chance = numbered(count, item)
         if not (0 <= roll < MAX_ROLLS and chance >= 0):
@@ -185,9 +186,9 @@ def _chances_kernel(interpreted: InterpretedRules) -> Any:
         probabilities[roll] = chance
         return int(max(count, roll + 1))
 
-    each_roll = program.native(program.entries["dice"], emit=add_roll)
+    each_roll = code.native("dice", emit=add_roll)
 
-    @program.jit
+    @code.jit
     def weigh(position: Position, unused: int, probabilities: Doubles) -> int:
         row = as_row(probabilities)
         count, total = each_roll(row, to_read(position), 1 - 2 * position[seat]), 0.0
@@ -203,18 +204,18 @@ def _chances_kernel(interpreted: InterpretedRules) -> Any:
                 row[roll] /= total
         return int(count)
 
-    attempt = watched(weigh, program.key, "dice")
+    attempt = watched(weigh, code.key, "dice")
 
     def chances(position: Position, probabilities: Doubles) -> int:
         return int(attempt(position, 0, probabilities))
 
-    return kernel(chances, key=program.key)
+    return kernel(chances, key=code.key)
 
 
-def rule_kernels(interpreted: InterpretedRules) -> dict[str, Any]:
+def rule_kernels(code: Translation, interpreted: InterpretedRules) -> dict[str, Any]:
     """The kernels, still to be compiled, by their names in `Rules`."""
     return {
-        "outcomes": _outcomes_kernel(interpreted),
-        "moves": _moves_kernel(interpreted),
-        "chances": _chances_kernel(interpreted) if interpreted.has_dice else no_dice,
+        "outcomes": _outcomes_kernel(code, interpreted),
+        "moves": _moves_kernel(code, interpreted),
+        "chances": _chances_kernel(code, interpreted) if interpreted.has_dice else no_dice,
     }

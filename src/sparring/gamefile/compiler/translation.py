@@ -11,24 +11,31 @@ import collections
 import copy
 import enum
 import itertools
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from types import FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
 from sparring.gamefile.compiler.classes import Classes, parameters
 from sparring.gamefile.compiler.generators import as_list_builder, can_inline, with_loop_body
 from sparring.gamefile.compiler.idioms import Idioms, with_named_variables
+from sparring.gamefile.compiler.obstacles import reason_in
 from sparring.gamefile.compiler.runtime.call_memory import deeper
 from sparring.gamefile.compiler.runtime.constants import constant_site, load_constant
 from sparring.gamefile.compiler.runtime.guards import compiled_index, compiled_value
+from sparring.gamefile.compiler.runtime.intrinsics import entered
 from sparring.gamefile.compiler.runtime.objects import MAX_FIELDS, by_class, new_object
+from sparring.gamefile.compiler.runtime.pipeline import jit
 from sparring.gamefile.compiler.runtime.primitives import Site, listed, push
 from sparring.gamefile.compiler.runtime.stand_ins import OPERATIONS
 from sparring.gamefile.compiler.runtime.tables import new_table
 from sparring.gamefile.compiler.runtime.unknowns import Unsupported
 from sparring.gamefile.compiler.scopes import Renamer, lift_inner_functions, renamed
-from sparring.gamefile.faults import GameFault, reason_in
+from sparring.gamefile.faults import GameFault
+from sparring.gamefile.nesting import deep_stack
+from sparring.gamefile.program import Program
 from sparring.gamefile.rewrite import (
     depth_guarded,
     expression,
@@ -39,9 +46,6 @@ from sparring.gamefile.rewrite import (
     streamed,
 )
 from sparring.gamefile.units import Unit, is_library
-
-if TYPE_CHECKING:
-    from sparring.gamefile.program import Program
 
 _NAMES: dict[str, Any] = {f"_sp_op_{name}": function for name, function in OPERATIONS.items()}
 _NAMES |= {"_sp_index": compiled_index, "_sp_value": compiled_value, "_sp_fault": GameFault}
@@ -73,12 +77,30 @@ def _grows_tuples(tree: ast.AST) -> bool:
 
 
 class Translation:
-    """Of a whole program."""
+    """Of a whole program. `key` tells its machine code from any other's."""
 
-    def __init__(self, program: "Program") -> None:
+    def __init__(self, program: Program, limits: Any = None) -> None:
+        """`limits` are compiled in too, but change no result."""
         self.program, self.classes = program, Classes(program.classes, program.methods)
         self.grows_tuples = any(_grows_tuples(unit.tree) for unit in program.units)
         self._made: dict[Any, Any] = {}
+        with deep_stack():
+            self.key = program.digest([program.facts, limits], digits=17, open_objects=True)[:20]
+        self._module = f"sparring_rules_{self.key}"
+        sys.modules.setdefault(self._module, ModuleType(self._module))  # cached code imports it
+
+    def jit(
+        self, function: Callable[..., Any], unit: Unit | None = None, inlined: bool = True
+    ) -> Any:
+        """`function` for kernels to call. Its indices are checked if it comes from a `unit`."""
+        code, names = function.__code__, function.__globals__
+        function = FunctionType(code, names, None, function.__defaults__, function.__closure__)
+        function.__module__ = self._module
+        return jit(function, checks_indices=unit is not None, inlined=inlined)
+
+    def native(self, entry: str, emit: Any = None) -> Any:
+        """An entry for `jit` code to call. Its memory is its own, so it returns no container."""
+        return entered(self.function(self.program.entries[entry], emit))
 
     def once(self, key: Any, make: Callable[[], Any]) -> Any:
         if key not in self._made:
@@ -191,7 +213,7 @@ class _Translator(Idioms):
         nodes = list(ast.walk(tree))
         is_heavy = any(getattr(node, "id", "") in ("_sp_listed", "_sp_table") for node in nodes)
         is_heavy &= any(isinstance(node, ast.For | ast.While) for node in nodes)
-        return self._whole.program.jit(function, self._unit, inlined=not is_heavy)
+        return self._whole.jit(function, self._unit, inlined=not is_heavy)
 
     def _global(self, value: Any, at: ast.AST) -> ast.expr:
         name = self._variable("global")
@@ -373,7 +395,7 @@ class _Translator(Idioms):
         if whole is not func:
             inner = other.body[0].value
             other.body[0].value = self.method(inner, inner.func, {}) or inner
-        otherwise = self._whole.program.jit(self._unit.define(other, self._names), self._unit)
+        otherwise = self._whole.jit(self._unit.define(other, self._names), self._unit)
         found = self._classes.having(func.attr)
 
         def find() -> Any:
@@ -408,7 +430,7 @@ class _Translator(Idioms):
             function = self._linked(lambda: self._whole.function(last), call)
             maker.body += fill(f"F(_sp_run, _sp_it, {listed if init else ''})", call, F=function)
         maker.body += fill("return _sp_it", call)
-        compiled = self._whole.program.jit(self._unit.define(maker, self._names), self._unit)
+        compiled = self._whole.jit(self._unit.define(maker, self._names), self._unit)
         return self._call(self._global(compiled, call), arguments)
 
 

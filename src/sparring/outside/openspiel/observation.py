@@ -5,7 +5,7 @@ byte, so an input that can be other than 0 or 1 is rounded to the nearest of `LE
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,6 @@ from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
 from sparring.kernel.types import Cells, Positions
 from sparring.outside.openspiel.states import sampled_states
-
-if TYPE_CHECKING:
-    from sparring.outside.openspiel.game import OpenSpielGame
 
 LEVELS = np.concatenate(
     [
@@ -59,7 +56,8 @@ def _graded_inputs(game: Any) -> NDArray[np.bool_]:
     return graded
 
 
-def observation_encoding(game: "OpenSpielGame") -> Encoding:
+def observation_encoding(game: Any) -> Encoding:
+    """For an `OpenSpielGame`."""
     states, graded = game.states, np.append(_graded_inputs(game.spiel), False)
     width = ((len(graded) - 1) // CELL_BLOCK + 1) * CELL_BLOCK
     between = (LEVELS[1:] + LEVELS[:-1]) / 2
