@@ -306,7 +306,7 @@ def test_another_package_can_register_games(tmp_path, monkeypatch):
     entries = "strip = pack_strip\nmade = pack_maker:make\nlost = nowhere:make\ncube = nowhere\n"
     write(info, f"[sparring.games]\n{entries}", "entry_points.txt")
     monkeypatch.syspath_prepend(tmp_path)
-    strip = sparring.load_game("strip.rules.max_plies=5")
+    strip = sparring.load_game("strip:max_plies=5")
     assert (strip.name, strip.rules.max_plies) == ("strip", 5)
     assert sparring.load_game("made:size=4").parameters["grid"] == 4
     assert sparring.load_game("cube").name == "cube"
