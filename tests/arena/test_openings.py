@@ -3,6 +3,7 @@ import pytest
 
 import sparring
 from sparring.api.match import plan_match
+from sparring.arena.game_loop import Variant
 from sparring.catalog.openings import load_openings
 from sparring.models.architecture import make_architecture
 
@@ -20,10 +21,9 @@ def test_every_opening_is_played_with_both_colours(cli):
 
 
 def test_fewer_games_than_openings_take_a_fair_sample_without_repeats(othello):
-    rules = {"epsilon": 0.0, "random_plies": 0, "frozen_dice": None}
     everything, taken = load_openings(othello, 2).tolist(), np.zeros(12)
     for seed in range(200):
-        loop, pairs = plan_match(othello, 6, 2, seed, **rules)
+        loop, pairs = plan_match(othello, 6, 2, seed, Variant())
         sample = {everything.index(start) for start in loop.starts[:pairs].tolist()}
         assert len(sample) == 3
         taken[list(sample)] += 1

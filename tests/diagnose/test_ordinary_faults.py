@@ -121,10 +121,12 @@ def test_a_model_grows_without_changing_its_values(tmp_path, game, kind, options
     grown, rows = run.champion(game, 0), np.array(positions)
     assert grown.architecture.n_weights > architecture.n_weights
     assert grown.predict(rows) == pytest.approx(small.predict(rows), abs=1e-4)
-    assert (
-        np.count_nonzero(run.champion(game).weights) > np.count_nonzero(grown.weights)
-        or kind == "ntuple"
-    )
+    # The new parts learn too: split phases move apart, and new units get weights to the outputs.
+    if kind == "ntuple":
+        tables = (m.architecture.tensors(m.weights)["weight"] for m in (grown, run.champion(game)))
+        assert [len({phase.tobytes() for phase in phases}) for phases in tables] == [2, 6]
+    else:
+        assert np.count_nonzero(run.champion(game).weights) > np.count_nonzero(grown.weights)
 
 
 @pytest.mark.parametrize("changes", [{"hidden": 4}, {"hidden": "5,5"}, {"activation": "tanh"}])

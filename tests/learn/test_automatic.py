@@ -10,7 +10,7 @@ import pytest
 from support.damage import drop_checksums
 
 import sparring
-from sparring.learn import timed
+from sparring.learn import loop
 from sparring.learn.automatic import trials
 from sparring.learn.automatic.recipe import first_recipes
 from sparring.learn.automatic.survey import survey
@@ -98,10 +98,11 @@ def test_a_short_probe_does_not_take_the_copying_of_weights_for_learning(monkeyp
 
     def advance(state, games):
         clock.now += 0.0035 + len(games) / 10_000
+        return len(games)
 
     learner = SimpleNamespace(
         task=SimpleNamespace(workers=1), steps_at_once=lambda: 20, measure=dict, advance=advance
     )
-    monkeypatch.setattr(timed, "clock_for", lambda workers: lambda: clock.now)
-    stint = timed.train_for(learner, {}, 0.24, slices=trials._PROBE_SLICES)
-    assert stint.steps_per_second == pytest.approx(10_000, rel=0.1)
+    monkeypatch.setattr(loop, "clock_for", lambda workers: lambda: clock.now)
+    _, pace = loop.train_for(learner, {}, 0.24, slices=trials._PROBE_SLICES)
+    assert pace == pytest.approx(10_000, rel=0.1)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.api.knowledge import make_bench
+from sparring.api.knowledge import match_conditions
 from sparring.measure.knowledge import crossing, equivalent_depth
 from sparring.models.architecture import make_architecture
 
@@ -30,7 +30,7 @@ def test_the_crossing_is_read_from_a_line_that_never_rises(scores, depth):
 
 
 def test_a_search_is_found_to_be_worth_its_own_depth():
-    bench = make_bench(OTHELLO, None, 4, seed=0, workers=1)
+    bench = match_conditions(OTHELLO, None, 4, seed=0, workers=1)
     searcher, discs = (sparring.load_player(OTHELLO, name) for name in ("discs@2", "discs"))
     found = equivalent_depth(bench, [searcher], discs, 8, key=0)
     assert found.depth == 2  # a player draws each pair with itself
@@ -39,7 +39,7 @@ def test_a_search_is_found_to_be_worth_its_own_depth():
 
 
 def test_a_team_shares_the_pairs_of_a_match():
-    bench = make_bench(OTHELLO, None, 4, seed=0, workers=1)
+    bench = match_conditions(OTHELLO, None, 4, seed=0, workers=1)
     weak, strong = (sparring.load_player(OTHELLO, name) for name in ("discs", "heuristic@2"))
     alone, together = (bench.play(team, weak, key=0) for team in ([strong], [weak, strong]))
     assert together.games == 488

@@ -9,7 +9,7 @@ from sparring.analysis.summary import Analysis, summarise
 from sparring.catalog.boards import board_for, side_names
 from sparring.catalog.evaluators import default_evaluator
 from sparring.catalog.games import GameLike, load_board_game
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.catalog.records import RecordsLike, require_games, stream_records
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
@@ -42,7 +42,7 @@ def analyse(
     and faulty games, are as in `load_records`.
     """
     game = load_board_game(game)
-    evaluator = default_evaluator(game) if player is None else load_player(game, player)
+    evaluator = default_evaluator(game) if player is None else find_player(game, player)
     if out is not None:
         check_report_folder(Path(out), _COMMAND)
     analyst, sides = Analyst(game, evaluator, rechecks=player is None), side_names(game)

@@ -8,7 +8,7 @@ from sparring.arena.game_loop import make_loop
 from sparring.arena.match import pairs_for, play_pairs
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
-from sparring.catalog.players import load_player
+from sparring.catalog.players import find_player
 from sparring.checking.checker import check_contest, check_game
 from sparring.errors import check_count
 from sparring.gamefile.contest import FileContest
@@ -77,7 +77,7 @@ def check(
         survey = check_game(game, games, seed, progress)
     obstacle = game.obstacle if isinstance(game, FileGame | FileContest) else None
     fast_games = games * (PYTHON_GAMES_EACH if obstacle else FAST_GAMES_EACH)
-    agent, pairs = load_player(game, "random").agent, range(pairs_for(fast_games))
+    agent, pairs = find_player(game, "random").agent, range(pairs_for(fast_games))
     played = play_pairs(
         make_loop(game), agent, agent, pairs, key=key, workers=workers, progress=progress
     )

@@ -1,32 +1,38 @@
 """`diagnose`: how strong a run is, whether it still improves, and what holds it back."""
 
+import contextlib
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from sparring.api.branching import branch_learners, situation_of
+from sparring.api.train import plan_task
 from sparring.arena.match import pairs_for
 from sparring.arena.workers import worker_count
 from sparring.catalog.checkpoints import load_checkpoints
 from sparring.catalog.games import GameLike, load_game, stored_game, typed_game
+from sparring.catalog.learners import find_learner
+from sparring.catalog.named_files import HELPER_SETTINGS
 from sparring.catalog.openings import load_openings
+from sparring.catalog.player_names import read_player
 from sparring.catalog.players import PlayerLike
-from sparring.diagnose.advice import Situation
-from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance, check_seconds
+from sparring.diagnose.advice import Settings, Situation
+from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance
 from sparring.diagnose.answers import conclude, plausible_remedies, with_trial
-from sparring.diagnose.branches import LEAST_SECONDS, MOST_SECONDS, try_remedies
+from sparring.diagnose.branches import NewLearner, branch_seconds, try_on_branches
 from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding, examine, unmeasured
 from sparring.diagnose.finding import CannotTell
 from sparring.diagnose.history import History, checkpoint_history, run_history
 from sparring.diagnose.replay import Replay
-from sparring.errors import InputError, check_count
+from sparring.errors import InputError, SparringWarning, check_count
 from sparring.games.domain import Domain
-from sparring.kernel.random import MAX_SEED
+from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.learn.automatic.survey import rating_defaults
+from sparring.learn.learner import Learner
 from sparring.models.file import check_rules
 from sparring.outside.engines.player import engines_running
 from sparring.players.failure import DEFAULT_TIMEOUT
@@ -48,17 +54,6 @@ class Subject:
     """Or why the champions cannot play."""
     typed_game: str | None = None
     """As the user gave it, if that was as text."""
-
-
-def open_with_game(run: str | Path, game: GameLike | None) -> tuple[Run, Domain | None]:
-    """A run that has a champion, and its rules if they are given or built in."""
-    opened = open_run(run)
-    if not opened.champion_steps:
-        raise InputError(f"{run} has not reached its first checkpoint")
-    rules = stored_game(opened.game) if game is None else load_game(game)
-    if rules is not None:
-        check_rules(opened.game, rules, f"the run {run}")
-    return opened, rules
 
 
 def _history(run: Run, game: Domain | None) -> History | CannotTell:
@@ -88,7 +83,11 @@ def open_subject(
     if isinstance(run, str | os.PathLike):
         if metrics is not None:
             raise InputError("metrics go with a list of checkpoints: a run folder has its own")
-        opened, rules = open_with_game(run, game)
+        if not (opened := open_run(run)).champion_steps:
+            raise InputError(f"{run} has not reached its first checkpoint")
+        rules = stored_game(opened.game) if game is None else load_game(game)
+        if rules is not None:
+            check_rules(opened.game, rules, f"the run {run}")
         typed = str(game) if isinstance(game, str | Path) else None
         return Subject(opened, _history(opened, rules), typed)
     checkpoints = list(run) if isinstance(run, Iterable) else [run]
@@ -113,6 +112,45 @@ def _replay(
     )
 
 
+def _method_defaults(run: Run, game: Domain) -> dict[str, Any]:
+    """Nothing for a user's own method."""
+    with contextlib.suppress(InputError):
+        learner = find_learner(run.method)
+        _, settings, _ = plan_task(game, learner, {"model": run.settings.get("model")}, 0, 1)
+        ratings = rating_defaults(game, settings.rate_every)
+        if ratings.get("benchmark") != run.settings["benchmark"]:
+            ratings = {"benchmark": None} if game.source else {}
+        return settings.model_dump(mode="json") | ratings
+    return {}
+
+
+def _branch_learners(run: Run, replay: Replay, seed: int) -> NewLearner:
+    try:
+        learner = find_learner(run.method)
+    except InputError:
+        raise InputError(
+            f"{run.method} is not Sparring's own method, so it cannot be branched"
+        ) from None
+    for role in ("opponent", *HELPER_SETTINGS):
+        if read_player(name := str(run.settings.get(role))).runs_code:
+            raise InputError(f"the run's {role} is {name}, and a run folder starts no program")
+
+    def new_learner(settings: Settings) -> Learner:
+        # A branch is never rated, and the run's own benchmark might name a program.
+        unrated = {**settings, "benchmark": "random"}
+        with warnings.catch_warnings(action="ignore", category=SparringWarning):
+            task, chosen, _ = plan_task(
+                replay.game, learner, unrated, stream_key(seed, "branch") >> 1, replay.workers
+            )
+        return learner(task, chosen)
+
+    return new_learner
+
+
+def _situation(run: Run | None, replay: Replay) -> Situation:
+    return Situation.of(run, replay, _method_defaults(run, replay.game)) if run else Situation({})
+
+
 def findings_of(
     run: RunLike, game: GameLike | None, names: Iterable[str], games: int, seed: int = 0
 ) -> tuple[Finding, ...]:
@@ -121,23 +159,25 @@ def findings_of(
     if isinstance(subject.history, CannotTell):
         return tuple(unmeasured(name, subject.history) for name in names)
     replay = _replay(subject.history, games, MAX_SECONDS, seed, 1)
-    return examine(
-        replay, situation_of(subject.run, replay) if subject.run else Situation({}), names
-    )
+    return examine(replay, _situation(subject.run, replay), names)
 
 
 def diagnose_subject(
     subject: Subject,
-    *,
     games: int,
     seconds: float | None,
+    try_remedies: bool,
+    try_seconds: float | None,
     seed: int,
     workers: int | None,
     progress: Progress,
-    try_seconds: float | None = None,
 ) -> Diagnosis:
-    """`diagnose`, for what `open_subject` gives. With `try_seconds`, remedies are tried."""
+    """`diagnose`, for what `open_subject` gives."""
     run, history = subject.run, subject.history
+    if try_remedies or try_seconds is not None:
+        if run is None:
+            raise InputError("only a run folder can be branched: Sparring cannot train checkpoints")
+        try_seconds = branch_seconds(run, try_seconds)
     if isinstance(history, CannotTell):
         words = f"{history.reason} {history.advice}"
         if try_seconds:
@@ -150,28 +190,16 @@ def diagnose_subject(
     if run is None:
         with engines_running(*history.engines):
             return conclude(replay, examine(replay, Situation({}), progress=progress), None)
-    new_learner = branch_learners(run, replay, seed) if try_seconds else None
-    situation = situation_of(run, replay)
+    new_learner = _branch_learners(run, replay, seed) if try_seconds else None
+    situation = _situation(run, replay)
     typed = subject.typed_game or typed_game(history.game)
     commands = Commands(run, typed, bool(history.game.source), situation)
     diagnosis = conclude(replay, examine(replay, situation, progress=progress), commands)
     if not (new_learner and try_seconds):
         return diagnosis
     remedies = plausible_remedies(diagnosis.findings, situation)
-    tried = try_remedies(replay, commands, remedies, new_learner, try_seconds, progress)
+    tried = try_on_branches(replay, commands, remedies, new_learner, try_seconds, progress)
     return with_trial(diagnosis, tried)
-
-
-def branch_seconds(subject: Subject, asked: bool, seconds: float | None) -> float | None:
-    """The time for each branch, or None if no remedy is to be tried."""
-    if not asked and seconds is None:
-        return None
-    if subject.run is None:
-        raise InputError("only a run folder can be branched: Sparring cannot train checkpoints")
-    if seconds is not None:
-        return check_seconds("try_seconds", seconds)
-    own = np.clip(subject.run.metrics["cpu_seconds"][-1], LEAST_SECONDS, MOST_SECONDS)
-    return float(f"{own:.2g}")
 
 
 def diagnose(
@@ -202,13 +230,7 @@ def diagnose(
     """
     subject = open_subject(run, game, metrics, engine_timeout)
     return diagnose_subject(
-        subject,
-        games=games,
-        seconds=seconds,
-        seed=seed,
-        workers=workers,
-        progress=progress,
-        try_seconds=branch_seconds(subject, try_remedies, try_seconds),
+        subject, games, seconds, try_remedies, try_seconds, seed, workers, progress
     )
 
 

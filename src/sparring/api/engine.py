@@ -6,7 +6,7 @@ from functools import partial
 from typing import TextIO
 
 from sparring.catalog.games import GameLike, builtin_parts, load_board_game
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import MAX_SEED
 from sparring.outside.engines.player import engines_running
@@ -27,7 +27,7 @@ def serve_engine(
     game = load_board_game(game)
     if game.rules.max_rolls > 1:
         raise InputError(f"{game.name} has no protocol: UGI has no dice, and {_others()}")
-    seed, loaded = check_count("seed", seed, least=0, most=MAX_SEED), load_player(game, player)
+    seed, loaded = check_count("seed", seed, least=0, most=MAX_SEED), find_player(game, player)
     lines = (line for line in commands if line.partition("#")[0].strip())
     if (first := next(lines, None)) is None:
         return

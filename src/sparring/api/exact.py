@@ -1,7 +1,7 @@
 """`exact`: a player's strength in a small game, with no sampling error."""
 
 from sparring.catalog.games import GameLike, load_board_game
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.measure.exact import ExactResult, exact_result
 
 
@@ -11,4 +11,4 @@ def exact(game: GameLike, a: PlayerLike, b: PlayerLike = "random") -> ExactResul
     The game must be small, and its positions must not repeat: tic-tac-toe is one such.
     """
     game = load_board_game(game)
-    return exact_result(game, load_player(game, a), load_player(game, b))
+    return exact_result(game, find_player(game, a), find_player(game, b))

@@ -9,7 +9,7 @@ import numpy as np
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.catalog.records import RecordsLike, load_records, require_games
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
@@ -55,7 +55,7 @@ def generate_records(
 ) -> Records:
     """Games of `player` against itself, made varied by a random move one time in ten."""
     games = check_count("games", games, most=MAX_GENERATED_GAMES)
-    loop, both = make_loop(game, Variant(epsilon=GENERATED_EPSILON)), load_player(game, player)
+    loop, both = make_loop(game, Variant(epsilon=GENERATED_EPSILON)), find_player(game, player)
     key = stream_key(seed, "records")
     return play_records(loop, both, both, games, key=key, workers=workers, progress=progress)
 
@@ -109,7 +109,7 @@ def fit(
     output = _checked_output(out, overwrite)
     generated_by = None
     if records is None:
-        teacher = load_player(game, game.benchmark if generate_with is None else generate_with)
+        teacher = find_player(game, game.benchmark if generate_with is None else generate_with)
         count, generated_by = GENERATED_GAMES if games is None else games, teacher.name
         records = generate_records(
             game, teacher, count, seed=seed, workers=workers, progress=progress

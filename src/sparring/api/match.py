@@ -1,6 +1,7 @@
 """`match`: two players meet."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from sparring.arena.sprt import check_hypotheses, run_sprt
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count, warn
 from sparring.games.domain import Domain
 from sparring.io.outputs import Output
@@ -30,17 +31,10 @@ MAX_SAVED_GAMES = 100_000
 
 
 def plan_match(
-    game: Domain,
-    games: int | None,
-    openings: OpeningsLike,
-    seed: int,
-    *,
-    epsilon: float,
-    random_plies: int,
-    frozen_dice: int | None,
+    game: Domain, games: int | None, openings: OpeningsLike, seed: int, variant: Variant, *,
     may_stop_early: bool = False,
-) -> tuple[GameLoop, int]:
-    """Where to play, and how many pairs."""
+) -> tuple[GameLoop, int]:  # fmt: skip
+    """The loop that plays `variant` from the `openings`, and how many pairs."""
     starts = load_openings(game, openings)
     if games is None:
         games = DEFAULT_GAMES if starts is None else 2 * len(starts)
@@ -48,10 +42,7 @@ def plan_match(
     if starts is not None and (may_stop_early or pairs % len(starts)):
         # Neighbours in a list are alike, so its first part would be a biased sample.
         starts = np.random.default_rng(stream_key(seed, "openings")).permutation(starts)
-    variant = Variant(
-        epsilon=epsilon, openings=starts, random_plies=random_plies, frozen_dice=frozen_dice
-    )
-    return make_loop(game, variant), pairs
+    return make_loop(game, replace(variant, openings=starts)), pairs
 
 
 def _recorder(
@@ -103,18 +94,11 @@ def match(
     """
     elos, key = None if sprt is None else check_hypotheses(sprt), stream_key(seed, "match")
     game = load_game(game)
-    players = [load_player(game, side, engine_timeout=engine_timeout) for side in (a, b)]
+    players = [find_player(game, side, engine_timeout=engine_timeout) for side in (a, b)]
     cap = DEFAULT_SPRT_CAP if save is None else MAX_SAVED_GAMES
-    loop, pairs = plan_match(
-        game,
-        cap if elos and games is None else games,
-        openings,
-        seed,
-        epsilon=epsilon,
-        random_plies=random_plies,
-        frozen_dice=frozen_dice,
-        may_stop_early=elos is not None,
-    )
+    games = cap if elos and games is None else games
+    variant = Variant(epsilon=epsilon, random_plies=random_plies, frozen_dice=frozen_dice)
+    loop, pairs = plan_match(game, games, openings, seed, variant, may_stop_early=elos is not None)
     agents = players[0].agent, players[1].agent
     recorder, output = None, None
     if save is None and overwrite:

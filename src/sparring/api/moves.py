@@ -8,7 +8,7 @@ from sparring.analysis.analyst import gives_values
 from sparring.analysis.rolls import outlook
 from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError
 from sparring.outside.engines.player import engines_running
 from sparring.outside.picking import PickingPlayer
@@ -98,7 +98,7 @@ def moves(
     game = load_board_game(game)
     if check_top(top) and player is None:
         raise InputError("top keeps the best moves, so it needs a player to rank them")
-    judge = None if player is None else load_player(game, player)
+    judge = None if player is None else find_player(game, player)
     # As typed, the opening position takes any roll, though a game's first may be restricted.
     parent, roll = pasted_position(
         game, game.format_position(game.start()) if position is None else position

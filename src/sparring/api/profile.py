@@ -4,7 +4,7 @@ from sparring.arena.game_loop import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
 from sparring.kernel.random import MAX_SEED
@@ -45,7 +45,7 @@ def profile(
     return measure_profile(
         game,
         variant,
-        None if player is None else load_player(game, player),
+        None if player is None else find_player(game, player),
         games=check_count("games", games, least=MIN_GAMES, most=MAX_GAMES),
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         workers=worker_count(workers),

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from sparring.catalog.games import GameLike
+from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.records import RecordsLike, stream_records
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years
@@ -53,7 +53,7 @@ def summarise_records(
 ) -> RecordsSummary:
     """Count the games that `load_records` gives for the same arguments."""
     batches = stream_records(
-        game,
+        load_board_game(game),
         records,
         years=years,
         player=player,

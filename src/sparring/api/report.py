@@ -2,13 +2,7 @@
 
 from pathlib import Path
 
-from sparring.api.diagnose import (
-    DEFAULT_GAMES,
-    RunLike,
-    branch_seconds,
-    diagnose_subject,
-    open_subject,
-)
+from sparring.api.diagnose import DEFAULT_GAMES, RunLike, diagnose_subject, open_subject
 from sparring.catalog.boards import board_for
 from sparring.catalog.games import GameLike
 from sparring.diagnose.history import History
@@ -46,13 +40,7 @@ def write_run_report(
     folder = Path(subject.run.path if out is None and subject.run else str(out))
     check_report_folder(folder, "report")
     diagnosis = diagnose_subject(
-        subject,
-        games=games,
-        seconds=seconds,
-        seed=seed,
-        workers=workers,
-        progress=progress,
-        try_seconds=branch_seconds(subject, try_remedies, try_seconds),
+        subject, games, seconds, try_remedies, try_seconds, seed, workers, progress
     )
     history = subject.history if isinstance(subject.history, History) else None
     has_examples = any(finding.details.get("examples") for finding in diagnosis.findings)

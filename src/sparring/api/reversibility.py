@@ -5,7 +5,7 @@ from pathlib import Path
 from sparring.arena.game_loop import Variant
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
 from sparring.kernel.random import MAX_SEED
 from sparring.measure.reversibility.measure import Reversibility, measure_reversibility
@@ -40,7 +40,7 @@ def reversibility(
     The folder `out`, if given, gets `report.html` and its figures.
     """
     game, variant = load_board_game(game), Variant(epsilon=epsilon)
-    loaded = load_player(game, player)
+    loaded = find_player(game, player)
     last_move = min(check_count("last_move", last_move, least=0), game.rules.max_plies - 1)
     moves = range(0, last_move + 1, check_count("every", every))
     positions = check_count("positions", positions, most=10_000)

@@ -5,13 +5,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
-from sparring.catalog.models import load_model
+from sparring.catalog.models import find_model
 from sparring.catalog.named_files import (
     FILE_SETTINGS,
     HELPER_SETTINGS,
@@ -20,61 +18,25 @@ from sparring.catalog.named_files import (
     path_text,
 )
 from sparring.catalog.openings import load_openings
-from sparring.catalog.players import load_player
+from sparring.catalog.player_names import read_player
+from sparring.catalog.players import find_player
 from sparring.errors import InputError, check_count, warn
 from sparring.games.domain import Domain
-from sparring.games.game import Game
-from sparring.kernel.random import MAX_SEED, stream_key
-from sparring.learn.automatic.survey import ladder_defaults
+from sparring.kernel.random import MAX_SEED
+from sparring.learn.automatic.survey import rating_defaults
+from sparring.learn.first_model import as_begun, grown, new_architecture
 from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.learn.training import TrainResult, run_training
-from sparring.models.architecture import Architecture, make_architecture
+from sparring.models.file import read_model
 from sparring.models.model import Model
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
-from sparring.runs.folder import DESCRIPTION, LATEST_MODEL, champion_path, read_description
+from sparring.runs.folder import DESCRIPTION, champion_path, read_description
 
-_MODEL_OPTIONS = ("hidden", "encoding", "activation", "patterns", "phases")
 Locate = Callable[[str], str]
 """Turns a setting that may name a file into one that is valid from the working folder."""
-
-
-def _given_options(settings: Settings) -> dict[str, Any]:
-    return settings.model_dump(include=set(_MODEL_OPTIONS), exclude_none=True)
-
-
-def _new_architecture(game: Domain, settings: Settings) -> Architecture:
-    kind = settings.model or settings.default_model(game)
-    options = settings.model_defaults(game, kind) | _given_options(settings)
-    return make_architecture(kind, game, options)
-
-
-def _starting_model(start: Model, settings: Settings, seed: int) -> Model:
-    """`start`, grown to the size that `settings` ask for."""
-    game, kind, options = start.game, start.architecture.kind, start.architecture.options()
-    if settings.model not in (None, kind):
-        raise InputError(f"{settings.start} is a {kind} model, not {settings.model}")
-    asked = make_architecture(kind, game, options | _given_options(settings))
-    changed = [name for name, value in asked.options().items() if value != options[name]]
-    if not changed:
-        return start
-    generator = np.random.default_rng(stream_key(seed, "train/growth"))
-    if (weights := start.architecture.grow(start.weights, asked, generator)) is None:
-        raise InputError(
-            f"{settings.start} was made with other {changed[0]}: leave {changed[0]} out. A model "
-            "can only grow: by wider layers, by further relu layers that are no narrower than its "
-            "last, or by splitting its phases"
-        )
-    return Model(game, asked, weights)
-
-
-def _with_defaults(game: Domain, settings: Settings, architecture: Architecture) -> Settings:
-    """Spell out the defaults that depend on the game, so that the run records what it used."""
-    used = {name: architecture.options().get(name) for name in ("hidden", "encoding")}
-    used |= {"model": architecture.kind, "benchmark": settings.benchmark or game.benchmark}
-    return settings.completed(game, architecture).model_copy(update=used)
 
 
 def _digests(settings: Settings, locate: Locate) -> dict[str, str]:
@@ -87,7 +49,7 @@ def _digests(settings: Settings, locate: Locate) -> dict[str, str]:
 def _helpers(game: Domain, settings: Settings, locate: Locate) -> dict[str, GreedyPlayer]:
     helpers = {}
     for role, name in settings.model_dump(include=set(HELPER_SETTINGS), exclude_none=True).items():
-        player = load_player(game, locate(name))
+        player = find_player(game, locate(name))
         if not isinstance(player, GreedyPlayer):
             raise InputError(f"a {role} must score positions, as a model does: {name} does not")
         helpers[role] = player
@@ -104,40 +66,18 @@ def _steps(learner: type[Learner], **asked: int | None) -> int:
     )
 
 
-def _as_begun(game: Domain, asked: Architecture, out: Path | None) -> Architecture:
-    """The same options may have given other patterns in the release that began the run."""
-    if out is not None and (out / LATEST_MODEL).is_file():
-        with contextlib.suppress(InputError):  # the writer has the better message
-            begun = load_model(out, game).architecture
-            if (type(begun), begun.options().get("encoding")) == (
-                type(asked),
-                asked.options().get("encoding"),
-            ):
-                return begun
-    return asked
+def _begun_with(out: Path | None, setting: str) -> Any:
+    """What the run in `out` stored for `setting`, if it has begun."""
+    with contextlib.suppress(InputError):  # the writer has the better message
+        return read_description(out)["settings"].get(setting) if out else None
 
 
 def _started_from(game: Domain, start: str, out: Path | None) -> Model:
     """A run has its own copy, since the model of that name may change, as `best` does."""
-    if out is not None and (first := champion_path(out, 0)).is_file():
-        with contextlib.suppress(InputError):  # the writer has the better message
-            if read_description(out)["settings"].get("start") == start:
-                return load_model(first, game)
-    return load_model(start, game)
-
-
-def _rating_defaults(
-    game: Domain, learner: type[Learner], settings: Mapping[str, Any], out: Path
-) -> dict[str, Any]:
-    """A game file is rated against MCTS, unless it is too slow, or its run began otherwise."""
-    if not isinstance(game, Game) or not game.source or settings.get("benchmark") is not None:
-        return {}
-    if has_begun := (out / DESCRIPTION).is_file():
+    if out and _begun_with(out, "start") == start:
         with contextlib.suppress(InputError):
-            if read_description(out)["settings"]["benchmark"] == game.benchmark:
-                return {}
-    rate_every = learner.settings_class.model_fields["rate_every"].default
-    return {} if game.is_interpreted and not has_begun else ladder_defaults(game, rate_every)
+            return read_model(champion_path(out, 0), game)
+    return find_model(start, game)
 
 
 def train(
@@ -160,6 +100,8 @@ def train(
 
     Without a method, Sparring chooses one with its settings and its games, to take about `minutes`
     (two by default). `open_run(out).automatic` says what it chose.
+
+    The result's `strength` is measured when it is first read.
     """
     game, out, plan = load_game(game), Path(out), None
     if method is None:
@@ -169,25 +111,33 @@ def train(
                 f"without a method Sparring chooses everything, so it takes no {name}. "
                 "To set that yourself, name a method such as td"
             )
-        from sparring.api.automatic import automatic_plan
+        from sparring.learn.automatic.plan import plan_training
         from sparring.learn.methods.td import TD
 
         def new_learner(options: Mapping[str, Any]) -> TD:
             task, chosen, _ = plan_task(game, TD, options, seed, workers)
             return TD(task, chosen)  # type: ignore[arg-type]
 
-        plan = automatic_plan(game, out, minutes, new_learner, worker_count(workers), progress)
+        plan = plan_training(game, out, minutes, new_learner, worker_count(workers), progress)
         method, games, settings = TD, plan["games"], plan["settings"]
+        if any(read_player(str(value)).runs_code for value in settings.values()):
+            raise InputError(
+                f"{out / DESCRIPTION} was edited: a stored plan may not start a program"
+            )
     elif minutes is not None:
         raise InputError(
             "minutes is for training without a method: a method counts games or generations"
         )
     learner = find_learner(method)
     steps = _steps(learner, generations=generations, games=games)
-    defaults = _rating_defaults(game, learner, settings, out)
-    settings = defaults | {n: v for n, v in settings.items() if v is not None or n not in defaults}
+    if settings.get("benchmark") is None:
+        rate_every = learner.settings_class.model_fields["rate_every"].default
+        usual = rating_defaults(game, rate_every, _begun_with(out, "benchmark"))
+        settings |= {name: value for name, value in usual.items() if settings.get(name) is None}
     task, chosen, benchmark = plan_task(game, learner, settings, seed, workers, out=out)
-    return run_training(learner(task, chosen), benchmark, out, steps, progress, plan)
+    return run_training(
+        learner(task, chosen), benchmark, out, steps, progress, plan, with_strength=True
+    )
 
 
 def plan_task(
@@ -207,9 +157,9 @@ def plan_task(
     given = learner.settings_class.checked({**settings, **paths})
     seed, start = check_count("seed", seed, least=0, most=MAX_SEED), None
     if given.start is not None:
-        start = _starting_model(_started_from(game, locate(given.start), out), given, seed)
-    architecture = start.architecture if start else _new_architecture(game, given)
-    chosen = _with_defaults(game, given, architecture)
+        start = grown(_started_from(game, locate(given.start), out), given, seed)
+    architecture = start.architecture if start else new_architecture(game, given)
+    chosen = given.spelt_out(game, architecture)
     for name, reason in chosen.without_effect(game, architecture).items():
         if settings.get(name) not in (None, type(chosen).model_fields[name].default):
             warn(f"{name} has no effect {reason}")
@@ -220,13 +170,13 @@ def plan_task(
         frozen_dice=chosen.frozen_dice,
     )
     opponent = getattr(chosen, "opponent", None)
-    benchmark = load_player(game, locate(str(chosen.benchmark)))
+    benchmark = find_player(game, locate(str(chosen.benchmark)))
     task = Task(
         game=game,
-        architecture=_as_begun(game, architecture, out),
+        architecture=as_begun(game, architecture, out),
         seed=seed,
         workers=worker_count(workers),
-        opponent=None if opponent is None else load_player(game, locate(opponent)),
+        opponent=None if opponent is None else find_player(game, locate(opponent)),
         loop=make_loop(game, variant),
         start=start,
         helpers=_helpers(game, chosen, locate),

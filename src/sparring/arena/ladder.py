@@ -6,7 +6,9 @@ rungs, and then plays most of its games at those where it scores about half.
 
 import math
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sparring.arena.game_loop import GameLoop, make_loop
 from sparring.arena.match import MatchResult, Pairs, join_pairs, pairs_for, play_pairs
@@ -67,6 +69,16 @@ class LadderStrength:
 
     def __str__(self) -> str:
         return f"{self.sentence} ({self.doubt})"
+
+
+def highest_rung(
+    rungs: Sequence[int], games_afforded: Callable[[int], float], least_games: int
+) -> tuple[int, float]:
+    """The highest of `rungs` that leaves time for `least_games`, or the lowest; with its games."""
+    for rung in sorted(rungs, reverse=True):
+        if (games := games_afforded(rung)) >= least_games:
+            break
+    return rung, games
 
 
 def _playouts(level: float) -> int:
@@ -133,17 +145,19 @@ def ladder_strength(
             progress(2 * done, 2 * wanted, f"{player.name} against {rival.name}")
             # The rungs on both sides of the estimate take turns, which measures the slope too.
             aim = _quantiles(played)[1] + (0.5 if done // _PAIRS % 2 else -0.5)
-            level = min(max(round(aim), 0), max(played) + _LONGEST_STEP, highest)
+            next_level = min(max(round(aim), 0), max(played) + _LONGEST_STEP, highest)
             left = math.inf if seconds is None else seconds - (now - started)
-            top = max(played)
-            while level > top and _GAMES_TO_AFFORD * _cost(costs, level) > left:
-                level, ran_out = level - 1, True
-            if done < wanted and _PAIRS * _cost(costs, level) > left:
+            levels = range(min(next_level, max(played)), next_level + 1)
+            level, afforded = highest_rung(
+                levels, partial(_games_in, left, costs), _GAMES_TO_AFFORD
+            )
+            ran_out |= level < next_level
+            if done < wanted and afforded < _PAIRS:
                 return _strength(played, True)
     return _strength(played, ran_out)
 
 
-def _cost(costs: dict[int, float], level: int) -> float:
-    """The seconds of a game at `level`: the player's share, and the rival's by its playouts."""
+def _games_in(seconds: float, costs: dict[int, float], level: int) -> float:
+    """A game at `level` costs the player's own time, and the rival's, which goes by playouts."""
     top, own = max(costs), min(costs.values())
-    return own + (costs[top] - own) * 2.0 ** (level - top)
+    return seconds / (own + (costs[top] - own) * 2.0 ** (level - top))

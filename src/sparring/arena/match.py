@@ -145,3 +145,16 @@ def play_pairs(
         keep_pairs(error, Pairs(points[whole], fingerprints[whole], time.process_time() - started))
         raise
     return Pairs(points, fingerprints, seconds)
+
+
+def seconds_a_pair(loop: GameLoop, agent: CompiledPlayer, *, by_clock: bool = False) -> float:
+    """What `agent` takes against itself: in CPU time, or `by_clock` if it works elsewhere."""
+    # A pair to warm up: a function or an engine may do much when it is first asked.
+    play_pairs(loop, agent, agent, range(1), key=0, workers=1)
+    pairs = 1
+    while True:
+        started = time.perf_counter()
+        played = play_pairs(loop, agent, agent, range(pairs), key=0, workers=1)
+        if (seconds := time.perf_counter() - started if by_clock else played.cpu_seconds) > 0.01:
+            return seconds / pairs
+        pairs *= 4

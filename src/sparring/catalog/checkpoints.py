@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from sparring.catalog.models import load_model
+from sparring.catalog.models import find_model
 from sparring.catalog.player_names import read_player
-from sparring.catalog.players import PlayerLike, load_player
+from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.models.model import Model
@@ -24,7 +24,7 @@ def _model(game: Domain, checkpoint: PlayerLike, player: Player) -> Model | None
         and isinstance(player, GreedyPlayer)
         and (path.is_dir() or path.suffix == ".safetensors")
     ):
-        return load_model(path, game)
+        return find_model(path, game)
     return None
 
 
@@ -43,7 +43,7 @@ def load_checkpoints(
         try:
             # Functions that one factory made share a name, which a failure has to tell apart.
             name = f"checkpoint {number}" if callable(checkpoint) else None
-            players.append(load_player(game, checkpoint, name=name, engine_timeout=engine_timeout))
+            players.append(find_player(game, checkpoint, name=name, engine_timeout=engine_timeout))
         except InputError as error:
             raise InputError(f"checkpoint {number}: {error}") from None
         models.append(_model(game, checkpoint, players[-1]))

@@ -2,7 +2,7 @@
 
 from sparring.analysis.summary import LOOKAHEAD
 from sparring.catalog.player_names import builtin_players
-from sparring.catalog.players import load_player
+from sparring.catalog.players import find_player
 from sparring.games.game import Game
 from sparring.players.player import Player
 from sparring.search.calibration import blank_scorer
@@ -26,4 +26,4 @@ def default_evaluator(game: Game) -> Player:
     if name is None:
         return lookahead(game)
     depth = judging_depth(game)
-    return load_player(game, name, depth=depth if depth > 1 else None)
+    return find_player(game, name, depth=depth if depth > 1 else None)

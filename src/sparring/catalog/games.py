@@ -145,12 +145,15 @@ def load_game(game: GameLike, /, **parameters: Any) -> Domain:
     return _load_registered(typed, name, parameters)
 
 
+def board_game(game: Domain) -> Game:
+    """`game`, for work that needs positions and moves."""
+    if not isinstance(game, Game):
+        raise InputError(f"{game.name} is a direct contest: it has no positions or moves")
+    return game
+
+
 def load_board_game(game: GameLike) -> Game:
-    """As `load_game`, for work that needs positions and moves."""
-    loaded = load_game(game)
-    if not isinstance(loaded, Game):
-        raise InputError(f"{loaded.name} is a direct contest: it has no positions or moves")
-    return loaded
+    return board_game(load_game(game))
 
 
 def stored_game(identity: Mapping[str, Any]) -> Domain | None:

@@ -6,6 +6,7 @@ from sparring.catalog.games import GameLike, load_game, stored_game
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.player_names import model_formats, split_model_option
 from sparring.errors import InputError
+from sparring.games.domain import Domain
 from sparring.models.file import read_model, stored_rules
 from sparring.models.model import Model
 from sparring.runs.folder import LATEST_MODEL, read_description
@@ -18,7 +19,11 @@ def load_model(path: str | Path, game: GameLike | None = None) -> Model:
     League file is `FILE.player`, or `FILE.player:negation` if White should minimise its value.
     With a game, `best` is the model that is shipped for it.
     """
-    game = None if game is None else load_game(game)
+    return find_model(path, None if game is None else load_game(game))
+
+
+def find_model(path: str | Path, game: Domain | None) -> Model:
+    """`load_model`, for a game that is loaded."""
     if game and isinstance(path, str):
         player = game.parts("players").get(path.strip().lower())
         if shipped := getattr(player, "MODEL", None):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from sparring.arena.openings import MAX_OPENINGS, every_opening
-from sparring.catalog.games import load_board_game
+from sparring.catalog.games import board_game
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.records import formats_by_suffix, load_records, refuse_private_format
 from sparring.errors import InputError, warn
@@ -66,7 +66,7 @@ def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:
     """
     if openings is None:
         return None
-    game = load_board_game(game)
+    game = board_game(game)
     if isinstance(openings, Path) or not re.fullmatch(r"\s*[-+]?\d{1,18}\s*", str(openings)):
         return _read_openings(game, Path(str(openings)))
     if isinstance(openings, str):

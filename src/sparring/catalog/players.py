@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sparring.catalog.games import GameLike, load_board_game, load_game
-from sparring.catalog.models import load_model
+from sparring.catalog.games import GameLike, board_game, load_game
+from sparring.catalog.models import find_model
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.player_names import (
     MCTS,
@@ -66,7 +66,16 @@ def load_player(
 
     An engine or a function has `engine_timeout` seconds to answer.
     """
-    game, timeout = load_game(game), check_timeout(engine_timeout)
+    return find_player(load_game(game), player, name, depth, encoding, engine_timeout)
+
+
+def find_player(
+    game: Domain, player: PlayerLike, name: str | None = None,
+    depth: int | str | Budget | None = None, encoding: str | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
+) -> Player:  # fmt: skip
+    """`load_player`, for a game that is loaded."""
+    timeout = check_timeout(engine_timeout)
     if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InputError(f"a player's name is one line of text, not {name!r}")
     named, is_function = read_player(player, game), callable(player) or is_bot(player)
@@ -75,9 +84,7 @@ def load_player(
     ):
         raise InputError("only a function takes an encoding: other players have their own")
     if is_function:
-        function = UserFunction(
-            player, name or default_name(player), load_board_game(game), timeout
-        )
+        function = UserFunction(player, name or default_name(player), board_game(game), timeout)
         loaded = function_player(function, encoding)
     elif isinstance(player, Model | Player):
         check_rules(player.game.identity, game, "the player")
@@ -134,12 +141,12 @@ def _load_base(
         case Kind.ENGINE:
             return _load_engine(game, named, timeout)
         case Kind.FUNCTION:
-            game = load_board_game(game)
+            game = board_game(game)
             path = Path(os.path.expanduser(named.stem))  # noqa: PTH111 (Path raises on an unknown user)
             function, name = FileFunction(path, named.option), name or named.base.strip()
             return function_player(UserFunction(function, name, game, timeout), encoding)
         case Kind.MODEL:
-            return model_player(load_model(Path(named.base), game), named.base)
+            return model_player(find_model(Path(named.base), game), named.base)
         case Kind.PLAYOUTS if named.option is None:
             return mcts_player.create(game)
         case Kind.PLAYOUTS if is_budget(named.base):

@@ -142,7 +142,7 @@ def require_games(records: Records) -> Records:
 
 
 def stream_records(
-    game: GameLike,
+    game: Game,
     records: RecordsLike,
     *,
     years: Years | None = None,
@@ -152,7 +152,7 @@ def stream_records(
     progress: Progress = silent,
 ) -> Iterator[Records]:
     """What `load_records` gives, in batches from one file each. A batch may have no games."""
-    game, span = load_board_game(game), None if years is None else parse_years(years)
+    span = None if years is None else parse_years(years)
     if isinstance(records, Records):
         check_rules(records.game.identity, game, "this set of records")
         return filter_batches([records], span, player, tournament)
@@ -177,7 +177,7 @@ def load_records(
     the first one raises an `InputError`, as does a set of files of which none can be read.
     """
     batches = stream_records(
-        game,
+        load_board_game(game),
         records,
         years=years,
         player=player,

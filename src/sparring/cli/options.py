@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -49,6 +49,11 @@ EngineTimeout = Annotated[
     typer.Option(metavar="SECONDS", help="How long an engine or a function may take to answer."),
 ]
 ENGINE_TIMEOUT = 60.0
+
+
+def keywords(given: dict[str, Any], *own: str) -> dict[str, Any]:
+    """A command's first `locals()`, as keywords of its public function: all but its `own`."""
+    return {name: value for name, value in given.items() if name not in ("as_json", *own)}
 
 
 def note_repeats(distinct: int, games: int) -> None:

@@ -3,19 +3,13 @@
 import shlex
 from typing import Any
 
-from sparring.arena.ladder import MCTS_EXPLAINED, ladder_strength
-from sparring.cli.output import showing_progress
-from sparring.games.domain import Domain
-from sparring.games.game import Game
-from sparring.kernel.random import stream_key
-from sparring.learn.automatic.plan import LADDER_SHARE
+from sparring.arena.ladder import MCTS_EXPLAINED, LadderStrength
 from sparring.learn.training import TrainResult
-from sparring.players.from_model import model_player
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run, open_run
 from sparring.wording import counted
 
-_LEAST_SECONDS, _MOST_SECONDS, _FEW_PLAYOUTS = 0.5, 60, 20
+_FEW_PLAYOUTS = 20
 
 
 def _typed(value: Any) -> str:
@@ -30,16 +24,7 @@ def explicit_command(game: str, run: Run) -> str:
     return shlex.join(["sparring", "train", game, run.method, *words, f"--out={run.path}-again"])
 
 
-def _on_the_ladder(game: Domain, run: Run, result: TrainResult, workers: int | None) -> str:
-    seconds = 60 * run.automatic["minutes"] if run.automatic else result.cpu_seconds
-    with showing_progress("measuring") as progress:
-        strength = ladder_strength(
-            model_player(run.champion(game), str(run.path)),
-            key=stream_key(run.seed, "train/ladder"),
-            seconds=min(max(LADDER_SHARE * seconds, _LEAST_SECONDS), _MOST_SECONDS),
-            workers=workers,
-            progress=progress,
-        )
+def _in_words(strength: LadderStrength) -> str:
     lines = [f"Without any search it is {strength}.", MCTS_EXPLAINED]
     if strength.ran_out_of_time:
         lines.append("That measurement was limited by time, so it can differ for the same model.")
@@ -51,18 +36,17 @@ def _on_the_ladder(game: Domain, run: Run, result: TrainResult, workers: int | N
     return "\n".join(lines)
 
 
-def show_trained(typed: str, game: Domain, result: TrainResult, workers: int | None) -> None:
+def show_trained(typed: str, result: TrainResult, strength: LadderStrength | None) -> None:
     run = open_run(result.run)
     resumed = f", resumed from {result.resumed_from:,}" if result.resumed_from else ""
     steps = counted(result.steps, run.unit.removesuffix("s"))
-    is_new_game = isinstance(game, Game) and bool(run.automatic or game.source)
     # The ladder comes first, since a few games against a weak benchmark say much less.
-    ladder = f"{_on_the_ladder(game, run, result, workers)}\n" if is_new_game else ""
+    ladder = f"{_in_words(strength)}\n" if strength else ""
     logged = describe_strength(run, "In training's own rough check, it" if ladder else None)
     print(f"{result.run}: {steps}{resumed}. {ladder}{logged}")
     if run.automatic:
         print(f"To repeat the run that Sparring chose:\n  {explicit_command(typed, run)}")
-    if is_new_game:
+    if strength:
         play = shlex.join(["sparring", "play", typed, f"{run.path}@200ms"])
         print(f"To play against it:\n  {play}")
     print(f"weights_sha256 {result.weights_sha256}")

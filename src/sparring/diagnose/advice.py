@@ -7,11 +7,14 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sparring.diagnose.finding import Reading
+from sparring.diagnose.replay import Replay
+from sparring.games.game import Game
 from sparring.learn.self_play.schedule import Curve, falling
-from sparring.runs.folder import champion_path
+from sparring.models.architecture import Evaluator
+from sparring.runs.folder import Run, champion_path
 
 Settings = Mapping[str, Any]
 RATE = "learning_rate"
@@ -61,6 +64,17 @@ class Situation:
     larger: Settings = field(default_factory=dict)
     """The changes that give a larger model."""
     richest_encoding: str | None = None
+
+    @classmethod
+    def of(cls, run: Run, replay: Replay, defaults: Settings) -> Self:
+        game, model = replay.game, run.champion(replay.game).architecture
+        situation = cls(run.settings, replay.steps[-1], False, replay.has_luck, defaults)
+        if not (isinstance(game, Game) and isinstance(model, Evaluator)):
+            return situation
+        richest = game.richest_encoding().name
+        return replace(
+            situation, has_moves=True, larger=model.larger(game), richest_encoding=richest
+        )
 
     @property
     def is_self_play(self) -> bool:

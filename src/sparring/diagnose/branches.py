@@ -1,29 +1,31 @@
 """Tests advice: the run goes on in branches, one for each remedy and one with no change."""
 
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.match import MatchResult
+from sparring.arena.match import MatchResult, Pairs
+from sparring.arena.round_robin import Meeting, round_robin
 from sparring.diagnose.advice import RATE, Remedy, Settings, typed
-from sparring.diagnose.commands import MODEL_SETTINGS, Commands, changed
+from sparring.diagnose.allowance import check_seconds
+from sparring.diagnose.commands import Commands, changed
 from sparring.diagnose.finding import share
 from sparring.diagnose.replay import Replay
 from sparring.errors import InputError
 from sparring.learn.learner import Learner, State
+from sparring.learn.loop import train_for
 from sparring.learn.self_play.schedule import Curve, falling
-from sparring.learn.timed import Stint, train_for
+from sparring.learn.settings import MODEL_SETTINGS
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.progress import Progress
-from sparring.runs.folder import read_checkpoint
+from sparring.runs.folder import Run, read_checkpoint
 from sparring.wording import counted
 
 MOST_REMEDIES = 3
-LEAST_SECONDS, MOST_SECONDS = 2.0, 20.0
+_LEAST_SECONDS, _MOST_SECONDS = 2.0, 20.0
 """The bounds on a branch's time, which by default is the run's own."""
 _PAIRS, _LEAST_PAIRS = 500, 50
 NewLearner = Callable[[Settings], Learner]
@@ -67,8 +69,14 @@ class _Grown:
     remedy: Remedy
     settings: Settings
     afresh: bool
-    stint: Stint
+    steps: int
     player: Player
+
+
+def branch_seconds(run: Run, asked: float | None) -> float:
+    if asked is not None:
+        return check_seconds("try_seconds", asked)
+    return float(f"{np.clip(run.metrics['cpu_seconds'][-1], _LEAST_SECONDS, _MOST_SECONDS):.2g}")
 
 
 def _champion(learner: Learner, state: State) -> Player:
@@ -81,8 +89,8 @@ def _unchanged(commands: Commands, new_learner: NewLearner, seconds: float) -> t
     if (checkpoint := read_checkpoint(run.path)) is None:
         raise InputError(f"{run.path} has no checkpoint, so it cannot be branched")
     learner = new_learner(_from_champion(commands, run.settings, {}))
-    stint = train_for(learner, checkpoint.state, seconds, first_step=checkpoint.step)
-    return _champion(learner, checkpoint.state), stint.steps
+    steps, _ = train_for(learner, checkpoint.state, seconds, first_step=checkpoint.step)
+    return _champion(learner, checkpoint.state), steps
 
 
 def _from_champion(commands: Commands, settings: Settings, changes: Settings) -> Settings:
@@ -108,10 +116,10 @@ def _grow(commands: Commands, remedy: Remedy, new_learner: NewLearner, seconds: 
     learner = learner or new_learner(settings)
     schedule, state = learner.settings.model_dump().get(RATE), learner.start()
     rate = float(Curve(str(schedule)).at(0)) if commands.situation.rates else 0.0
-    stint = train_for(learner, state, seconds, rate_at=lambda done: rate * (1 - 0.95 * done))
+    steps, _ = train_for(learner, state, seconds, rate_at=lambda done: rate * (1 - 0.95 * done))
     if rate:
-        settings[RATE] = falling(rate, stint.steps)
-    return _Grown(remedy, settings, afresh, stint, _champion(learner, state))
+        settings[RATE] = falling(rate, steps)
+    return _Grown(remedy, settings, afresh, steps, _champion(learner, state))
 
 
 def _conclusion(best: Branch, again: MatchResult, tried: int, seconds: float) -> str:
@@ -123,7 +131,7 @@ def _conclusion(best: Branch, again: MatchResult, tried: int, seconds: float) ->
     return f"Nothing helped: of {setting}, the best scores {score}."
 
 
-def try_remedies(
+def try_on_branches(
     replay: Replay,
     commands: Commands,
     remedies: Sequence[Remedy],
@@ -146,11 +154,12 @@ def try_remedies(
     progress(len(remedies) + 1, len(remedies) + 2, "comparing the branches")
     players, variant = [unchanged, *(each.player for each in grown)], replay.comparing
     pairs = int(np.clip(seconds / 6 / replay.seconds_a_pair, _LEAST_PAIRS, _PAIRS))
-    scores, results = np.zeros(len(players)), {}
-    for b, a in itertools.combinations(range(len(players)), 2):
-        played = replay.match(players[a], players[b], pairs, replay.key("branches", a, b), variant)
-        results[a, b] = played.result()
-        scores[[a, b]] += results[a, b].score, 1 - results[a, b].score
+
+    def play(meetings: list[Meeting]) -> Iterator[Pairs]:
+        for a, b in meetings:
+            yield replay.match(players[a], players[b], pairs, replay.key("branches", a, b), variant)
+
+    results, _, _, scores = round_robin(len(players), play, from_later=True)
     # All may crush a run that is dead, so their games against each other count too.
     order = sorted(range(1, len(players)), key=lambda n: (results[n, 0].score <= 0.5, -scores[n]))
     branches = []
@@ -161,10 +170,10 @@ def try_remedies(
             settings=shown,
             effect=one.remedy.effect,
             afresh=one.afresh,
-            steps=one.stint.steps,
+            steps=one.steps,
             result=results[number, 0],
-            against_all=float(scores[number] / len(grown)),
-            command=commands.new_run(one.settings, one.stint.steps, advised=shown),
+            against_all=float(scores[number]),
+            command=commands.new_run(one.settings, one.steps, advised=shown),
             all_settings=one.settings,
         )
         branches.append(branch)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sparring.diagnose.advice import RATE, Remedy, Settings, Situation, typed
 from sparring.learn.self_play.schedule import Curve, falling
+from sparring.learn.settings import MODEL_SETTINGS
 from sparring.runs.folder import Run
 
-MODEL_SETTINGS = ("model", "hidden", "encoding", "activation", "patterns", "phases")
 _LOG_SETTINGS = ("sample_every", "rate_every")
 _LONGER = 4
 
@@ -64,7 +64,7 @@ class Commands:
 
     def with_remedy(self, remedy: Remedy) -> str:
         settings = changed(self.run.settings, remedy)
-        if remedy.afresh or settings.keys() & remedy.settings.keys() & {*MODEL_SETTINGS}:
+        if remedy.afresh or settings.keys() & remedy.settings.keys() & MODEL_SETTINGS:
             settings.pop("start", None)
         return self.new_run(settings, self.situation.steps, remedy.settings)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sparring.arena.game_loop import benchmark_loop
-from sparring.arena.ladder import LadderStrength, ladder_strength
+from sparring.arena.ladder import LadderStrength, highest_rung, ladder_strength
 from sparring.arena.match import MatchResult, Onlooker, Pairs, join_pairs, play_pairs
 from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.allowance import Allowance
@@ -18,7 +18,7 @@ from sparring.search import mcts_player as mcts
 _MARKS = {0: 1, 0.25: 1, 0.5: 3, 0.75: 1, 1: 3}
 """Shares of the run, and the matches that are played at each."""
 _LADDER_SHARE, _SHARE = 0.12, 0.15
-_MOST_PLAYOUTS, _LEAST_PAIRS = 64, 24
+_RUNGS, _LOWEST_RUNG, _LEAST_PAIRS = (16, 32, 64), 8, 24
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,12 @@ class OutsideOpponent:
             builtin = game.parts("players").get(game.benchmark, random).create(game)
             return builtin, self._affordable(builtin)
         assert isinstance(game, Game)
-        playouts = min(1 << (ladder.playouts or _MOST_PLAYOUTS).bit_length() - 1, _MOST_PLAYOUTS)
-        while True:
-            rival = mcts.create(game, max(playouts, 8))
-            pairs = self._affordable(rival)
-            if pairs >= min(_LEAST_PAIRS, self._wanted) or playouts <= 16:
-                return rival, pairs
-            playouts //= 2
+        rungs = [n for n in _RUNGS if n <= (ladder.playouts or n)] or [_LOWEST_RUNG]
+        least = min(_LEAST_PAIRS, self._wanted)
+        playouts, pairs = highest_rung(
+            rungs, lambda n: self._affordable(mcts.create(game, n)), least
+        )
+        return mcts.create(game, playouts), int(pairs)
 
     @property
     def name(self) -> str:

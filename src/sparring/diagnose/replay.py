@@ -1,8 +1,6 @@
 """A run's champions, brought back to play each other. Detectors see a run only through these."""
 
 import dataclasses
-import itertools
-import time
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparring.arena.game_loop import NOISE, Variant, make_loop
-from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs
+from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs, seconds_a_pair
 from sparring.arena.pairings import PairingRunner, repeated
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.trajectory import Trajectory
@@ -96,17 +94,8 @@ class Replay:
     @cached_property
     def seconds_a_pair(self) -> float:
         """What the latest champion takes against itself."""
-        loop, agent = make_loop(self.game, self.noisy), self.latest.agent
-        # A pair to warm up: a function or an engine may do much when it is first asked.
-        play_pairs(loop, agent, agent, range(1), key=0, workers=1)
-        for pairs in (4**power for power in itertools.count()):
-            started = time.perf_counter()
-            played = play_pairs(loop, agent, agent, range(pairs), key=0, workers=1)
-            waited = time.perf_counter() - started
-            seconds = played.cpu_seconds if self.history.plays_by_model else waited
-            if seconds > 0.01:
-                break
-        return float(seconds / pairs)
+        loop, by_clock = make_loop(self.game, self.noisy), not self.history.plays_by_model
+        return seconds_a_pair(loop, self.latest.agent, by_clock=by_clock)
 
     @cached_property
     def pairs(self) -> int:
@@ -265,7 +254,7 @@ class Replay:
         """Where players that trained in different ways meet: from openings that favour neither."""
         if not isinstance(self.game, Game) or self.game.rules.max_rolls > 1:
             return Variant()
-        return Variant(epsilon=0.02, random_plies=min(4, round(survey(self.game).plies / 4)))
+        return Variant(epsilon=0.02, random_plies=survey(self.game).opening_plies)
 
     @cached_property
     def measuring(self) -> Variant:

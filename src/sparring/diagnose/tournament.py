@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.arena.match import Pairs
+from sparring.arena.round_robin import round_robin
 from sparring.kernel.types import Doubles, IntRows
 
 FIELD = 16
@@ -40,12 +41,10 @@ def play_tournament(
     steps: list[int], meet: Callable[[list[tuple[int, int]]], list[Pairs]]
 ) -> Tournament:
     """`meet` plays a match for each pair of steps, and sees it from the first."""
-    later, earlier = np.tril_indices(len(steps), -1)
-    meetings = [(steps[a], steps[b]) for a, b in zip(later, earlier, strict=True)]
-    results = [played.result() for played in meet(meetings)]
-    scores = np.full((len(steps), len(steps)), 0.5)
-    scores[later, earlier] = [result.score for result in results]
-    scores[earlier, later] = 1 - scores[later, earlier]
-    distinct = np.zeros(scores.shape, np.int64)
-    distinct[later, earlier] = [result.distinct_games for result in results]
-    return Tournament(steps, scores, distinct + distinct.T)
+    table = round_robin(
+        len(steps), lambda them: meet([(steps[a], steps[b]) for a, b in them]), from_later=True
+    )
+    distinct = np.zeros(table.scores.shape, np.int64)
+    for meeting, result in table.results.items():
+        distinct[meeting] = result.distinct_games
+    return Tournament(steps, table.scores, distinct + distinct.T)

@@ -53,11 +53,8 @@ def _gain(later: ChampionResult, earlier: ChampionResult) -> Interval:
 
 
 def measure_trend(replay: Replay) -> Trend:
-    (whole, late), marks, name = (
-        replay.gains,
-        replay.outside_opponent.marks,
-        replay.outside_opponent.name,
-    )
+    (whole, late), rival = replay.gains, replay.outside_opponent
+    marks, name = rival.marks, rival.name
     low, high = late.interval
     inside = _state((low - 0.5, high - 0.5), AHEAD - 0.5, FLAT - 0.5)
     outside = _state(_gain(marks[1], marks[0.5]), 0, _OUTSIDE_FLAT)

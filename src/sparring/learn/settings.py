@@ -14,6 +14,7 @@ from sparring.games.game import Game
 from sparring.models.architecture import Architecture
 
 MAX_STEPS = 10**12
+MODEL_SETTINGS = {"model", "hidden", "encoding", "activation", "patterns", "phases"}
 
 
 def _as_list(value: Any) -> Any:
@@ -83,6 +84,12 @@ class Settings(pydantic.BaseModel):
     def completed(self, game: Domain, architecture: Architecture) -> Self:
         """These settings, with the method's defaults that depend on the game or the model."""
         return self
+
+    def spelt_out(self, game: Domain, architecture: Architecture) -> Self:
+        """`completed`, and with the model and benchmark, so that a run records what it used."""
+        used = {name: architecture.options().get(name) for name in ("hidden", "encoding")}
+        used |= {"model": architecture.kind, "benchmark": self.benchmark or game.benchmark}
+        return self.completed(game, architecture).model_copy(update=used)
 
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
         """The settings that these others leave idle, each with the end of "NAME has no effect …".

@@ -1,18 +1,24 @@
 """Runs any learner in a run folder: sampling, rating, checkpoints and progress."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import InitVar, dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from sparring.arena.game_loop import benchmark_loop
+from sparring.arena.ladder import LadderStrength, ladder_strength
 from sparring.arena.match import pairs_for, play_pairs
 from sparring.errors import InputError, SparringError
+from sparring.games.game import Game
 from sparring.learn.learner import Learner
+from sparring.learn.loop import StoppingRule, train_until
 from sparring.models.model import Model
 from sparring.outside.engines.player import engines_running
+from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.progress import Progress
+from sparring.progress import Progress, silent
 from sparring.runs.folder import Checkpoint
 from sparring.runs.metrics import COMMON_COLUMNS, RATING_COLUMNS
 from sparring.runs.writer import RunWriter, writing_run
@@ -20,7 +26,8 @@ from sparring.version import VERSION
 
 CHECKPOINT_SECONDS = 2.0
 _QUICK_SAVE_SECONDS = 0.1
-_SLICE_SECONDS = 0.25
+LADDER_SHARE, _LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 0.06, 0.5, 60
+"""The time for measuring a result's `strength`: a share of the run's own, within bounds."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,23 @@ class TrainResult:
     """Played for learning over the whole run, without those that measured strength."""
     cpu_seconds: float
     """Spent on learning over the whole run."""
+    ladder: InitVar[Callable[..., LadderStrength] | None] = None
+
+    def __post_init__(self, ladder: Callable[..., LadderStrength] | None) -> None:
+        object.__setattr__(self, "_ladder", ladder)
+
+    @cached_property
+    def strength(self) -> LadderStrength | None:
+        """The champion's place on the ladder of MCTS, after a game file's run or an automatic one.
+
+        It is measured when first read, so a caller who trains many runs pays only if it asks.
+        """
+        return self.measure_strength()
+
+    def measure_strength(self, progress: Progress = silent) -> LadderStrength | None:
+        """Measure `strength` afresh."""
+        ladder = vars(self)["_ladder"]
+        return ladder(progress=progress) if ladder else None
 
 
 def _rounded(value: float) -> float:
@@ -50,7 +74,7 @@ class _Training:
         start = writer.checkpoint or Checkpoint(0, 0, 0.0, 0, learner.start())
         self.step, self.games, self.cpu_seconds = start.step, start.games, start.cpu_seconds
         self.state = start.state
-        self.strength = ""
+        self.status = ""
         self._loop = benchmark_loop(self.task.game)
         self._rated_agent = self.task.new_agent()
 
@@ -72,7 +96,7 @@ class _Training:
         sides = self._rated_agent, self.benchmark.agent
         result = play_pairs(self._loop, *sides, pairs, key=key, workers=self.task.workers).result()
         low, high = result.interval
-        self.strength = (
+        self.status = (
             f"{result.score:.0%} ({100 * low:.0f}–{100 * high:.0f}) in {result.games:,} games "
             f"against {self.benchmark.name}"
         )
@@ -122,26 +146,20 @@ class _Training:
         else:
             self.writer.take_up(self.champion())
             save_at = time.monotonic() + CHECKPOINT_SECONDS
-        every, batch, size = self.settings.sample_every, self.learner.steps_at_once(), 1
+        rule = StoppingRule(step=steps, pause_every=self.settings.sample_every)
         # A study trains one-worker runs side by side, and each must count its own thread alone.
         cpu_clock = time.thread_time if self.task.workers == 1 else time.process_time
-        while self.step < steps:
-            progress(self.step, steps, self.strength)
-            batch_end = -(-(self.step + size) // batch) * batch
-            last = min(steps, batch_end, (self.step // every + 1) * every)
-            started, cpu_started = time.monotonic(), cpu_clock()
-            games = self.learner.advance(self.state, range(self.step, last))
-            if games is None:
-                raise InputError(f"{self.learner.method}'s advance must return the games it played")
-            self.games += int(games)
+        progress(self.step, steps, self.status)
+        cpu_started = cpu_clock()
+        for step, games, _ in train_until(self.learner, self.state, self.step, rule):
+            self.step, self.games = step, self.games + games
             self.cpu_seconds += cpu_clock() - cpu_started
-            pace = (last - self.step) / (time.monotonic() - started + 1e-9)
-            self.step, size = last, max(1, min(8 * size, int(pace * _SLICE_SECONDS)))
-            if self.step % every == 0 or self.step == steps:
-                self.sample(is_last=self.step == steps)
-            if self.step == steps or time.monotonic() > save_at:
+            if step % rule.pause_every == 0 or step == steps:
+                self.sample(is_last=step == steps)
+            if step == steps or time.monotonic() > save_at:
                 save_at = self.save()
-        progress(steps, steps, self.strength)
+            progress(step, steps, self.status)
+            cpu_started = cpu_clock()
 
 
 def run_training(
@@ -151,6 +169,8 @@ def run_training(
     steps: int,
     progress: Progress,
     automatic: dict[str, Any] | None = None,
+    *,
+    with_strength: bool = False,
 ) -> TrainResult:
     """Bring the run in `out` to `steps`, starting it or going on from its last checkpoint."""
     settings = learner.settings
@@ -179,5 +199,15 @@ def run_training(
                 f"cannot write to {out}: {error.strerror}. "
                 "The same command will go on from the last checkpoint"
             ) from error
-    digest = training.champion().weights_sha256
-    return TrainResult(out, steps, resumed_from, digest, training.games, training.cpu_seconds)
+    champion, task, ladder = training.champion(), learner.task, None
+    if with_strength and isinstance(task.game, Game) and (automatic or task.game.source):
+        seconds = LADDER_SHARE * (60 * automatic["minutes"] if automatic else training.cpu_seconds)
+        ladder = partial(
+            ladder_strength,
+            model_player(champion, str(out)),
+            key=task.key("ladder"),
+            seconds=min(max(seconds, _LEAST_LADDER_SECONDS), _MOST_LADDER_SECONDS),
+            workers=task.workers,
+        )
+    costs = training.games, training.cpu_seconds
+    return TrainResult(out, steps, resumed_from, champion.weights_sha256, *costs, ladder)

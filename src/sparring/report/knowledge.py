@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from sparring.arena.ladder import LadderStrength
 from sparring.arena.match import MatchResult
-from sparring.measure.knowledge import Equivalence, SearchStep
-from sparring.report.document import Plot, Table, percent
+from sparring.measure.knowledge import Equivalence, KnowledgeResult, SearchStep
+from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, draw_level, literal, new_figure
 
 Curves = Mapping[str, Sequence[SearchStep]]
@@ -110,3 +110,18 @@ def search_table(curves: Curves, opponent: str) -> Table:
     ]
     columns = ("player", "depth", "µs a move", f"score against {opponent}", "games")
     return Table(columns, rows, "A draw counts as half. Intervals are 95%, over pairs of games.")
+
+
+def knowledge_report(result: KnowledgeResult) -> Report:
+    strengths = {each.player: each.ladder for each in result.players if each.ladder}
+    conclusion = " ".join(f"{name} is {strength}." for name, strength in strengths.items())
+    sections = [Section("Equivalent playouts", [playout_plot(strengths)])]
+    if depths := {each.player: each.equivalent for each in result.players if each.equivalent}:
+        worth = "; ".join(f"{name}: {depth}" for name, depth in depths.items())
+        conclusion += f" The depth of {result.yardstick} that one ply equals. {worth}."
+        sections.append(Section("Equivalent depth", [ladder_plot(depths)]))
+    if opponent := result.opponent:
+        curves = result.curves()
+        plot, table = search_plot(curves, opponent), search_table(curves, opponent)
+        sections.append(Section("Depth and time", [plot, table]))
+    return Report("Knowledge against search", conclusion, sections)

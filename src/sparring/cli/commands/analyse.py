@@ -75,21 +75,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Find the errors in recorded games, and each player's mean loss and luck."""
+    given = options.keywords(locals(), "paths", "every_move")
     from sparring.api.analyse import analyse
 
     with showing_progress("analysing", counts=False) as progress:
-        analysis = analyse(
-            game,
-            paths,
-            player=player,
-            out=out,
-            name=name,
-            years=years,
-            tournament=tournament,
-            strict=strict,
-            workers=workers,
-            progress=progress,
-        )
+        analysis = analyse(records=paths, **given, progress=progress)
     record_options.warn_of_rejections(analysis.rejections)
     if as_json:
         _print_json(analysis)

@@ -102,22 +102,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Say how strong a run is, whether it still improves, what holds it back and what to try."""
+    given = options.keywords(locals(), "run")
     from sparring.api.diagnose import diagnose
 
     with showing_progress("diagnosing") as progress:
-        diagnosis = diagnose(
-            run_or_checkpoints(run, game),
-            game=game,
-            games=games,
-            seconds=seconds,
-            metrics=metrics,
-            try_remedies=try_remedies,
-            try_seconds=try_seconds,
-            engine_timeout=engine_timeout,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        diagnosis = diagnose(run_or_checkpoints(run, game), **given, progress=progress)
     if as_json:
         print_json(diagnosis)
         return

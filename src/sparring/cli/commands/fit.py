@@ -125,7 +125,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Fit a model to the results or moves of recorded games, and test it on other games."""
-    given = {name: value for name, value in locals().items() if name != "as_json"}
+    given = options.keywords(locals())
     from sparring.api.fit import fit
 
     given |= {"records": records or None, "hidden": _widths(hidden)}

@@ -10,7 +10,7 @@ from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
 
 if TYPE_CHECKING:
-    from sparring.api.knowledge import KnowledgeResult
+    from sparring.measure.knowledge import KnowledgeResult
 
 JOB = Job.MEASURE
 EXAMPLE = "knowledge examples/connect_four.py runs/four"
@@ -74,7 +74,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Find how many MCTS playouts, and how deep a search, each player is worth."""
-    given = {name: value for name, value in locals().items() if name != "as_json"}
+    given = options.keywords(locals())
     from sparring.api.knowledge import knowledge
 
     with showing_progress("games") as progress:

@@ -72,26 +72,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Play A against B, in pairs with the same dice and the seats swapped."""
+    given = options.keywords(locals())
     from sparring.api.match import match
 
     with showing_finished(partial(_show, a, b), as_json), showing_progress("games") as progress:
-        result = match(
-            game,
-            a,
-            b,
-            games=games,
-            openings=openings,
-            epsilon=epsilon,
-            random_plies=random_plies,
-            frozen_dice=frozen_dice,
-            sprt=sprt,
-            save=save,
-            overwrite=overwrite,
-            engine_timeout=engine_timeout,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        result = match(**given, progress=progress)
     if as_json:
         print_json(result)
     else:

@@ -31,23 +31,13 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Measure six features that bear on how well a game suits self-play."""
+    given = options.keywords(locals())
     from sparring.api.profile import profile
     from sparring.diagnose.finding import share
     from sparring.measure.profile.profile import MEASURES, TRIALS
 
     with showing_progress("probes") as progress:
-        result = profile(
-            game,
-            player=player,
-            games=games,
-            openings=openings,
-            epsilon=epsilon,
-            random_plies=random_plies,
-            frozen_dice=frozen_dice,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        result = profile(**given, progress=progress)
     if as_json:
         print_json(result)
         return

@@ -23,18 +23,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Check and summarise files of recorded games."""
+    given = options.keywords(locals(), "paths")
     from sparring.api.records import summarise_records
 
     with showing_progress("files") as progress:
-        found = summarise_records(
-            game,
-            paths,
-            years=years,
-            player=player,
-            tournament=tournament,
-            strict=strict,
-            progress=progress,
-        )
+        found = summarise_records(records=paths, **given, progress=progress)
     record_options.warn_of_rejections(found.rejections)
     if as_json:
         print_json(found)

@@ -31,23 +31,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Write a run's diagnosis and figures as one HTML page."""
+    given = options.keywords(locals(), "run")
     from sparring.api.report import write_run_report
 
     with showing_progress("diagnosing") as progress:
-        files = write_run_report(
-            diagnose.run_or_checkpoints(run, game),
-            out=out,
-            game=game,
-            metrics=metrics,
-            games=games,
-            seconds=seconds,
-            try_remedies=try_remedies,
-            try_seconds=try_seconds,
-            engine_timeout=engine_timeout,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        files = write_run_report(diagnose.run_or_checkpoints(run, game), **given, progress=progress)
     if as_json:
         print_json(files)
     else:

@@ -32,19 +32,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run one of the studies, such as a paper's experiment, and write its report."""
+    given = options.keywords(locals())
     from sparring.studies.reproduce import reproduce
 
     with resumable(), showing_progress(study, counts=False) as progress:
-        result = reproduce(
-            study,
-            out=out,
-            quick=quick,
-            records=records,
-            scheduler=scheduler,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        result = reproduce(**given, progress=progress)
     if as_json:
         print_json(result)
         return

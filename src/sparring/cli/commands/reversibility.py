@@ -34,25 +34,13 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Measure how often a game can still go either way, by move number and phase."""
+    given = options.keywords(locals())
     from sparring.api.reversibility import reversibility
     from sparring.report.document import REPORT
     from sparring.report.reversibility import conclude, summarise
 
     with showing_progress("games") as progress:
-        result = reversibility(
-            game,
-            player,
-            out=out,
-            last_move=last_move,
-            every=every,
-            positions=positions,
-            playouts=playouts,
-            games=games,
-            epsilon=epsilon,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        result = reversibility(**given, progress=progress)
     if as_json:
         print_json(result)
         return

@@ -33,20 +33,12 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Train games × learners × settings × seeds, and compare the results."""
+    given = options.keywords(locals())
     from sparring.studies.sweep.report import comparisons_table, conclude, strength_table
     from sparring.studies.sweep.sweep import sweep
 
     with resumable(), showing_progress("sweep", counts=False) as progress:
-        result = sweep(
-            file,
-            out=out,
-            scheduler=scheduler,
-            dry_run=dry_run,
-            seed=seed,
-            workers=workers,
-            say=lambda text: print(text, file=sys.stderr),
-            progress=progress,
-        )
+        result = sweep(**given, say=lambda text: print(text, file=sys.stderr), progress=progress)
     if as_json:
         print_json(result)
     elif dry_run:

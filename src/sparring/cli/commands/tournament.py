@@ -10,7 +10,7 @@ from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_finished, showing_progress
 
 if TYPE_CHECKING:
-    from sparring.api.tournament import PartialTournament, TournamentResult
+    from sparring.arena.tournament import PartialTournament, TournamentResult
 
 JOB = Job.MEASURE
 EXAMPLE = "tournament othello discs heuristic best --openings 4"
@@ -86,23 +86,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Play a match between every two players, and rate them on the Elo scale."""
+    given = options.keywords(locals())
     from sparring.api.tournament import tournament
 
     with showing_finished(_show_matches, as_json), showing_progress("games") as progress:
-        result = tournament(
-            game,
-            players,
-            gauntlet=gauntlet,
-            games=games,
-            openings=openings,
-            epsilon=epsilon,
-            random_plies=random_plies,
-            frozen_dice=frozen_dice,
-            engine_timeout=engine_timeout,
-            seed=seed,
-            workers=workers,
-            progress=progress,
-        )
+        result = tournament(**given, progress=progress)
     if as_json:
         print_json(result)
     else:

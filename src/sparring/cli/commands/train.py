@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
@@ -50,20 +51,21 @@ def _train(
     **settings: Any,
 ) -> None:
     from sparring.api.train import train
-    from sparring.catalog.games import load_game
     from sparring.catalog.learners import find_learner
 
     given = {name: value for name, value in settings.items() if value is not None}
     given |= {"generations": generations, "games": games, "seed": seed, "workers": workers}
-    loaded, unit = load_game(game), "games" if method is None else find_learner(method).unit
+    unit = "games" if method is None else find_learner(method).unit
     with resumable(), showing_progress(unit) as progress:
-        result = train(loaded, method, out=out, minutes=minutes, progress=progress, **given)
+        result = train(game, method, out=out, minutes=minutes, progress=progress, **given)
+    with showing_progress("measuring") as progress:
+        strength = result.measure_strength(progress)
     if as_json:
-        print_json(result)
+        print_json(asdict(result) | {"strength": strength and asdict(strength)})
     else:
         from sparring.cli.trained import show_trained
 
-        show_trained(game, loaded, result, workers)
+        show_trained(game, result, strength)
 
 
 def _option(name: str, field: "FieldInfo") -> inspect.Parameter:

@@ -1,20 +1,19 @@
 """Spends a part of the time on short trials, and turns the rest into a count of games."""
 
-import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.match import play_pairs
+from sparring.arena.round_robin import round_robin
 from sparring.games.game import Game
 from sparring.learn.automatic.recipe import Recipe, first_recipes
 from sparring.learn.automatic.survey import RandomPlay, survey
+from sparring.learn.loop import SLICES, clock_for, train_for
 from sparring.learn.methods.td import TD
-from sparring.learn.timed import SLICES, clock_for, train_for
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.progress import Progress
@@ -77,10 +76,10 @@ class RecipeChooser:
         learner = self._new_learner(recipe.settings(games))
         state = learner.start()
         self._began += self._clock() - started
-        stint = train_for(learner, state, seconds, rate_at=recipe.rate_at, slices=slices)
+        games, pace = train_for(learner, state, seconds, rate_at=recipe.rate_at, slices=slices)
         model = Model(self._game, learner.task.architecture, learner.champion(state))
         plies = learner.measure(state)["plies_per_game"] or 1
-        return TimedRun(recipe, model, stint.steps, stint.steps_per_second, plies)
+        return TimedRun(recipe, model, games, pace, plies)
 
     def _probe(self, recipe: Recipe, games: int) -> TimedRun:
         seconds = _PROBE_SHARE / _TRIAL_SHARE * self._trial_seconds
@@ -88,23 +87,17 @@ class RecipeChooser:
 
     def _best(self, runs: Sequence[TimedRun]) -> TimedRun:
         """By a round robin. The first stays unless another is clearly better."""
-        variant = Variant(random_plies=min(4, round(self.random_play.plies / 4)))
-        loop, scores = make_loop(self._game, variant), np.zeros((len(runs), len(runs)))
+        loop = make_loop(self._game, Variant(random_plies=self.random_play.opening_plies))
         agents = [model_player(run.model).agent for run in runs]
-        pairs = max(10, min(_MOST_PAIRS, min(run.games for run in runs) // 20))
-        for a, b in itertools.combinations(range(len(runs)), 2):
-            key = len(self._trials)
-            played = play_pairs(
-                loop, agents[a], agents[b], range(pairs), key=key, workers=self._workers
-            )
-            scores[a, b], scores[b, a] = played.scores.mean(), 1 - played.scores.mean()
-        means = scores.sum(axis=1) / (len(runs) - 1)
+        pairs = range(max(10, min(_MOST_PAIRS, min(run.games for run in runs) // 20)))
+        play = partial(play_pairs, loop, pairs=pairs, key=len(self._trials), workers=self._workers)
+        table = round_robin(len(runs), lambda them: (play(agents[a], agents[b]) for a, b in them))
         self._trials += [
             {"settings": str(run.recipe), "games": run.games, "score": round(float(mean), 3)}
-            for run, mean in zip(runs, means, strict=True)
+            for run, mean in zip(runs, table.mean_scores, strict=True)
         ]
-        best = int(means.argmax())
-        return runs[best if scores[best, 0] >= _CLEARLY_BETTER else 0]
+        best = int(table.mean_scores.argmax())
+        return runs[best if table.scores[best, 0] >= _CLEARLY_BETTER else 0]
 
     def _try(self, recipes: Sequence[Recipe]) -> list[TimedRun]:
         runs = []

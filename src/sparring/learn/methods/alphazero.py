@@ -42,10 +42,6 @@ class AlphaZeroSettings(SelfPlaySettings):
     sample_every: Count = Field(1000, description="Games between the champions that are kept.")
     rate_every: Count = Field(5000, description="Games between matches against the benchmark.")
 
-    def default_model(self, game: Domain) -> str:
-        board_game(game)
-        return "mlp"
-
     def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
         encoding = self.encoding or board_game(game).richest_encoding().name
         return {"encoding": encoding, **evaluator_class(kind).policy_options()}

@@ -8,7 +8,7 @@ from sparring.arena.game_loop import BoardLoop
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.learn.self_play.batches import Targets
-from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
+from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings
 from sparring.learn.self_play.schedule import Schedule
 from sparring.learn.self_play.teacher import as_teacher
 from sparring.learn.self_play.teacher_targets import teacher_targets
@@ -36,10 +36,6 @@ class DistilSettings(SelfPlaySettings):
     )
     sample_every: Count = Field(1000, description="Games between the champions that are kept.")
     rate_every: Count = Field(5000, description="Games between matches against the benchmark.")
-
-    def default_model(self, game: Domain) -> str:
-        board_game(game)
-        return "mlp"
 
     def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
         return {"hidden": (32,), "activation": "relu"} if kind == "mlp" else {}

@@ -31,6 +31,10 @@ class SelfPlaySettings(Settings):
         0, ge=0, le=10**6, description="Open each game with up to so many random moves."
     )
 
+    def default_model(self, game: Domain) -> str:
+        board_game(game)
+        return "mlp"
+
     def optimizer_name(self) -> str:
         return "adam"
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
 from sparring.api.match import plan_match
+from sparring.arena.game_loop import Variant
 from sparring.catalog.games import load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, digest_of, files_of, find_files, locate
@@ -110,7 +111,7 @@ def _rating(file: SweepFile, game: Domain) -> dict[str, Any]:
     noise = {"epsilon": game.benchmark_epsilon if openings is None else 0.0, "random_plies": 0}
     noise |= {key: file.rating[key] for key in noise if key in file.rating}
     located = openings and locate(openings, find_files([openings], file.folder))
-    _, pairs = plan_match(game, file.rating.get("games"), located, 0, frozen_dice=None, **noise)  # type: ignore[arg-type]
+    _, pairs = plan_match(game, file.rating.get("games"), located, 0, Variant(**noise))  # type: ignore[arg-type]
     return {"games": 2 * pairs, "openings": openings, **noise}
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sparring.api.fit import generate_records
-from sparring.api.knowledge import OPENING_PLIES, make_bench
+from sparring.api.knowledge import match_conditions
 from sparring.arena.match import MatchResult
 from sparring.catalog.games import load_board_game
 from sparring.catalog.players import load_player
@@ -22,6 +22,7 @@ from sparring.games.game import Game
 from sparring.io.outputs import Output
 from sparring.learn.fitting.fitting import plan_fit, run_fit, some_games
 from sparring.measure.knowledge import (
+    OPENING_PLIES,
     Equivalence,
     MatchConditions,
     SearchStep,
@@ -217,7 +218,7 @@ def run_experiment(request: Request, plan: Plan) -> Experiment:
     records, source, generated = _games(request, plan, game)
     (request.out / "models").mkdir(exist_ok=True)
     seed = request.seed_for("bench")
-    bench = make_bench(game, plan.match_games, OPENING_PLIES, seed=seed, workers=1)
+    bench = match_conditions(game, plan.match_games, OPENING_PLIES, seed=seed, workers=1)
     digest = hashlib.sha256()
     for array in (records.starts, records.lengths, records.choices, records.results):
         digest.update(array.tobytes())
