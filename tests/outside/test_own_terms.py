@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.outside.engines.player import DEFAULT_TIMEOUT
+from sparring.players.failure import DEFAULT_TIMEOUT
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BOT = """

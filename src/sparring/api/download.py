@@ -1,12 +1,24 @@
 """`download`: fetch a public database of games."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from sparring.catalog.records import DOWNLOADS, download_folder
 from sparring.errors import InputError, unknown_name
 from sparring.progress import Progress, silent
-from sparring.records.download import DownloadResult
 from sparring.records.filters import Years, parse_years
+
+
+@dataclass(frozen=True)
+class DownloadResult:
+    """Each list holds file names."""
+
+    folder: Path
+    fetched: tuple[str, ...]
+    kept: tuple[str, ...]
+    """Already in the folder, and not asked for again."""
+    missing: tuple[str, ...]
+    """Not on the server."""
 
 
 def download(
@@ -30,5 +42,5 @@ def download(
     if url is not None and not url.lower().startswith(("http://", "https://")):
         raise InputError(f"the address must begin with https:// or http://, not {url!r}")
     folder = download_folder(name) if out is None else Path(out)
-    result: DownloadResult = DOWNLOADS[name].module.download(folder, asked, url, refresh, progress)
-    return result
+    names = DOWNLOADS[name].module.download(folder, asked, url, refresh, progress)
+    return DownloadResult(folder, *map(tuple, names))

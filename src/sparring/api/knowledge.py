@@ -12,7 +12,6 @@ from sparring.arena.game_loop import Variant
 from sparring.arena.ladder import DEFAULT_GAMES, ladder_strength
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.openings import OpeningsLike
-from sparring.catalog.player_names import builtin_players
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
@@ -46,7 +45,7 @@ def match_conditions(
 
 
 def _yardstick(game: Game, given: PlayerLike | None) -> Player | None:
-    usual = "discs" if "discs" in builtin_players(game) else game.benchmark
+    usual = game.yardstick or game.benchmark
     player = find_player(game, usual if given is None else given)
     if is_one_ply(player):
         return player

@@ -19,7 +19,8 @@ from sparring.errors import InputError, check_count, warn
 from sparring.games.domain import Domain
 from sparring.io.outputs import Output
 from sparring.kernel.random import stream_key
-from sparring.outside.engines.player import DEFAULT_TIMEOUT, engines_running
+from sparring.outside.engines.player import engines_running
+from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.records.recorder import Recorder

@@ -9,7 +9,7 @@ from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
-from sparring.outside.engines.player import DEFAULT_TIMEOUT
+from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 
 MAX_PLAYERS = 64

@@ -13,10 +13,11 @@ from functools import partial
 from sparring.arena.game_loop import GameLoop, make_loop
 from sparring.arena.match import MatchResult, Pairs, join_pairs, pairs_for, play_pairs
 from sparring.errors import InputError, check_count
+from sparring.games.game import Game
 from sparring.outside.engines.player import engines_running
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
-from sparring.search import mcts_player as mcts
+from sparring.search.player import PlayoutPlayer
 from sparring.statistics.threshold import threshold_quantiles
 from sparring.wording import counted
 
@@ -127,15 +128,17 @@ def ladder_strength(
     if seconds is not None and not seconds > 0:
         raise InputError(f"the time for the ladder must be above 0 seconds, not {seconds!r}")
     highest = check_count("most_playouts", most_playouts).bit_length() - 1
-    loop, wanted = loop or make_loop(player.game), pairs_for(games)
+    game = player.game
+    assert isinstance(game, Game)
+    loop, wanted = loop or make_loop(game), pairs_for(games)
     played: dict[int, Pairs] = {}
     level, done, ran_out = min(_FIRST_LEVEL, highest), 0, False
     # No games, so that compiling is not timed.
-    play_pairs(loop, player.agent, mcts.create(player.game, 1).agent, range(0), key=key, workers=1)
+    play_pairs(loop, player.agent, PlayoutPlayer(game, 1).agent, range(0), key=key, workers=1)
     started, costs = time.perf_counter(), {}
     with engines_running(player):
         while done < wanted:
-            rival, before = mcts.create(player.game, 2**level), time.perf_counter()
+            rival, before = PlayoutPlayer(game, 2**level), time.perf_counter()
             count = min(_PAIRS if level in played else _CLIMBING_PAIRS, wanted - done)
             numbers = range(done, done + count)
             pairs = play_pairs(loop, player.agent, rival.agent, numbers, key=key, workers=workers)

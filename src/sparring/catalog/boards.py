@@ -2,6 +2,7 @@
 
 import functools
 import html
+from typing import cast
 
 from sparring import plugins
 from sparring.boards.board import Board
@@ -15,12 +16,9 @@ def board_for(game: Game) -> Board | None:
     from sparring.boards.inferred.board import infer_board
     from sparring.gamefile.game import FileGame
 
-    if isinstance(game, FileGame):
-        return infer_board(game)
     if game.package and "picture" in plugins.names_in(game.package):
-        picture: Board = plugins.module_named(game.package, "picture").create()
-        return picture
-    return None
+        return cast(Board, plugins.module_named(game.package, "picture").create())
+    return infer_board(game) if isinstance(game, FileGame) else None
 
 
 def side_names(game: Game) -> tuple[str, str]:

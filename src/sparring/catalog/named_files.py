@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from sparring.catalog.player_names import Kind, PlayerName, read_player
+from sparring.catalog.player_names import PlayerName, read_player
 from sparring.errors import InputError, warn
 from sparring.runs.folder import DESCRIPTION, LATEST_MODEL
 
@@ -21,7 +21,7 @@ FILE_SETTINGS = ("benchmark", "openings", "opponent", "start", *HELPER_SETTINGS)
 
 def _is_built_in(named: PlayerName) -> bool:
     """Whether it is a player's name, an engine's or a number of plies, which come before paths."""
-    return named.kind in (Kind.BUILT_IN, Kind.ENGINE) or named.base.strip().isdigit()
+    return named.kind in ("built-in", "playouts", "engine") or named.base.strip().isdigit()
 
 
 def warn_if_also_a_path(name: str, folder: Path = Path()) -> None:
@@ -45,14 +45,14 @@ def find_files(names: Iterable[Any], folder: Path) -> dict[str, Path]:
         return folder / os.path.expanduser(stem)  # noqa: PTH111 (Path raises on an unknown user)
 
     def exists(stem: str) -> bool:
-        return bool(stem) and any(map(os.path.exists, (path_of(stem), stem)))
+        return bool(stem) and any(map(os.path.exists, (str(path_of(stem)), stem)))
 
     found = {}
     for named in (read_player(str(name), exists=exists) for name in names if name is not None):
         if _is_built_in(named):
             if named.option is None:
                 warn_if_also_a_path(named.base, folder)
-        elif named.kind is not Kind.PLAYOUTS and exists(stem := named.stem):
+        elif exists(stem := named.stem):
             if not os.path.exists(path_of(stem)):  # noqa: PTH110
                 # It would load, but no digest would notice it change, and no worker would get it.
                 raise InputError(

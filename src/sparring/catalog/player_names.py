@@ -4,38 +4,27 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sparring.catalog.games import Part, builtin_parts
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.outside.engines.command import CommandPlayer
 from sparring.outside.engines.ugi import UgiPlayer
-from sparring.search.budget import is_budget
+from sparring.search.budget import is_budget, parse_budget
 
-MCTS, RANDOM = "mcts", "random"
+MCTS = "mcts"
 OWN_ENGINES = {part.name: part for part in builtin_parts("engines")}
 _IN_FILE = re.compile(r"(.*\.py)(?:\s*::?\s*([\w.]+))?", re.IGNORECASE | re.DOTALL)
-
-
-class Kind(Enum):
-    BUILT_IN = auto()
-    ENGINE = auto()
-    FUNCTION = auto()
-    MODEL = auto()
-    """A model file or a run folder."""
-    PLAYOUTS = auto()
-    """`mcts:N`."""
-    UNKNOWN = auto()
 
 
 @dataclass(frozen=True)
 class PlayerName:
     """`STEM[:OPTION][@LIMIT]`."""
 
-    kind: Kind
+    kind: Literal["built-in", "playouts", "engine", "function", "model", "unknown"]
+    """`mcts:N` is "playouts", and a "model" is a model file or a run folder."""
     base: str
     """All that comes before the `@`, as it was typed."""
     stem: str
@@ -48,27 +37,23 @@ class PlayerName:
     @property
     def runs_code(self) -> bool:
         """Whether playing it starts a program or runs a file. A stored name must not."""
-        return self.kind in (Kind.ENGINE, Kind.FUNCTION)
+        return self.kind in ("engine", "function")
 
     @property
     def path(self) -> Path | None:
-        return Path(self.stem) if self.kind is Kind.MODEL else None
+        return Path(self.stem) if self.kind == "model" else None
 
 
 def builtin_players(game: Domain | None) -> list[str]:
     """Those that play `game`; for None, those of every game."""
     if game is None:
-        return [MCTS, RANDOM, *(part.name for part in builtin_parts("players"))]
-    return sorted([*[MCTS] * isinstance(game, Game), RANDOM, *game.parts("players")])
+        return [MCTS, "random", *(part.name for part in builtin_parts("players"))]
+    return sorted([*[MCTS] * isinstance(game, Game), "random", *game.parts("players")])
 
 
 def engine_class(name: str) -> Any:
     """The subclass of `EnginePlayer` that `name` gives, if any."""
     return OWN_ENGINES[name].module.ENGINE if name in OWN_ENGINES else {"ugi": UgiPlayer}.get(name)
-
-
-def engine_form(name: str) -> str:
-    return name + ":COMMAND" * issubclass(engine_class(name), CommandPlayer)
 
 
 def model_formats() -> dict[str, Part]:
@@ -93,38 +78,37 @@ def _read_base(
     word, colon, option = (part.strip() for part in text.partition(":"))
     word = "" if is_path else word.lower()
     if not colon and word in builtin_players(game):
-        return PlayerName(Kind.BUILT_IN, text, word)
+        return PlayerName("built-in", text, word)
     if (engine := engine_class(word)) and issubclass(engine, CommandPlayer) == bool(colon):
         command, at, limit = option.rpartition("@")
-        if at and is_budget(limit) and engine.takes(limit):
-            return PlayerName(Kind.ENGINE, text, word, command.strip(), limit)
-        return PlayerName(Kind.ENGINE, text, word, option if colon else None)
+        # An ending that the protocol cannot pass on is the command's own.
+        if at and engine.limits and is_budget(limit) and engine.takes(parse_budget(limit)):
+            return PlayerName("engine", text, word, command.strip(), limit)
+        return PlayerName("engine", text, word, option if colon else None)
     # Path's own tests raise on an overlong name.
     if (found := _IN_FILE.fullmatch(text.strip())) and not os.path.isdir(found[1]):  # noqa: PTH112
-        return PlayerName(Kind.FUNCTION, text, found[1], found[2])
+        return PlayerName("function", text, found[1], found[2])
     if file := split_model_option(text):
-        return PlayerName(Kind.MODEL, text, *file)
+        return PlayerName("model", text, *file)
     if text and exists(text):
-        return PlayerName(Kind.MODEL, text, text)
+        return PlayerName("model", text, text)
     if word == MCTS:
-        return PlayerName(Kind.PLAYOUTS, text, word, option if colon else None)
-    return PlayerName(Kind.UNKNOWN, text, text)
+        return PlayerName("playouts", text, word, option if colon else None)
+    return PlayerName("unknown", text, text)
 
 
 def read_player(
     player: object, game: Domain | None = None, exists: Callable[[str], bool] = os.path.exists
 ) -> PlayerName:
-    """What `player` names. `@` starts a limit, unless the whole text names something.
-
-    A `Path` is never a built-in name, and what is neither that nor text is of an unknown kind.
-    """
-    if not isinstance(player, str | Path):
-        return PlayerName(Kind.UNKNOWN, "", "")
-    is_path, vague = isinstance(player, Path), (Kind.PLAYOUTS, Kind.UNKNOWN)
-    whole = _read_base(str(player), is_path, game, exists)
-    base, _, limit = str(player).rpartition("@")
-    if whole.kind not in vague or not base:
+    """`@` starts a limit, unless the whole text names something. A `Path` is never built in."""
+    text = str(player) if isinstance(player, str | Path) else ""
+    is_path, (base, _, limit) = isinstance(player, Path), text.rpartition("@")
+    whole = _read_base(text, is_path, game, exists)
+    if whole.kind not in ("playouts", "unknown") or not base:
         return whole
     found = _read_base(base, is_path, game, exists)
-    is_limited = found.kind not in vague or (is_budget(limit) and "@" not in base)
-    return replace(found, limit=limit) if is_limited else whole
+    if is_budget(limit):
+        is_limit = found.kind not in ("playouts", "unknown") or "@" not in base
+    else:
+        is_limit = found.kind in ("built-in", "engine") or exists(base)
+    return replace(found, limit=limit) if is_limit else whole

@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sparring.catalog.games import GameLike, board_game, load_game
 from sparring.catalog.models import find_model
@@ -12,12 +12,9 @@ from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.player_names import (
     MCTS,
     OWN_ENGINES,
-    RANDOM,
-    Kind,
     PlayerName,
     builtin_players,
     engine_class,
-    engine_form,
     read_player,
 )
 from sparring.errors import InputError, check_count, unknown_name
@@ -25,6 +22,7 @@ from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.models.file import check_rules
 from sparring.models.model import Model
+from sparring.outside.engines.command import CommandPlayer
 from sparring.outside.engines.player import EnginePlayer
 from sparring.outside.functions.player import function_player
 from sparring.outside.functions.user_function import (
@@ -37,11 +35,11 @@ from sparring.players import random
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
-from sparring.search import mcts_player
 from sparring.search.budget import FORMS, MAX_DEPTH, Budget, is_budget, parse_budget
-from sparring.search.player import searching
+from sparring.search.player import PlayoutPlayer, searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
+_USUAL_PLAYOUTS = 1000
 
 
 def load_player(
@@ -78,14 +76,11 @@ def find_player(
     timeout = check_timeout(engine_timeout)
     if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InputError(f"a player's name is one line of text, not {name!r}")
-    named, is_function = read_player(player, game), callable(player) or is_bot(player)
-    if encoding is not None and not (
-        is_function or (named.kind is Kind.FUNCTION and not named.limit)
-    ):
+    named = read_player(player, game)
+    if callable(player) or is_bot(player) or (named.kind == "function" and named.limit is None):
+        loaded = _load_function(game, named if named.base else player, name, encoding, timeout)
+    elif encoding is not None:
         raise InputError("only a function takes an encoding: other players have their own")
-    if is_function:
-        function = UserFunction(player, name or default_name(player), board_game(game), timeout)
-        loaded = function_player(function, encoding)
     elif isinstance(player, Model | Player):
         check_rules(player.game.identity, game, "the player")
         loaded = player if isinstance(player, Player) else model_player(player)
@@ -94,68 +89,77 @@ def find_player(
             "a player is a name, a path, a Model, a Player, or a function such as a fitted "
             f"estimator's `predict`, not {player!r}"
         )
-    elif named.limit is None:
-        loaded = _load_base(game, named, name, encoding, timeout)
-    elif is_budget(named.limit):
-        loaded = _at_depth(_load_base(game, named, None, None, timeout), named.limit)
+    elif named.limit is None or is_budget(named.limit):
+        loaded = _at_depth(_load_base(game, named, timeout), named.limit)
     else:
         raise InputError(f"@ takes {FORMS}, as in {named.base}@2, and not {named.limit[:40]!r}")
-    loaded = loaded if depth is None else _at_depth(loaded, depth)
+    loaded = _at_depth(loaded, depth)
     if name not in (None, loaded.name):
         loaded = copy.copy(loaded)  # the caller's own keeps its name
         loaded.name = str(name)
     return loaded
 
 
-def _at_depth(player: Player, depth: int | str | Budget) -> Player:
+def _at_depth(player: Player, depth: int | str | Budget | None) -> Player:
     limit = parse_budget(depth.removeprefix("@")) if isinstance(depth, str) else depth
-    if isinstance(player, EnginePlayer):
-        return player.at_depth(limit)
-    return searching(player, limit)
+    if limit is None:
+        return player
+    return player.at_depth(limit) if isinstance(player, EnginePlayer) else searching(player, limit)
+
+
+def _load_function(
+    game: Domain, function: Any, name: str | None, encoding: str | None, timeout: float
+) -> Player:
+    """`function` is one, a bot, or the `PlayerName` of one in a file, which is then run."""
+    game = board_game(game)
+    if isinstance(named := function, PlayerName):
+        path = Path(os.path.expanduser(named.stem))  # noqa: PTH111 (Path raises on an unknown user)
+        function, name = FileFunction(path, named.option), name or named.base.strip()
+    user_function = UserFunction(function, name or default_name(function), game, timeout)
+    return function_player(user_function, encoding)
+
+
+def _engine_form(name: str) -> str:
+    return name + ":COMMAND" * issubclass(engine_class(name), CommandPlayer)
 
 
 def _load_engine(game: Domain, named: PlayerName, timeout: float) -> Player:
     """It starts when it first has to move."""
-    own = OWN_ENGINES.get(named.stem)
-    if not isinstance(game, Game) or (own and own.game != game.name):
-        plays = own.game if own else "board games"
-        raise InputError(f"{engine_form(named.stem)} plays {plays}, not {game.name}")
-    if named.option is not None and isinstance(depth := parse_budget(named.limit or "1"), int):
-        check_count("the depth after @", depth, most=MAX_DEPTH)
+    plays = OWN_ENGINES[named.stem].game if named.stem in OWN_ENGINES else "board games"
+    if not isinstance(game, Game) or plays not in (game.name, "board games"):
+        raise InputError(f"{_engine_form(named.stem)} plays {plays}, not {game.name}")
     command = () if named.option is None else (named.option,)
-    engine: Player = engine_class(named.stem)(game, *command, timeout)
-    return engine
+    if command and named.limit and isinstance(depth := parse_budget(named.limit), int):
+        check_count("the depth after @", depth, most=MAX_DEPTH)
+    return cast(Player, engine_class(named.stem)(game, *command, timeout))
 
 
-def _load_base(
-    game: Domain, named: PlayerName, name: str | None, encoding: str | None, timeout: float
-) -> Player:
+def _load_mcts(game: Domain, named: PlayerName) -> Player:
+    if named.option is not None and not is_budget(named.base):
+        amount = named.option.lower()[:40]
+        raise InputError(f"mcts: takes playouts or a time, as in mcts:1000, and not {amount!r}")
+    if not isinstance(game, Game):
+        raise InputError(f"mcts searches moves, and {game.name} has none")
+    return PlayoutPlayer(game, parse_budget(named.base) if named.option else _USUAL_PLAYOUTS)
+
+
+def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
     """The player before any `@`."""
-    if named.kind in (Kind.BUILT_IN, Kind.ENGINE):
+    if named.kind in ("built-in", "engine"):
         warn_if_also_a_path(named.base)
     match named.kind:
-        case Kind.BUILT_IN:
-            modules = {MCTS: mcts_player, RANDOM: random, **game.parts("players")}
-            player: Player = modules[named.stem].create(game)
-            return player
-        case Kind.ENGINE:
+        case "built-in" if named.stem != MCTS:
+            return cast(Player, game.parts("players").get(named.stem, random).create(game))
+        case "built-in" | "playouts":
+            return _load_mcts(game, named)
+        case "engine":
             return _load_engine(game, named, timeout)
-        case Kind.FUNCTION:
-            game = board_game(game)
-            path = Path(os.path.expanduser(named.stem))  # noqa: PTH111 (Path raises on an unknown user)
-            function, name = FileFunction(path, named.option), name or named.base.strip()
-            return function_player(UserFunction(function, name, game, timeout), encoding)
-        case Kind.MODEL:
+        case "function":
+            return _load_function(game, named, None, None, timeout)
+        case "model":
             return model_player(find_model(Path(named.base), game), named.base)
-        case Kind.PLAYOUTS if named.option is None:
-            return mcts_player.create(game)
-        case Kind.PLAYOUTS if is_budget(named.base):
-            return mcts_player.create(game, parse_budget(named.base))
-        case Kind.PLAYOUTS:
-            amount = str(named.option).lower()[:40]
-            raise InputError(f"mcts: takes playouts or a time, as in mcts:1000, and not {amount!r}")
     takes_ugi = isinstance(game, Game) and game.rules.max_rolls == 1
-    engines = [*game.parts("engines"), *["ugi"] * takes_ugi]
-    valid = [*builtin_players(game), *map(engine_form, engines)]
+    engines = map(_engine_form, [*game.parts("engines"), *["ugi"] * takes_ugi])
     others = "or the path of a model file, a run folder or a Python file"
+    valid = [*builtin_players(game), *engines]
     raise unknown_name(f"{game.name} player", named.base, valid, others)

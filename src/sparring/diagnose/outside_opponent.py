@@ -13,7 +13,7 @@ from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.players import random
 from sparring.players.player import Player
-from sparring.search import mcts_player as mcts
+from sparring.search.player import PlayoutPlayer
 
 _MARKS = {0: 1, 0.25: 1, 0.5: 3, 0.75: 1, 1: 3}
 """Shares of the run, and the matches that are played at each."""
@@ -71,9 +71,9 @@ class OutsideOpponent:
         rungs = [n for n in _RUNGS if n <= (ladder.playouts or n)] or [_LOWEST_RUNG]
         least = min(_LEAST_PAIRS, self._wanted)
         playouts, pairs = highest_rung(
-            rungs, lambda n: self._affordable(mcts.create(game, n)), least
+            rungs, lambda n: self._affordable(PlayoutPlayer(game, n)), least
         )
-        return mcts.create(game, playouts), int(pairs)
+        return PlayoutPlayer(game, playouts), int(pairs)
 
     @property
     def name(self) -> str:

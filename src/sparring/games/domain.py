@@ -22,6 +22,8 @@ class Domain(Recompiling):
     """The player that a run's strength is measured against, unless the run names another."""
     benchmark_epsilon: float = 0.0
     """How often both sides then move at random, for a game in which play would repeat."""
+    yardstick: str | None = None
+    """The player in whose plies `knowledge` is counted, if it is not the benchmark."""
 
     source: Path | None = None
     """The user's game file, if the game was loaded from one by its path."""
@@ -29,7 +31,7 @@ class Domain(Recompiling):
     """A built-in game's own folder. The catalog sets it."""
 
     def parts(self, kind: str) -> dict[str, ModuleType]:
-        """The game's own "players", "formats" or the like, as `sparring.builtin` lists them."""
+        """The game's own "players", "formats" or the like, by name."""
         return plugins.modules_in(f"{self.package}.{kind}") if self.package else {}
 
     @property

@@ -26,9 +26,8 @@ from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.records.agreement import measure_agreement
 from sparring.records.records import Records
-from sparring.search import mcts_player as mcts
 from sparring.search.budget import MAX_DEPTH
-from sparring.search.player import SearchingPlayer, searching
+from sparring.search.player import PlayoutPlayer, SearchingPlayer, searching
 from sparring.tabular import Tabular
 
 _EVEN = 0.5
@@ -227,7 +226,7 @@ def measure_knowledge(
     if not any(map(is_one_ply, field)):
         ruler = rival = None
     elif rival is None and (ruler or wants_depths):
-        rival = searching(ruler, rival_depth) if ruler else mcts.create(game, 100)
+        rival = searching(ruler, rival_depth) if ruler else PlayoutPlayer(game, 100)
     if rival:
         conditions = new_conditions()
     key, names = stream_key(seed, "knowledge"), [player.name for player in field]

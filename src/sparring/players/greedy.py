@@ -181,14 +181,16 @@ def load_scorer(agent: Greedy, weights: Floats) -> None:
 
 
 class GreedyPlayer(Player):
-    """Plays by the scorers that `new_scorer` makes."""
+    """Plays by the scorers that `new_scorer` makes. `depth` is what `@` asked for, if it did."""
 
     game: Game
     agent: Greedy
 
-    def __init__(self, name: str, game: Game, new_scorer: Callable[[], Scorer]) -> None:
+    def __init__(
+        self, name: str, game: Game, new_scorer: Callable[[], Scorer], depth: int | None = None
+    ) -> None:
         super().__init__(name, game)
-        self.new_scorer = new_scorer
+        self.new_scorer, self.depth = new_scorer, depth
 
     def compile_agent(self) -> Greedy:
         scorer = self.new_scorer()

@@ -138,6 +138,7 @@ class SearchPlayer(SearchingPlayer, GreedyPlayer):
     """Alpha-beta to a fixed depth, or expectimax in a game with dice."""
 
     agent: Searcher
+    depth: int
 
     def __init__(self, name: str, game: Game, new_scorer: Callable[[], Scorer], depth: int) -> None:
         super().__init__(name, game, new_scorer)
@@ -179,9 +180,12 @@ class GuidedPlayer(BudgetedPlayer, GreedyPlayer):
 
 
 class PlayoutPlayer(BudgetedPlayer):
-    """UCT with random playouts."""
+    """`mcts:N`: UCT with N random playouts a move. It needs only the rules of a game."""
 
-    def __init__(self, game: Game, budget: Budget, like: "PlayoutPlayer | None" = None) -> None:
+    def __init__(
+        self, game: Game, budget: Budget | int, like: "PlayoutPlayer | None" = None
+    ) -> None:
+        budget = budget if isinstance(budget, Budget) else Budget(nodes=budget)
         self.budget = dataclasses.replace(budget, tree=True, depth=None)
         super().__init__(str(self.budget), game)
         self.searches = like.searches if like else _Searches(game, None)
@@ -203,7 +207,7 @@ def searching(player: Player, limit: int | Budget) -> Player:
     if isinstance(limit, Budget):
         return GuidedPlayer(name, player, limit)
     if limit == 1:
-        return GreedyPlayer(name, player.game, player.new_scorer)
+        return GreedyPlayer(name, player.game, player.new_scorer, depth=1)
     return SearchPlayer(name, player.game, player.new_scorer, limit)
 
 
@@ -219,6 +223,6 @@ def within(player: Player, seconds: float) -> Player:
         return searching(player, dataclasses.replace(player.budget, seconds=seconds))
     if isinstance(player, SearchPlayer):
         return searching(player, Budget(depth=player.depth, seconds=seconds))
-    if isinstance(player, GreedyPlayer) and not player.name.endswith("@1"):
+    if isinstance(player, GreedyPlayer) and player.depth is None:
         return searching(player, Budget(seconds=seconds))
     return player

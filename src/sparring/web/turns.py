@@ -138,9 +138,9 @@ class Turns:
             return int(np.random.default_rng(key).choice(sound))
         return player.choose(position, roll, children, key)
 
-    def _ranked(self, moment: Moment, player: Player) -> list[Json]:
-        """Each move's index, value and loss, best first."""
-        position, _, children = self._choices(moment)
+    def review(self, moment: Moment, player: Player) -> Json:
+        """The moves, best first, and their units; with dice, the luck and the value before them."""
+        position, roll, children = self._choices(moment)
         analyst = Analyst(self.game, player)
         judgement = analyst.judge(position, children)
         ranking, chances = judgement.ranking(), move_chances(player, position, children, judgement)
@@ -150,15 +150,9 @@ class Turns:
             found = assess(judgement, ranking[0], index, analyst.scale)._asdict()
             facts = {key: move[key] for key in ("value", "exact", "proven", "chances")}
             ranked.append({"index": index, **found, "worth": found["value"], **facts})
-        return ranked
-
-    def review(self, moment: Moment, player: Player) -> Json:
-        """The ranked moves with their units, and with dice the luck and the value before them."""
-        position, roll, _ = self._choices(moment)
-        analyst = Analyst(self.game, player)
         scale, has_dice = analyst.scale, self.game.rules.max_rolls > 1
         return {
-            "moves": self._ranked(moment, player),
+            "moves": ranked,
             "win": scale.win,
             "inPoints": scale.in_points,
             "luck": analyst.luck(position, roll) if has_dice else None,

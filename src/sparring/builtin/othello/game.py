@@ -17,6 +17,7 @@ class Othello(Game):
     # The Othello League's measure of strength.
     benchmark = "heuristic"
     benchmark_epsilon = 0.1
+    yardstick = "discs"
     encodings = (encodings.RAW, encodings.ABSOLUTE, encodings.FEATURES, encodings.EXPERT)
     fitting_encoding = "features"
     patterns = PATTERNS

@@ -10,6 +10,7 @@ from sparring.kernel.random import MAX_SEED
 from sparring.outside.engines.player import AnySession, EnginePlayer
 from sparring.outside.engines.process import EngineProcess, find_program
 from sparring.players.player import Player
+from sparring.search.budget import Budget
 
 LUCK = "sparring-luck"
 """Our own addition to each protocol: the stream of the next move's chance.
@@ -30,11 +31,16 @@ class CommandPlayer(EnginePlayer[AnySession]):
 
     prefix: ClassVar[str]
     example: ClassVar[str]
+    limits: ClassVar[tuple[type, ...]] = ()
+    """What the protocol can pass on: `int` for a depth, and `Budget`."""
+    refusal = "{name} takes its depth from its own command, not from @{limit}"
+    limit: int | Budget | None = None
 
     @classmethod
-    def takes(cls, limit: str) -> bool:
-        """Whether the protocol can pass on an ending such as `@6`. Else it is the command's."""
-        return False
+    def takes(cls, limit: int | Budget) -> bool:
+        if isinstance(limit, Budget):
+            return Budget in cls.limits and not limit.tree
+        return int in cls.limits
 
     def __init__(self, game: Game, command: str, timeout: float) -> None:
         super().__init__(f"{self.prefix}:{command}", game, timeout)
@@ -46,6 +52,13 @@ class CommandPlayer(EnginePlayer[AnySession]):
             usual = f"{self.prefix}:{self.example}"
             raise InputError(f"{self.prefix}: needs a command after it, as in {usual!r}")
         self.command, self._words = command, (find_program(words[0]), *words[1:])
+
+    def at_depth(self, depth: int | Budget) -> "CommandPlayer[AnySession]":
+        if not self.takes(depth):
+            raise InputError(self.refusal.format(name=self.name, limit=depth))
+        player = type(self)(self.game, self.command, self.timeout)
+        player.name, player.limit = f"{player.name}@{depth}", depth
+        return player
 
     def new_process(self) -> EngineProcess:
         return EngineProcess(self._words, self.timeout)

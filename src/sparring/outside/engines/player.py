@@ -6,15 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 
-from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.process import EngineFault, EngineProcess
 from sparring.outside.picking import PickingPlayer
-from sparring.players.failure import DEFAULT_TIMEOUT as DEFAULT_TIMEOUT
-from sparring.players.failure import check_timeout as check_timeout
-from sparring.players.failure import failure_at
+from sparring.players.failure import check_timeout, failure_at
 from sparring.players.player import Player
 from sparring.search.budget import Budget
 
@@ -61,8 +58,8 @@ class EnginePlayer(PickingPlayer, Generic[AnySession]):
     @abstractmethod
     def new_session(self) -> AnySession: ...
 
-    def at_depth(self, depth: int | Budget) -> "EnginePlayer[AnySession]":
-        raise InputError(f"{self.name} takes its depth from its own command, not from @{depth}")
+    @abstractmethod
+    def at_depth(self, depth: int | Budget) -> "EnginePlayer[AnySession]": ...
 
     def pick(self, position: Position, roll: int, children: Positions, key: int) -> int:
         with self.session(position, roll) as session:

@@ -11,7 +11,7 @@ from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, CommandPlayer
 from sparring.outside.engines.player import Session
 from sparring.outside.engines.process import EngineProcess
-from sparring.search.budget import Budget, parse_budget
+from sparring.search.budget import Budget
 
 NULL_MOVE = "0000"
 """A pass, as in UCI."""
@@ -99,23 +99,12 @@ class _UgiSession(Session):
 class UgiPlayer(CommandPlayer[_UgiSession]):
     prefix, example = "ugi", "./engine"
     watches = True
-    limit: int | Budget | None = None
+    limits, refusal = (int, Budget), "{name} has its own search: give it a depth, nodes or a time"
 
     def __init__(self, game: Game, command: str, timeout: float) -> None:
         if game.rules.max_rolls > 1:
             raise InputError(f"UGI has no dice, so ugi:COMMAND cannot play {game.name}")
         super().__init__(game, command, timeout)
-
-    @classmethod
-    def takes(cls, limit: str) -> bool:
-        return not (isinstance(budget := parse_budget(limit), Budget) and budget.tree)
-
-    def at_depth(self, depth: int | Budget) -> "UgiPlayer":
-        if isinstance(depth, Budget) and depth.tree:
-            raise InputError(f"{self.name} has its own search: give it a depth, nodes or a time")
-        player = UgiPlayer(self.game, self.command, self.timeout)
-        player.name, player.limit = f"{player.name}@{depth}", depth
-        return player
 
     def new_session(self) -> _UgiSession:
         return _UgiSession(self.new_process(), self)

@@ -16,7 +16,7 @@ from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, unknown_name, warn
 from sparring.games.domain import Domain
 from sparring.learn.settings import MAX_STEPS, Settings
-from sparring.outside.engines.player import DEFAULT_TIMEOUT, check_timeout
+from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.studies.runner import Training
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
 

@@ -1,5 +1,6 @@
 """Fetches the WTHOR database from the Fédération Française d'Othello."""
 
+import contextlib
 import datetime
 import io
 from pathlib import Path
@@ -11,13 +12,11 @@ from sparring.builtin.othello.formats.wthor import GAME, HEADER, NAME_BYTES
 from sparring.errors import InputError, SparringError
 from sparring.io.files import write_whole
 from sparring.progress import Progress
-from sparring.records.download import DownloadResult
 
 URL = "https://www.ffothello.org/wthor/base/"
 FIRST_YEAR = 1977
 MAX_BYTES = 64 << 20
 _TIMEOUT_SECONDS = 30
-_ATTEMPTS = 2
 _NOT_THERE = (404, 410)
 
 
@@ -67,19 +66,16 @@ def _fetch_once(url: str, name: str) -> bytes | None:
 
 
 def _fetch(url: str, name: str) -> bytes | None:
-    """The file's bytes, or None if the server does not have it."""
-    for _ in range(_ATTEMPTS - 1):
-        try:
-            return _fetch_once(url, name)
-        except _BrokenTransferError:
-            continue
+    """The file's bytes at a second try if need be, or None if the server does not have it."""
+    with contextlib.suppress(_BrokenTransferError):
+        return _fetch_once(url, name)
     return _fetch_once(url, name)
 
 
 def download(
     folder: Path, asked: range | None, url: str | None, refresh: bool, progress: Progress
-) -> DownloadResult:
-    """Fetch what `folder` lacks. A file is replaced only by a whole one."""
+) -> tuple[list[str], list[str], list[str]]:
+    """The files fetched, kept and not found. A file is replaced only by a whole one."""
     url, published = url or URL, range(FIRST_YEAR, datetime.date.today().year + 1)
     years = [year for year in published if asked is None or year in asked]
     if not years:
@@ -114,4 +110,4 @@ def download(
         )
     if not {*fetched, *kept} - NAME_BYTES.keys():
         raise SparringError(f"{url} has no WTHOR games from {years[0]} to {years[-1]}")
-    return DownloadResult(folder, tuple(fetched), tuple(kept), tuple(missing))
+    return fetched, kept, missing

@@ -3,12 +3,10 @@
 import re
 
 from sparring.builtin.othello.notation import COLOURS, format_position, name_moves
-from sparring.errors import InputError
 from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, CommandPlayer
 from sparring.outside.engines.player import Session
 from sparring.outside.engines.process import EngineProcess
-from sparring.search.budget import Budget, parse_budget
 
 USUAL_DEPTH = 6
 _GREETING = re.compile(r"pong 1\b|set myname (Sparring):")
@@ -34,8 +32,8 @@ class _NboardSession(Session):
         while self.process.expect(_GREETING)[1]:
             self._is_ours = True
         # The protocol demands a depth, but our own engine would take it in place of its player's.
-        if self._player.depth or not self._is_ours:
-            self.process.send(f"set depth {self._player.depth or USUAL_DEPTH}")
+        if self._player.limit or not self._is_ours:
+            self.process.send(f"set depth {self._player.limit or USUAL_DEPTH}")
 
     def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
         luck = f"{LUCK} {key} {self._player.fresh_key(position, key)}\n" * self._is_ours
@@ -54,18 +52,7 @@ class _NboardSession(Session):
 class NboardPlayer(CommandPlayer[_NboardSession]):
     prefix, example = "nboard", "edax -nboard"
     watches = True
-    depth: int | None = None
-
-    @classmethod
-    def takes(cls, limit: str) -> bool:
-        return not isinstance(parse_budget(limit), Budget)
-
-    def at_depth(self, depth: int | Budget) -> "NboardPlayer":
-        if isinstance(depth, Budget):
-            raise InputError(f"NBoard's protocol has only a depth, so it cannot search @{depth}")
-        player = NboardPlayer(self.game, self.command, self.timeout)
-        player.name, player.depth = f"{player.name}@{depth}", depth
-        return player
+    limits, refusal = (int,), "NBoard's protocol has only a depth, so it cannot search @{limit}"
 
     def new_session(self) -> _NboardSession:
         return _NboardSession(self.new_process(), self)
