@@ -18,7 +18,7 @@ from sparring import plugins
 
 ROOT = Path(__file__).parents[1]
 README, MANUAL = ROOT / "README.md", sorted(ROOT.glob("docs/*/*.md"))
-PAGES = [README, ROOT / "CONTRIBUTING.md", *MANUAL]
+PAGES = [README, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SHELL_COMMAND = re.compile(r"^cat .*<<'(\w+)'\n(?:.*\n)*?\1$|^.+$", re.MULTILINE)
 SHOWN_COMMAND = re.compile(r"^\$ sparring (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)

@@ -16,7 +16,7 @@ from sparring.report.plots import new_figure
 from sparring.studies.recipes import meta_game
 from sparring.studies.reproduce import Findings
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 MINE = b"my own work"
 
 
@@ -77,33 +77,16 @@ def test_a_rerun_replaces_its_own_files_which_stay_valid(tmp_path, instant_study
     assert matplotlib.image.imread(out / "figures/meta-game.png").shape[:2] == (494, 1105)
 
 
-def test_the_first_releases_output_gives_way_only_to_the_same_command(cli, tmp_path, instant_study):
+def test_a_study_gives_way_to_no_other_command(cli, tmp_path, instant_study):
+    sparring.reproduce("meta-game", out=tmp_path)
+    for other in (["knowledge", "othello", "discs"], ["reproduce", "hc-gammon"]):
+        assert "did not write it" in cli(*other, "--out", tmp_path).refusal
+
+
+def test_output_without_a_seal_is_left_alone(cli, tmp_path):
     out = shutil.copytree(SAMPLES / "release-1/study", tmp_path / "study")
-    for _ in ("as released", "sealed"):
-        before = files_in(out)
-        for other in (["knowledge", "othello", "discs"], ["reproduce", "hc-gammon"]):
-            assert "did not write it" in cli(*other, "--out", out).refusal
-        sparring.reproduce("meta-game", out=out, seed=len(before["report.html"]))
-        assert files_in(out).keys() == before.keys()
-        assert files_in(out)["table.json"] != before["table.json"]
-
-
-@pytest.mark.parametrize(
-    ("command", "title"),
-    [
-        ("report", "backgammon by td: mine"),
-        ("knowledge", "Knowledge against search"),
-        ("reversibility", "Reversibility of othello"),
-        ("sweep", "Sweep: step by step: two"),
-    ],
-)
-def test_each_page_of_the_first_release_is_known_by_its_title(tmp_path, command, title):
-    out = shutil.copytree(SAMPLES / "release-1/study", tmp_path / "out")
-    (out / "table.json").unlink()
-    page = out / "report.html"
-    page.write_bytes(page.read_bytes().replace(b"The meta-game of learning", title.encode()))
-    write_report(small_report(), out, command)
-    assert set(files_in(out)) == {"report.html", "figures/meta-game.png"}
+    assert "move that file" in cli("reproduce", "meta-game", "--out", out).refusal
+    assert files_in(out) == files_in(SAMPLES / "release-1/study")
 
 
 def test_a_match_keeps_its_games_beside_a_file_that_appears(tmp_path):

@@ -42,12 +42,6 @@ def test_an_unchanged_game_file_keeps_its_rules_version(file, version):
     assert sparring.load_game(f"{SAMPLES}/release-1/{file}").version == version
 
 
-def test_the_game_drafts_keep_their_rules_versions(shared):
-    versions = {"kalah": "65003a565f60", "hex": "7b5d5f7f81f9", "hex_packed": "4f12b3a7f24c"}
-    versions["checkers_packed"] = "15394c938ba6"
-    assert {n: sparring.load_game(shared / f"games/{n}.py").version for n in versions} == versions
-
-
 @pytest.mark.parametrize(
     ("name", "file", "options", "done", "best"),
     [

@@ -43,11 +43,6 @@ def sealed(data: bytes, suffix: str, command: str) -> bytes:
     return data[:end] + remark(text.encode()) + data[end:]
 
 
-def has_seal(data: bytes) -> bool:
-    """Whether any command sealed `data`, even if it was edited since."""
-    return _SEAL.search(data) is not None
-
-
 def _is_sealed_by(data: bytes, suffix: str, command: str) -> bool:
     remark, _ = _SEAL_PLACES[suffix]
     seals = [seal[0] for seal in _SEAL.finditer(data)]

@@ -2,13 +2,12 @@
 
 import base64
 import io
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparring.io.outputs import Output, has_seal, write_all
+from sparring.io.outputs import Output, write_all
 from sparring.version import VERSION
 
 if TYPE_CHECKING:
@@ -16,15 +15,6 @@ if TYPE_CHECKING:
 
 REPORT = "report.html"
 FIGURES = "figures"
-STUDY_TABLE = "table.json"
-_UNSEALED_END = b"<footer>Written by Sparring 0.1.0.</footer>\n</body>\n</html>"
-_UNSEALED_TITLES = {
-    "sweep": rb"<title>Sweep: ",
-    "knowledge": rb"<title>Knowledge against search<",
-    "reversibility": rb"<title>Reversibility of ",
-    "report": rb"<title>.+ by .+: ",
-}
-_STUDY = re.compile(rb'{\s*"format": "sparring-study",\s*"version": 1,\s*"study": "([\w-]+)"')
 
 
 @dataclass(frozen=True)
@@ -80,34 +70,9 @@ class ReportFiles:
     figures: tuple[Path, ...]
 
 
-def _contents(path: Path) -> bytes:
-    return path.read_bytes() if path.is_file() else b""
-
-
-def _unsealed_author(path: Path, folder: Path) -> str | None:
-    """The command of the first release, which sealed nothing, that wrote this file of a report."""
-    data, page = _contents(path), _contents(folder / REPORT)
-    table = _STUDY.match(_contents(folder / STUDY_TABLE))
-    study = f"reproduce {table[1].decode()}" if table else None
-    if has_seal(data):
-        return None
-    if path.name == STUDY_TABLE:
-        return study
-    if not page.endswith(_UNSEALED_END) or (data != page and base64.b64encode(data) not in page):
-        return None
-    return next((name for name, title in _UNSEALED_TITLES.items() if re.search(title, page)), study)
-
-
-def report_file(folder: Path, name: str, command: str) -> Output:
-    """One file of the report that `command` keeps in `folder`."""
-    return Output(
-        folder / name, command, may_replace=lambda path: _unsealed_author(path, folder) == command
-    )
-
-
 def check_report_folder(folder: Path, command: str) -> None:
     """Refuse, before the work, a folder where `command` could not write its page."""
-    report_file(folder, REPORT, command).check()
+    Output(folder / REPORT, command).check()
 
 
 def _png(figure: "Figure", dpi: float | None = None) -> bytes:
@@ -134,14 +99,13 @@ def write_report(
     for plot in plots:
         wide = _png(plot.figure)
         narrow(plot.figure)
-        figures.append((report_file(folder, f"{FIGURES}/{plot.name}.png", command), wide))
+        figures.append((Output(folder / FIGURES / f"{plot.name}.png", command), wide))
         images[plot.name] = [
             base64.b64encode(png).decode() for png in (wide, _png(plot.figure, 180))
         ]
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     text = templates.get_template(REPORT).render(report=report, images=images, version=VERSION)
-    page = report_file(folder, REPORT, command), text.encode(errors="replace")
-    # The page comes last, since an unsealed figure is known only by the page that holds it.
+    page = Output(folder / REPORT, command), text.encode(errors="replace")
     write_all([*beside, *figures, page])
     return ReportFiles(folder / REPORT, tuple(figure.path for figure, _ in figures))
 

@@ -12,17 +12,11 @@ from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import files_of
 from sparring.errors import InputError, check_count, unknown_name
+from sparring.io.outputs import Output
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
-from sparring.report.document import (
-    STUDY_TABLE,
-    Report,
-    Table,
-    check_report_folder,
-    report_file,
-    write_report,
-)
+from sparring.report.document import Report, Table, check_report_folder, write_report
 from sparring.studies.cluster import open_runner
 from sparring.studies.jobs import Result, run_jobs
 from sparring.studies.runner import Runner, Training
@@ -129,7 +123,7 @@ def reproduce(
         progress=progress,
     )
     command = f"reproduce {name}"
-    table = report_file(request.out, STUDY_TABLE, command)
+    table = Output(request.out / "table.json", command)
     with open_runner(scheduler, workers) as runner:
         check_report_folder(request.out, command)
         table.check()
