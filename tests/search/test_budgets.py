@@ -27,7 +27,7 @@ from sparring.search.calibration import calibrate
 from sparring.search.mcts import Calibration
 from sparring.search.player import searching
 from sparring.search.playout import play_out, playout_style
-from sparring.search.state import UNLIMITED, new_context
+from sparring.search.state import UNLIMITED, new_state
 
 CONNECT_FOUR = Path(__file__).parents[2] / "examples" / "connect_four.py"
 
@@ -198,15 +198,15 @@ def test_a_tree_weighs_each_roll_by_its_chance(backgammon, player):
 
 def test_a_model_is_trusted_as_far_as_it_deserves(othello, untrained):
     best, discs = (
-        calibrate(othello.rules, sparring.load_player(othello, name).new_scorer())
+        calibrate(othello, sparring.load_player(othello, name).new_scorer())
         for name in ("best", "discs")
     )
-    assert calibrate(untrained.game.rules, untrained.new_scorer()).trust == 0
+    assert calibrate(untrained.game, untrained.new_scorer()).trust == 0
     assert (discs.trust, best.trust) == (0, 1)  # grabbing discs early is worse than no plan
 
 
 def test_scores_that_only_rank_one_turns_moves_serve_as_priors(backgammon):
-    found = calibrate(backgammon.rules, sparring.load_player(backgammon, "pubeval").new_scorer())
+    found = calibrate(backgammon, sparring.load_player(backgammon, "pubeval").new_scorer())
     assert found.trust < 0.01 < found.sharpness
 
 
@@ -259,9 +259,9 @@ def test_one_playout_wins_as_often_as_a_random_game(untrained):
 def _play_many(
     rules: Rules, style: int, position: Position, results: Doubles, scratch: Scratch
 ) -> None:
-    context, scratch = new_context(UNLIMITED, UNLIMITED, scratch)
+    state, scratch = new_state(rules, UNLIMITED, UNLIMITED, scratch)
     for key in range(len(results)):
-        results[key] = play_out(rules, style, position, draw(0, key), context, scratch)
+        results[key] = play_out(state, style, position, draw(0, key), scratch)
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,10 @@ class Game(Domain, ABC):
         """Shape (positions, 2): the least and the most that the side to move can still get."""
         return np.tile(np.array([-np.inf, np.inf], np.float32), (len(positions), 1))
 
+    def with_ending_solver(self, search: Any) -> Any:
+        """`search`, an `AlphaBeta`, or one with the same results that reaches the end sooner."""
+        return search
+
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         """The name of the phase that each unfinished position is in, such as "race"."""
         return np.full(len(positions), "play")

@@ -13,23 +13,15 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import draw
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import finished_value, highest, load_scorer, rate_outcomes
 from sparring.search.deepening import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.search.hash_table import recall, remember, table_key
 from sparring.search.last_ply import DECLINED, LastPlyScorer, always_decline
 from sparring.search.ranks import BEYOND, delayed
-from sparring.search.searcher import IN_ORDER, choose_by_search, expand, take_best
-from sparring.search.state import (
-    ESTIMATES,
-    NODES,
-    STOPPED,
-    has_nodes,
-    recall,
-    remember,
-    table_key,
-    take_node,
-)
+from sparring.search.searcher import IN_ORDER, RankedMoves, choose_by_search, expand, take_best
+from sparring.search.state import SearchState, has_nodes, take_node
 
 # The note beside a value in the hash table: three flags, the depth, and the best move.
 _AT_LEAST, _AT_MOST, _ESTIMATED = 1, 2, 4
@@ -38,7 +30,7 @@ _DEPTH_SHIFT, _MOVE_SHIFT = 8, 16
 
 class AlphaBeta(DepthSearcher):
     rate_position: Callable[
-        [Holder, Rules, Position, int, bool, float, float, Ints, Scratch], float
+        [Holder, SearchState, Position, int, bool, float, float, Scratch], float
     ]
     """The kernel of that name calls itself through this field."""
     last_ply: Callable[[Position, float], float]
@@ -56,23 +48,21 @@ def _just_above(value: float) -> float:
 
 @inline
 def _rate_move(
-    agent: AlphaBeta, rules: Rules, mover: int, child: Position, points: float, depth: int,
-    is_pass: bool, alpha: float, beta: float, context: Ints, scratch: Scratch,
+    agent: AlphaBeta, state: SearchState, mover: int, child: Position, points: float, depth: int,
+    is_pass: bool, alpha: float, beta: float, scratch: Scratch,
 ) -> float:  # fmt: skip
     """The rank for `mover` of moving to `child`, whose outcome is `points`."""
     sign = 1.0 if seat_to_move(child) == mover else -1.0
     if points != UNFINISHED:
         return sign * horizon_rank(finished_value(points), depth)
     low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
-    if depth == 1 and has_nodes(context, 1):
+    if depth == 1 and has_nodes(state, 1):
         value = agent.last_ply(child, high)
         if value != DECLINED:
-            context[ESTIMATES] += 1
-            context[NODES] += 1  # too quick to be worth a look at the clock
+            state.estimates += 1
+            state.nodes += 1  # too quick to be worth a look at the clock
             return sign * value
-    return sign * agent.rate_position(
-        agent, rules, child, depth, is_pass, low, high, context, scratch
-    )
+    return sign * agent.rate_position(agent, state, child, depth, is_pass, low, high, scratch)
 
 
 @inline
@@ -99,23 +89,24 @@ def _known_rank(stored: float, note: int, depth: int, alpha: float, beta: float)
 
 @kernel
 def rate_position(
-    agent: AlphaBeta, rules: Rules, position: Position, depth: int, after_pass: bool, alpha: float,
-    beta: float, context: Ints, scratch: Scratch,
+    agent: AlphaBeta, state: SearchState, position: Position, depth: int, after_pass: bool,
+    alpha: float, beta: float, scratch: Scratch,
 ) -> float:  # fmt: skip
     """The rank of an unfinished position for its side to move; outside the window, a bound.
 
     It means nothing once the search is stopped.
     """
-    key, note, floor, nodes, estimates = 0, -1, alpha, context[NODES], context[ESTIMATES]
+    key, note, floor, nodes, estimates = 0, -1, alpha, state.nodes, state.estimates
     if depth >= agent.table_depth:
         key = table_key(position, 1 if after_pass else 0)
-        stored, note = recall(context, key)
+        stored, note = recall(state.table, key)
         known = _known_rank(stored, note, depth, alpha, beta)
         if known != BEYOND:
-            context[ESTIMATES] += note & _ESTIMATED
+            state.estimates += note & _ESTIMATED
             return known
-    if not take_node(context):
+    if not take_node(state):
         return 0.0
+    rules = state.rules
     children, is_pass, scratch = expand(rules, position, 0, scratch)
     left, mover = depth_left(depth, is_pass, after_pass), seat_to_move(position)
     order, scratch = carve(scratch, (len(children),), np.float64)
@@ -124,7 +115,7 @@ def rate_position(
     if left == 0 or estimates:
         finished = rate_outcomes(agent.scorer, rules, position, children, order, points, scratch)
         if left == 0:
-            context[ESTIMATES] += finished < len(children)
+            state.estimates += finished < len(children)
             best, floor, beta = horizon_rank(highest(order), 0), -BEYOND, BEYOND
             choice = take_best(order) if key else 0
     else:
@@ -138,10 +129,10 @@ def rate_position(
         high = beta if tried == 0 or left == 1 else min(beta, _just_above(alpha))
         while True:
             rank = _rate_move(
-                agent, rules, mover, children[index], np.float64(points[index]),
-                left, is_pass, alpha, high, context, scratch,
+                agent, state, mover, children[index], np.float64(points[index]),
+                left, is_pass, alpha, high, scratch,
             )  # fmt: skip
-            if context[STOPPED]:
+            if state.is_stopped:
                 return 0.0
             if not high <= rank < beta:
                 break
@@ -150,10 +141,10 @@ def rate_position(
         best, alpha = max(best, rank), max(alpha, rank)
         if best >= beta:
             break
-    if key and context[NODES] - nodes >= agent.table_nodes:
+    if key and state.nodes - nodes >= agent.table_nodes:
         flags = _AT_LEAST * (best > floor) | _AT_MOST * (best < beta)
-        flags |= _ESTIMATED * (context[ESTIMATES] > estimates)
-        remember(context, key, best, flags | depth << _DEPTH_SHIFT | choice << _MOVE_SHIFT)
+        flags |= _ESTIMATED * (state.estimates > estimates)
+        remember(state.table, key, best, flags | depth << _DEPTH_SHIFT | choice << _MOVE_SHIFT)
     return best
 
 
@@ -178,41 +169,38 @@ def _worst_held(ranks: Doubles, key: int) -> int:
 
 @kernel
 def rate_root(
-    agent: AlphaBeta, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
-    scratch: Scratch,
-) -> int:  # fmt: skip
-    points, scratch = carve(scratch, (len(children),), np.float32)
-    rules.outcomes(children, points)
+    agent: AlphaBeta, state: SearchState, root: RankedMoves, depth: int, scratch: Scratch
+) -> int:
+    children, ranks, key = root.children, root.ranks, root.key
     ranks[:] = -BEYOND
     # Once `top` moves are held, each further one is only asked whether it beats the worst of them.
-    mover, worst, estimates = seat_to_move(position), -1, 0
+    mover, worst, estimates = seat_to_move(root.position), -1, 0
     for tried in range(len(children)):
-        index = take_best(order)
+        index = take_best(root.order)
         bar = ranks[worst] if worst >= 0 else -BEYOND
         wins_tie = worst >= 0 and _is_luckier(key, index, worst)
         low = -_just_above(-bar) if wins_tie else bar
         high = BEYOND if worst < 0 else _just_above(bar)
-        context[ESTIMATES] = before = min(estimates, 1) if worst >= 0 else 0
+        state.estimates = before = min(estimates, 1) if worst >= 0 else 0
         while True:
             rank = _rate_move(
-                agent, rules, mover, children[index], np.float64(points[index]),
-                depth, is_pass, low, high, context, scratch,
+                agent, state, mover, children[index], np.float64(root.points[index]),
+                depth, root.is_pass, low, high, scratch,
             )  # fmt: skip
-            if context[STOPPED]:
+            if state.is_stopped:
                 return tried
             if rank < high:
                 break
             low, high = rank, BEYOND
-        estimates += context[ESTIMATES] - before
-        exact[index] = context[ESTIMATES] == before
+        estimates += state.estimates - before
+        root.exact[index] = state.estimates == before
         if rank > bar or (rank == bar and wins_tie):
             ranks[index] = rank
             if worst >= 0:
                 ranks[worst] = -BEYOND
-            if tried + 1 >= top:
+            if tried + 1 >= root.top:
                 worst = _worst_held(ranks, key)
-    context[ESTIMATES] = estimates
+    state.estimates = estimates
     return len(children)
 
 

@@ -1,7 +1,6 @@
 """Picks the search by depth that suits a game."""
 
-from sparring.builtin.othello.rules import OthelloRules
-from sparring.games.rules import Rules
+from sparring.games.game import Game
 from sparring.models.scorer import Scorer
 from sparring.search.alpha_beta import alpha_beta_agent
 from sparring.search.deepening import DepthSearcher
@@ -11,14 +10,10 @@ _SHALLOW = 7
 
 
 def depth_agent(
-    rules: Rules, scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
+    game: Game, scorer: Scorer, first_depth: int, depth: int, *, seeks_margin: bool = True
 ) -> DepthSearcher:
-    if rules.max_rolls > 1:
+    if game.rules.max_rolls > 1:
         return expectimax_agent(scorer, first_depth, depth, seeks_margin=seeks_margin)
     agent = alpha_beta_agent(scorer, first_depth, depth, seeks_margin=seeks_margin)
     # A shallow search is too near the end by then to gain, and need not wait for a compile.
-    if isinstance(rules, OthelloRules) and depth > _SHALLOW:
-        from sparring.builtin.othello.endings import with_endings
-
-        return with_endings(agent)
-    return agent
+    return game.with_ending_solver(agent) if depth > _SHALLOW else agent

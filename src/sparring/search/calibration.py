@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparring.games.encoding import Viewpoint
+from sparring.games.game import Game
 from sparring.games.rules import Rules, copy_position, roll_dice, seat_to_move
 from sparring.kernel.compile import compile_now, kernel
 from sparring.kernel.memory import carve, with_scratch
@@ -22,9 +23,9 @@ from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer, fixed_weights
 from sparring.players.greedy import highest, pick_best, rate_moves
 from sparring.players.player import MAX_ESTIMATE
-from sparring.search.mcts import UCT_EXPLORATION, Calibration, tree_agent
+from sparring.search.mcts import Calibration, tree_agent
 from sparring.search.searcher import Searcher, take_best
-from sparring.search.state import UNLIMITED, new_context, take_step
+from sparring.search.state import UNLIMITED, new_state, take_step
 
 _SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
 _MOST_POSITIONS = 400_000
@@ -62,7 +63,7 @@ def _play_trial(
     Each ply gets the score of its move, the mover's side as 1 or -1, and the best score's lead over
     the next. `_POINTS` are seat 0's.
     """
-    context, scratch = new_context(UNLIMITED, max_nanoseconds, scratch)
+    state, scratch = new_state(rules, UNLIMITED, max_nanoseconds, scratch)
     current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
     room, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
     values, scratch = carve(scratch, (rules.max_moves,), np.float64)
@@ -71,7 +72,7 @@ def _play_trial(
     copy_position(rules.start, position)
     totals[:] = 0
     for ply in range(len(scores)):
-        if not take_step(context):
+        if not take_step(state):
             return False
         luck, seat = draw(key, ply), seat_to_move(position)
         roll = roll_dice(rules, position, luck, 0, scratch)
@@ -108,15 +109,15 @@ class _Trial(NamedTuple):
 
 
 def _trials(
-    rules: Rules, scorer: Scorer, rival: Searcher | None, games: int, seconds: float
+    game: Game, scorer: Scorer, rival: Searcher | None, games: int, seconds: float
 ) -> Iterator[_Trial]:
     """Those of `games` that there is time for. A rival has seat 1, then seat 0, and so on."""
-    opponent, totals = rival or _uct(rules, 1), np.empty(3)
+    rules, opponent, totals = game.rules, rival or _uct(game, 1), np.empty(3)
     compile_now(_play_trial)
     deadline = time.perf_counter() + seconds
-    for game in range(games):
+    for number in range(games):
         by_ply = scores, sides, leads = np.empty((3, min(rules.max_plies, _LONGEST_GAME)))
-        seat, key = (1 - game % 2 if rival else -1), stream_key(0, "guide", game)
+        seat, key = (1 - number % 2 if rival else -1), stream_key(0, "guide", number)
         left = int(min((deadline - time.perf_counter()) * 1e9, UNLIMITED))
         opponent = dataclasses.replace(opponent, max_nanoseconds=left) if rival else opponent
         if not with_scratch(
@@ -127,8 +128,8 @@ def _trials(
         yield _Trial(points, moves / plies, *by_ply[:, : int(plies) - 1])
 
 
-def _uct(rules: Rules, playouts: int) -> Searcher:
-    agent = tree_agent(rules, blank_scorer(), Calibration(moves=rules.max_moves), UCT_EXPLORATION)
+def _uct(game: Game, playouts: int) -> Searcher:
+    agent = tree_agent(game, blank_scorer(), Calibration(moves=game.rules.max_moves))
     return dataclasses.replace(agent, max_nodes=playouts)
 
 
@@ -155,10 +156,10 @@ def _fit(trials: list[_Trial]) -> tuple[float, float, float]:
     return offset, scale, float(shared / spread) if spread > 1e-12 else 0.0
 
 
-def _trust(rules: Rules, scorer: Scorer, moves: float, correlation: float, seconds: float) -> float:
+def _trust(game: Game, scorer: Scorer, moves: float, correlation: float, seconds: float) -> float:
     for fewest, each, trust in _TRUST_BY_PLAYOUTS:
         lead, games, playouts = 0, 0, max(fewest, int(each * moves))
-        for trial in _trials(rules, scorer, _uct(rules, playouts), _MOST_GAMES, seconds):
+        for trial in _trials(game, scorer, _uct(game, playouts), _MOST_GAMES, seconds):
             lead, games = lead + int(np.sign(trial.points)) * (1 - 2 * (games % 2)), games + 1
             if abs(lead) == _CLEAR_LEAD:
                 break
@@ -170,22 +171,22 @@ def _trust(rules: Rules, scorer: Scorer, moves: float, correlation: float, secon
     return 0.0
 
 
-def calibrate(rules: Rules, scorer: Scorer | None, seconds: float = math.inf) -> Calibration:
+def calibrate(game: Game, scorer: Scorer | None, seconds: float = math.inf) -> Calibration:
     """Without a scorer only the game is measured. Each of up to three parts has `seconds`."""
     trials, scored = [], 0.0
     games = _SELF_PLAY_GAMES if scorer else 2
-    for trial in _trials(rules, scorer or blank_scorer(), None, games, seconds):
+    for trial in _trials(game, scorer or blank_scorer(), None, games, seconds):
         trials.append(trial)
         scored += trial.moves * len(trial.scores)
         if scored > _MOST_POSITIONS:
             break
     if not trials:
-        return Calibration(moves=rules.max_moves, trust=1.0 if scorer else 0.0)
+        return Calibration(moves=game.rules.max_moves, trust=1.0 if scorer else 0.0)
     moves = float(np.mean([trial.moves for trial in trials]))
     if scorer is None:
         return Calibration(moves=moves)
     offset, scale, correlation = _fit(trials)
-    trust, sharpness = _trust(rules, scorer, moves, correlation, seconds), 0.0
+    trust, sharpness = _trust(game, scorer, moves, correlation, seconds), 0.0
     # Late in a game even a count of discs foretells the result, yet before that it misleads.
     openings = [trial.first_half() for trial in trials]
     if not trust and _fit(openings)[2] >= _EARLY_CORRELATION:

@@ -8,17 +8,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sparring.games.rules import UNFINISHED, Rules
+from sparring.games.rules import UNFINISHED
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Scratch
 from sparring.players.greedy import highest, rate_outcomes
 from sparring.players.player import MAX_ESTIMATE
 from sparring.search.budget import MAX_DEPTH
 from sparring.search.ranks import BEYOND, delayed, is_proven, rank_of
-from sparring.search.searcher import Searcher, take_best
-from sparring.search.state import ESTIMATES, STOPPED
+from sparring.search.searcher import RankedMoves, Searcher, same_moves, take_best
+from sparring.search.state import SearchState
 
 _AHEAD = 2.0**32
 """A priority above that of any move at one ply."""
@@ -30,12 +30,8 @@ class DepthSearcher(Searcher):
     """It searches at each depth from `first_depth` to this, while its budget lasts."""
     seeks_margin: bool
     """Whether to go deeper after a win or a loss is proven, since its points may still change."""
-    rate_root: Callable[
-        [Holder, Rules, Position, Positions, bool, int, int, int, Doubles, Doubles, Ints, Ints,
-         Scratch],
-        int,
-    ]  # fmt: skip
-    """As `search`, with `depth` after `key` and then `order`, by which it takes the moves.
+    rate_root: Callable[[Holder, SearchState, RankedMoves, int, Scratch], int]
+    """`(agent, state, root, depth, scratch)`: one round. `root` has its `points` and `order`.
 
     `depth` is what is left for the children. Its ranks are those of `horizon_rank`. It returns how
     many moves it finished; the others have -`BEYOND`.
@@ -55,9 +51,9 @@ def horizon_rank(value: float, depth: int) -> float:
 
 
 @inline
-def _is_settled(agent: DepthSearcher, ranks: Doubles, context: Ints) -> bool:
+def _is_settled(agent: DepthSearcher, state: SearchState, ranks: Doubles) -> bool:
     """Whether a deeper search would find the same."""
-    if not context[ESTIMATES]:
+    if not state.estimates:
         return True
     for rank in ranks:
         if not is_proven(rank):
@@ -66,38 +62,31 @@ def _is_settled(agent: DepthSearcher, ranks: Doubles, context: Ints) -> bool:
 
 
 @kernel
-def deepen(
-    agent: DepthSearcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
-) -> int:  # fmt: skip
+def deepen(agent: DepthSearcher, state: SearchState, root: RankedMoves, scratch: Scratch) -> int:
     """`Searcher.search`, by iterative deepening."""
-    count = len(children)
+    ranks, exact, count = root.ranks, root.exact, len(root.children)
+    latest, scratch = same_moves(root, scratch)
+    found, order, points = latest.ranks, latest.order, latest.points
     scores, scratch = carve(scratch, (count,), np.float64)
-    order, scratch = carve(scratch, (count,), np.float64)
-    found, scratch = carve(scratch, (count,), np.float64)
-    solved, scratch = carve(scratch, (count,), np.int64)
-    points, scratch = carve(scratch, (count,), np.float32)
-    rate_outcomes(agent.scorer, rules, position, children, scores, points, scratch)
+    rate_outcomes(agent.scorer, state.rules, root.position, root.children, scores, points, scratch)
     for index in range(count):
         order[index], ranks[index] = scores[index], rank_of(scores[index], 1.0)
         exact[index] = points[index] != UNFINISHED
     reached = 1
     for depth in range(agent.first_depth, agent.depth + 1):
-        context[ESTIMATES] = 0
-        finished = agent.rate_root(
-            agent, rules, position, children, is_pass, top, key, depth_left(depth, is_pass, False),
-            order, found, solved, context, scratch,
-        )  # fmt: skip
+        state.estimates = 0
+        left = depth_left(depth, root.is_pass, False)
+        finished = agent.rate_root(agent, state, latest, left, scratch)
         # A round that is cut short began with the best move so far, so it may still better that.
         # If it found only losses, the moves that it did not reach may lose even sooner.
-        if context[STOPPED] and (top > 1 or not finished or highest(found) < -MAX_ESTIMATE):
+        if state.is_stopped and (root.top > 1 or not finished or highest(found) < -MAX_ESTIMATE):
             break
         for index in range(count):
             is_rated = found[index] > -BEYOND
             ranks[index] = delayed(found[index], depth - MAX_DEPTH) if is_rated else -BEYOND
-            exact[index], order[index] = solved[index], scores[index]
+            exact[index], order[index] = latest.exact[index], scores[index]
         reached = depth
-        if context[STOPPED] or _is_settled(agent, ranks, context):
+        if state.is_stopped or _is_settled(agent, state, ranks):
             break
         for place in range(count):
             index = take_best(found)

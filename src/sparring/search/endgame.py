@@ -7,20 +7,14 @@ import math
 
 import numpy as np
 
-from sparring.games.rules import Rules, copy_position
+from sparring.games.rules import copy_position
 from sparring.kernel.clock import nanoseconds
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below
-from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
-from sparring.search.searcher import Searcher
-from sparring.search.state import (
-    ESTIMATES,
-    STOPPED,
-    halve_budget,
-    restore_budget,
-    take_step,
-)
+from sparring.kernel.types import Position, Scratch
+from sparring.search.searcher import RankedMoves, Searcher
+from sparring.search.state import SearchState, halve_budget, restore_budget, take_step
 
 _PRUNED_POWER = 0.6
 """Alpha-beta visits about this power of the number of lines; a half with perfect ordering."""
@@ -28,9 +22,10 @@ _PRUNED_POWER = 0.6
 
 @inline
 def _seems_near(
-    rules: Rules, position: Position, nodes: int, time: int, context: Ints, scratch: Scratch
+    state: SearchState, position: Position, nodes: int, time: int, scratch: Scratch
 ) -> bool:
     """By the product of the choices along one random line, which is Knuth's estimate (1975)."""
+    rules = state.rules
     current, scratch = carve(scratch, (1, len(position)), np.int8)
     children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
     points, scratch = carve(scratch, (1,), np.float32)
@@ -43,27 +38,22 @@ def _seems_near(
         work = math.pow(lines, _PRUNED_POWER)
         if work > nodes or work * (nanoseconds() - started) / (ply + 1) > time:
             return False
-        if rules.outcomes(current, points) or not take_step(context):
-            return not context[STOPPED]
+        if rules.outcomes(current, points) or not take_step(state):
+            return not state.is_stopped
     return False
 
 
 @kernel
-def try_to_solve(
-    solver: Searcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
-) -> bool:  # fmt: skip
+def try_to_solve(solver: Searcher, state: SearchState, root: RankedMoves, scratch: Scratch) -> bool:
     """As `Searcher.search`, with at most half the budget. Returns whether it got to the end."""
-    nodes, time = halve_budget(context)
+    nodes, time = halve_budget(state)
     work, scratch = carve(scratch, (2,), np.float32)
-    if solver.work_to_solve(position, work):
+    if solver.work_to_solve(root.position, work):
         is_solved: bool = work[0] <= nodes and work[1] <= time
     else:
-        is_solved = _seems_near(rules, position, nodes, time, context, scratch)
+        is_solved = _seems_near(state, root.position, nodes, time, scratch)
     if is_solved:
-        solver.search(
-            solver, rules, position, children, is_pass, top, key, ranks, exact, context, scratch
-        )
-        is_solved = not context[STOPPED] and not context[ESTIMATES]
-    restore_budget(context, nodes, time)
+        solver.search(solver, state, root, scratch)
+        is_solved = not state.is_stopped and not state.estimates
+    restore_budget(state, nodes, time)
     return is_solved

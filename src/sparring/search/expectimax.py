@@ -15,8 +15,9 @@ import numpy as np
 from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
+from sparring.kernel.state import State, carver
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.kernel.types import Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import (
     ScreenedScorer,
@@ -30,33 +31,48 @@ from sparring.players.greedy import (
 from sparring.players.player import WIN
 from sparring.search.deepening import DepthSearcher, deepen, depth_left, horizon_rank
 from sparring.search.ranks import BEYOND, is_proven, rank_of, value_and_plies
-from sparring.search.searcher import choose_by_search, expand, take_best
-from sparring.search.state import ESTIMATES, STOPPED, take_node
+from sparring.search.searcher import (
+    IN_ORDER,
+    RankedMoves,
+    choose_by_search,
+    expand,
+    new_moves,
+    take_best,
+)
+from sparring.search.state import SearchState, take_node
 
 ROOT_CANDIDATES, CANDIDATES = 8, 4
 _CLOSE_POINTS = 0.06
 """A player with a screen searches only the moves that are within so many points of its best."""
 
-# A search's tally: the largest estimate at the horizon, the stake, and how many averages used it.
-_LARGEST, _STAKE, _STAKED = range(3)
+
+class _Stake(State):
+    size: float
+    uses: int
+    """How many averages have counted a win or a loss by it."""
+    largest_estimate: float
+    """At the horizon, or 1 if that is more."""
+
+
+_carve_stake = carver(_Stake)
 
 
 class Expectimax(DepthSearcher):
-    average: Callable[[Holder, Rules, Position, int, bool, Doubles, Ints, Scratch], float]
+    average: Callable[[Holder, SearchState, Position, int, bool, _Stake, Scratch], float]
     """`_average`, which calls itself through this field."""
     is_screened: bool
 
 
 @inline
 def _rate_candidates(
-    agent: Expectimax, rules: Rules, position: Position, children: Positions, points: Floats,
-    candidates: int, depth: int, is_pass: bool, order: Doubles, ranks: Doubles, exact: Ints,
-    tally: Doubles, context: Ints, scratch: Scratch,
+    agent: Expectimax, state: SearchState, moves: RankedMoves, candidates: int, depth: int,
+    stake: _Stake, scratch: Scratch,
 ) -> int:  # fmt: skip
-    """Search the first `candidates` by `order`, and return how many there was time for.
+    """Search the first `candidates` by their `order`, and return how many there was time for.
 
-    `ranks` comes with the values at one ply. A pruned move leaves with -`BEYOND`.
+    The `ranks` come as the values at one ply. A pruned move leaves with -`BEYOND`.
     """
+    children, points, ranks, exact = moves.children, moves.points, moves.ranks, moves.exact
     for index in range(len(children)):
         exact[index] = points[index] != UNFINISHED
         if exact[index]:
@@ -64,54 +80,50 @@ def _rate_candidates(
         elif depth:
             ranks[index] = -BEYOND
         elif not len(agent.scorer.outcomes):
-            tally[_LARGEST] = max(tally[_LARGEST], abs(ranks[index]))
+            stake.largest_estimate = max(stake.largest_estimate, abs(ranks[index]))
     searched = min(candidates, len(children)) if depth else 0
     for tried in range(searched):
-        index = take_best(order)
+        index = take_best(moves.order)
         if points[index] == UNFINISHED:
-            child, before = children[index], context[ESTIMATES]
-            rank = agent.average(agent, rules, child, depth, is_pass, tally, context, scratch)
-            if context[STOPPED]:
+            child, before = children[index], state.estimates
+            rank = agent.average(agent, state, child, depth, moves.is_pass, stake, scratch)
+            if state.is_stopped:
                 return tried
-            ranks[index] = rank if seat_to_move(child) == seat_to_move(position) else -rank
-            exact[index] = context[ESTIMATES] == before
+            ranks[index] = rank if seat_to_move(child) == seat_to_move(moves.position) else -rank
+            exact[index] = state.estimates == before
     for is_exact in exact:
-        context[ESTIMATES] += 1 - is_exact
+        state.estimates += 1 - is_exact
     return searched
 
 
 @kernel
 def _average(
-    agent: Expectimax, rules: Rules, position: Position, depth: int, after_pass: bool,
-    tally: Doubles, context: Ints, scratch: Scratch,
+    agent: Expectimax, state: SearchState, position: Position, depth: int, after_pass: bool,
+    stake: _Stake, scratch: Scratch,
 ) -> float:  # fmt: skip
     """The rank of an unfinished position for its side to move, before the roll."""
+    rules = state.rules
     chances, scratch = carve(scratch, (rules.max_rolls,), np.float64)
     total, length, lead, rolls, wins, losses = 0.0, 0.0, 0.0, 0, 0, 0
     for roll in range(rules.chances(position, chances)):
         if chances[roll] == 0:
             continue
-        if not take_node(context):
+        if not take_node(state):
             return 0.0
         children, is_pass, rest = expand(rules, position, roll, scratch)
         if agent.is_screened and len(children) > 1:
             kept, _, rest = shortlisted(agent.scorer, rules, position, children, rest)
-            context[ESTIMATES] += len(kept) < len(children)
+            state.estimates += len(kept) < len(children)
             children = kept
-        ranks, rest = carve(rest, (len(children),), np.float64)
-        order, rest = carve(rest, (len(children),), np.float64)
-        exact, rest = carve(rest, (len(children),), np.int64)
-        points, rest = carve(rest, (len(children),), np.float32)
-        rate_outcomes(agent.scorer, rules, position, children, ranks, points, rest)
+        moves, rest = new_moves(position, children, is_pass, 1, IN_ORDER, rest)
+        ranks, order = moves.ranks, moves.order
+        rate_outcomes(agent.scorer, rules, position, children, ranks, moves.points, rest)
         for index in range(len(children)):
             order[index] = ranks[index]
         # A free pass makes its line 21 times dearer in backgammon, and undoes a screen's gain.
         left = depth - 1 if agent.is_screened else depth_left(depth, is_pass, after_pass)
-        _rate_candidates(
-            agent, rules, position, children, points, CANDIDATES, left, is_pass, order, ranks,
-            exact, tally, context, rest,
-        )  # fmt: skip
-        if context[STOPPED]:
+        _rate_candidates(agent, state, moves, CANDIDATES, left, stake, rest)
+        if state.is_stopped:
             return 0.0
         best, plies = value_and_plies(highest(ranks))
         rolls += 1
@@ -122,34 +134,31 @@ def _average(
         total, length = total + chances[roll] * best, length + chances[roll] * plies
     if rolls in (wins, losses):
         return rank_of(total + math.copysign(WIN, lead), length)
-    tally[_STAKED] += wins + losses > 0
-    return float(total + lead * (tally[_STAKE] - 1))
+    stake.uses += wins + losses > 0
+    return float(total + lead * (stake.size - 1))
 
 
 @kernel
 def _rate_root(
-    agent: Expectimax, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
-    scratch: Scratch,
-) -> int:  # fmt: skip
-    tally, scratch = carve(scratch, (3,), np.float64)
-    waiting, scratch = carve(scratch, (len(children),), np.float64)
-    points, scratch = carve(scratch, (len(children),), np.float32)
-    tally[_LARGEST], tally[_STAKED], finished = 1, 0, 0
+    agent: Expectimax, state: SearchState, root: RankedMoves, depth: int, scratch: Scratch
+) -> int:
+    position, children, ranks = root.position, root.children, root.ranks
+    stake, scratch = _carve_stake(scratch)
+    first_order, scratch = carve(scratch, (len(children),), np.float64)
+    for index in range(len(children)):
+        first_order[index] = root.order[index]
+    stake.largest_estimate, finished, candidates = 1, 0, ROOT_CANDIDATES + root.top - 1
     # The stake is known only afterwards. It cannot change the tree, so a second search settles it.
     for _ in range(2):
-        tally[_STAKE] = tally[_LARGEST]
-        rate_outcomes(agent.scorer, rules, position, children, ranks, points, scratch)
+        stake.size = stake.largest_estimate
+        rate_outcomes(agent.scorer, state.rules, position, children, ranks, root.points, scratch)
         for index in range(len(children)):
-            waiting[index] = order[index]
-        finished = _rate_candidates(
-            agent, rules, position, children, points, ROOT_CANDIDATES + top - 1, depth, is_pass,
-            waiting, ranks, exact, tally, context, scratch,
-        )  # fmt: skip
-        if context[STOPPED] or not tally[_STAKED] or tally[_STAKE] == tally[_LARGEST]:
+            root.order[index] = first_order[index]
+        finished = _rate_candidates(agent, state, root, candidates, depth, stake, scratch)
+        if state.is_stopped or not stake.uses or stake.size == stake.largest_estimate:
             break
     for index in range(len(children)):
-        exact[index] &= tally[_STAKE] == 1 or is_proven(ranks[index])
+        root.exact[index] &= stake.size == 1 or is_proven(ranks[index])
     return finished
 
 

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from sparring.games.game import Game
 from sparring.games.rules import Rules
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
@@ -18,16 +19,9 @@ from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest
 from sparring.players.player import nothing_to_learn
 from sparring.players.reporting import POLICY, VALUE, ReportingMover
-from sparring.search.mcts import (
-    UCT_EXPLORATION,
-    Calibration,
-    TreeSearcher,
-    open_root,
-    simulate,
-    tree_agent,
-)
+from sparring.search.mcts import Calibration, TreeSearcher, open_root, simulate, tree_agent
 from sparring.search.searcher import take_best
-from sparring.search.state import UNLIMITED, new_context
+from sparring.search.state import UNLIMITED, new_state
 from sparring.search.tree import OPEN, Tree, new_tree, state_of
 
 MAX_SIMULATIONS = 1000
@@ -69,7 +63,7 @@ def _choose_and_report(
     numbers, scratch = carve(scratch, (4, count), np.float64)
     noise, values, merits, order = numbers[0], numbers[1], numbers[2], numbers[3]
     kept, scratch = carve(scratch, (count,), np.int64)
-    context, scratch = new_context(UNLIMITED, UNLIMITED, scratch)
+    state, scratch = new_state(rules, UNLIMITED, UNLIMITED, scratch)
     memory, scratch = carve(scratch, (searcher.tree_bytes,), np.uint8)
     tree = new_tree(rules, position, children, False, searcher.edges_a_node, memory)
     open_root(searcher, rules, tree, scratch)
@@ -90,7 +84,7 @@ def _choose_and_report(
         for index in kept[:considered]:
             for _ in range(min(left, max(1, agent.simulations // (halvings * considered)))):
                 left -= 1
-                simulate(searcher, rules, tree, 1 + index, draw(key, -left - 1), context, scratch)
+                simulate(searcher, state, tree, 1 + index, draw(key, -left - 1), scratch)
         alive, considered = considered, max(2, considered // 2)
     top, total, findings[VALUE] = highest(merits), 0.0, 0
     for index in range(count):
@@ -111,14 +105,14 @@ def _choose(
     return agent.choose_and_report(agent, rules, position, children, key, findings, scratch)
 
 
-def gumbel_agent(rules: Rules, scorer: Scorer, simulations: int) -> ReportingMover:
+def gumbel_agent(game: Game, scorer: Scorer, simulations: int) -> ReportingMover:
     """`scorer` has a policy, and the tanh of its value is the expected result."""
-    calibration = Calibration(trust=1, scale=1, moves=rules.max_moves, has_margins=False)
+    calibration = Calibration(trust=1, scale=1, moves=game.rules.max_moves, has_margins=False)
     return _Gumbel(
         load=nothing_to_learn,
         fresh_luck=False,
         choose=_choose,
         choose_and_report=_choose_and_report,
-        searcher=tree_agent(rules, scorer, calibration, UCT_EXPLORATION),
+        searcher=tree_agent(game, scorer, calibration),
         simulations=simulations,
     )

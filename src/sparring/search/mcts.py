@@ -13,6 +13,7 @@ from functools import partial
 
 import numpy as np
 
+from sparring.games.game import Game
 from sparring.games.rules import UNFINISHED, Rules
 from sparring.kernel.callback import Callback
 from sparring.kernel.compile import inline, kernel
@@ -30,8 +31,8 @@ from sparring.search.endgame import try_to_solve
 from sparring.search.playout import play_out, playout_style
 from sparring.search.policy import has_policy, rate_with_policy
 from sparring.search.ranks import BEYOND, is_proven
-from sparring.search.searcher import Searcher, choose_by_search, take_best
-from sparring.search.state import STOPPED, take_node, take_step
+from sparring.search.searcher import RankedMoves, Searcher, choose_by_search, same_moves, take_best
+from sparring.search.state import SearchState, take_node, take_step
 from sparring.search.tree import (
     BEFORE_ROLL,
     COUNT,
@@ -107,9 +108,7 @@ class TreeSearcher(Searcher):
     """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
     solves_endgames: bool
     endgame_solver: Searcher
-    grow: Callable[
-        [Holder, Rules, Position, Positions, bool, int, int, Doubles, Ints, Ints, Scratch], None
-    ]
+    grow: Callable[[Holder, SearchState, RankedMoves, Scratch], None]
     """`_grow`. Called by its name, all of it would be compiled again into the caller."""
 
 
@@ -209,10 +208,10 @@ def _score_moves(
 
 @inline
 def simulate(
-    agent: TreeSearcher, rules: Rules, tree: Tree, edge: int, luck: int, context: Ints,
-    scratch: Scratch,
-) -> None:  # fmt: skip
+    agent: TreeSearcher, state: SearchState, tree: Tree, edge: int, luck: int, scratch: Scratch
+) -> None:
     """Go down from the root by `edge` to a new or a settled node, and back its value up."""
+    rules = state.rules
     points, scratch = carve(scratch, (1,), np.float32)
     node, estimate, has_room = ROOT, 0.0, not is_full(tree, rules)
     while True:
@@ -233,7 +232,7 @@ def simulate(
         # UCT lists a node's moves only at its second visit, which most nodes never get.
         if tree.nodes[node, STATE] != OPEN or (is_new and not agent.trust):
             break
-        if not take_step(context) or (is_leaf and not has_room):
+        if not take_step(state) or (is_leaf and not has_room):
             break
         if tree.nodes[node, ROLL] == BEFORE_ROLL:
             if is_leaf:
@@ -255,9 +254,9 @@ def simulate(
     trust = agent.trust if has_room else 0.0
     if trust < 1 and tree.nodes[node, STATE] == OPEN:
         position = tree.positions[node]
-        result = play_out(rules, agent.playout_style, position, draw(luck, -1), context, scratch)
+        result = play_out(state, agent.playout_style, position, draw(luck, -1), scratch)
         estimate = trust * estimate + (1 - trust) * result
-    if not context[STOPPED]:
+    if not state.is_stopped:
         back_up(tree, node, estimate, agent.trust)
 
 
@@ -289,18 +288,16 @@ def _is_decided(tree: Tree, top: int) -> bool:
 
 
 @inline
-def _rank_root(tree: Tree, ranks: Doubles, exact: Ints, scratch: Scratch) -> None:
+def _rank_root(tree: Tree, ranks: Doubles, exact: Ints, order: Doubles) -> None:
     """The most visited move is the best, so no other open move is given a higher value."""
-    order, _ = carve(scratch, (len(ranks),), np.float64)
     for index in range(len(ranks)):
         order[index] = tree.visits[1 + index] + min(max(tree.values[1 + index], -1), 1) / 4
     ceiling, previous = 1.0, BEYOND
     for _ in range(len(ranks)):
         standing = highest(order)
         index = take_best(order)
-        state = state_of(tree, 1 + index)
-        exact[index] = state == EXACT
-        if state == OPEN:
+        exact[index] = state_of(tree, 1 + index) == EXACT
+        if state_of(tree, 1 + index) == OPEN:
             ceiling = min(ceiling - _STEP_DOWN * (standing < previous), tree.values[1 + index])
             ranks[index], previous = ceiling, standing
         else:
@@ -308,90 +305,74 @@ def _rank_root(tree: Tree, ranks: Doubles, exact: Ints, scratch: Scratch) -> Non
 
 
 @kernel
-def _grow(
-    agent: TreeSearcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
-) -> None:  # fmt: skip
+def _grow(agent: TreeSearcher, state: SearchState, root: RankedMoves, scratch: Scratch) -> None:
+    rules, top = state.rules, root.top
     memory, scratch = borrow(agent.tree_bytes, agent.lender, scratch)
-    tree = new_tree(rules, position, children, is_pass, agent.edges_a_node, memory)
+    tree = new_tree(rules, root.position, root.children, root.is_pass, agent.edges_a_node, memory)
     open_root(agent, rules, tree, scratch)
     is_decided = _is_decided(tree, top)
-    while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(context):
+    while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(state):
         if agent.trust == 1 and is_full(tree, rules):
             break
-        luck = draw(key, tree.visits[0])
+        luck = draw(root.key, tree.visits[0])
         if agent.trust:
             edge = _select_puct(agent, tree, ROOT)
         else:
             edge = _select_uct(agent, tree, ROOT, luck)
             tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
-        simulate(agent, rules, tree, edge, luck, context, scratch)
+        simulate(agent, state, tree, edge, luck, scratch)
         is_decided = state_of(tree, edge) != OPEN and _is_decided(tree, top)
-    _rank_root(tree, ranks, exact, scratch)
+    _rank_root(tree, root.ranks, root.exact, root.order)
 
 
 @kernel
 def search_tree(
-    agent: TreeSearcher, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, ranks: Doubles, exact: Ints, context: Ints, scratch: Scratch,
-) -> int:  # fmt: skip
+    agent: TreeSearcher, state: SearchState, root: RankedMoves, scratch: Scratch
+) -> int:
     """`Searcher.search`. An open move's rank is its expected result, from -1 to 1."""
-    if agent.solves_endgames and try_to_solve(
-        agent.endgame_solver, rules, position, children, is_pass, top, key, ranks, exact, context,
-        scratch,
-    ):  # fmt: skip
+    if agent.solves_endgames and try_to_solve(agent.endgame_solver, state, root, scratch):
         return MAX_DEPTH
-    agent.grow(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)
-    best = highest(ranks)
-    if context[STOPPED] or rules.max_rolls > 1 or not is_proven(best):
+    agent.grow(agent, state, root, scratch)
+    ranks, best = root.ranks, highest(root.ranks)
+    if state.is_stopped or state.rules.max_rolls > 1 or not is_proven(best):
         return 1
     # A tree's first proof need not be the shortest, nor have the widest margin.
-    found, scratch = carve(scratch, (len(children),), np.float64)
-    solved, scratch = carve(scratch, (len(children),), np.int64)
-    solver = agent.solver
-    depth = solver.search(
-        solver, rules, position, children, is_pass, top, key, found, solved, context, scratch
-    )
+    solved, scratch = same_moves(root, scratch)
+    depth, found = agent.solver.search(agent.solver, state, solved, scratch), solved.ranks
     if is_proven(highest(found)) and (highest(found) >= best or best < 0):
-        for index in range(len(children)):
+        for index in range(len(ranks)):
             if is_proven(found[index]) and (found[index] > -BEYOND or is_proven(ranks[index])):
-                ranks[index], exact[index] = found[index], solved[index]
+                ranks[index], root.exact[index] = found[index], solved.exact[index]
     return depth
 
 
-def edges_a_node(rules: Rules, calibration: Calibration) -> float:
-    """With some to spare. UCT expands at most every other node."""
-    return max(
-        2.0, calibration.moves * (1.25 if calibration.trust else 0.6), min(rules.max_rolls, 21) / 2
-    )
-
-
 def tree_agent(
-    rules: Rules, scorer: Scorer, calibration: Calibration, uct_exploration: float
+    game: Game, scorer: Scorer, calibration: Calibration, uct_exploration: float = UCT_EXPLORATION
 ) -> TreeSearcher:
-    puct_exploration = (
-        _PUCT_EXPLORATION if calibration.trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
-    )
+    rules, trust = game.rules, calibration.trust
+    puct_exploration = _PUCT_EXPLORATION if trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
+    # With some to spare. UCT expands at most every other node.
+    edges = max(2.0, calibration.moves * (1.25 if trust else 0.6), min(rules.max_rolls, 21) / 2)
     solves_endgames = calibration.has_margins and rules.max_rolls == 1
     build: Callable[..., Searcher] = (
-        partial(depth_agent, rules) if solves_endgames else alpha_beta_agent
+        partial(depth_agent, game) if solves_endgames else alpha_beta_agent
     )
     return TreeSearcher(
         load=load_scorer,
-        fresh_luck=calibration.trust < 1,
+        fresh_luck=trust < 1,
         choose=choose_by_search,
         scorer=scorer,
         search=search_tree,
         grow=_grow,
-        trust=calibration.trust,
+        trust=trust,
         offset=calibration.offset,
         scale=calibration.scale,
         sharpness=calibration.sharpness,
-        exploration=puct_exploration if calibration.trust else uct_exploration,
+        exploration=puct_exploration if trust else uct_exploration,
         temperature=_TEMPERATURE,
         even_prior=_EVEN_PRIOR,
         playout_style=playout_style(rules),
-        edges_a_node=edges_a_node(rules, calibration),
+        edges_a_node=edges,
         tree_bytes=SMALL_TREE_BYTES,
         lender=new_lender(),
         solver=build(scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins),

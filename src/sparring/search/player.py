@@ -52,13 +52,12 @@ class SearchingPlayer(Player):
         check_count("the number of moves", count, least=0, most=self.game.rules.max_moves)
         top, is_pass = min(check_top(top) or count, count), self._is_pass(position, children)
         values, plies = np.empty((2, count))
-        exact, effort = np.empty(count, np.int64), np.zeros(2, np.int64)
+        exact, nodes, depth = np.empty(count, np.int64), 0, 0
         if count:
-            with_scratch(
+            nodes, depth = with_scratch(
                 judge_by_search, agent, self.game.rules, position, children, is_pass, top,
-                values, plies, exact, effort,
+                values, plies, exact,
             )  # fmt: skip
-        nodes, depth = effort.tolist()
         return Judgement(values, exact > 0, plies=plies, top=top, nodes=nodes, depth=depth)
 
     def _is_pass(self, position: Position, children: Positions) -> bool:
@@ -110,24 +109,24 @@ class _Searches(Recompiling):
         if is_timed not in self._calibrations:
             scorer = self.scorer if self.new_scorer else None
             seconds = _CALIBRATION_SECONDS if is_timed else math.inf
-            self._calibrations[is_timed] = calibrate(self.game.rules, scorer, seconds)
+            self._calibrations[is_timed] = calibrate(self.game, scorer, seconds)
         return self._calibrations[is_timed]
 
     def agent(self, budget: Budget, scorer: Scorer) -> Searcher:
         game = self.game
         agent: Searcher
         if budget.depth:
-            agent = depth_agent(game.rules, scorer, 2, budget.depth)
+            agent = depth_agent(game, scorer, 2, budget.depth)
         else:
             calibration = self.calibration(budget.seconds is not None)
             # A tree has to try each roll several times before its mean is as good as expectimax's.
             if not budget.tree and calibration.trust == 1 and game.rules.max_rolls > 1:
                 agent = depth_agent(
-                    game.rules, scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins
+                    game, scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins
                 )
             else:
                 exploration = _UNGUIDED_EXPLORATION if self.new_scorer else UCT_EXPLORATION
-                agent = tree_agent(game.rules, scorer, calibration, exploration)
+                agent = tree_agent(game, scorer, calibration, exploration)
         return _limited(agent, budget, len(game.rules.start))
 
 
@@ -145,7 +144,7 @@ class SearchPlayer(SearchingPlayer, GreedyPlayer):
         self.depth = check_count("the depth of a search", depth, least=2, most=MAX_DEPTH)
 
     def compile_agent(self) -> Searcher:
-        return depth_agent(self.game.rules, self.new_scorer(), self.depth, self.depth)
+        return depth_agent(self.game, self.new_scorer(), self.depth, self.depth)
 
 
 class BudgetedPlayer(SearchingPlayer):

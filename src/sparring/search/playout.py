@@ -9,8 +9,8 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw, uniform
 from sparring.kernel.structs import downcast
-from sparring.kernel.types import Ints, Position, Positions, Scratch
-from sparring.search.state import take_step
+from sparring.kernel.types import Position, Positions, Scratch
+from sparring.search.state import SearchState, take_step
 
 _LIST_ALL, _PLAY_ONE, _PLAY_NTH = range(3)
 _as_one_move = downcast(OneMoveRules)
@@ -45,18 +45,19 @@ def _play_any(
 
 @kernel
 def play_out(
-    rules: Rules, style: int, position: Position, key: int, context: Ints, scratch: Scratch
+    state: SearchState, style: int, position: Position, key: int, scratch: Scratch
 ) -> float:
     """The result for seat 0 of random moves from an unfinished position: 1, 0 or -1.
 
     It is 0 too if the game reaches its limit of plies, or the search is stopped.
     """
+    rules = state.rules
     children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
     spare, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
     points, scratch = carve(scratch, (1,), np.float32)
     count = earlier = 1
     for ply in range(rules.max_plies):
-        if not take_step(context):
+        if not take_step(state):
             break
         luck, choice = draw(key, ply), 0
         roll = roll_dice(rules, position, luck, 2, scratch)

@@ -7,14 +7,58 @@ import numpy as np
 from sparring.games.rules import Rules
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
+from sparring.kernel.state import State, carver
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.kernel.words import IntPair
 from sparring.players.greedy import Greedy, pick_best
 from sparring.search.ranks import BEYOND, value_and_plies
-from sparring.search.state import NODES, UNLIMITED, new_context
+from sparring.search.state import UNLIMITED, SearchState, new_state
 
 IN_ORDER = -1
 """In place of a stream's key: among equal moves, the first is the best."""
+
+
+class RankedMoves(State):
+    """The moves that a search is asked about, and what it finds. Each array has a row a move."""
+
+    position: Position
+    children: Positions
+    is_pass: bool
+    top: int
+    """How many of the best moves are wanted. Any other may get a rank of -`BEYOND`."""
+    key: int
+    """Of the random stream that settles ties, or `IN_ORDER`."""
+    ranks: Doubles
+    """For the side to move in `position`."""
+    exact: Ints
+    """1 for a rank that owes nothing to an estimate."""
+    points: Floats
+    order: Doubles
+    """For a search's own use: each child's `Rules.outcomes`, and its priority for `take_best`."""
+
+
+_carve_moves = carver(RankedMoves)
+
+
+@inline
+def new_moves(
+    position: Position, children: Positions, is_pass: bool, top: int, key: int, scratch: Scratch
+) -> tuple[RankedMoves, Scratch]:
+    moves, scratch = _carve_moves(scratch)
+    moves.position, moves.children, moves.is_pass = position, children, is_pass
+    moves.top, moves.key = top, key
+    moves.ranks, scratch = carve(scratch, (len(children),), np.float64)
+    moves.exact, scratch = carve(scratch, (len(children),), np.int64)
+    moves.points, scratch = carve(scratch, (len(children),), np.float32)
+    moves.order, scratch = carve(scratch, (len(children),), np.float64)
+    return moves, scratch
+
+
+@inline
+def same_moves(moves: RankedMoves, scratch: Scratch) -> tuple[RankedMoves, Scratch]:
+    """The same question, with room of its own for the answer."""
+    return new_moves(moves.position, moves.children, moves.is_pass, moves.top, moves.key, scratch)
 
 
 @kernel
@@ -23,15 +67,8 @@ def _unknown_work(position: Position, work: Floats) -> bool:
 
 
 class Searcher(Greedy):
-    search: Callable[
-        [Holder, Rules, Position, Positions, bool, int, int, Doubles, Ints, Ints, Scratch], int
-    ]
-    """`(agent, rules, position, children, is_pass, top, key, ranks, exact, context, scratch)`.
-
-    Writes each child's rank for the side to move in `position`, and 1 in `exact` if that owes
-    nothing to an estimate. A move that is not among the `top` best may get -`BEYOND` instead.
-    Returns the depth that it reached.
-    """
+    search: Callable[[Holder, SearchState, RankedMoves, Scratch], int]
+    """Writes the moves' `ranks` and `exact`, and returns the depth that it reached."""
     work_to_solve: Callable[[Position, Floats], bool] = _unknown_work
     """Writes the nodes and the nanoseconds that reaching the end may take, if it can tell."""
     max_nodes: int = UNLIMITED
@@ -61,34 +98,37 @@ def expand(
     return children, count == 0, scratch
 
 
+@inline
+def _search(agent: Searcher, rules: Rules, root: RankedMoves, scratch: Scratch) -> IntPair:
+    state, scratch = new_state(rules, agent.max_nodes, agent.max_nanoseconds, scratch)
+    state.nodes = 1
+    depth = agent.search(agent, state, root, scratch)
+    return state.nodes, depth
+
+
 @kernel
 def choose_by_search(
     agent: Searcher, rules: Rules, position: Position, roll: int, children: Positions, key: int,
     scratch: Scratch,
 ) -> int:  # fmt: skip
     """`Mover.choose` for a `Searcher`."""
-    ranks, scratch = carve(scratch, (len(children),), np.float64)
-    exact, scratch = carve(scratch, (len(children),), np.int64)
-    context, scratch = new_context(agent.max_nodes, agent.max_nanoseconds, scratch)
-    context[NODES] = 1
-    agent.search(agent, rules, position, children, False, 1, key, ranks, exact, context, scratch)
-    return pick_best(ranks, key)
+    root, scratch = new_moves(position, children, False, 1, key, scratch)
+    _search(agent, rules, root, scratch)
+    return pick_best(root.ranks, key)
 
 
 @kernel
 def judge_by_search(
     agent: Searcher, rules: Rules, position: Position, children: Positions, is_pass: bool, top: int,
-    values: Doubles, plies: Doubles, exact: Ints, effort: Ints, scratch: Scratch,
-) -> None:  # fmt: skip
-    """Write the arrays of a `Judgement`, and in `effort` the nodes and the depth."""
-    context, scratch = new_context(agent.max_nodes, agent.max_nanoseconds, scratch)
-    context[NODES] = 1
-    effort[1] = agent.search(
-        agent, rules, position, children, is_pass, top, IN_ORDER, values, exact, context, scratch
-    )
-    effort[0] = context[NODES]
+    values: Doubles, plies: Doubles, exact: Ints, scratch: Scratch,
+) -> IntPair:  # fmt: skip
+    """Write the arrays of a `Judgement`, and return its nodes and depth."""
+    root, scratch = new_moves(position, children, is_pass, top, IN_ORDER, scratch)
+    root.ranks, root.exact = values, exact
+    effort = _search(agent, rules, root, scratch)
     for index in range(len(children)):
         if values[index] == -BEYOND:
             values[index], plies[index], exact[index] = -np.inf, 0, 0
         else:
             values[index], plies[index] = value_and_plies(values[index])
+    return effort

@@ -30,29 +30,21 @@ from sparring.builtin.othello.last_squares import (
     odd_quadrants,
     solve_few,
 )
-from sparring.games.rules import Rules
 from sparring.kernel.bits import lowest_bit, popcount, without_lowest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import draw
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.kernel.vectors import set_word, word_at
 from sparring.kernel.words import Word
 from sparring.players.greedy import finished_value, rate_outcomes
 from sparring.search.alpha_beta import AlphaBeta, rate_position, rate_root
 from sparring.search.deepening import horizon_rank
+from sparring.search.hash_table import recall, remember
 from sparring.search.ranks import BEYOND
-from sparring.search.searcher import take_best
-from sparring.search.state import (
-    ESTIMATES,
-    NODES,
-    STOPPED,
-    has_nodes,
-    recall,
-    remember,
-    take_node,
-)
+from sparring.search.searcher import RankedMoves, take_best
+from sparring.search.state import SearchState, has_nodes, take_node
 
 _TABLE_EMPTIES, _SCORED_EMPTIES, _SEARCHED_EMPTIES = 9, 12, 16
 """From so many empty squares, a position is in the hash table; its moves are ordered by the scorer
@@ -69,7 +61,7 @@ _GROWTH, _NANOSECONDS_A_NODE = 2.3, 60
 
 
 class OthelloSearch(AlphaBeta):
-    exceeds: Callable[[Holder, Rules, Word, Word, Word, int, Ints, Scratch], int]
+    exceeds: Callable[[Holder, SearchState, Word, Word, Word, int, Scratch], int]
     """`_exceeds`, which calls itself through this field."""
     trusts_scorer: bool
     """Whether the scorer was learnt. Counting discs or squares orders an ending badly."""
@@ -77,21 +69,21 @@ class OthelloSearch(AlphaBeta):
 
 @inline
 def _add_opinions(
-    agent: OthelloSearch, rules: Rules, position: Position, children: Positions, empties: int,
-    order: Doubles, context: Ints, scratch: Scratch,
+    agent: OthelloSearch, state: SearchState, position: Position, children: Positions,
+    empties: int, order: Doubles, scratch: Scratch,
 ) -> None:  # fmt: skip
     """Raise the moves that the scorer likes. Its units are unknown, so they go by spread."""
     values, scratch = carve(scratch, (len(children),), np.float64)
     points, scratch = carve(scratch, (len(children),), np.float32)
-    if rate_outcomes(agent.scorer, rules, position, children, values, points, scratch):
+    if rate_outcomes(agent.scorer, state.rules, position, children, values, points, scratch):
         return
-    estimates, depth = context[ESTIMATES], (empties - _SEARCHED_EMPTIES) // 2 + 1
-    context[ESTIMATES] = 1
+    estimates, depth = state.estimates, (empties - _SEARCHED_EMPTIES) // 2 + 1
+    state.estimates = 1
     for index in range(len(children) if empties >= _SEARCHED_EMPTIES else 0):
         child = children[index]
-        rank = rate_position(agent, rules, child, depth, False, -BEYOND, BEYOND, context, scratch)
+        rank = rate_position(agent, state, child, depth, False, -BEYOND, BEYOND, scratch)
         values[index] = values[index] if abs(rank) > 1e6 else -rank
-    context[ESTIMATES] = estimates
+    state.estimates = estimates
     lowest, highest = values[0], values[0]
     for value in values:
         lowest, highest = min(lowest, value), max(highest, value)
@@ -102,13 +94,13 @@ def _add_opinions(
 
 @kernel
 def _exceeds(
-    agent: OthelloSearch, rules: Rules, own: Word, other: Word, seat: Word, bar: int,
-    context: Ints, scratch: Scratch,
+    agent: OthelloSearch, state: SearchState, own: Word, other: Word, seat: Word, bar: int,
+    scratch: Scratch,
 ) -> int:  # fmt: skip
     """A bound on the score, on whichever side of `bar` it lies. It is void if the search stops."""
     empty = ~(own | other)
     empties, key, lower, upper, hint = popcount(empty), 0, LOWEST, -LOWEST, -1
-    if not take_node(context):
+    if not take_node(state):
         return 0
     ceiling = highest_possible(own, other, bar)
     if ceiling <= bar:
@@ -118,12 +110,10 @@ def _exceeds(
     if not legal:
         if not legal_moves(other, own):
             return final_score(own, other)
-        return -agent.exceeds(
-            agent, rules, other, own, seat ^ _OTHER_SEAT, -bar - 1, context, scratch
-        )
+        return -agent.exceeds(agent, state, other, own, seat ^ _OTHER_SEAT, -bar - 1, scratch)
     if empties >= _TABLE_EMPTIES:
         key = max(1, draw(draw(int(np.int64(own)), _SALT) ^ int(np.int64(other)), _SALT))
-        _, note = recall(context, key)
+        _, note = recall(state.table, key)
         if note >= 0:
             lower, upper = (note & 0xFFFF) + LOWEST, (note >> _FIELD & 0xFFFF) + LOWEST
             if lower > bar or upper <= bar:
@@ -151,19 +141,15 @@ def _exceeds(
             set_word(children, 3 * count + MOVER, own)
             set_word(children, 3 * count + WAITING, other)
             set_word(children, 3 * count + SEAT, seat)
-            _add_opinions(
-                agent, rules, children[count], children[:count], empties, order, context, scratch
-            )
+            _add_opinions(agent, state, children[count], children[:count], empties, order, scratch)
         index = take_best(order)
         left, gained = discs_of(children, index)
-        if empties == FEW + 1 and has_nodes(context, _MOST_FEW_NODES):
+        if empties == FEW + 1 and has_nodes(state, _MOST_FEW_NODES):
             reply, visited = solve_few(left, gained, -bar - 1)
-            context[NODES] += visited
+            state.nodes += visited
         else:
-            reply = agent.exceeds(
-                agent, rules, left, gained, seat ^ _OTHER_SEAT, -bar - 1, context, scratch
-            )
-        if context[STOPPED]:
+            reply = agent.exceeds(agent, state, left, gained, seat ^ _OTHER_SEAT, -bar - 1, scratch)
+        if state.is_stopped:
             return 0
         if -reply > best:
             best, choice = -reply, index
@@ -173,7 +159,7 @@ def _exceeds(
         lower, upper = (best, upper) if best > bar else (lower, best)
         hint = choice if best > bar else hint
         note = lower - LOWEST | upper - LOWEST << _FIELD | hint + 1 << 2 * _FIELD
-        remember(context, key, 0.0, note)
+        remember(state.table, key, 0.0, note)
     return best
 
 
@@ -207,16 +193,14 @@ def _next_bar(lower: int, upper: int) -> int:
 
 @kernel
 def _solve_or_search(
-    agent: OthelloSearch, rules: Rules, position: Position, depth: int, after_pass: bool,
-    alpha: float, beta: float, context: Ints, scratch: Scratch,
+    agent: OthelloSearch, state: SearchState, position: Position, depth: int, after_pass: bool,
+    alpha: float, beta: float, scratch: Scratch,
 ) -> float:  # fmt: skip
     """`AlphaBeta.rate_position`."""
     own, other = word_at(position, MOVER), word_at(position, WAITING)
     spare = depth - popcount(~(own | other))
     if spare < 0:
-        return rate_position(
-            agent, rules, position, depth, after_pass, alpha, beta, context, scratch
-        )
+        return rate_position(agent, state, position, depth, after_pass, alpha, beta, scratch)
     least = _highest_score_within(alpha, spare, False)
     most = _highest_score_within(beta, spare, True)
     lower, upper, seat = LOWEST, -LOWEST, word_at(position, SEAT)
@@ -227,8 +211,8 @@ def _solve_or_search(
             bar = _next_bar(lower, upper)
         else:
             bar = max(lower, least) if alpha > -BEYOND else min(upper - 1, most)
-        score = _exceeds(agent, rules, own, other, seat, bar, context, scratch)
-        if context[STOPPED]:
+        score = _exceeds(agent, state, own, other, seat, bar, scratch)
+        if state.is_stopped:
             return 0.0
         lower, upper = (score, upper) if score > bar else (lower, score)
     return _rank(upper if upper <= least else lower, spare)
@@ -236,19 +220,15 @@ def _solve_or_search(
 
 @kernel
 def _order_and_rate_root(
-    agent: OthelloSearch, rules: Rules, position: Position, children: Positions, is_pass: bool,
-    top: int, key: int, depth: int, order: Doubles, ranks: Doubles, exact: Ints, context: Ints,
-    scratch: Scratch,
-) -> int:  # fmt: skip
+    agent: OthelloSearch, state: SearchState, root: RankedMoves, depth: int, scratch: Scratch
+) -> int:
     """`DepthSearcher.rate_root`. Starting with the best move halves the work of solving."""
+    position, children = root.position, root.children
     empties = popcount(~(word_at(position, MOVER) | word_at(position, WAITING)))
     if agent.trusts_scorer and _SEARCHED_EMPTIES <= empties <= depth + 1 and len(children) > 1:
-        order[:] = 0
-        _add_opinions(agent, rules, position, children, empties + 6, order, context, scratch)
-    return rate_root(
-        agent, rules, position, children, is_pass, top, key, depth, order, ranks, exact, context,
-        scratch,
-    )  # fmt: skip
+        root.order[:] = 0
+        _add_opinions(agent, state, position, children, empties + 6, root.order, scratch)
+    return rate_root(agent, state, root, depth, scratch)
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Othello's rules, encodings and notation, gathered as a `Game`."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,6 +36,11 @@ class Othello(Game):
         """Shape (8, 8), from a1 along the rows: 1 for Black, -1 for White and 0 for empty."""
         marks = np.array(list(notation.format_position(position)[:64])).reshape(8, 8)
         return np.array(marks == "X", np.int64) - np.array(marks == "O", np.int64)
+
+    def with_ending_solver(self, search: Any) -> Any:
+        from sparring.builtin.othello.endings import with_endings
+
+        return with_endings(search)
 
     def phases(self, positions: Positions) -> NDArray[np.str_]:
         """A corner is never lost again, so taking the first one divides the game."""

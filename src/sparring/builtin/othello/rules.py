@@ -71,13 +71,9 @@ def outcomes(positions: Positions, points: Floats) -> int:
     return finished
 
 
-class OthelloRules(OneMoveRules):
-    """Positions are bitboards, which a search may work on directly."""
-
-
 def compile_rules() -> Rules:
     # The limits hold for any board that can be typed, whether or not play can reach it.
-    return OthelloRules(
+    return OneMoveRules(
         start=start_position(),
         max_moves=64,
         max_rolls=1,

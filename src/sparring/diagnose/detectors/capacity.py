@@ -60,7 +60,9 @@ def _probe(replay: Replay, architecture: Evaluator, champion: Player, games: int
     trainer = new_trainer(model, architecture.optimizer, games=_BATCH)
     start = architecture.random_weights(np.random.default_rng(replay.key("probe weights")))
     trainer.restore(start, np.zeros((2, len(start)), np.float32))
-    targets = td_targets(model, loop.rules, is_squashed=not architecture.result_points(), margin=0)
+    targets = td_targets(
+        model, replay.board_game, is_squashed=not architecture.result_points(), margin=0
+    )
     rate, batches = _ADAM_RATE if trainer.uses_adam else architecture.sgd_rate, games // _BATCH
     SelfPlay(
         loop, champion.agent, trainer, targets, size=_BATCH, key=replay.key("probe"), workers=1

@@ -65,7 +65,7 @@ class AlphaZero(SelfPlayLearner):
     def prepare(
         self, model: Trainable, loop: BoardLoop
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        player = gumbel_agent(loop.rules, model.scorer, self.settings.simulations)
+        player = gumbel_agent(board_game(self.task.game), model.scorer, self.settings.simulations)
         return loop, player, search_targets(loop.rules, self.settings.epochs)
 
 

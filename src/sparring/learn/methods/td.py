@@ -163,7 +163,7 @@ class TD(SelfPlayLearner):
         player = GreedyPlayer("td", board_game(self.task.game), lambda: scorer)
         td = td_targets(
             model,
-            loop.rules,
+            player.game,
             solve=settings.solve,
             is_squashed=settings.predict == "wins",
             margin=settings.margin,
@@ -189,7 +189,7 @@ class TD(SelfPlayLearner):
             raise InputError(f"{settings.teacher} values points, but this run predicts wins")
         if isinstance(teacher, SearchPlayer):
             depth = teacher.depth
-            agent = depth_agent(td.rules, self._screened(agent.scorer), depth, depth)
+            agent = depth_agent(teacher.game, self._screened(agent.scorer), depth, depth)
         return comparisons(
             td,
             scorer,

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sparring.games.game import Game
 from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
-from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.types import Floats, Position, Scratch
 from sparring.models.scorer import Scorer
@@ -16,8 +16,8 @@ from sparring.search.budget import MAX_DEPTH
 from sparring.search.by_depth import depth_agent
 from sparring.search.endgame import try_to_solve
 from sparring.search.ranks import value_and_plies
-from sparring.search.searcher import IN_ORDER, Searcher, expand
-from sparring.search.state import UNLIMITED, new_context
+from sparring.search.searcher import IN_ORDER, Searcher, expand, new_moves
+from sparring.search.state import UNLIMITED, new_state
 
 
 class Endings(Struct):
@@ -45,23 +45,19 @@ def _solve(
     endings: _Searched, rules: Rules, position: Position, points: Floats, scratch: Scratch
 ) -> bool:
     children, is_pass, scratch = expand(rules, position, 0, scratch)
-    ranks, scratch = carve(scratch, (len(children),), np.float64)
-    exact, scratch = carve(scratch, (len(children),), np.int64)
+    root, scratch = new_moves(position, children, is_pass, 1, IN_ORDER, scratch)
     # `try_to_solve` spends half of a budget.
-    context, scratch = new_context(2 * endings.nodes, UNLIMITED, scratch)
-    if not try_to_solve(
-        endings.solver, rules, position, children, is_pass, 1, IN_ORDER, ranks, exact, context,
-        scratch,
-    ):  # fmt: skip
+    state, scratch = new_state(rules, 2 * endings.nodes, UNLIMITED, scratch)
+    if not try_to_solve(endings.solver, state, root, scratch):
         return False
-    value, _ = value_and_plies(highest(ranks))
+    value, _ = value_and_plies(highest(root.ranks))
     points[0] = value - WIN * np.sign(value)
     return True
 
 
-def solved_endings(rules: Rules, scorer: Scorer, nodes: int) -> Endings:
+def solved_endings(game: Game, scorer: Scorer, nodes: int) -> Endings:
     """For a game without dice, within so many `nodes` a position. `scorer` orders the moves."""
     if not nodes:
         return Endings(solve=_never)
-    solver = depth_agent(rules, scorer, MAX_DEPTH, MAX_DEPTH)
+    solver = depth_agent(game, scorer, MAX_DEPTH, MAX_DEPTH)
     return _Searched(solve=_solve, solver=solver, nodes=nodes)

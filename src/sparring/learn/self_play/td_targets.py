@@ -7,6 +7,7 @@ output. In each case the slope at the outputs is the target less the estimate.
 import numpy as np
 
 from sparring.arena.trajectory import Trajectories
+from sparring.games.game import Game
 from sparring.games.rules import UNFINISHED, Rules, same_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
@@ -120,14 +121,14 @@ def _learn(
 
 
 def td_targets(
-    model: Trainable, rules: Rules, *, is_squashed: bool, margin: float, solve: int = 0
+    model: Trainable, game: Game, *, is_squashed: bool, margin: float, solve: int = 0
 ) -> TDTargets:
     """`solve` is the number of nodes within which an ending is solved."""
     return TDTargets(
         learn=_learn,
         model=model,
-        rules=rules,
+        rules=game.rules,
         is_squashed=is_squashed,
         margin=margin,
-        endings=solved_endings(rules, model.scorer, solve),
+        endings=solved_endings(game, model.scorer, solve),
     )

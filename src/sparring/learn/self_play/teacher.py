@@ -37,10 +37,7 @@ def _ask_search(
     agent, count = _as_searcher(teacher.agent), len(children)
     plies, scratch = carve(scratch, (count,), np.float64)
     exact, scratch = carve(scratch, (count,), np.int64)
-    effort, scratch = carve(scratch, (2,), np.int64)
-    judge_by_search(
-        agent, rules, position, children, False, count, values, plies, exact, effort, scratch
-    )
+    judge_by_search(agent, rules, position, children, False, count, values, plies, exact, scratch)
 
 
 def as_teacher(agent: Greedy) -> Teacher:
