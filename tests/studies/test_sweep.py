@@ -103,7 +103,7 @@ def test_a_setting_that_is_a_default_only_in_other_games_is_kept(tmp_path):
     file = tmp_path / "sweep.toml"
     file.write_text('game = "backgammon"\nmethod = "td"\n[settings]\nepsilon = [0, 0.1]')
     cells = plan_sweep(read_sweep_file(file))
-    assert [cell.training(0).plan(cell.stage.game)[1].epsilon for cell in cells] == [0, 0.1]
+    assert [cell.training(0).plan(cell.rated.game)[1].epsilon for cell in cells] == [0, 0.1]
 
 
 def test_paths_start_at_the_files_folder_or_at_home(planned, tmp_path, monkeypatch):

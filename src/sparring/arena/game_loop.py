@@ -1,7 +1,7 @@
 """The one loop that plays a game, for matches, learning, records and diagnosis alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,6 +74,13 @@ class Variant:
         check_count("frozen_dice", self.frozen_dice or 0, least=0, most=10**9)
         if self.openings is not None and not len(self.openings):
             raise InputError("there are no openings to play from")
+
+
+def with_noise(game: Domain, variant: Variant) -> Variant:
+    """`variant`, with random moves if two players would otherwise repeat one game."""
+    if not isinstance(game, Game) or (game.rules.max_rolls > 1 and variant.frozen_dice is None):
+        return variant
+    return replace(variant, epsilon=variant.epsilon or NOISE)
 
 
 class BoardLoop(GameLoop):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arena.game_loop import NOISE, Variant, make_loop
+from sparring.arena.game_loop import NOISE, Variant, make_loop, with_noise
 from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs, seconds_a_pair
 from sparring.arena.pairings import PairingRunner, repeated
 from sparring.arena.play import list_games, watch_games
@@ -79,13 +79,8 @@ class Replay:
         self.game, self.steps, self.player = history.game, history.steps, history.player
         self.late = late_rows(self.steps)
         """The rows of `steps` that are judged."""
-        self.variant = history.variant or self._with_noise(Variant())
+        self.variant = history.variant or with_noise(self.game, Variant())
         self._seed, self._wanted_pairs, self._keeps_pairs = seed, pairs, keeps_pairs
-
-    def _with_noise(self, variant: Variant) -> Variant:
-        """Dice vary the games by themselves."""
-        needs_noise = isinstance(self.game, Game) and self.game.rules.max_rolls == 1
-        return dataclasses.replace(variant, epsilon=NOISE) if needs_noise else variant
 
     @cached_property
     def latest(self) -> Player:

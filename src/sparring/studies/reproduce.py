@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,13 @@ class Request:
     def run_all(self, jobs: Sequence[Callable[[Progress], Result]]) -> list[Result]:
         """The result of each job, as many at a time as there are cores to `train` on."""
         return run_jobs(jobs, max(self.workers, self.runner.slots), self.progress)
+
+    def run_seeds(
+        self, job: Callable[..., Result], cases: Sequence[tuple[Any, ...]], seeds: int
+    ) -> list[list[Result]]:
+        """For each of `cases`, `job(*case, number, progress)` for each number below `seeds`."""
+        done = self.run_all([partial(job, *case, n) for case in cases for n in range(seeds)])
+        return [done[first : first + seeds] for first in range(0, len(done), seeds)]
 
     def seed_for(self, purpose: str, *indices: int) -> int:
         """A seed that no other purpose shares, short enough to type."""

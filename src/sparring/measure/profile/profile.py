@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.game_loop import Variant
+from sparring.arena.game_loop import Variant, with_noise
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.measure.profile.probe import GENERATIONS
 from sparring.measure.profile.trial import ProfileSample, run_trial
-from sparring.measure.reversibility.measure import with_noise
 from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.statistics.intervals import Interval, mean_interval
@@ -112,7 +111,7 @@ def measure_profile(
         progress(number, TRIALS, f"a probe of {GENERATIONS:,} generations")
         key = stream_key(seed, "profile", number)
         trials.append(run_trial(game, variant, player, games, key, workers))
-    added = with_noise(game, variant).epsilon - variant.epsilon if isinstance(game, Game) else 0.0
+    added = with_noise(game, variant).epsilon - variant.epsilon
     measures = {
         name: _measure([getattr(trial, name) for trial in trials], evidence)
         for name, evidence in _evidence(trials, player, added).items()

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.game_loop import Variant, make_loop
+from sparring.arena.game_loop import Variant, make_loop, with_noise
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.measure.profile.ergodicity import ergodicity
 from sparring.measure.profile.probe import NUDGE, Probe, breadth, changes, luck_share
 from sparring.measure.reversibility.estimates import openness
-from sparring.measure.reversibility.measure import with_noise
 from sparring.measure.reversibility.playouts import Playouts
 from sparring.players import random as random_player
 from sparring.players.player import Player

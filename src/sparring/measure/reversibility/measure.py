@@ -1,11 +1,11 @@
 """Samples positions by move number and phase, plays them out, and sums up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.game_loop import NOISE, Variant
+from sparring.arena.game_loop import Variant, with_noise
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import FloatRows
@@ -66,12 +66,6 @@ class Reversibility(Tabular):
 
     def _entries(self) -> list[Row]:
         return [{k: v for k, v in vars(phase).items() if k != "moves"} for phase in self.phases]
-
-
-def with_noise(game: Game, variant: Variant) -> Variant:
-    """`variant`, with random moves if all playouts from a position would otherwise be the same."""
-    has_dice = game.rules.max_rolls > 1 and variant.frozen_dice is None
-    return variant if has_dice or variant.epsilon else replace(variant, epsilon=NOISE)
 
 
 def _at_move(stratum: Stratum, points: FloatRows) -> AtMove:

@@ -93,12 +93,8 @@ def run(request: Request) -> Findings:
     plan = QUICK if request.quick else FULL
     names: list[GameLike] = [*builtin_games(), *map(example_game, EXAMPLES)]
     cases = list(itertools.product(map(load_game, names), plan.generations))
-    jobs = [partial(_learn, request, plan, *case, i) for case in cases for i in range(plan.seeds)]
-    outcomes = iter(request.run_all(jobs))
-    table = [
-        _row(game.name, method, list(itertools.islice(outcomes, plan.seeds)))
-        for game, method in cases
-    ]
+    found = request.run_seeds(partial(_learn, request, plan), cases, plan.seeds)
+    table = [_row(game.name, method, own) for (game, method), own in zip(cases, found, strict=True)]
     summary = Table(
         ("game", "method", "training games", "untrained", "mean of seeds", "worst seed"),
         [

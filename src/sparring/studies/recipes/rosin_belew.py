@@ -164,12 +164,8 @@ def run(request: Request) -> Findings:
     panelists = [partial(_panelist, request, plan, index) for index in range(plan.panel)]
     panel = request.run_all(panelists)
     judges: list[list[PlayerLike]] = [["random"], panel]
-    jobs = [
-        partial(_learn, request, plan, game, its_judges, switches, index)
-        for game, its_judges in zip(map(load_game, GAMES), judges, strict=True)
-        for switches in SWITCHES
-        for index in range(plan.seeds)
-    ]
-    results = np.array(request.run_all(jobs))
+    rated = zip(map(load_game, GAMES), judges, strict=True)
+    cases = [(game, its_judges, switches) for game, its_judges in rated for switches in SWITCHES]
+    results = np.concatenate(request.run_seeds(partial(_learn, request, plan), cases, plan.seeds))
     scores, games = results.T.reshape(2, len(GAMES), len(SWITCHES), plan.seeds)
     return _describe(plan, scores, games)

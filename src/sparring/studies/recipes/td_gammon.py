@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -188,10 +187,8 @@ def run(request: Request) -> Findings:
     if request.records:
         records = require_games(load_records(game, request.records, progress=request.progress))
         arms.append((HUMAN, "mlp"))
-    study = _Study(request, plan, game, records)
-    jobs = [partial(study.trial, *arm, number) for arm in arms for number in range(plan.seeds)]
-    trials = iter(request.run_all(jobs))
-    table = [_row(*arm, [next(trials) for _ in range(plan.seeds)]) for arm in arms]
+    trials = request.run_seeds(_Study(request, plan, game, records).trial, arms, plan.seeds)
+    table = [_row(*arm, own) for arm, own in zip(arms, trials, strict=True)]
     summary = Table(
         ("learner, model", "games", "CPU seconds", "wins against PUBEVAL", "points a game"),
         [

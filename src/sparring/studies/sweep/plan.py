@@ -38,7 +38,7 @@ class RatedGame:
 class Combination:
     """One combination of game, method and settings, which each seed runs once."""
 
-    stage: RatedGame
+    rated: RatedGame
     method: str
     steps: int
     settings: dict[str, Any]
@@ -83,9 +83,9 @@ def _axes_of(file: SweepFile) -> dict[str, Axes]:
     }
 
 
-def _stages(file: SweepFile) -> list[RatedGame]:
+def _rated_games(file: SweepFile) -> list[RatedGame]:
     """Each game is rated against those of the opponents that play it."""
-    stages, refusals = [], {}
+    rated_games, refusals = [], {}
     timeout = check_timeout(file.rating.get("engine_timeout", DEFAULT_TIMEOUT))
     for name in file.games:
         is_file = re.match(r".*\.py\s*(:|$)", name, re.IGNORECASE) and not name.startswith("~")
@@ -96,14 +96,14 @@ def _stages(file: SweepFile) -> list[RatedGame]:
                 opponents.append(opponent)
             except InputError as error:
                 refusals[opponent] = error
-        stages.append(RatedGame(name, game, opponents, _rating(file, game), timeout))
+        rated_games.append(RatedGame(name, game, opponents, _rating(file, game), timeout))
     for opponent, refusal in refusals.items():
-        if not any(opponent in stage.opponents for stage in stages):
+        if not any(opponent in rated.opponents for rated in rated_games):
             raise refusal
-    for stage in stages:
-        if not stage.opponents:
-            raise InputError(f"none of the opponents plays {stage.name}")
-    return stages
+    for rated in rated_games:
+        if not rated.opponents:
+            raise InputError(f"none of the opponents plays {rated.name}")
+    return rated_games
 
 
 def _rating(file: SweepFile, game: Domain) -> dict[str, Any]:
@@ -133,7 +133,7 @@ def _spelt(kind: type[Settings], key: str, value: Any) -> Any:
 
 
 def _cell(
-    file: SweepFile, stage: RatedGame, method: str, axes: Axes, values: Mapping[str, Any]
+    file: SweepFile, rated: RatedGame, method: str, axes: Axes, values: Mapping[str, Any]
 ) -> Combination:
     learner, given = find_learner(method), dict(values)
     steps = check_count(
@@ -143,23 +143,23 @@ def _cell(
     checked = kind.checked({key: _spelt(kind, key, value) for key, value in given.items()})
     typed = checked.model_dump(mode="json", exclude_unset=True)
     files = files_of(typed, file.folder)
-    task, chosen, _ = Training(method, steps, 0, typed, files).plan(stage.game)
+    task, chosen, _ = Training(method, steps, 0, typed, files).plan(rated.game)
     learner(task, chosen)  # it refuses settings that do not suit the game or the model
     options = checked.model_dump(mode="json", exclude_defaults=True)
     # A default can depend on the game: td's epsilon is 0.1, but 0 with dice unless it is given.
-    assumed = kind.checked(options).completed(stage.game, task.architecture)
+    assumed = kind.checked(options).completed(rated.game, task.architecture)
     options |= {key: typed[key] for key in typed if getattr(assumed, key) != getattr(chosen, key)}
     varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
-    digest = digest_of([stage.game.identity, method, steps, options], files)[:12]
-    stem = re.sub(r"[^\w-]+", "-", f"{stage.game.name[:40]}-{method}-{digest}", flags=re.ASCII)
-    return Combination(stage, method, steps, dict(values), options, files, label, stem)
+    digest = digest_of([rated.game.identity, method, steps, options], files)[:12]
+    stem = re.sub(r"[^\w-]+", "-", f"{rated.game.name[:40]}-{method}-{digest}", flags=re.ASCII)
+    return Combination(rated, method, steps, dict(values), options, files, label, stem)
 
 
 def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Combination]:
-    for stage, (method, axes) in itertools.product(_stages(file), axes_of.items()):
+    for rated, (method, axes) in itertools.product(_rated_games(file), axes_of.items()):
         for values in itertools.product(*axes.values()):
-            yield _cell(file, stage, method, axes, dict(zip(axes, values, strict=True)))
+            yield _cell(file, rated, method, axes, dict(zip(axes, values, strict=True)))
 
 
 def plan_sweep(file: SweepFile) -> list[Combination]:
@@ -170,5 +170,5 @@ def plan_sweep(file: SweepFile) -> list[Combination]:
     cells: dict[str, Combination] = {}
     for cell in _cells(file, axes_of):
         if cells.setdefault(cell.stem, cell) is not cell:
-            raise InputError(f"{cell.label} on {cell.stage.name} is listed twice")
+            raise InputError(f"{cell.label} on {cell.rated.name} is listed twice")
     return list(cells.values())

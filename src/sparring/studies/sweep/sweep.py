@@ -38,7 +38,7 @@ _PLAYER = "<player>"
 
 def _planned(cell: Combination, seed: int) -> SweepRun:
     folder = f"{RUNS}/{cell.stem}-seed{seed}"
-    return SweepRun(cell.stage.name, cell.method, cell.settings, cell.label, seed, folder)
+    return SweepRun(cell.rated.name, cell.method, cell.settings, cell.label, seed, folder)
 
 
 @contextlib.contextmanager
@@ -67,7 +67,7 @@ class _Work:
         self, cell: Combination, run: SweepRun, opponent: str, progress: Progress
     ) -> MatchResult:
         """A match is kept under a digest of all that decides it, and so is played once."""
-        game, options = cell.stage.game, cell.stage.rating
+        game, options = cell.rated.game, cell.rated.rating
         files = find_files([opponent, options["openings"]], self.file.folder)
         seed = stream_key(self.seed, "sweep/rating", run.seed) % MAX_SEED
         digest = digest_of([run.run, run.weights_sha256, opponent, options, seed], files)
@@ -78,7 +78,7 @@ class _Work:
             check_whole(earlier, kept)
             return match
         files[_PLAYER] = self.out / run.run / LATEST_MODEL
-        options = options | {"engine_timeout": cell.stage.engine_timeout}
+        options = options | {"engine_timeout": cell.rated.engine_timeout}
         match = self.runner.rate(game, Rating(_PLAYER, opponent, seed, options, files), progress)
         stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
         write_whole(kept, json.dumps(with_checksum(stored)).encode(), durable=False)
@@ -87,7 +87,7 @@ class _Work:
     def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:
         """Train and rate one run. Its failure is a result like any other."""
         run = _planned(cell, seed)
-        folder, game = self.out / run.run, cell.stage.game
+        folder, game = self.out / run.run, cell.rated.game
 
         def report(done: int, total: int, status: str) -> None:
             progress(done, total, "")
@@ -101,7 +101,7 @@ class _Work:
                 games=trained.games,
                 cpu_seconds=round(trained.cpu_seconds, 3),
             )
-            for opponent in cell.stage.opponents:
+            for opponent in cell.rated.opponents:
                 with _noting_failure(causes):
                     run.ratings[opponent] = self._rate(cell, run, opponent, report)
         return dataclasses.replace(run, error="\n".join(causes) if causes else None)

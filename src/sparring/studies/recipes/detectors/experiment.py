@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from sparring.api.diagnose import DEFAULT_GAMES, findings_of
 from sparring.api.match import match
-from sparring.arena.game_loop import NOISE
+from sparring.arena.game_loop import Variant, with_noise
 from sparring.catalog.games import load_game
 from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.diagnosis import Finding
 from sparring.games.domain import Domain
-from sparring.games.game import Game
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress
 from sparring.studies.recipes.detectors.cases import FaultCase, Plan
@@ -76,18 +76,12 @@ def _trial(
         play(one.run, game.benchmark, epsilon=game.benchmark_epsilon).score
         for one in (trained, advised)
     )
-    # Without noise, two players of a game without dice would repeat two games.
-    noise = NOISE if isinstance(game, Game) and game.rules.max_rolls == 1 else 0.0
-    direct = play(advised.run, trained.run, epsilon=noise).score
+    direct = play(advised.run, trained.run, epsilon=with_noise(game, Variant()).epsilon).score
     cost = advised.games / trained.games
     return Trial(case, findings, Cure(fault.remedies[0], before, after, direct, cost))
 
 
 def run_trials(request: Request, plan: Plan) -> list[Trial]:
     games = {name: load_game(name) for name in {case.game for case in plan.cases}}
-    jobs = [
-        partial(_trial, request, plan, case, games[case.game], index)
-        for case in plan.cases
-        for index in range(plan.seeds)
-    ]
-    return request.run_all(jobs)
+    cases = [(case, games[case.game]) for case in plan.cases]
+    return list(chain(*request.run_seeds(partial(_trial, request, plan), cases, plan.seeds)))

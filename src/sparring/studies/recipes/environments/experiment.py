@@ -1,6 +1,5 @@
 """Profiles each environment, and trains, rates and diagnoses its runs."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,13 +9,11 @@ import numpy as np
 from sparring.api.diagnose import findings_of
 from sparring.api.match import match
 from sparring.api.profile import profile
-from sparring.arena.game_loop import Variant
+from sparring.arena.game_loop import Variant, with_noise
 from sparring.catalog.games import load_game
 from sparring.diagnose.detectors import SELF_PLAY
 from sparring.games.domain import Domain
-from sparring.games.game import Game
 from sparring.measure.profile.profile import Profile
-from sparring.measure.reversibility.measure import with_noise
 from sparring.models.model import Model
 from sparring.progress import Progress
 from sparring.studies.recipes.environments.plan import Environment, Plan, train_seed
@@ -52,7 +49,7 @@ class Outcome:
 
 def _duel(game: Domain, a: Model, b: Model, games: int, seed: int) -> float:
     """A's score in the plain `game`, with noise where games would repeat."""
-    epsilon = with_noise(game, Variant()).epsilon if isinstance(game, Game) else 0.0
+    epsilon = with_noise(game, Variant()).epsilon
     a, b = (Model(game, model.architecture, model.weights) for model in (a, b))
     return match(game, a, b, games=games, epsilon=epsilon, seed=seed, workers=1).score
 
@@ -106,9 +103,8 @@ def run_experiment(
     request: Request, plan: Plan, environments: Sequence[Environment]
 ) -> list[Outcome]:
     places = [(environment, load_game(environment.game)) for environment in environments]
-    jobs = [partial(_trial, request, plan, *p, n) for p in places for n in range(plan.seeds)]
-    finished = iter(request.run_all(jobs))
-    trials = {each.name: list(itertools.islice(finished, plan.seeds)) for each in environments}
+    finished = request.run_seeds(partial(_trial, request, plan), places, plan.seeds)
+    trials = {each.name: own for each, own in zip(environments, finished, strict=True)}
     profiles = request.run_all([partial(_profile, request, plan, *place) for place in places])
     return [
         Outcome(

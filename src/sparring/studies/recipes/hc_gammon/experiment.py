@@ -88,10 +88,6 @@ def _trial(
 def run_experiment(request: Request, plan: Plan) -> dict[str, list[Trial]]:
     """Each schedule's trials. Schedules share their training seeds."""
     game, schedules = load_board_game("backgammon"), ("adaptive", "fixed", "none")
-    jobs = [
-        partial(_trial, request, plan, game, schedule, number)
-        for schedule in schedules
-        for number in range(plan.seeds)
-    ]
-    trials = iter(request.run_all(jobs))
-    return {schedule: [next(trials) for _ in range(plan.seeds)] for schedule in schedules}
+    cases = [(game, schedule) for schedule in schedules]
+    trials = request.run_seeds(partial(_trial, request, plan), cases, plan.seeds)
+    return dict(zip(schedules, trials, strict=True))
