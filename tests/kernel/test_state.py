@@ -3,7 +3,7 @@ import pytest
 
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import aligned_zeros
-from sparring.kernel.state import State, carver
+from sparring.kernel.structs import State, Struct, carver
 from sparring.kernel.types import Doubles, Scratch
 
 
@@ -52,3 +52,17 @@ def test_fields_start_at_zero_and_keep_what_another_kernel_wrote(count):
 def test_a_state_that_does_not_fit_is_refused():
     with pytest.raises(MemoryError):
         _accumulate(np.ones(1), aligned_zeros((64,), np.uint8))
+
+
+class Limits(Struct):
+    most: int
+
+
+@kernel
+def _raise_limit(limits: Limits) -> None:
+    limits.most += 1
+
+
+def test_a_struct_stays_frozen():
+    with pytest.raises(Exception, match="Limits is frozen"):
+        _raise_limit(Limits(most=1))

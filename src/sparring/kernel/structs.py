@@ -1,4 +1,4 @@
-"""Frozen records that kernels read by pointer.
+"""Records that kernels reach by pointer: a frozen `Struct` from Python, or a `State` of their own.
 
 A field is a number, an array, another struct, or a kernel (annotated as a `Callable`). That is how
 one compiled match loop serves every game and player, and can still be cached on disk. A subclass
@@ -15,6 +15,7 @@ from typing import Annotated, Any, ClassVar, TypeVar, dataclass_transform
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.core.typing import templates
 from numba.extending import (
@@ -23,21 +24,23 @@ from numba.extending import (
     lower_builtin,
     lower_cast,
     lower_getattr_generic,
+    lower_setattr_generic,
     models,
     register_model,
     unbox,
 )
 
-from sparring.kernel.memory import array_at
-from sparring.kernel.types import numba_type
+from sparring.kernel.memory import array_at, carve
+from sparring.kernel.types import Scratch, numba_type
 
 _WORD = ir.IntType(64)
-_CLASSES: dict[str, type["Struct"]] = {}
+_CLASSES: dict[str, type] = {}
 AnyStruct = TypeVar("AnyStruct", bound="Struct")
+AnyState = TypeVar("AnyState", bound="State")
 
 
 class StructPointer(types.Type):
-    """What a kernel sees of a `Struct`: the address of its fields, packed as 64-bit words."""
+    """What a kernel sees of a record: the address of its fields, packed as 64-bit words."""
 
     def can_convert_to(self, typingctx: Any, other: Any) -> Any:
         is_base = isinstance(other, StructPointer) and issubclass(
@@ -52,7 +55,7 @@ def _fields(struct_name: str) -> dict[str, tuple[int, Any]]:
     struct = _CLASSES[struct_name]
     hints = typing.get_type_hints(struct, include_extras=True)
     fields, offset = {}, 0
-    for field in dataclasses.fields(struct):  # type: ignore[arg-type]
+    for field in dataclasses.fields(struct):
         hint = hints[field.name]
         if typing.get_origin(hint) is collections.abc.Callable:
             parameters, returns = typing.get_args(hint)
@@ -64,17 +67,21 @@ def _fields(struct_name: str) -> dict[str, tuple[int, Any]]:
     return fields
 
 
+def _register(record: type) -> StructPointer:
+    name = f"{record.__module__}.{record.__qualname__}"
+    _CLASSES[name] = dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(record)
+    return StructPointer(name)
+
+
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
 class Struct:
-    """Base of the records. An instance keeps its arrays, structs and kernels alive."""
+    """Base of the frozen records. An instance keeps its arrays, structs and kernels alive."""
 
     pointer_type: ClassVar[StructPointer] = StructPointer("Struct")
     address: int
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True, eq=False)(cls)
-        cls.pointer_type = StructPointer(f"{cls.__module__}.{cls.__qualname__}")
-        _CLASSES[cls.pointer_type.name] = cls
+        cls.pointer_type = _register(cls)
 
     def __post_init__(self) -> None:
         fields = _fields(self.pointer_type.name).items()
@@ -126,6 +133,38 @@ def downcast(struct: type[AnyStruct]) -> Callable[[Struct], AnyStruct]:
     return typing.cast(Callable[[Struct], AnyStruct], cast)
 
 
+class State:
+    """Base of the records that a kernel makes with `carver`, and changes. Python sees none."""
+
+    pointer_type: ClassVar[StructPointer]
+
+    def __init_subclass__(cls) -> None:
+        cls.pointer_type = _register(cls)
+
+
+def carver(state: type[AnyState]) -> Callable[[Scratch], tuple[AnyState, Scratch]]:
+    """As `carve`, for a `state` whose numbers are 0. Set its other fields before reading them."""
+    fields = _fields(state.pointer_type.name).values()
+    size = sum(1 + getattr(kind, "ndim", 0) for _, kind in fields)
+
+    @intrinsic
+    def carve_state(typingctx: Any, scratch: Any) -> Any:
+        carving, shape = typingctx.resolve_value_type(carve), types.UniTuple(types.int64, 1)
+        call = carving.get_call_type(typingctx, (scratch, shape, types.DType(types.int64)), {})
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            wanted = args[0], cgutils.pack_array(builder, [_WORD(size)]), context.get_dummy_value()
+            carved = context.get_function(carving, call)(builder, wanted)
+            words, rest = cgutils.unpack_tuple(builder, carved)
+            pointer = context.make_array(call.return_type[0])(context, builder, words).data
+            cgutils.memset(builder, pointer, _WORD(8 * size), 0)
+            return context.make_tuple(builder, signature.return_type, [pointer, rest])
+
+        return types.Tuple([state.pointer_type, scratch])(scratch), generate
+
+    return typing.cast(Callable[[Scratch], tuple[AnyState, Scratch]], carve_state)
+
+
 @register_model(StructPointer)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
@@ -145,10 +184,11 @@ def _to_base(context: Any, builder: Any, given: Any, wanted: Any, pointer: Any) 
     return pointer
 
 
-def _word(builder: Any, pointer: Any, offset: int) -> Any:
+def _word(builder: Any, record: Any, pointer: Any, offset: int) -> Any:
     word = builder.load(builder.gep(pointer, [_WORD(offset)]))
-    # Fields never change, so LLVM may keep them in registers across stores.
-    word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    if issubclass(_CLASSES[record.name], Struct):
+        # Its fields never change, so LLVM may keep them in registers across stores.
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
     return word
 
 
@@ -167,7 +207,8 @@ def _call_template(struct_name: str, field_name: str) -> Any:
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         convention, returns = context.call_conv, declared.return_type
         function_type = convention.get_function_type(returns, declared.args)
-        function = builder.inttoptr(_word(builder, args[0], offset), function_type.as_pointer())
+        address = _word(builder, signature.args[0], args[0], offset)
+        function = builder.inttoptr(address, function_type.as_pointer())
         status, result = convention.call_function(
             builder, function, returns, declared.args, args[1:]
         )
@@ -192,12 +233,26 @@ class _Attributes(templates.AttributeTemplate):
 @lower_getattr_generic(StructPointer)
 def _read_field(context: Any, builder: Any, struct: Any, pointer: Any, name: str) -> Any:
     offset, kind = _fields(struct.name)[name]
-    word = _word(builder, pointer, offset)
+    word = _word(builder, struct, pointer, offset)
     if isinstance(kind, types.Array):
-        shape = [_word(builder, pointer, offset + 1 + axis) for axis in range(kind.ndim)]
+        shape = [_word(builder, struct, pointer, offset + 1 + axis) for axis in range(kind.ndim)]
         return array_at(context, builder, kind, builder.inttoptr(word, _WORD.as_pointer()), shape)
     if isinstance(kind, StructPointer):
         return builder.inttoptr(word, _WORD.as_pointer())
     if kind == types.float64:
         return builder.bitcast(word, ir.DoubleType())
     return context.cast(builder, word, types.int64, kind)
+
+
+@lower_setattr_generic(StructPointer)
+def _write_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    (state, _), (pointer, value) = signature.args, args
+    assert issubclass(_CLASSES[state.name], State), f"{state} is frozen"
+    offset, kind = _fields(state.name)[name]
+    words = [builder.zext(value, _WORD) if kind == types.boolean else value]
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, value)
+        words = [array.data, *cgutils.unpack_tuple(builder, array.shape)]
+    for index, word in enumerate(words, offset):
+        place = builder.gep(pointer, [_WORD(index)])
+        builder.store(word, builder.bitcast(place, word.type.as_pointer()))

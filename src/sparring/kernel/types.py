@@ -32,7 +32,7 @@ _PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, type(None
 
 
 def numba_type(annotation: Any) -> Any:
-    """The Numba type of a plain number, an array alias or a `Struct` class."""
+    """The Numba type of a plain number, an array alias or a `Struct` or `State` class."""
     if typing.get_origin(annotation) is Annotated:
         return annotation.__metadata__[0]
     annotation = type(None) if annotation is None else annotation

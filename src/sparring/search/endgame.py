@@ -14,7 +14,7 @@ from sparring.kernel.memory import carve
 from sparring.kernel.random import below
 from sparring.kernel.types import Position, Scratch
 from sparring.search.searcher import RankedMoves, Searcher
-from sparring.search.state import SearchState, halve_budget, restore_budget, take_step
+from sparring.search.state import SearchState, take_step
 
 _PRUNED_POWER = 0.6
 """Alpha-beta visits about this power of the number of lines; a half with perfect ordering."""
@@ -46,7 +46,9 @@ def _seems_near(
 @kernel
 def try_to_solve(solver: Searcher, state: SearchState, root: RankedMoves, scratch: Scratch) -> bool:
     """As `Searcher.search`, with at most half the budget. Returns whether it got to the end."""
-    nodes, time = halve_budget(state)
+    max_nodes, deadline = state.max_nodes, state.deadline
+    nodes, time = (max_nodes - state.nodes) // 2, (deadline - nanoseconds()) // 2
+    state.max_nodes, state.deadline = max_nodes - nodes, deadline - time
     work, scratch = carve(scratch, (2,), np.float32)
     if solver.work_to_solve(root.position, work):
         is_solved: bool = work[0] <= nodes and work[1] <= time
@@ -55,5 +57,6 @@ def try_to_solve(solver: Searcher, state: SearchState, root: RankedMoves, scratc
     if is_solved:
         solver.search(solver, state, root, scratch)
         is_solved = not state.is_stopped and not state.estimates
-    restore_budget(state, nodes, time)
+    state.max_nodes, state.deadline = max_nodes, deadline
+    state.is_stopped, state.countdown = False, 0
     return is_solved

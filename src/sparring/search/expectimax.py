@@ -15,8 +15,7 @@ import numpy as np
 from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
-from sparring.kernel.state import State, carver
-from sparring.kernel.structs import Holder
+from sparring.kernel.structs import Holder, State, carver
 from sparring.kernel.types import Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import (

@@ -107,7 +107,7 @@ def _choose(
 
 def gumbel_agent(game: Game, scorer: Scorer, simulations: int) -> ReportingMover:
     """`scorer` has a policy, and the tanh of its value is the expected result."""
-    calibration = Calibration(trust=1, scale=1, moves=game.rules.max_moves, has_margins=False)
+    calibration = Calibration(trust=1, moves=game.rules.max_moves)
     return _Gumbel(
         load=nothing_to_learn,
         fresh_luck=False,

@@ -5,7 +5,7 @@ import numpy as np
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import draw
-from sparring.kernel.state import State, carver
+from sparring.kernel.structs import State, carver
 from sparring.kernel.types import Ints, Position, Scratch
 from sparring.kernel.vectors import word_at
 

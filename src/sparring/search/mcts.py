@@ -8,7 +8,6 @@ A model that is only partly trusted shares the value of each new node with a pla
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -20,7 +19,7 @@ from sparring.kernel.compile import inline, kernel
 from sparring.kernel.lent_memory import borrow, new_lender
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below, draw
-from sparring.kernel.structs import Holder
+from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import highest, load_scorer, rate_outcomes
@@ -64,7 +63,10 @@ from sparring.search.tree import (
 
 UCT_EXPLORATION = 2.0
 """For results from -1 to 1. It is the usual setting of OpenSpiel's `MCTSBot`."""
-_TEMPERATURE, _EVEN_PRIOR = 0.3, 0.15
+_TEMPERATURE = 0.3
+"""Of the softmax that turns the moves' expected results into priors."""
+_EVEN_PRIOR = 0.15
+"""The share of the prior that all moves get alike, so that the model can rule none out."""
 _PUCT_EXPLORATION, _PUCT_EXPLORATION_WITH_PLAYOUTS = 0.9, 1.5
 SMALL_TREE_BYTES = 48 << 20
 """A tree of this size fits in scratch memory."""
@@ -72,8 +74,7 @@ _MOST_VISITS = 2**31 - 2
 _STEP_DOWN = 1e-9
 
 
-@dataclass(frozen=True, kw_only=True)
-class Calibration:
+class Calibration(Struct):
     """What a search knows of its game and scorer. `calibration.calibrate` finds it out."""
 
     moves: float
@@ -90,16 +91,8 @@ class Calibration:
 
 
 class TreeSearcher(Searcher):
-    trust: float
-    offset: float
-    scale: float
-    sharpness: float
-    """These four are the `Calibration`'s."""
+    calibration: Calibration
     exploration: float
-    temperature: float
-    """Of the softmax that turns the moves' expected results into priors."""
-    even_prior: float
-    """The share of the prior that all moves get alike, so that the model can rule none out."""
     playout_style: int
     edges_a_node: float
     tree_bytes: int
@@ -145,6 +138,15 @@ def _select_puct(agent: TreeSearcher, tree: Tree, node: int) -> int:
 
 
 @inline
+def _select_move(agent: TreeSearcher, tree: Tree, node: int, luck: int) -> int:
+    if agent.calibration.trust:
+        return _select_puct(agent, tree, node)
+    edge = _select_uct(agent, tree, node, luck)
+    tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
+    return edge
+
+
+@inline
 def _select_roll(tree: Tree, node: int, luck: int) -> int:
     """The roll that is furthest behind its share of the visits; among equals, a random one."""
     first, count = tree.nodes[node, FIRST], tree.nodes[node, COUNT]
@@ -177,26 +179,26 @@ def _score_moves(
         )
     else:
         finished = rate_outcomes(scorer, rules, position, children, scores, points, scratch)
-    best, total = -1.0, 0.0
+    best, total, known = -1.0, 0.0, agent.calibration
     for index in range(len(children)):
         score = scores[index]
-        twice = min(max(2 * agent.scale * (score - agent.offset), -30.0), 30.0)
+        twice = min(max(2 * known.scale * (score - known.offset), -30.0), 30.0)
         scores[index] = 1 - 2 / (1 + math.exp(twice))  # tanh, but quicker
-        tree.values[first + index] = agent.trust * scores[index]
+        tree.values[first + index] = known.trust * scores[index]
         best = max(best, scores[index])
         if has_policy(scorer):
-            logits[index] *= agent.trust
-        elif agent.sharpness:
-            logits[index] = agent.sharpness * score
+            logits[index] *= known.trust
+        elif known.sharpness:
+            logits[index] = known.sharpness * score
         else:
-            logits[index] = agent.trust * scores[index] / agent.temperature
+            logits[index] = known.trust * scores[index] / _TEMPERATURE
     top = highest(logits)
     for index in range(len(children)):
         scores[index] = math.exp(logits[index] - top)
         total += scores[index]
     for index in range(len(children)):
         share = scores[index] / total
-        tree.priors[first + index] = share + agent.even_prior * (1 / len(children) - share)
+        tree.priors[first + index] = share + _EVEN_PRIOR * (1 / len(children) - share)
         if points[index] != UNFINISHED:
             child = _add_child(tree, rules, node, first + index, children[index])
             finish(tree, child, np.float64(points[index]))
@@ -211,7 +213,7 @@ def simulate(
     agent: TreeSearcher, state: SearchState, tree: Tree, edge: int, luck: int, scratch: Scratch
 ) -> None:
     """Go down from the root by `edge` to a new or a settled node, and back its value up."""
-    rules = state.rules
+    rules, trust = state.rules, agent.calibration.trust
     points, scratch = carve(scratch, (1,), np.float32)
     node, estimate, has_room = ROOT, 0.0, not is_full(tree, rules)
     while True:
@@ -226,11 +228,11 @@ def simulate(
         elif is_new:
             children, _ = children_of(tree, rules, parent)
             node = _add_child(tree, rules, parent, edge, children[edge - tree.nodes[parent, FIRST]])
-            if not agent.trust and rules.outcomes(tree.positions[node : node + 1], points):
+            if not trust and rules.outcomes(tree.positions[node : node + 1], points):
                 finish(tree, node, np.float64(points[0]))
         is_leaf = not tree.nodes[node, COUNT]
         # UCT lists a node's moves only at its second visit, which most nodes never get.
-        if tree.nodes[node, STATE] != OPEN or (is_new and not agent.trust):
+        if tree.nodes[node, STATE] != OPEN or (is_new and not trust):
             break
         if not take_step(state) or (is_leaf and not has_room):
             break
@@ -242,28 +244,24 @@ def simulate(
         if is_leaf:
             children, count = children_of(tree, rules, node)
             add_edges(tree, node, count, 0.0)
-            if agent.trust:
+            if trust:
                 best = _score_moves(agent, rules, tree, node, children, scratch)
                 estimate = side(tree, node) * best
                 break
-        if agent.trust:
-            edge = _select_puct(agent, tree, node)
-        else:
-            edge = _select_uct(agent, tree, node, luck)
-            tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
-    trust = agent.trust if has_room else 0.0
-    if trust < 1 and tree.nodes[node, STATE] == OPEN:
+        edge = _select_move(agent, tree, node, luck)
+    model_share = trust if has_room else 0.0
+    if model_share < 1 and tree.nodes[node, STATE] == OPEN:
         position = tree.positions[node]
         result = play_out(state, agent.playout_style, position, draw(luck, -1), scratch)
-        estimate = trust * estimate + (1 - trust) * result
+        estimate = model_share * estimate + (1 - model_share) * result
     if not state.is_stopped:
-        back_up(tree, node, estimate, agent.trust)
+        back_up(tree, node, estimate, trust)
 
 
 @inline
 def open_root(agent: TreeSearcher, rules: Rules, tree: Tree, scratch: Scratch) -> None:
     children = tree.root_children
-    if agent.trust:
+    if agent.calibration.trust:
         _score_moves(agent, rules, tree, ROOT, children, scratch)
         return
     points, scratch = carve(scratch, (len(children),), np.float32)
@@ -312,14 +310,10 @@ def _grow(agent: TreeSearcher, state: SearchState, root: RankedMoves, scratch: S
     open_root(agent, rules, tree, scratch)
     is_decided = _is_decided(tree, top)
     while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(state):
-        if agent.trust == 1 and is_full(tree, rules):
+        if agent.calibration.trust == 1 and is_full(tree, rules):
             break
         luck = draw(root.key, tree.visits[0])
-        if agent.trust:
-            edge = _select_puct(agent, tree, ROOT)
-        else:
-            edge = _select_uct(agent, tree, ROOT, luck)
-            tree.priors[edge] = 1 / math.sqrt(tree.visits[edge] + 1)
+        edge = _select_move(agent, tree, ROOT, luck)
         simulate(agent, state, tree, edge, luck, scratch)
         is_decided = state_of(tree, edge) != OPEN and _is_decided(tree, top)
     _rank_root(tree, root.ranks, root.exact, root.order)
@@ -364,13 +358,8 @@ def tree_agent(
         scorer=scorer,
         search=search_tree,
         grow=_grow,
-        trust=trust,
-        offset=calibration.offset,
-        scale=calibration.scale,
-        sharpness=calibration.sharpness,
+        calibration=calibration,
         exploration=puct_exploration if trust else uct_exploration,
-        temperature=_TEMPERATURE,
-        even_prior=_EVEN_PRIOR,
         playout_style=playout_style(rules),
         edges_a_node=edges,
         tree_bytes=SMALL_TREE_BYTES,

@@ -7,8 +7,7 @@ import numpy as np
 from sparring.games.rules import Rules
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
-from sparring.kernel.state import State, carver
-from sparring.kernel.structs import Holder
+from sparring.kernel.structs import Holder, State, carver
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.kernel.words import IntPair
 from sparring.players.greedy import Greedy, pick_best

@@ -8,7 +8,7 @@ from sparring.games.rules import Rules
 from sparring.kernel.clock import nanoseconds
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.interrupt import allow_interrupt
-from sparring.kernel.state import State, carver
+from sparring.kernel.structs import State, carver
 from sparring.kernel.types import Scratch
 from sparring.search.hash_table import HashTable, new_table
 
@@ -86,18 +86,3 @@ def take_node(state: SearchState) -> bool:
         return False
     state.nodes += 1
     return True
-
-
-@inline
-def halve_budget(state: SearchState) -> tuple[int, int]:
-    """Set aside half of the nodes and the nanoseconds that are left, and return them."""
-    nodes, time = (state.max_nodes - state.nodes) // 2, (state.deadline - nanoseconds()) // 2
-    state.max_nodes, state.deadline = state.max_nodes - nodes, state.deadline - time
-    return nodes, time
-
-
-@inline
-def restore_budget(state: SearchState, nodes: int, time: int) -> None:
-    """Give back what `halve_budget` set aside."""
-    state.max_nodes, state.deadline = state.max_nodes + nodes, state.deadline + time
-    state.is_stopped, state.countdown = False, 0
