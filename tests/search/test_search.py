@@ -201,7 +201,7 @@ def test_a_bad_depth_is_refused(cli, player, cause):
 def test_a_path_may_contain_an_at_sign(othello, tmp_path):
     path = tmp_path / "run@3"
     sparring.save_model(linear_model(othello, "raw"), path)
-    assert not hasattr(sparring.load_player(othello, str(path)), "depth")
+    assert sparring.load_player(othello, str(path)).depth is None
     assert sparring.load_player(othello, f"{path}@2").depth == 2
 
 
