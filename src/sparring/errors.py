@@ -49,3 +49,11 @@ def check_probability(name: str, value: float) -> float:
     if not isinstance(value, numbers.Real) or not 0 <= value <= 1:
         raise InputError(f"{name} must be between 0 and 1, not {value!r}")
     return float(value)
+
+
+def check_positive(name: str, value: float, most: float, limit: str = "") -> float:
+    """`value` as a float, if it is above 0 and at most `most`, which `limit` may put in words."""
+    if not isinstance(value, numbers.Real) or not 0 < value <= most:
+        limit = limit or f"{most:,}"
+        raise InputError(f"{name} must be above 0 and at most {limit}, not {value!r}")
+    return float(value)

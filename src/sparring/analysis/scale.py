@@ -18,7 +18,6 @@ from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import MAX_ESTIMATE, WIN, Player
 from sparring.search.mcts import TreeSearcher
 
-_GAMMON_RESULTS = (-3, -2, -1, 1, 2, 3)
 _SAMPLED_GAMES, _LAST_PLIES = 64, 4
 _DECIDED = 0.75
 """The quantile of late estimates, and of final points, that is taken for a clear win."""
@@ -79,12 +78,11 @@ def measure_scale(game: Game, player: Player) -> Scale:
     has_dice, model = game.rules.max_rolls > 1, one_ply(player)
     if isinstance(player.agent, TreeSearcher):
         model = None  # whatever guides a tree, its values are mean results between -1 and 1
-    has_gammons = has_dice and tuple(game.results) == _GAMMON_RESULTS
     if model and game.results and tuple(model.agent.scorer.outcomes) == tuple(game.results):
-        return Scale(1, 1, has_dice, has_gammons)
+        return Scale(1, 1, has_dice, game.has_gammons)
     estimate, points = _late_sizes(game, model)
-    points = 1 if has_gammons else points
+    points = 1 if game.has_gammons else points
     estimate = estimate if model else 1
     if not estimate or abs(math.log(estimate / points)) < math.log(_POINTS_WITHIN):
-        return Scale(points, 1, has_dice, has_gammons)
-    return Scale(estimate, estimate / points, has_dice, has_gammons)
+        return Scale(points, 1, has_dice, game.has_gammons)
+    return Scale(estimate, estimate / points, has_dice, game.has_gammons)

@@ -12,7 +12,7 @@ from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.catalog.records import RecordsLike, require_games, stream_records
 from sparring.progress import Progress, silent
-from sparring.records.filters import Years
+from sparring.records.filters import Wanted, Years
 from sparring.records.records import Records, Rejection
 from sparring.report.document import check_report_folder, write_report
 from sparring.wording import counted
@@ -60,16 +60,7 @@ def analyse(
         status = f"{counted(len(games), 'game')} done"
         progress(files_done * _STEPS_A_FILE + share, files * _STEPS_A_FILE, status)
 
-    batches = stream_records(
-        game,
-        records,
-        years=years,
-        player=name,
-        tournament=tournament,
-        strict=strict,
-        progress=next_file,
-    )
-    for batch in batches:
+    for batch in stream_records(game, records, Wanted(years, name, tournament), strict, next_file):
         plies = max(int(batch.lengths.sum()), 1)
         rejections += batch.rejections
         games.extend(analyse_games(analyst, batch, sides, workers, report))

@@ -1,16 +1,14 @@
-"""`diagnose`: how strong a run is, whether it still improves, and what holds it back."""
+"""`diagnose_run`: how strong a run is, whether it still improves, and what holds it back."""
 
 import contextlib
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sparring.api.train import plan_task
-from sparring.arena.match import pairs_for
-from sparring.arena.workers import worker_count
 from sparring.catalog.checkpoints import load_checkpoints
 from sparring.catalog.games import GameLike, load_game, stored_game, typed_game
 from sparring.catalog.learners import find_learner
@@ -18,42 +16,26 @@ from sparring.catalog.named_files import HELPER_SETTINGS
 from sparring.catalog.openings import load_openings
 from sparring.catalog.player_names import read_player
 from sparring.catalog.players import PlayerLike
-from sparring.diagnose.advice import Settings, Situation
-from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance
-from sparring.diagnose.answers import conclude, plausible_remedies, with_trial
-from sparring.diagnose.branches import NewLearner, branch_seconds, try_on_branches
-from sparring.diagnose.commands import Commands
-from sparring.diagnose.detectors import DETECTORS
-from sparring.diagnose.diagnosis import Diagnosis, Finding, examine, unmeasured
+from sparring.diagnose.advice import Settings
+from sparring.diagnose.branches import NewLearner
+from sparring.diagnose.diagnosis import Diagnosis, Finding
 from sparring.diagnose.finding import CannotTell
 from sparring.diagnose.history import History, checkpoint_history, run_history
+from sparring.diagnose.procedure import DEFAULT_GAMES, Subject, diagnose_subject, some_findings
 from sparring.diagnose.replay import Replay
-from sparring.errors import InputError, SparringWarning, check_count
+from sparring.errors import InputError, SparringWarning
 from sparring.games.domain import Domain
-from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.kernel.random import stream_key
 from sparring.learn.automatic.survey import rating_defaults
 from sparring.learn.learner import Learner
 from sparring.models.file import check_rules
-from sparring.outside.engines.player import engines_running
 from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 from sparring.runs.folder import Run, open_run
 from sparring.runs.own_metrics import read_own_metrics
 
-DEFAULT_GAMES, MAX_GAMES = 200, 100_000
 RunLike = str | Path | Sequence[PlayerLike]
 """A run folder, or the checkpoints of any run, oldest first."""
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What is diagnosed, with every name resolved."""
-
-    run: Run | None
-    history: History | CannotTell
-    """Or why the champions cannot play."""
-    typed_game: str | None = None
-    """As the user gave it, if that was as text."""
 
 
 def _history(run: Run, game: Domain | None) -> History | CannotTell:
@@ -72,44 +54,6 @@ def _history(run: Run, game: Domain | None) -> History | CannotTell:
             f"The run's settings cannot be replayed: {error}.",
             "Put any file back, or diagnose from the folder in which the run was trained.",
         )
-
-
-def open_subject(
-    run: RunLike,
-    game: GameLike | None,
-    metrics: str | Path | None = None,
-    engine_timeout: float = DEFAULT_TIMEOUT,
-) -> Subject:
-    if isinstance(run, str | os.PathLike):
-        if metrics is not None:
-            raise InputError("metrics go with a list of checkpoints: a run folder has its own")
-        if not (opened := open_run(run)).champion_steps:
-            raise InputError(f"{run} has not reached its first checkpoint")
-        rules = stored_game(opened.game) if game is None else load_game(game)
-        if rules is not None:
-            check_rules(opened.game, rules, f"the run {run}")
-        typed = str(game) if isinstance(game, str | Path) else None
-        return Subject(opened, _history(opened, rules), typed)
-    checkpoints = list(run) if isinstance(run, Iterable) else [run]
-    if game is None:
-        raise InputError("say which game the checkpoints play: --game GAME, or game= in Python")
-    log = {} if metrics is None else read_own_metrics(Path(metrics))
-    rules = load_game(game)
-    players, models = load_checkpoints(rules, checkpoints, engine_timeout)
-    return Subject(None, checkpoint_history(rules, players, models, log))
-
-
-def _replay(
-    history: History, games: int, seconds: float | None, seed: int, workers: int | None
-) -> Replay:
-    return Replay(
-        history,
-        pairs=pairs_for(check_count("games", games, most=MAX_GAMES)),
-        keeps_pairs=seconds == MAX_SECONDS or (seconds is None and games != DEFAULT_GAMES),
-        allowance=Allowance(DEFAULT_SECONDS if seconds is None else seconds),
-        seed=check_count("seed", seed, least=0, most=MAX_SEED),
-        workers=worker_count(workers),
-    )
 
 
 def _method_defaults(run: Run, game: Domain) -> dict[str, Any]:
@@ -147,62 +91,40 @@ def _branch_learners(run: Run, replay: Replay, seed: int) -> NewLearner:
     return new_learner
 
 
-def _situation(run: Run | None, replay: Replay) -> Situation:
-    return Situation.of(run, replay, _method_defaults(run, replay.game)) if run else Situation({})
+def open_subject(
+    run: RunLike,
+    game: GameLike | None,
+    metrics: str | Path | None = None,
+    engine_timeout: float = DEFAULT_TIMEOUT,
+) -> Subject:
+    if isinstance(run, str | os.PathLike):
+        if metrics is not None:
+            raise InputError("metrics go with a list of checkpoints: a run folder has its own")
+        if not (opened := open_run(run)).champion_steps:
+            raise InputError(f"{run} has not reached its first checkpoint")
+        rules = stored_game(opened.game) if game is None else load_game(game)
+        if rules is not None:
+            check_rules(opened.game, rules, f"the run {run}")
+        typed = str(game) if isinstance(game, str | Path) else typed_game(rules) if rules else ""
+        method = partial(_method_defaults, opened), partial(_branch_learners, opened)
+        return Subject(opened, _history(opened, rules), typed, *method)
+    checkpoints = list(run) if isinstance(run, Iterable) else [run]
+    if game is None:
+        raise InputError("say which game the checkpoints play: --game GAME, or game= in Python")
+    log = {} if metrics is None else read_own_metrics(Path(metrics))
+    rules = load_game(game)
+    players, models = load_checkpoints(rules, checkpoints, engine_timeout)
+    return Subject(None, checkpoint_history(rules, players, models, log))
 
 
 def findings_of(
     run: RunLike, game: GameLike | None, names: Iterable[str], games: int, seed: int = 0
 ) -> tuple[Finding, ...]:
     """Some findings alone, on one core and with no limit on time, as a study needs them."""
-    subject = open_subject(run, game)
-    if isinstance(subject.history, CannotTell):
-        return tuple(unmeasured(name, subject.history) for name in names)
-    replay = _replay(subject.history, games, MAX_SECONDS, seed, 1)
-    return examine(replay, _situation(subject.run, replay), names)
+    return some_findings(open_subject(run, game), names, games, seed)
 
 
-def diagnose_subject(
-    subject: Subject,
-    games: int,
-    seconds: float | None,
-    try_remedies: bool,
-    try_seconds: float | None,
-    seed: int,
-    workers: int | None,
-    progress: Progress,
-) -> Diagnosis:
-    """`diagnose`, for what `open_subject` gives."""
-    run, history = subject.run, subject.history
-    if try_remedies or try_seconds is not None:
-        if run is None:
-            raise InputError("only a run folder can be branched: Sparring cannot train checkpoints")
-        try_seconds = branch_seconds(run, try_seconds)
-    if isinstance(history, CannotTell):
-        words = f"{history.reason} {history.advice}"
-        if try_seconds:
-            raise InputError(words)
-        findings = tuple(unmeasured(name, history) for name in DETECTORS)
-        return Diagnosis(
-            run.path if run else None, f"Cannot tell whether the run is healthy. {words}", findings
-        )
-    replay = _replay(history, games, seconds, seed, workers)
-    if run is None:
-        with engines_running(*history.engines):
-            return conclude(replay, examine(replay, Situation({}), progress=progress), None)
-    new_learner = _branch_learners(run, replay, seed) if try_seconds else None
-    situation = _situation(run, replay)
-    typed = subject.typed_game or typed_game(history.game)
-    commands = Commands(run, typed, bool(history.game.source), situation)
-    diagnosis = conclude(replay, examine(replay, situation, progress=progress), commands)
-    if not (new_learner and try_seconds):
-        return diagnosis
-    remedies = plausible_remedies(diagnosis.findings, situation)
-    tried = try_on_branches(replay, commands, remedies, new_learner, try_seconds, progress)
-    return with_trial(diagnosis, tried)
-
-
-def diagnose(
+def diagnose_run(
     run: RunLike,
     *,
     game: GameLike | None = None,
@@ -232,7 +154,3 @@ def diagnose(
     return diagnose_subject(
         subject, games, seconds, try_remedies, try_seconds, seed, workers, progress
     )
-
-
-# Its name in `sparring`, where `diagnose` is taken by the layer.
-diagnose_run = diagnose

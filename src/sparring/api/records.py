@@ -1,44 +1,10 @@
 """`summarise_records`: what a set of recorded games holds."""
 
-from collections import Counter
-from dataclasses import dataclass
-from itertools import chain
-
-import numpy as np
-
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.records import RecordsLike, stream_records
 from sparring.progress import Progress, silent
-from sparring.records.filters import Years
-from sparring.records.records import Rejection
-
-_MOST_FREQUENT = 10
-
-
-@dataclass(frozen=True)
-class RecordsSummary:
-    games: int
-    """Those kept, unfinished ones included."""
-    moves: int
-    """Passes are not counted."""
-    unfinished: int
-    rejected: int
-    """In all the files, whatever the filters."""
-    first_seat_wins: int
-    draws: int
-    second_seat_wins: int
-    years: dict[int, int]
-    """The games of each year."""
-    players: int
-    tournaments: int
-    top_players: dict[str, int]
-    """The games of the ten that have most; likewise `top_tournaments`."""
-    top_tournaments: dict[str, int]
-    rejections: tuple[Rejection, ...]
-    skipped: int = 0
-    """Files and folders within the given folders that were not read."""
-    skipped_files: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+from sparring.records.filters import Wanted, Years
+from sparring.records.summary import RecordsSummary, summarise
 
 
 def summarise_records(
@@ -52,43 +18,5 @@ def summarise_records(
     progress: Progress = silent,
 ) -> RecordsSummary:
     """Count the games that `load_records` gives for the same arguments."""
-    batches = stream_records(
-        load_board_game(game),
-        records,
-        years=years,
-        player=player,
-        tournament=tournament,
-        strict=strict,
-        progress=progress,
-    )
-    totals, by_year = Counter[str](), Counter[int]()
-    players, tournaments = Counter[str](), Counter[str]()
-    remarks = []
-    for found in batches:
-        totals.update(
-            games=len(found),
-            moves=found.moves,
-            unfinished=int(np.sum(~found.finished)),
-            rejected=found.rejected,
-            first_seat_wins=int(np.sum(found.results > 0)),
-            draws=int(np.sum(found.results == 0)),
-            second_seat_wins=int(np.sum(found.results < 0)),
-        )
-        by_year.update(found.years[found.years > 0].tolist())
-        pairs = found.players.tolist()
-        players.update(name for pair in pairs for name in dict.fromkeys(pair) if name)
-        tournaments.update(filter(None, found.tournaments))
-        remarks.append((found.rejections, found.skipped, found.warnings))
-    rejections, skipped, warnings = (tuple(chain(*kind)) for kind in zip(*remarks, strict=True))
-    return RecordsSummary(
-        **totals,
-        years=dict(sorted(by_year.items())),
-        players=len(players),
-        tournaments=len(tournaments),
-        top_players=dict(players.most_common(_MOST_FREQUENT)),
-        top_tournaments=dict(tournaments.most_common(_MOST_FREQUENT)),
-        rejections=rejections,
-        skipped=len(skipped),
-        skipped_files=skipped,
-        warnings=warnings,
-    )
+    wanted = Wanted(years, player, tournament)
+    return summarise(stream_records(load_board_game(game), records, wanted, strict, progress))

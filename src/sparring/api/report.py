@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from sparring.api.diagnose import DEFAULT_GAMES, RunLike, diagnose_subject, open_subject
+from sparring.api.diagnose import RunLike, open_subject
 from sparring.catalog.boards import board_for
 from sparring.catalog.games import GameLike
 from sparring.diagnose.history import History
+from sparring.diagnose.procedure import DEFAULT_GAMES, diagnose_subject
 from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.players.failure import DEFAULT_TIMEOUT

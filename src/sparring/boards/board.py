@@ -88,6 +88,8 @@ class Board(ABC):
     """The seat whose side of the board is at the bottom, if the board has sides."""
     slides: bool = False
     """Whether pieces go from place to place, and are not just put down."""
+    digit_a_die: bool = False
+    """Whether a roll such as 62 is a 6 and a 2."""
     how: str = ""
     """Tells a person how to move on it."""
 

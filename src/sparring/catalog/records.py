@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -12,19 +12,14 @@ from sparring.games.game import Game
 from sparring.kernel.cache import cache_folder
 from sparring.models.file import check_rules
 from sparring.progress import Progress, silent
-from sparring.records.filters import Years, filter_batches, parse_years
+from sparring.records.filters import Wanted, Years, filter_batches, parse_years
 from sparring.records.records import Records, join_records, number_games
 from sparring.records.text import TABLE, all_formats, is_games_table, stream_file
 from sparring.wording import counted
 
 RecordsLike = str | Path | Sequence[str | Path] | Records
 DOWNLOADS = {part.name: part for part in builtin_parts("downloads")}
-_SAVE_AS = {
-    ".xg": "open it in eXtreme Gammon, and use File > Export to save it as a Jellyfish .mat file",
-    ".xgp": "open it in eXtreme Gammon, and copy its XGID, which `moves` and --openings read",
-    ".xlsx": "save it as CSV, with a column headed `moves`",
-}
-"""What to do with files in the private formats of other programs."""
+_PRIVATE_FORMATS = {f".{part.name}": part for part in builtin_parts("private_formats")}
 _NAMED_SKIPS = 3
 
 
@@ -48,14 +43,21 @@ def _locate(given: str | Path) -> Path:
     return download_folder(name)
 
 
+def _save_as(suffix: str) -> str | None:
+    """What to do with a file in the private format of another program."""
+    if suffix == ".xlsx":
+        return "save it as CSV, with a column headed `moves`"
+    return _PRIVATE_FORMATS[suffix].module.ADVICE if suffix in _PRIVATE_FORMATS else None
+
+
 def refuse_private_format(path: Path) -> None:
-    if advice := _SAVE_AS.get(path.suffix.lower()):
+    if advice := _save_as(path.suffix.lower()):
         raise InputError(f"cannot read {path}, whose format is another program's own: {advice}")
 
 
 def _advice(files: Sequence[Path]) -> str:
-    suffixes = sorted({file.suffix.lower() for file in files} & _SAVE_AS.keys())
-    return "".join(f". For a {suffix} file, {_SAVE_AS[suffix]}" for suffix in suffixes)
+    suffixes = sorted(filter(_save_as, {file.suffix.lower() for file in files}))
+    return "".join(f". For a {suffix} file, {_save_as(suffix)}" for suffix in suffixes)
 
 
 def _holds_games(game: Game, file: Path, formats: dict[str, ModuleType]) -> bool:
@@ -142,22 +144,17 @@ def require_games(records: Records) -> Records:
 
 
 def stream_records(
-    game: Game,
-    records: RecordsLike,
-    *,
-    years: Years | None = None,
-    player: str | None = None,
-    tournament: str | None = None,
-    strict: bool = False,
-    progress: Progress = silent,
+    game: Game, records: RecordsLike, wanted: Wanted, strict: bool, progress: Progress
 ) -> Iterator[Records]:
     """What `load_records` gives, in batches from one file each. A batch may have no games."""
-    span = None if years is None else parse_years(years)
+    span = None if wanted.years is None else parse_years(wanted.years)
     if isinstance(records, Records):
         check_rules(records.game.identity, game, "this set of records")
-        return filter_batches([records], span, player, tournament)
-    paths = [records] if isinstance(records, str | Path) else records
-    return filter_batches(_read(game, paths, strict, progress), span, player, tournament)
+        batches: Iterable[Records] = [records]
+    else:
+        paths = [records] if isinstance(records, str | Path) else records
+        batches = _read(game, paths, strict, progress)
+    return filter_batches(batches, span, wanted.player, wanted.tournament)
 
 
 def load_records(
@@ -176,15 +173,8 @@ def load_records(
     that a name must contain. Faulty games are left out and listed in `rejections`; with `strict`,
     the first one raises an `InputError`, as does a set of files of which none can be read.
     """
-    batches = stream_records(
-        load_board_game(game),
-        records,
-        years=years,
-        player=player,
-        tournament=tournament,
-        strict=strict,
-        progress=progress,
-    )
+    wanted = Wanted(years, player, tournament)
+    batches = stream_records(load_board_game(game), records, wanted, strict, progress)
     if isinstance(records, Records):
         (filtered,) = batches
         return filtered

@@ -29,6 +29,10 @@ def print_json(result: Any) -> None:
     print(json.dumps(_without_infinities(values), default=str, allow_nan=False), flush=True)
 
 
+def print_result(result: Any, show: Callable[[Any], None], as_json: bool) -> None:
+    (print_json if as_json else show)(result)
+
+
 @contextlib.contextmanager
 def showing_finished(show: Callable[[Any], None], as_json: bool) -> Iterator[None]:
     """If a player fails, print what was finished before the error. JSON gains the key `error`."""

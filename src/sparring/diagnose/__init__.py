@@ -1,1 +1,1 @@
-"""Why self-play worked or stalled: the findings of a run, and the profile of a game."""
+"""Why a run worked or stalled: its findings, their remedies, and a trial of those."""

@@ -1,23 +1,16 @@
 """The time for a diagnosis, of which each part may use a share."""
 
-import numbers
 import time
 from collections.abc import Callable
 
-from sparring.errors import InputError
+from sparring.errors import check_positive
 
 DEFAULT_SECONDS, MAX_SECONDS = 20.0, 1_000_000
 
 
-def check_seconds(name: str, seconds: float) -> float:
-    if not isinstance(seconds, numbers.Real) or not 0 < float(seconds) <= MAX_SECONDS:
-        raise InputError(f"{name} must be above 0 and at most {MAX_SECONDS:,}, not {seconds!r}")
-    return float(seconds)
-
-
 class Allowance:
     def __init__(self, seconds: float) -> None:
-        self.seconds = check_seconds("seconds", seconds)
+        self.seconds = check_positive("seconds", seconds, MAX_SECONDS)
         self.was_short = False
         """Whether a part did less for lack of time, so that another machine may differ."""
 

@@ -8,11 +8,11 @@ import numpy as np
 from sparring.arena.match import MatchResult, Pairs
 from sparring.arena.round_robin import Meeting, round_robin
 from sparring.diagnose.advice import RATE, Remedy, Settings, typed
-from sparring.diagnose.allowance import check_seconds
+from sparring.diagnose.allowance import MAX_SECONDS
 from sparring.diagnose.commands import Commands, changed
 from sparring.diagnose.finding import share
 from sparring.diagnose.replay import Replay
-from sparring.errors import InputError
+from sparring.errors import InputError, check_positive
 from sparring.learn.learner import Learner, State
 from sparring.learn.loop import train_for
 from sparring.learn.self_play.schedule import Curve, falling
@@ -75,7 +75,7 @@ class _Grown:
 
 def branch_seconds(run: Run, asked: float | None) -> float:
     if asked is not None:
-        return check_seconds("try_seconds", asked)
+        return check_positive("try_seconds", asked, MAX_SECONDS)
     return float(f"{np.clip(run.metrics['cpu_seconds'][-1], _LEAST_SECONDS, _MOST_SECONDS):.2g}")
 
 

@@ -29,6 +29,8 @@ class Game(Domain, ABC):
     """Those that were designed for it, which make n-tuples the usual model for TD learning."""
     results: tuple[float, ...] = ()
     """The points that a game can end with, for a network that predicts the chance of each."""
+    has_gammons: bool = False
+    """Whether wins of 2 and 3 points go by the names that `Chances` gives them."""
 
     @abstractmethod
     def compile_rules(self) -> Rules: ...

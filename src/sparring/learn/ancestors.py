@@ -1,6 +1,5 @@
 """Plays a run's champions against its own landmarks, as in Blair & Pollack's Figure 5(b)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,6 @@ from sparring.arena.match import MatchResult, play_pairs
 from sparring.games.domain import Domain
 from sparring.kernel.random import stream_key
 from sparring.players.from_model import model_player
-from sparring.progress import Progress, silent
 from sparring.runs.folder import Run
 
 POINTS = 50
@@ -30,28 +28,18 @@ def landmark_steps(run: Run) -> list[int]:
     return sorted({int(steps[index]) for index in nearest})
 
 
-def play_ancestors(
-    run: Run,
-    game: Domain,
-    landmarks: Sequence[int],
-    pairs: int,
-    *,
-    key: int,
-    workers: int | None,
-    progress: Progress = silent,
-) -> Ancestry:
+def play_ancestors(run: Run, game: Domain, pairs: int, key: int) -> Ancestry:
     """The landmarks and `POINTS` evenly spread champions play `pairs` against each landmark."""
-    sampled = run.champion_steps
+    sampled, landmarks = run.champion_steps, landmark_steps(run)
     spread = np.linspace(0, len(sampled) - 1, POINTS + 1).round().astype(int)
     steps = sorted({*landmarks, *(sampled[index] for index in spread)})
     loop = benchmark_loop(game)
     opponents = {step: model_player(run.champion(game, step)).agent for step in landmarks}
     results: dict[int, list[MatchResult]] = {landmark: [] for landmark in landmarks}
-    for done, step in enumerate(steps):
-        progress(done, len(steps), "")
+    for step in steps:
         agent = model_player(run.champion(game, step)).agent
         for landmark, opponent in opponents.items():
             dice = stream_key(key, "ancestors", step, landmark)
-            played = play_pairs(loop, agent, opponent, range(pairs), key=dice, workers=workers)
+            played = play_pairs(loop, agent, opponent, range(pairs), key=dice, workers=1)
             results[landmark].append(played.result())
     return Ancestry(steps, results)

@@ -1,9 +1,8 @@
 """How a player that runs outside the kernels fails."""
 
-import numbers
 from typing import Any
 
-from sparring.errors import InputError, SparringError
+from sparring.errors import SparringError, check_positive
 from sparring.games.game import Game
 from sparring.kernel.types import Position
 
@@ -28,9 +27,4 @@ def failure_at(game: Game, position: Position, cause: str, roll: int | None = No
 
 
 def check_timeout(seconds: float) -> float:
-    if not isinstance(seconds, numbers.Real) or not 0 < seconds <= MAX_TIMEOUT:
-        raise InputError(
-            f"the engine timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds, "
-            f"not {seconds!r}"
-        )
-    return float(seconds)
+    return check_positive("the engine timeout", seconds, MAX_TIMEOUT, f"{MAX_TIMEOUT:,} seconds")

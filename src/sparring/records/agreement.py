@@ -53,9 +53,7 @@ def _choose_moves(
             )
 
 
-def measure_agreement(
-    player: Player, records: Records, *, key: int, workers: int | None = 1
-) -> Agreement:
+def measure_agreement(player: Player, records: Records, *, key: int) -> Agreement:
     """How often `player` makes the moves of `records`, with ties broken from the stream `key`."""
     moves, agent, rules = replay(records, after=False), player.agent, records.game.rules
     assert isinstance(agent, Mover)
@@ -66,7 +64,7 @@ def measure_agreement(
         with_scratch(_choose_moves, agent, rules, *rows)
 
     work(0, 0)  # so that compiling is not timed
-    seconds = share_work(work, len(counts), workers)
+    seconds = share_work(work, len(counts), workers=1)
     free = counts > 1
     if not free.any():
         return Agreement(0, None, None, None)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,14 @@ from sparring.records.records import Records
 Years = int | str | tuple[int, int]
 LAST_YEAR = 9999
 _SPAN = re.compile(r"(\d{4})?\s*(-|–|\.\.|:)?\s*(\d{4})?")
+
+
+class Wanted(NamedTuple):
+    """The filters of `load_records`. None lets every game pass."""
+
+    years: Years | None
+    player: str | None
+    tournament: str | None
 
 
 def parse_years(years: Years) -> range:

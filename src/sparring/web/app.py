@@ -68,6 +68,7 @@ def _setup(turns: Turns, roster: Roster) -> Json:
         "labels": [asdict(label) for label in board.labels],
         "bottom": board.bottom,
         "slides": board.slides,
+        "digitADie": board.digit_a_die,
         "how": board.how,
     }
     players = [
@@ -86,6 +87,7 @@ def _setup(turns: Turns, roster: Roster) -> Json:
         "server": secrets.token_hex(8),
         "rules": game.identity,  # tells the page whether a game that it kept can go on
         "hasDice": game.rules.max_rolls > 1,
+        "hasGammons": game.has_gammons,
         "game": game.name,
         "example": game.format_position(game.start()),
         "sides": board.sides if board else ("X", "O"),

@@ -107,6 +107,7 @@ class BackgammonBoard(Board):
     backdrop = _backdrop(places)
     labels = _labels(places)
     bottom = 0
+    digit_a_die = True
     how = "Drag a marked checker, or click it and then its destination. Twice plays the larger die."
 
     def stacks(self, position: Position) -> Stacks:

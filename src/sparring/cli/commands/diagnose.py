@@ -103,10 +103,10 @@ def command(
 ) -> None:
     """Say how strong a run is, whether it still improves, what holds it back and what to try."""
     given = options.keywords(locals(), "run")
-    from sparring.api.diagnose import diagnose
+    from sparring.api.diagnose import diagnose_run
 
     with showing_progress("diagnosing") as progress:
-        diagnosis = diagnose(run_or_checkpoints(run, game), **given, progress=progress)
+        diagnosis = diagnose_run(run_or_checkpoints(run, game), **given, progress=progress)
     if as_json:
         print_json(diagnosis)
         return

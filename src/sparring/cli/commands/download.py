@@ -31,12 +31,11 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Fetch a public database of games. The same command again fetches what is still lacking."""
+    given = options.keywords(locals())
     from sparring.api.download import download
 
     with showing_progress("files") as progress:
-        result = download(
-            database, years=years, out=out, url=url, refresh=refresh, progress=progress
-        )
+        result = download(**given, progress=progress)
     if as_json:
         print_json(result)
         return

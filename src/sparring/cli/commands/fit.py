@@ -10,7 +10,7 @@ import typer
 from sparring import plugins
 from sparring.cli import options, record_options
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.cli.output import print_result, print_table, showing_progress
 from sparring.errors import InputError
 from sparring.wording import counted
 
@@ -35,7 +35,7 @@ def _widths(hidden: str | None) -> tuple[int, ...] | None:
     return tuple(map(int, re.findall(r"\d+", hidden)))
 
 
-def _print_result(result: "FitResult") -> None:
+def _show(result: "FitResult") -> None:
     print(f"{result.out}: {result.method}")
     print(
         f"Fitted to {counted(result.positions, 'position')} of "
@@ -139,7 +139,4 @@ def command(
             f"{result.generated_by}, with one move in ten at random.",
             file=sys.stderr if as_json else sys.stdout,
         )
-    if as_json:
-        print_json(result)
-    else:
-        _print_result(result)
+    print_result(result, _show, as_json)

@@ -7,7 +7,7 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.cli.output import print_result, print_table, showing_progress
 
 if TYPE_CHECKING:
     from sparring.measure.knowledge import KnowledgeResult
@@ -79,7 +79,4 @@ def command(
 
     with showing_progress("games") as progress:
         result = knowledge(**given, progress=progress)
-    if as_json:
-        print_json(result)
-    else:
-        _show(result)
+    print_result(result, _show, as_json)

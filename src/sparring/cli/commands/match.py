@@ -7,7 +7,7 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, showing_finished, showing_progress
+from sparring.cli.output import print_result, showing_finished, showing_progress
 
 if TYPE_CHECKING:
     from sparring.arena.match import MatchResult
@@ -77,7 +77,4 @@ def command(
 
     with showing_finished(partial(_show, a, b), as_json), showing_progress("games") as progress:
         result = match(**given, progress=progress)
-    if as_json:
-        print_json(result)
-    else:
-        _show(a, b, result)
+    print_result(result, partial(_show, a, b), as_json)

@@ -7,7 +7,7 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, print_table, showing_finished, showing_progress
+from sparring.cli.output import print_result, print_table, showing_finished, showing_progress
 
 if TYPE_CHECKING:
     from sparring.arena.tournament import PartialTournament, TournamentResult
@@ -91,7 +91,4 @@ def command(
 
     with showing_finished(_show_matches, as_json), showing_progress("games") as progress:
         result = tournament(**given, progress=progress)
-    if as_json:
-        print_json(result)
-    else:
-        _show(result)
+    print_result(result, _show, as_json)

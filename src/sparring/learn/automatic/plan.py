@@ -1,6 +1,5 @@
 """Fits trials, training and its ratings into a number of minutes."""
 
-import numbers
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from sparring.arena.game_loop import make_loop
 from sparring.arena.ladder import highest_rung
 from sparring.arena.match import seconds_a_pair
-from sparring.errors import InputError
+from sparring.errors import InputError, check_positive
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.learn.automatic.trials import RecipeChooser
@@ -71,9 +70,8 @@ def plan_training(
 
     A run that has begun in `out` keeps to the plan that it stored.
     """
-    is_valid = isinstance(minutes, numbers.Real) and 0 < float(minutes) <= MAX_MINUTES
-    if minutes is not None and not is_valid:
-        raise InputError(f"minutes must be above 0 and at most {MAX_MINUTES:,}, not {minutes!r}")
+    if minutes is not None:
+        check_positive("minutes", minutes, MAX_MINUTES)
     if not isinstance(game, Game):
         raise InputError(
             f"{game.name} is a direct contest, so name a method: hill-climb, coevolve or cma"

@@ -1,7 +1,6 @@
 """What a fitting method is given, and what it hands back."""
 
 import math
-import numbers
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.errors import InputError, check_count, unknown_name
+from sparring.errors import check_count, check_positive, unknown_name
 from sparring.games.encoding import Encoding
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
@@ -96,12 +95,8 @@ class Job:
 
     def check_positive(self, *names: str) -> None:
         for name in names:
-            value = self.options[name]
-            is_valid = isinstance(value, numbers.Real) and 0 < float(value) <= _MAX_SETTING
-            if value is not None and not is_valid:
-                raise InputError(
-                    f"{name} must be above 0 and at most {_MAX_SETTING:g}, not {value!r}"
-                )
+            if self.options[name] is not None:
+                check_positive(name, self.options[name], _MAX_SETTING, f"{_MAX_SETTING:g}")
 
 
 def label_scale(examples: Examples) -> float:

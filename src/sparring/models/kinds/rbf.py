@@ -1,11 +1,10 @@
 """A sum of Gaussian bumps, as a support vector machine with a radial kernel has."""
 
-import numbers
 from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.errors import InputError, check_count, unknown_name
+from sparring.errors import check_count, check_positive, unknown_name
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
@@ -101,8 +100,7 @@ class Radial(Evaluator):
 
     def __post_init__(self) -> None:
         check_count("centres", self.centres, most=MAX_CENTRES)
-        if not isinstance(self.gamma, numbers.Real) or not 0 < self.gamma <= MAX_GAMMA:
-            raise InputError(f"gamma must be above 0 and at most {MAX_GAMMA:g}, not {self.gamma!r}")
+        check_positive("gamma", self.gamma, MAX_GAMMA, f"{MAX_GAMMA:g}")
         if self.solver not in (None, *SOLVERS):
             raise unknown_name("solver", str(self.solver), SOLVERS)
 

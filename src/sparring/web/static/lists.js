@@ -13,7 +13,7 @@ const words = ({ verdict, remark }) => [verdict, remark].filter(Boolean).join(":
 
 export class Lists {
   constructor(setup, table) {
-    Object.assign(this, { table, sides: setup.sides, hasGammons: setup.board?.kind === "checkers" });
+    Object.assign(this, { table, sides: setup.sides, hasGammons: setup.hasGammons });
     new ResizeObserver(() => this.#scroll()).observe(byId("history"));
   }
 

@@ -6,11 +6,11 @@ import { YOU } from "./table.js";
 
 export class Status {
   constructor(setup, table) {
-    Object.assign(this, { table, sides: setup.sides, isBackgammon: setup.board?.kind === "checkers" });
+    Object.assign(this, { table, sides: setup.sides, hasGammons: setup.hasGammons, digitADie: setup.board?.digitADie });
   }
 
   #dice({ dice }) {
-    return this.isBackgammon ? [...dice].join("-") : dice;
+    return this.digitADie ? [...dice].join("-") : dice;
   }
 
   /** With its side, where both players have one name. */
@@ -44,7 +44,7 @@ export class Status {
   #result({ points, tallies }) {
     if (!points) return ["A draw", tallies[0] && `${tallies[0]} each.`];
     const [winner, size, verdict] = [Number(points < 0), Math.abs(points), this.#wins(points)];
-    if (this.isBackgammon) return [verdict + ["", " a gammon", " a backgammon"][size - 1], `${inPoints(size)}.`];
+    if (this.hasGammons) return [verdict + ["", " a gammon", " a backgammon"][size - 1], `${inPoints(size)}.`];
     if (tallies[0]) return [verdict, `${tallies[winner]} to ${tallies[1 - winner]}.`];
     return [verdict, size === 1 ? "" : `By ${inPoints(size)}.`];
   }
@@ -71,7 +71,7 @@ export class Status {
     if (turn.points !== null) return this.#result(turn);
     if (!isLive && cursor < tip.ply) return [`Move ${cursor + 1} of ${tip.ply}`, this.#account(cursor)];
     const before = cursor ? this.#account(cursor - 1) : "";
-    const roll = turn.dice ? `${this.isBackgammon ? ":" : ", with a roll of"} ${this.#dice(turn)}` : "";
+    const roll = turn.dice ? `${this.digitADie ? ":" : ", with a roll of"} ${this.#dice(turn)}` : "";
     if (turn.passes) return [`${name} cannot move`, before];
     if (table.isPerson(turn.seat)) return [(name === YOU ? "Your move" : `${name} to move`) + roll, before || board.how];
     if (isLive) return [`${name} is thinking…`, before];

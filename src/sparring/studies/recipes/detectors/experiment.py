@@ -7,12 +7,13 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from sparring.api.diagnose import DEFAULT_GAMES, findings_of
+from sparring.api.diagnose import findings_of
 from sparring.api.match import match
 from sparring.arena.game_loop import Variant, with_noise
 from sparring.catalog.games import load_game
 from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.diagnosis import Finding
+from sparring.diagnose.procedure import DEFAULT_GAMES
 from sparring.games.domain import Domain
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress

@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from sparring.api.diagnose import diagnose
+from sparring.api.diagnose import diagnose_run
 from sparring.api.match import match
 from sparring.arena.match import MatchResult
 from sparring.catalog.games import builtin_games, load_board_game
@@ -99,7 +99,7 @@ class _Twins:
             runs.append(run := self._train(case, self._request.out / "runs" / name))
             result = _duel(self._game, run, runs[0], self._seed("twins")) if done else None
             is_weaker = result is not None and result.interval[1] < CLEARLY_WEAKER
-            diagnosis = diagnose(
+            diagnosis = diagnose_run(
                 run,
                 game=self._game,
                 seconds=self._plan.seconds,

@@ -6,7 +6,7 @@ from functools import partial
 from sparring.api.match import match
 from sparring.catalog.games import load_board_game
 from sparring.games.game import Game
-from sparring.learn.ancestors import Ancestry, landmark_steps, play_ancestors
+from sparring.learn.ancestors import Ancestry, play_ancestors
 from sparring.progress import Progress
 from sparring.runs.folder import Run, open_run
 from sparring.studies.recipes.hc_gammon.challengers import Challengers, challenge
@@ -78,7 +78,7 @@ def _trial(
     scores = {step: rate(run.champion(game, step), seed=key + step).score for step in rated}
     if schedule != "none":
         pairs = plan.landmark_games // 2
-        ancestry = play_ancestors(run, game, landmark_steps(run), pairs, key=key, workers=1)
+        ancestry = play_ancestors(run, game, pairs, key)
         return Trial(run, scores, ancestry, {})
     meet = partial(challenge, game, sigma=run.settings["sigma"], count=plan.challengers)
     met = {step: meet(run.champion(game, step), key=key + step) for step in plan.challenged_steps}
