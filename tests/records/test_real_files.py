@@ -22,6 +22,12 @@ def parse(text):
     return parse_records(OTHELLO, text, "a.txt")
 
 
+def shared_case(shared, name):
+    if not (path := shared / "cases" / name).is_file():
+        pytest.skip(f"needs ../shared/cases/{name}")
+    return path
+
+
 @pytest.mark.parametrize(
     ("name", "options", "expected"),
     [
@@ -35,13 +41,13 @@ def parse(text):
 )
 def test_the_shared_cases(cli, shared, name, options, expected):
     game = "backgammon" if name.endswith(".mat") else "othello"
-    outcome = cli("records", game, shared / "cases" / name, *options, "--strict", "--json")
+    outcome = cli("records", game, shared_case(shared, name), *options, "--strict", "--json")
     assert expected.items() <= outcome.json.items()
     assert ("not UTF-8" in outcome.err) == name.startswith("cp1252")
 
 
 def test_the_shared_pasted_boards(cli, shared):
-    sized, with_moves, sideless = (shared / "cases/pasted-boards.txt").read_text().splitlines()
+    sized, with_moves, sideless = shared_case(shared, "pasted-boards.txt").read_text().splitlines()
     assert cli("moves", "othello", sized, "--json") == cli("moves", "othello", "--json")
     assert cli("moves", "othello", with_moves, "--json") == cli(
         "moves", "othello", "f5d6", "--json"
