@@ -104,6 +104,12 @@ def test_bad_lists_are_refused_with_the_cause(cli, champions, tmp_path):
         "\ufeffMy run\r\n\r\nStep; Loss\r\n10; 0,5\r\n20;\r\n;\r\n30; 0,25",
         ",time/total_timesteps,loss\n0,10,.5\n1,20,nan\n2,30,2.5e-1\n",
         '# saved today\n"EPISODE"\t"loss"\n10\t0.5\n20\n30\t0.25\n',
+        "step,loss,note\n10,0.5,up; 3; down\n20,,a\tb\n30,0.25,c\n",
+        "note;step;loss\nup, 3, down;10;0,5\nb;20;\nc;30;0,25\n",
+        "step,loss\n(count),[nats]\n10,0.5\n20,\n30,0.25\n",
+        "My run,\nstep,loss\nsteps,nats\n10,0.5\n20,\n30,0.25\n",
+        "```csv\nstep,loss\n10,0.5\n20,\n30,0.25\n```\n",
+        "game,othello\nstep,loss\n10,0.5\n20,\n30,0.25\n",
     ],
 )
 def test_a_log_reads_the_same_however_it_is_saved(tmp_path, text):
@@ -111,6 +117,13 @@ def test_a_log_reads_the_same_however_it_is_saved(tmp_path, text):
     np.testing.assert_equal(
         read_own_metrics(tmp_path / "log.csv"), {"step": [10, 20, 30], "loss": [0.5, np.nan, 0.25]}
     )
+
+
+@pytest.mark.parametrize("name", ["log_semicolon_in_text.csv", "log_units_row.csv"])
+def test_a_note_or_a_row_of_units_does_not_hide_the_log(name):
+    log = read_own_metrics(Path(__file__).parents[1] / "cases/records" / name)
+    assert list(log) == ["step", "learning_rate", "loss", "success_rate"]
+    assert log["loss"].tolist() == [1.25, 0.875, 0.625, 0.512]
 
 
 def test_the_time_axis_is_a_count_that_never_starts_again(tmp_path):

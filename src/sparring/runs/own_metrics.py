@@ -15,6 +15,8 @@ _STEP = re.compile(r"(.*[/_])?(step|timestep|iteration|episode|epoch|generation|
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _FORMATTED = re.compile(r"[-+]?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|[-+]?[\d.,]+\s?%")
 """A number as a spreadsheet shows it, which must not pass for text."""
+_UNIT = re.compile(r"[\W\d_]*|[(\[].*[)\]]|1?/?[mµu]?s|[a-z]+/[mµu]?s")
+"""What no heading is: a dash, a sign, anything in brackets, or seconds."""
 
 
 def _number(cell: str, has_decimal_commas: bool) -> float | None:
@@ -27,6 +29,33 @@ def _number(cell: str, has_decimal_commas: bool) -> float | None:
         return None
 
 
+def _delimiter(lines: list[str]) -> str:
+    """The mark that splits the most numbers out of the lines, since a note may hold any other."""
+    sample = [line[:10_000] for line in lines if re.search(r"\d", line)][:200]
+
+    def numbers(mark: str) -> int:
+        cells = (cell.strip(' "') for line in sample if mark in line for cell in line.split(mark))
+        return sum(
+            bool(cell and _number(cell.replace(",", "."), False) is not None)
+            or bool(_FORMATTED.fullmatch(cell))
+            for cell in cells
+        )
+
+    # Of equals the first is taken: `1,5;2,5` has decimal commas.
+    return max((mark for mark in "\t;," if numbers(mark)), key=numbers, default=",")
+
+
+def _headings(above: list[list[str]], numbers: list[float | None]) -> list[str]:
+    """Of the rows `above` the first `numbers`, the last; or the one before, if that has units."""
+
+    def merit(cells: list[str]) -> tuple[int, bool]:
+        pairs = zip(map(str.lower, cells), numbers, strict=False)
+        names = {cell for cell, number in pairs if number is not None and not _UNIT.fullmatch(cell)}
+        return len(names), "step" in names
+
+    return max(reversed(above[-2:]), key=merit)
+
+
 def _rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:
     """Those that hold anything, with their lines; and what sets their cells apart."""
     if not path.is_file():
@@ -35,12 +64,13 @@ def _rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:
         raise InputError(f"{path} is over the limit for metrics, {MAX_BYTES // 10**6} MB")
     with open_text(path) as file:
         lines = file.read().split("\n")
-    filled = "".join(line for line in lines if re.match(r"\W*\d", line))[:100_000]
-    delimiter = next((mark for mark in "\t;" if mark in filled), ",")
+    delimiter = _delimiter(lines)
     reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), []
     try:
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]) and not cells[0].startswith("#"):
+            if any(cells := [cell.strip() for cell in cells]) and not cells[0].startswith(
+                ("#", "```")
+            ):
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num:,}: {error}") from None
@@ -61,7 +91,8 @@ def read_own_metrics(path: Path) -> dict[str, Doubles]:
     if not first:
         error = InputError(f"{path} needs a row of headings, and rows of numbers below it")
         raise InputError(explained(error, "".join(cells[0] for _, cells in rows[:5])))
-    names = [re.sub(r"[\s-]+", "_", name.lower()) for name in rows[first - 1][1]]
+    headings = _headings([cells for _, cells in rows[:first]], numbers[first])
+    names = [re.sub(r"[\s-]+", "_", name.lower()) for name in headings]
     if len(names) > MAX_COLUMNS:
         raise InputError(f"{path} has {len(names):,} columns, and the limit is {MAX_COLUMNS}")
     for line, cells in rows[first:]:
