@@ -100,3 +100,19 @@ def test_a_contest_is_carried_over(tmp_path):
     other = write(tmp_path, PLAIN + changed(CONTEST, ("second[which]", "second[0]")))
     with pytest.raises(InputError, match=r"(?s)the points are .*second = "):
         sparring.carry_over(run, old, other, out=tmp_path / "other")
+
+
+def test_an_interrupted_copy_leaves_nothing_in_the_way_of_its_rerun(tmp_path, monkeypatch, trained):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (run, old), out = trained, tmp_path / "copy"
+    with monkeypatch.context() as patch:
+        patch.setattr("sparring.runs.writer.RunWriter.save", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            sparring.carry_over(run, old, old, out=out, games=2)
+    assert list(tmp_path.iterdir()) == []
+    sparring.carry_over(run, old, old, out=out, games=2)
+    assert (
+        sparring.load_model(out, old).weights_sha256 == sparring.load_model(run, old).weights_sha256
+    )

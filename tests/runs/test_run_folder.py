@@ -168,7 +168,7 @@ def test_a_copy_for_other_rules_resumes_as_the_original_does(tmp_path):
     new.version = "rewritten"
     sparring.train(old, "cma", out=tmp_path / "old", generations=20)
     copy_run(tmp_path / "old", tmp_path / "new", new)
-    with pytest.raises(sparring.InputError, match="already holds a run"):
+    with pytest.raises(sparring.InputError, match="is taken"):
         copy_run(tmp_path / "old", tmp_path / "new", new)
     first = sparring.train(old, "cma", out=tmp_path / "old", generations=30)
     second = sparring.train(new, "cma", out=tmp_path / "new", generations=30)

@@ -11,6 +11,7 @@ from sparring.catalog.evaluators import default_evaluator
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.catalog.records import RecordsLike, require_games, stream_records
+from sparring.io.outputs import keeping
 from sparring.progress import Progress, silent
 from sparring.records.filters import Wanted, Years
 from sparring.records.records import Records, Rejection
@@ -76,5 +77,6 @@ def analyse(
         return analysis
     from sparring.report.analysis import analysis_report
 
-    written = write_report(analysis_report(analysis, board_for(game)), Path(out), _COMMAND)
+    with keeping(analysis):
+        written = write_report(analysis_report(analysis, board_for(game)), Path(out), _COMMAND)
     return dataclasses.replace(analysis, report=written.report)

@@ -11,7 +11,7 @@ from sparring.checking.same_rules import compare_contests, compare_games
 from sparring.errors import InputError, check_count
 from sparring.games.contest import Contest
 from sparring.games.game import Game
-from sparring.io.outputs import Output
+from sparring.io.outputs import Output, check_new_folder
 from sparring.kernel.types import Positions
 from sparring.models.file import pack_model, read_model
 from sparring.models.model import Model
@@ -64,10 +64,11 @@ def carry_over(
     if out.resolve().is_relative_to(source.resolve()):
         raise InputError(f"{source} is left as it is, so the copy needs a place outside it")
     is_run, output = source.is_dir(), Output(out)
-    if not is_run:
+    if is_run:
+        read_description(source)  # refuses a folder that holds no run
+        check_new_folder(out)
+    else:
         output.check()
-    elif read_description(source) and out.exists() and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"{out} is taken: choose a new or empty folder")
     path, old, new = source / LATEST_MODEL if is_run else source, load_game(old), load_game(new)
     before, positions = read_model(path, old), None
     if isinstance(old, Game) and isinstance(new, Game):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sparring.catalog.records import DOWNLOADS, download_folder
 from sparring.errors import InputError, unknown_name
+from sparring.io.outputs import check_folder
 from sparring.progress import Progress, silent
 from sparring.records.filters import Years, parse_years
 
@@ -42,5 +43,6 @@ def download(
     if url is not None and not url.lower().startswith(("http://", "https://")):
         raise InputError(f"the address must begin with https:// or http://, not {url!r}")
     folder = download_folder(name) if out is None else Path(out)
+    check_folder(folder)
     names = DOWNLOADS[name].module.download(folder, asked, url, refresh, progress)
     return DownloadResult(folder, *map(tuple, names))

@@ -13,7 +13,7 @@ from sparring.catalog.players import PlayerLike, find_player
 from sparring.catalog.records import RecordsLike, load_records, require_games
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
-from sparring.io.outputs import Output
+from sparring.io.outputs import Output, keeping
 from sparring.kernel.random import stream_key
 from sparring.learn.fitting.fitting import FitMeasures, plan_fit, run_fit
 from sparring.learn.preference.fitting import run_preference
@@ -119,8 +119,7 @@ def fit(
     if plan.label == "result" and not found.finished.any() and np.isfinite(found.theoretical).any():
         plan = replace(plan, label="theoretical")
     fitted, measures = (run_preference if plan.label == "moves" else run_fit)(plan, found, source)
-    output.write(pack_model(fitted))
-    return FitResult(
+    result = FitResult(
         **vars(measures),
         out=out,
         model=plan.model,
@@ -134,3 +133,6 @@ def fit(
         rejections=found.rejections,
         weights_sha256=fitted.weights_sha256,
     )
+    with keeping(result):
+        output.write(pack_model(fitted))
+    return result

@@ -15,6 +15,7 @@ from sparring.catalog.openings import OpeningsLike
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
+from sparring.io.outputs import keeping
 from sparring.measure.knowledge import (
     KnowledgeResult,
     MatchConditions,
@@ -105,5 +106,6 @@ def knowledge(
         return result
     from sparring.report.knowledge import knowledge_report
 
-    written = write_report(knowledge_report(result), Path(out), "knowledge")
+    with keeping(result):
+        written = write_report(knowledge_report(result), Path(out), "knowledge")
     return replace(result, report=written.report)

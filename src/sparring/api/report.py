@@ -9,6 +9,7 @@ from sparring.diagnose.history import History
 from sparring.diagnose.procedure import DEFAULT_GAMES, diagnose_subject
 from sparring.errors import InputError
 from sparring.games.game import Game
+from sparring.io.outputs import keeping
 from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
 from sparring.report.document import ReportFiles, check_report_folder, write_report
@@ -50,4 +51,5 @@ def write_run_report(
         if history and has_examples and isinstance(history.game, Game)
         else None
     )
-    return write_report(run_report(subject.run, history, diagnosis, board), folder, "report")
+    with keeping(diagnosis):
+        return write_report(run_report(subject.run, history, diagnosis, board), folder, "report")

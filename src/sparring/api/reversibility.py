@@ -7,6 +7,7 @@ from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
+from sparring.io.outputs import keeping
 from sparring.kernel.random import MAX_SEED
 from sparring.measure.reversibility.measure import Reversibility, measure_reversibility
 from sparring.progress import Progress, silent
@@ -69,5 +70,6 @@ def reversibility(
     if out is not None:
         from sparring.report.reversibility import reversibility_report
 
-        write_report(reversibility_report(result), Path(out), "reversibility")
+        with keeping(result):
+            write_report(reversibility_report(result), Path(out), "reversibility")
     return result

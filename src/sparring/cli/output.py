@@ -23,9 +23,9 @@ def _without_infinities(value: Any) -> Any:
     return None if isinstance(value, float) and math.isinf(value) else value
 
 
-def print_json(result: Any) -> None:
+def print_json(result: Any, **more: Any) -> None:
     """Print a record or a dict on one line. JSON has no infinity, so an open bound is null."""
-    values = result if isinstance(result, dict) else dataclasses.asdict(result)
+    values = (result if isinstance(result, dict) else dataclasses.asdict(result)) | more
     print(json.dumps(_without_infinities(values), default=str, allow_nan=False), flush=True)
 
 
@@ -34,19 +34,24 @@ def print_result(result: Any, show: Callable[[Any], None], as_json: bool) -> Non
 
 
 @contextlib.contextmanager
-def showing_finished(show: Callable[[Any], None], as_json: bool) -> Iterator[None]:
-    """If a player fails, print what was finished before the error. JSON gains the key `error`."""
+def showing_finished(
+    show: Callable[[Any], None], as_json: bool, show_json: Callable[..., None] = print_json
+) -> Iterator[None]:
+    """If a player or a file fails, print the error's `result` first. JSON gains the key `error`."""
     from sparring.players.failure import PlayerError
 
     try:
         yield
-    except PlayerError as error:
-        if error.result and as_json:
-            print_json(dataclasses.asdict(error.result) | {"error": str(error)})
-        elif error.result:
+    except Exception as error:
+        if (result := getattr(error, "result", None)) is None:
+            raise
+        if as_json:
+            show_json(result, error=str(error))
+            raise
+        if isinstance(error, PlayerError):
             print("A player failed. These are the pairs of games that were finished:")
-            show(error.result)
-            sys.stdout.flush()
+        show(result)
+        sys.stdout.flush()
         raise
 
 

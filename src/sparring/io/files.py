@@ -2,27 +2,34 @@
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part")
 
 
 def write_whole(
     path: Path,
-    *parts: bytes | memoryview,
+    *parts: bytes | memoryview | IO[bytes],
     durable: bool = True,
     move: Callable[[Path, Path], object] = Path.replace,
 ) -> None:
     """Replace `path` with `parts`, or leave it as it was. `durable` also outlasts a power cut.
 
-    The bytes go to a draft beside `path`, and `move(draft, path)` then puts that in place.
+    The bytes go to a draft beside `path`, and `move(draft, path)` then puts that in place. A
+    part that is an open file is copied from where it stands.
     """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         with draft.open("wb") as file:
-            file.writelines(parts)
+            for part in parts:
+                if isinstance(part, bytes | memoryview):
+                    file.write(part)
+                else:
+                    shutil.copyfileobj(part, file)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

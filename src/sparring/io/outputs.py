@@ -2,9 +2,11 @@
 
 It is checked before the work, so that none is wasted, and again at the moment of writing. A command
 knows its earlier output by a seal inside the file, which names the command and holds a checksum.
-So a file that the user has edited since is the user's.
+So a file that the user has edited since is the user's. If the writing fails even so, the error
+carries the work's result.
 """
 
+import contextlib
 import errno
 import hashlib
 import itertools
@@ -12,9 +14,10 @@ import os
 import re
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from sparring.errors import InputError
 from sparring.io.files import write_whole
@@ -49,14 +52,59 @@ def _is_sealed_by(data: bytes, suffix: str, command: str) -> bool:
     return bool(seals) and sealed(data.replace(remark(seals[-1]), b""), suffix, command) == data
 
 
-def check_writable(path: Path) -> None:
-    """It makes the folder of `path`, and tries a file there."""
+def _try_writing(folder: Path, name: str, destination: Path) -> None:
+    """It makes `folder`, and writes a byte there, since a full disk still takes an empty file."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.draft.").close()
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(
+            dir=folder, prefix=f".{name}.draft.", buffering=0
+        ) as trial:
+            trial.write(b"\n")
     except OSError as error:
         reason = os.strerror(errno.ENOTDIR) if error.errno == errno.EEXIST else error.strerror
-        raise InputError(f"cannot write {path}: {reason}") from None
+        raise InputError(f"cannot write {destination}: {reason}") from None
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before the work, a folder that cannot be made or written in. It is not made yet."""
+    if os.path.lexists(folder):
+        _try_writing(folder, "", folder)
+    else:
+        _try_writing(folder.parent, folder.name, folder)
+
+
+def check_new_folder(folder: Path) -> None:
+    """As `check_folder`, for one that must be new or empty. Hidden drafts do not count."""
+    check_folder(folder)
+    if any(folder.glob("[!.]*")):
+        raise InputError(f"{folder} is taken: choose a new or empty folder")
+
+
+@contextlib.contextmanager
+def building_folder(folder: Path) -> Iterator[Path]:
+    """Gives a draft to fill, which becomes `folder` at the end. If cut short, it leaves no part."""
+    check_new_folder(folder)
+    home = folder if folder.exists() else folder.parent
+    with tempfile.TemporaryDirectory(dir=home, prefix=".draft.") as drafts:
+        (draft := Path(drafts, "folder")).mkdir()
+        yield draft
+        check_new_folder(folder)
+        if not folder.exists():
+            draft.rename(folder)
+            return
+        # An empty folder is filled, not replaced: it may be a mount, or where the user's shell is.
+        for entry in list(draft.glob("[!.]*")):
+            entry.rename(folder / entry.name)
+
+
+@contextlib.contextmanager
+def keeping(result: object) -> Iterator[None]:
+    """For writing the files of finished work: any error gets the work's `result` as its own."""
+    try:
+        yield
+    except Exception as error:
+        error.result = result  # type: ignore[attr-defined]
+        raise
 
 
 def _move_if_free(draft: Path, path: Path) -> bool:
@@ -93,7 +141,7 @@ class Output:
 
     def check(self) -> None:
         """Refuse a path that is taken, or cannot be written."""
-        check_writable(self.path)
+        _try_writing(self.path.parent, self.path.name, self.path)
         if not os.path.lexists(self.path) or self._is_replaceable():
             return
         if not self.path.is_file():
@@ -104,11 +152,11 @@ class Output:
         otherwise = "move that file" if self.overwrite is None else "pass --overwrite"
         raise InputError(f"{fault}: choose another name, or {otherwise}")
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | IO[bytes]) -> None:
         """If the path has been taken, keep `data` beside it, and raise an error that says where."""
         write_all([(self, data)])
 
-    def _place(self, data: bytes) -> Path:
+    def _place(self, data: bytes | IO[bytes]) -> Path:
         """Where `data` went: to `path`, or else to the first free name such as `report-2.html`."""
         path = placed = self.path
 
@@ -122,12 +170,14 @@ class Output:
                 placed = path.with_stem(f"{path.stem}-{next(numbers)}")
 
         path.parent.mkdir(parents=True, exist_ok=True)
-        content = sealed(data, path.suffix, self.command) if self.command else data
-        write_whole(path, content, move=move)
+        if self.command:
+            whole = data if isinstance(data, bytes) else data.read()
+            data = sealed(whole, path.suffix, self.command)
+        write_whole(path, data, move=move)
         return placed
 
 
-def write_all(files: Iterable[tuple[Output, bytes]]) -> None:
+def write_all(files: Iterable[tuple[Output, bytes | IO[bytes]]]) -> None:
     """As `Output.write`, but every file is written before any error."""
     places = [(output.path, output._place(data)) for output, data in files]
     faults = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparring.io.outputs import Output, write_all
+from sparring.io.outputs import Output, check_folder, write_all
 from sparring.version import VERSION
 
 if TYPE_CHECKING:
@@ -71,8 +71,9 @@ class ReportFiles:
 
 
 def check_report_folder(folder: Path, command: str) -> None:
-    """Refuse, before the work, a folder where `command` could not write its page."""
+    """Refuse, before the work, a folder where `command` could not write its page or figures."""
     Output(folder / REPORT, command).check()
+    check_folder(folder / FIGURES)
 
 
 def _png(figure: "Figure", dpi: float | None = None) -> bytes:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sparring.errors import InputError
 from sparring.games.domain import Domain
+from sparring.io.outputs import building_folder
 from sparring.models.file import read_model
 from sparring.runs.folder import (
     CHECKPOINT,
-    DESCRIPTION,
     LATEST_MODEL,
     champion_path,
     read_checkpoint,
@@ -27,9 +27,8 @@ def copy_run(source: Path, out: Path, game: Domain) -> None:
         raise InputError(f"{source} has no {CHECKPOINT}: carry over its {LATEST_MODEL} instead")
     metrics = read_history(source, checkpoint)
     latest = read_model(source / LATEST_MODEL, game, any_rules=True)
-    if (out / DESCRIPTION).exists():
-        raise InputError(f"{out} already holds a run: choose a new or empty folder")
-    with writing_run(out, game, description | {"game": game.identity}, {}) as writer:
+    description |= {"game": game.identity}
+    with building_folder(out) as draft, writing_run(draft, game, description, {}) as writer:
         for cells in metrics.rows:
             row = dict(zip(metrics.columns, cells, strict=True))
             path = champion_path(source, int(row["step"]))

@@ -17,6 +17,7 @@ import numpy as np
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.io.files import final_name, write_whole
+from sparring.io.outputs import check_folder
 from sparring.kernel.types import NUMBA_VERSION
 from sparring.models.file import FORMAT_VERSION as MODEL_VERSION
 from sparring.models.file import check_rules, pack_tensors, read_model, read_tensors, save_model
@@ -195,12 +196,13 @@ def _remove_own_drafts(folder: Path) -> None:
 
 
 def check_room(folder: Path) -> None:
-    """Refuse a place that is neither free nor a run."""
+    """Refuse a place that is neither free nor a run, or that cannot be written."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, but a run needs a folder")
     names = {path.name for path in folder.glob("*") if not path.name.startswith(".")}
     if names and DESCRIPTION not in names:
         raise InputError(f"{folder} holds other files and no run: choose a new or empty folder")
+    check_folder(folder)
 
 
 @contextlib.contextmanager

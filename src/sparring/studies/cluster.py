@@ -14,6 +14,7 @@ from sparring.arena.match import MatchResult
 from sparring.arena.workers import worker_count
 from sparring.errors import InputError, SparringError
 from sparring.games.domain import Domain
+from sparring.io.outputs import building_folder
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
 from sparring.studies.runner import Rating, Runner, Training
@@ -129,12 +130,8 @@ class ClusterRunner(Runner):
             # What was begun here is finished here, and a finished run is only checked.
             return super().train(game, training, folder, progress)
         result, data = self._call(_train, game, training, progress, priority=0)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as drafts:
-            unpack_run(data, draft := Path(drafts, "run"))
-            with contextlib.suppress(FileNotFoundError):
-                folder.rmdir()  # It fails, and deletes nothing, if files have appeared there.
-            draft.rename(folder)
+        with building_folder(folder) as draft:
+            unpack_run(data, draft)
         return dataclasses.replace(result, run=folder)
 
     def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:

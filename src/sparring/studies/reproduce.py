@@ -13,11 +13,11 @@ from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import files_of
 from sparring.errors import InputError, check_count, unknown_name
-from sparring.io.outputs import Output
+from sparring.io.outputs import Output, keeping
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
-from sparring.report.document import Report, Table, check_report_folder, write_report
+from sparring.report.document import REPORT, Report, Table, check_report_folder, write_report
 from sparring.studies.cluster import open_runner
 from sparring.studies.jobs import Result, run_jobs
 from sparring.studies.runner import Runner, Training
@@ -139,6 +139,8 @@ def reproduce(
     stored = {"format": "sparring-study", "version": FORMAT_VERSION, "study": name}
     stored |= {"quick": quick, "seed": request.seed, "table": found.table}
     beside = [(table, json.dumps(stored, indent=2).encode())]
-    files = write_report(found.report, request.out, command, beside)
-    conclusion = found.report.conclusion
-    return StudyResult(name, quick, conclusion, found.table, found.summary, **vars(files))
+    conclusion, page = found.report.conclusion, request.out / REPORT
+    result = StudyResult(name, quick, conclusion, found.table, found.summary, page, figures=())
+    with keeping(result):
+        files = write_report(found.report, request.out, command, beside)
+    return replace(result, figures=files.figures)

@@ -8,7 +8,7 @@ import typer
 
 from sparring.cli import options, record_options
 from sparring.cli.help import Job
-from sparring.cli.output import print_table, showing_progress
+from sparring.cli.output import print_table, showing_finished, showing_progress
 
 if TYPE_CHECKING:
     from sparring.analysis.summary import Analysis
@@ -17,11 +17,11 @@ JOB = Job.PLAY
 EXAMPLE = "analyse backgammon match.mat --out analysis"
 
 
-def _print_json(analysis: "Analysis") -> None:
+def _print_json(analysis: "Analysis", **more: str) -> None:
     """One object, written a game at a time, since a database's moves would fill the memory."""
     from sparring.analysis.summary import game_summary, without_games
 
-    print(json.dumps(without_games(analysis), default=str)[:-1], end=', "games": [')
+    print(json.dumps(without_games(analysis) | more, default=str)[:-1], end=', "games": [')
     for index, game in enumerate(analysis.games):
         print(", " * (index > 0) + json.dumps(game_summary(game), allow_nan=False), end="")
     print("]}", flush=True)
@@ -78,7 +78,8 @@ def command(
     given = options.keywords(locals(), "paths", "every_move")
     from sparring.api.analyse import analyse
 
-    with showing_progress("analysing", counts=False) as progress:
+    finished = showing_finished(lambda result: _show(result, every_move), as_json, _print_json)
+    with finished, showing_progress("analysing", counts=False) as progress:
         analysis = analyse(records=paths, **given, progress=progress)
     record_options.warn_of_rejections(analysis.rejections)
     if as_json:

@@ -59,7 +59,7 @@ def _paragraph(text: str, indent: str = "") -> None:
     print(textwrap.indent(textwrap.fill(text, 96, **whole), indent))  # type: ignore[arg-type]
 
 
-def _show(diagnosis: "Diagnosis") -> None:
+def show(diagnosis: "Diagnosis") -> None:
     from sparring.diagnose.answers import by_cause
     from sparring.report.diagnosis import QUESTIONS, branches_table, terms
 
@@ -110,7 +110,7 @@ def command(
     if as_json:
         print_json(diagnosis)
         return
-    _show(diagnosis)
+    show(diagnosis)
     if diagnosis.answers:
         given = {"--game": game, "--metrics": metrics, "--out": None if diagnosis.run else "report"}
         words = [str(word) for pair in given.items() if pair[1] for word in pair]

@@ -10,7 +10,7 @@ import typer
 from sparring import plugins
 from sparring.cli import options, record_options
 from sparring.cli.help import Job
-from sparring.cli.output import print_result, print_table, showing_progress
+from sparring.cli.output import print_result, print_table, showing_finished, showing_progress
 from sparring.errors import InputError
 from sparring.wording import counted
 
@@ -129,7 +129,7 @@ def command(
     from sparring.api.fit import fit
 
     given |= {"records": records or None, "hidden": _widths(hidden)}
-    with showing_progress("fit") as progress:
+    with showing_finished(_print_result, as_json), showing_progress("fit") as progress:
         result = fit(**given, progress=progress)
     record_options.warn_of_rejections(result.rejections)
     if result.generated_by:

@@ -7,7 +7,7 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.cli.output import print_result, print_table, showing_progress
+from sparring.cli.output import print_result, print_table, showing_finished, showing_progress
 
 if TYPE_CHECKING:
     from sparring.measure.knowledge import KnowledgeResult
@@ -77,6 +77,6 @@ def command(
     given = options.keywords(locals())
     from sparring.api.knowledge import knowledge
 
-    with showing_progress("games") as progress:
+    with showing_finished(_show, as_json), showing_progress("games") as progress:
         result = knowledge(**given, progress=progress)
     print_result(result, _show, as_json)

@@ -8,7 +8,7 @@ import typer
 from sparring.cli import options
 from sparring.cli.commands import diagnose
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, showing_progress
+from sparring.cli.output import print_json, showing_finished, showing_progress
 
 JOB = Job.EXPLAIN
 EXAMPLE = "report runs/four --game examples/connect_four.py"
@@ -34,7 +34,7 @@ def command(
     given = options.keywords(locals(), "run")
     from sparring.api.report import write_run_report
 
-    with showing_progress("diagnosing") as progress:
+    with showing_finished(diagnose.show, as_json), showing_progress("diagnosing") as progress:
         files = write_run_report(diagnose.run_or_checkpoints(run, game), **given, progress=progress)
     if as_json:
         print_json(files)

@@ -2,19 +2,34 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparring import plugins
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, print_table, resumable, showing_progress
+from sparring.cli.output import (
+    print_json,
+    print_table,
+    resumable,
+    showing_finished,
+    showing_progress,
+)
 
 _STUDIES = ", ".join(plugins.names_in("sparring.studies.recipes"))
 
+if TYPE_CHECKING:
+    from sparring.studies.reproduce import StudyResult
+
 JOB = Job.EXPERIMENT
 EXAMPLE = "reproduce hc-gammon --quick --out results/hc-gammon"
+
+
+def _show(result: "StudyResult") -> None:
+    print(textwrap.fill(result.conclusion, 100), end="\n\n")
+    print_table(result.summary.columns, result.summary.rows)
+    print(f"\n{textwrap.fill(result.summary.caption, 100)}")
 
 
 def command(
@@ -35,11 +50,11 @@ def command(
     given = options.keywords(locals())
     from sparring.studies.reproduce import reproduce
 
-    with resumable(), showing_progress(study, counts=False) as progress:
+    finished = showing_finished(_show, as_json)
+    with finished, resumable(), showing_progress(study, counts=False) as progress:
         result = reproduce(**given, progress=progress)
     if as_json:
         print_json(result)
         return
-    print(textwrap.fill(result.conclusion, 100), end="\n\n")
-    print_table(result.summary.columns, result.summary.rows)
-    print(f"\n{textwrap.fill(result.summary.caption, 100)}\n\nReport: {result.report}")
+    _show(result)
+    print(f"\nReport: {result.report}")

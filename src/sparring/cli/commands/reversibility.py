@@ -2,16 +2,28 @@
 
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
-from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.cli.output import print_json, print_table, showing_finished, showing_progress
+
+if TYPE_CHECKING:
+    from sparring.measure.reversibility.measure import Reversibility
 
 JOB = Job.EXPLAIN
 EXAMPLE = "reversibility backgammon pubeval --every 4 --out reversibility"
+
+
+def _show(result: "Reversibility") -> None:
+    from sparring.report.reversibility import conclude, summarise
+
+    table = summarise(result)
+    print(textwrap.fill(conclude(result), 100), end="\n\n")
+    print_table(table.columns, table.rows)
+    print(f"\n{textwrap.fill(table.caption, 100)}")
 
 
 def command(
@@ -37,16 +49,12 @@ def command(
     given = options.keywords(locals())
     from sparring.api.reversibility import reversibility
     from sparring.report.document import REPORT
-    from sparring.report.reversibility import conclude, summarise
 
-    with showing_progress("games") as progress:
+    with showing_finished(_show, as_json), showing_progress("games") as progress:
         result = reversibility(**given, progress=progress)
     if as_json:
         print_json(result)
         return
-    table = summarise(result)
-    print(textwrap.fill(conclude(result), 100), end="\n\n")
-    print_table(table.columns, table.rows)
-    print(f"\n{textwrap.fill(table.caption, 100)}")
+    _show(result)
     if out is not None:
         print(f"\nReport: {out / REPORT}")

@@ -12,6 +12,7 @@ from sparring.arena.match import MatchResult
 from sparring.catalog.named_files import digest_of, find_files
 from sparring.errors import InputError, SparringError, check_count
 from sparring.io.files import write_whole
+from sparring.io.outputs import keeping
 from sparring.io.stored import check_whole, parse_json, validated, with_checksum
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.progress import Progress, silent
@@ -149,8 +150,9 @@ def sweep(
         jobs = [partial(_Work(read, out, seed, runner).finish, *case) for case in cases]
         runs = run_jobs(jobs, runner.slots, progress)
         result = summarise(read.title, out, runs, stream_key(seed, "sweep/bootstrap"))
-        save_sweep(result)
         from sparring.studies.sweep.report import sweep_report
 
-        write_report(sweep_report(result), out, "sweep")
+        with keeping(result):
+            save_sweep(result)
+            write_report(sweep_report(result), out, "sweep")
     return result
