@@ -10,13 +10,14 @@ import pytest
 
 import sparring
 from sparring.errors import InputError, SparringWarning
-from sparring.io.outputs import Output
-from sparring.report.document import Plot, Report, Section, write_report
+from sparring.io.outputs import Output, building_folder
+from sparring.report.document import Plot, Report, Section, Table, write_report
 from sparring.report.plots import new_figure
 from sparring.studies.recipes import meta_game
 from sparring.studies.reproduce import Findings
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+CASES = Path(__file__).parents[1] / "cases/records"
 MINE = b"my own work"
 
 
@@ -91,7 +92,7 @@ def test_output_without_a_seal_is_left_alone(cli, tmp_path):
 
 def test_a_match_keeps_its_games_beside_a_file_that_appears(tmp_path):
     path = tmp_path / "games.pgn"
-    with pytest.raises(InputError, match=r"the result is in .*games-2\.pgn"):
+    with pytest.raises(InputError, match=r"the result is in .*games-2\.pgn") as failure:
         sparring.match(
             "othello",
             "random",
@@ -102,6 +103,7 @@ def test_a_match_keeps_its_games_beside_a_file_that_appears(tmp_path):
         )
     assert path.read_bytes() == MINE
     assert len(sparring.load_records("othello", tmp_path / "games-2.pgn")) == 6
+    assert failure.value.result.games == 6
 
 
 def test_so_does_a_match_that_is_interrupted(tmp_path):
@@ -137,3 +139,78 @@ def test_the_rule_holds_on_a_disk_without_links(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="left alone"):
         Output(tmp_path / "a.txt").write(b"second")
     assert files_in(tmp_path) == {"a.txt": b"first", "a-2.txt": b"second"}
+
+
+QUICK = {
+    "match": ["match", "othello", "random", "random", "--games", 4, "--save"],
+    "fit": ["fit", "othello", "--model", "linear", "--games", 20, "--out"],
+    "analyse": ["analyse", "othello", CASES / "othello.sgf", "--player", "discs", "--out"],
+    "knowledge": ["knowledge", "tic-tac-toe", "random", "--games", 4, "--seconds", 0.1, "--out"],
+    "reversibility": ["reversibility", "tic-tac-toe", "random", "--positions", 4, "--out"],
+    "report": ["report", SAMPLES / "run-v1", "--games", 4, "--out"],
+    "reproduce": ["reproduce", "meta-game", "--out"],
+    "sweep": ["sweep", SAMPLES / "sweep-v1/sweep.toml", "--out"],
+}
+OTHERS = {
+    "train": ["train", "tic-tac-toe", "--out"],
+    "export": ["export", "best", "--game", "backgammon", "--out"],
+    "carry-over": ["carry-over", SAMPLES / "td-run", "othello", "othello", "--out"],
+    "download": ["download", "wthor", "--out"],
+}
+SUFFIXES = {"match": ".pgn", "export": ".onnx"}
+
+
+def fill_the_disk(*_, **__):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("name", QUICK | OTHERS)
+@pytest.mark.parametrize("is_full", [False, True])
+def test_a_place_that_cannot_be_written_is_refused_before_the_work(
+    cli, tmp_path, monkeypatch, name, is_full
+):
+    if is_full:
+        monkeypatch.setattr("tempfile.NamedTemporaryFile", fill_the_disk)
+    else:
+        (tmp_path / "place").write_bytes(MINE)
+    began = lambda *_: pytest.fail("the work began")  # noqa: E731
+    monkeypatch.setattr("sparring.cli.output._progress_log", lambda *_: began)
+    out = tmp_path / "place" / f"out{SUFFIXES.get(name, '')}"
+    assert f"cannot write {out}" in cli(*(QUICK | OTHERS)[name], out).refusal
+
+
+def test_so_is_a_report_whose_figures_have_no_place(cli, tmp_path):
+    (tmp_path / "figures").write_bytes(MINE)
+    assert "figures: Not a directory" in cli(*QUICK["reversibility"], tmp_path).refusal
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_the_result_is_printed_though_its_file_fails(cli, tmp_path, monkeypatch, name):
+    found = Findings(small_report(), [{"a": 1}], Table(["a"], [["1"]]))
+    monkeypatch.setattr(meta_game, "run", lambda _: found)
+    monkeypatch.setattr("sparring.io.outputs.write_whole", fill_the_disk)
+    command = [*QUICK[name], tmp_path / f"out{SUFFIXES.get(name, '')}"]
+    in_words, as_json = cli(*command), cli(*command, "--json")
+    assert in_words.status == as_json.status == 1 and "No space left" in in_words.err
+    assert in_words.out.strip() and "report.html" not in in_words.out
+    assert "No space left" in (result := json.loads(as_json.out))["error"] and len(result) > 3
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_folder_is_built_whole_or_not_at_all(tmp_path, exists):
+    out = tmp_path / "out"
+    if exists:
+        out.mkdir()
+    before = sorted(tmp_path.rglob("*"))
+    with pytest.raises(KeyboardInterrupt), building_folder(out) as draft:
+        (draft / "a").write_bytes(MINE)
+        raise KeyboardInterrupt
+    assert sorted(tmp_path.rglob("*")) == before
+    killed = building_folder(out)  # its draft stays, as after a kill
+    (killed.__enter__() / "a").write_bytes(b"half")
+    inode = exists and out.stat().st_ino
+    with building_folder(out) as draft:
+        (draft / "a").write_bytes(MINE)
+    assert (out / "a").read_bytes() == MINE and (not exists or out.stat().st_ino == inode)
+    with pytest.raises(InputError, match="is taken"):
+        killed.__exit__(None, None, None)

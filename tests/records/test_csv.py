@@ -3,7 +3,7 @@ from support.recorded_games import assert_same_games, random_records
 
 import sparring
 from sparring.games.game import PASS
-from sparring.records.single_game import Walker, each_game
+from sparring.records.single_game import each_game, named_games
 from sparring.records.text import parse_records
 
 OTHELLO = sparring.load_game("othello")
@@ -77,10 +77,10 @@ def test_a_title_does_not_make_a_table(title):
 def test_any_game_has_its_moves_by_name(tmp_path, name):
     game = sparring.load_game(name)
     records, rows = random_records(game, 1, games=3), ["id,moves"]
-    for number, (_, recorded) in enumerate(each_game(records)):
+    for number, (_, recorded, moves) in enumerate(named_games(records)):
         words = [
             f"{game.format_roll(roll)}: {move.replace(PASS, '')}" if name == "backgammon" else move
-            for roll, move in Walker(game).turns(recorded)
+            for roll, move in zip(recorded.rolls, moves, strict=True)
         ]
         rows.append(f"{number},{' '.join(words).upper()}")
     assert_same_games(load(tmp_path, "\n".join(rows), game), records)

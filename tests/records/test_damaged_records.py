@@ -12,7 +12,7 @@ from support.recorded_games import random_records
 
 import sparring
 from sparring.records.replay import replay
-from sparring.records.single_game import Walker, each_game
+from sparring.records.single_game import named_games
 from sparring.records.text import format_records
 
 pytestmark = pytest.mark.filterwarnings("ignore::sparring.errors.SparringWarning")
@@ -49,7 +49,7 @@ def as_wthor(lines):
 
 
 def courses(records):
-    return [list(Walker(records.game).turns(recorded)) for _, recorded in each_game(records)]
+    return [list(zip(each.rolls, moves, strict=True)) for _, each, moves in named_games(records)]
 
 
 @functools.cache

@@ -1,6 +1,8 @@
 import json
 import shlex
+import shutil
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ from support.recorded_games import assert_same_games, random_records
 
 import sparring
 from sparring.catalog.openings import load_openings
-from sparring.records.single_game import game_positions
+from sparring.records.single_game import game_positions, named_games
 from sparring.records.text import format_records, parse_records
 
 TESTS = Path(__file__).parents[1]
@@ -94,6 +96,44 @@ def test_what_cannot_be_saved_is_refused_first(cli, tmp_path, monkeypatch, game,
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
 
 
+@pytest.mark.filterwarnings("ignore::sparring.errors.SparringWarning")
+@pytest.mark.parametrize("workers", [1, 3])
+def test_play_waits_for_slow_writing_so_that_little_is_left_on_ctrl_c(
+    tmp_path, monkeypatch, workers
+):
+    game, named, backlogs = sparring.load_game("tic-tac-toe"), [], []
+
+    def slowly(records):
+        for each in named_games(records):
+            time.sleep(0.005)
+            named.append(1)
+            yield each
+
+    def interrupt(done, total, status):
+        backlogs.append(done - len(named))
+        if done >= 50:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("sparring.records.formats.jsonl.named_games", slowly)
+    file, options = tmp_path / "a.jsonl", {"games": 10**5, "workers": workers}
+    with pytest.raises(KeyboardInterrupt):
+        sparring.match(game, "random", "random", **options, save=file, progress=interrupt)
+    # At most 200 games are written in a second, and the players may be half a second ahead.
+    assert max(backlogs) <= 110
+    assert 50 <= len(sparring.load_records(game, file, strict=True)) == len(named) < 2000
+    assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
+
+
+def test_a_folder_that_is_deleted_during_the_match_is_made_again(tmp_path):
+    def delete(done, total, status):
+        if done > 100:
+            shutil.rmtree(tmp_path / "games", ignore_errors=True)
+
+    file = tmp_path / "games/a.txt"
+    sparring.match("othello", "random", "random", games=200, save=file, progress=delete)
+    assert len(sparring.load_records("othello", file)) == 200
+
+
 def test_version_1_games_open():
     """Never regenerate this sample."""
     records = sparring.load_records("backgammon", TESTS / "samples/games-v1.jsonl")
@@ -108,6 +148,7 @@ def test_version_1_games_open():
         ({"moves": ["f5", "a1"]}, "game 2, move 2: 'a1' is not a legal move"),
         ({"moves": "f5"}, 'game 2: "moves" must be a list of strings'),
         ({"players": ["one"]}, 'game 2: "players" must have 2 entries'),
+        ({"doubles": [1]}, 'game 2: "doubles" must list how many plies'),
         ({"year": 1e30}, 'game 2: "year" must be a whole number'),
         ({"start": "f5", "seat": 2}, 'game 2: "seat" must be at most 1'),
         ({"format": "sparring-games", "version": 2}, "upgrade Sparring"),

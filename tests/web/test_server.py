@@ -217,6 +217,21 @@ def test_a_game_reads_back_from_every_format(othello):
         assert names == (["", ""] if form == "transcript" else ["Åse", "Bo"])
 
 
+def test_a_pasted_game_keeps_its_ending_when_it_is_downloaded(gammon):
+    text = "(;GM[6]RE[W+2];B[65aggl];W[31hefe];B[double];W[take];B[21lnab];W[double];B[drop])"
+    line = gammon.ask("read", text=text)
+    plies = [[turn["roll"], n] for turn, n in zip(line["turns"], line["choices"], strict=False)]
+    game = {"start": line["turns"][0]["position"], "plies": plies, "ending": line["ending"]}
+    saved = gammon.ask("write", **game, names=["", ""], format="mat")
+    ending = {
+        "reason": "dropped cube",
+        "points": -2,
+        "doubles": [2, 3],
+        "dice": line["ending"]["dice"],
+    }
+    assert gammon.ask("read", text=saved)["ending"] == ending
+
+
 def test_an_engine_from_the_command_line_plays_and_is_stopped(tmp_path):
     (lock := tmp_path / "lock").touch()
     command = shlex.join([sys.executable, "-I", "-S", fake_engine.__file__, str(lock), "none", "0"])

@@ -1,5 +1,6 @@
 """`match`: two players meet."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.api.record_files import check_destination, saving_if_cut_short, write_records
 from sparring.arena.game_loop import GameLoop, Variant, make_loop
 from sparring.arena.match import MatchResult, pairs_for, play_pairs
 from sparring.arena.sprt import check_hypotheses, run_sprt
@@ -17,14 +17,14 @@ from sparring.catalog.openings import OpeningsLike, load_openings
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count, warn
 from sparring.games.domain import Domain
-from sparring.io.outputs import Output
+from sparring.io.outputs import Output, keeping
 from sparring.kernel.random import stream_key
 from sparring.outside.engines.player import engines_running
 from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.records.recorder import Recorder
-from sparring.records.text import ANY_GAME, text_formats
+from sparring.records.text import ANY_GAME, format_for, text_formats
 
 DEFAULT_GAMES = 1000
 DEFAULT_SPRT_CAP = 1_000_000
@@ -47,16 +47,18 @@ def plan_match(
 
 
 def _recorder(
-    players: Sequence[Player], save: Path, overwrite: bool, pairs: int, has_openings: bool
+    players: Sequence[Player], output: Output, pairs: int, has_openings: bool, workers: int
 ) -> Recorder:
     game = load_board_game(players[0].game)
     check_count("the number of games to save", 2 * pairs, most=MAX_SAVED_GAMES)
-    format = text_formats(game)[check_destination(game, save, overwrite)]
+    format = text_formats(game)[format_for(game, output.path)]
     if has_openings and getattr(format, "NEEDS_USUAL_START", False):
         raise InputError(
-            f"{save} cannot hold games from openings: save as .{ANY_GAME}, or use --random-plies"
+            f"{output.path} cannot hold games from openings: save as .{ANY_GAME}, "
+            "or use --random-plies"
         )
-    return Recorder(game, players[0].name, players[1].name)
+    output.check()
+    return Recorder(game, (players[0].name, players[1].name), format, output, workers)
 
 
 def match(
@@ -90,6 +92,7 @@ def match(
     `.ggf`, `.txt`, or `.jsonl` for any game. An existing file needs `overwrite`.
 
     If an engine or a function fails, the `PlayerError` has the finished pairs as its `result`.
+    If the games cannot be written, the error has the whole match's.
 
     The result depends on `seed` but not on `workers`, which is every core by default.
     """
@@ -101,19 +104,21 @@ def match(
     variant = Variant(epsilon=epsilon, random_plies=random_plies, frozen_dice=frozen_dice)
     loop, pairs = plan_match(game, games, openings, seed, variant, may_stop_early=elos is not None)
     agents = players[0].agent, players[1].agent
-    recorder, output = None, None
+    recorder = None
     if save is None and overwrite:
         warn("overwrite has no effect without save")
     if save is not None:
-        recorder = _recorder(players, Path(save), overwrite, pairs, openings is not None)
-        output = Output(Path(save), overwrite=overwrite)
+        output, has_openings = Output(Path(save), overwrite=overwrite), openings is not None
+        recorder = _recorder(players, output, pairs, has_openings, worker_count(workers))
     play = partial(play_pairs, loop, *agents, key=key, workers=workers, onlooker=recorder)
-    with saving_if_cut_short(recorder, output), engines_running(*players):
+    recording = recorder.recording() if recorder else contextlib.nullcontext()
+    with recording, engines_running(*players):
         if elos is None:
             result = play(range(pairs), progress=progress).result()
         else:
             least = worker_count(workers)
             result = run_sprt(play, elos, pairs, least_batch=least, progress=progress)
-        if recorder and output:
-            write_records(recorder.records(result.games), output)
+        if recorder:
+            with keeping(result):
+                recorder.save(result.games)
     return result

@@ -1,7 +1,5 @@
 """Takes recorded games elsewhere: into a file of another format, or into NumPy arrays."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,53 +7,21 @@ import numpy as np
 
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.records import RecordsLike, load_records, require_games
-from sparring.errors import InputError, warn
-from sparring.games.game import Game
+from sparring.errors import InputError
 from sparring.io.outputs import Output
 from sparring.kernel.types import FloatRows, Floats, Indices, Positions
 from sparring.learn.fitting.examples import from_viewpoint
-from sparring.players.failure import PlayerError
-from sparring.records.recorder import Recorder
 from sparring.records.records import Records
 from sparring.records.replay import replay
 from sparring.records.text import format_for, format_records
-from sparring.signals import sigterm_as_ctrl_c
-
-
-def check_destination(game: Game, path: Path, overwrite: bool) -> str:
-    """The format that `path` asks for, if the file can be written and nothing is lost by it."""
-    format = format_for(game, path)
-    Output(path, overwrite=overwrite).check()
-    return format
-
-
-def write_records(records: Records, output: Output) -> None:
-    """Unlike `save_records`, it keeps the games beside a file that has appeared meanwhile."""
-    output.write(format_records(records, format_for(records.game, output.path)).encode())
 
 
 def save_records(records: Records, path: str | Path, *, overwrite: bool = False) -> None:
     """Write `records` in the format that the suffix of `path` names, such as `.pgn` or `.jsonl`."""
-    check_destination(records.game, Path(path), overwrite)
-    write_records(records, Output(Path(path), overwrite=overwrite))
-
-
-@contextmanager
-def saving_if_cut_short(recorder: Recorder | None, output: Output | None) -> Iterator[None]:
-    """Keeps the finished pairs of a match that a player's failure, Ctrl-C or SIGTERM ends."""
-    if not (recorder and output):
-        yield
-        return
-    with sigterm_as_ctrl_c():
-        try:
-            yield
-        except (PlayerError, KeyboardInterrupt):
-            if len(finished := recorder.records()):
-                try:
-                    write_records(finished, output)
-                except InputError as error:
-                    warn(str(error))  # What ended the match is still the error to raise.
-            raise
+    output = Output(Path(path), overwrite=overwrite)
+    format = format_for(records.game, output.path)
+    output.check()
+    output.write(format_records(records, format).encode())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """A board game from a file."""
 
+from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,15 +12,15 @@ from sparring.gamefile.copies import reduce_game
 from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import default_encodings
 from sparring.gamefile.faults import Obstacle
-from sparring.gamefile.notation import Notation
+from sparring.gamefile.notation import ListedNames, Notation
 from sparring.gamefile.source import GameFile
 from sparring.gamefile.structure import Structure
 from sparring.games.encoding import Encoding
-from sparring.games.game import Game
+from sparring.games.game import Game, MoveFinder
 from sparring.games.patterns import Patterns
 from sparring.games.positions import PositionCheck
 from sparring.games.rules import Rules
-from sparring.kernel.types import Position, Positions
+from sparring.kernel.types import Indices, Position, Positions
 
 
 class FileGame(Game):
@@ -74,6 +76,18 @@ class FileGame(Game):
 
     def name_moves(self, position: Position, roll: int, children: Positions) -> list[str]:
         return self._notation.name_moves(position, roll, children)
+
+    @cached_property
+    def _listed_names(self) -> ListedNames:
+        return ListedNames(self, self.declared)
+
+    def name_choices(
+        self, positions: Positions, rolls: Indices, choices: Indices, counts: Indices
+    ) -> list[str]:
+        return self._listed_names.name_choices(positions, rolls, choices, counts)
+
+    def finding_moves(self) -> AbstractContextManager[MoveFinder]:
+        return self._listed_names.finding_moves()
 
     def own_board(self, position: Position, roll: int | None = None) -> NDArray[np.int64]:
         return np.array(self.layout.board(position))

@@ -1,6 +1,8 @@
 """A board game as Python sees it: rules, encodings and notation."""
 
+import contextlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +15,17 @@ from sparring.games.encoding import Encoding
 from sparring.games.patterns import Patterns
 from sparring.games.positions import PositionCheck
 from sparring.games.rules import UNFINISHED, Rules
-from sparring.kernel.types import Doubles, Position, Positions
+from sparring.kernel.types import Doubles, Indices, Position, Positions
 
 PASS = "pass"
+MoveFinder = Callable[[Position, Positions, str, int], int | None]
+"""As `Game.find_move`."""
+
+
+def distinct_name(names: Sequence[str], index: int) -> str:
+    """A user's game may give two moves one name; the second then gains ` #2`."""
+    name = names[index]
+    return name if names.index(name) == index else f"{name} #{names[:index].count(name) + 1}"
 
 
 class Game(Domain, ABC):
@@ -64,13 +74,34 @@ class Game(Domain, ABC):
         names = self._distinct_names(position, roll, children)
         return names.index(text) if text in names else None
 
+    def name_choices(
+        self, positions: Positions, rolls: Indices, choices: Indices, counts: Indices
+    ) -> list[str]:
+        """`name_move` for many legal moves, each given as an index among `counts` children."""
+        return [
+            distinct_name(self.name_moves(position, roll, children), choice)
+            for (position, roll, children), choice in zip(
+                self._with_children(positions, rolls), choices.tolist(), strict=True
+            )
+        ]
+
+    def finding_moves(self) -> contextlib.AbstractContextManager[MoveFinder]:
+        """Gives `find_move`, or a quicker form of it for reading whole games."""
+        return contextlib.nullcontext(self.find_move)
+
+    def _with_children(
+        self, positions: Positions, rolls: Indices
+    ) -> Iterator[tuple[Position, int, Positions]]:
+        """The children are valid until the next are asked for."""
+        children = np.empty((self.rules.max_moves, positions.shape[1]), np.int8)
+        for position, roll in zip(positions, rolls.tolist(), strict=True):
+            yield position, roll, children[: self.rules.moves(position, roll, children)]
+
     def _distinct_names(self, position: Position, roll: int, children: Positions) -> list[str]:
-        """A user's game may give two moves one name; the second then gains ` #2`."""
         names = self.name_moves(position, roll, children)
         if len(set(names)) == len(names):
             return names
-        earlier = (names[:index].count(name) for index, name in enumerate(names))
-        return [f"{name} #{n + 1}" if n else name for name, n in zip(names, earlier, strict=True)]
+        return [distinct_name(names, index) for index in range(len(names))]
 
     def own_board(self, position: Position, roll: int | None = None) -> Any:
         """The board as a user's function sees it, and may keep; after `roll`, if one is given."""

@@ -14,7 +14,7 @@ from sparring.games.game import Game
 from sparring.io.decoding import explained
 from sparring.kernel.types import Position
 from sparring.records.records import NO_ROLL, Records, Rejection, join_records
-from sparring.records.single_game import Walker, each_game, final_positions
+from sparring.records.single_game import Walker, final_positions, named_games
 from sparring.records.text import (
     marked_format,
     numbered_lines,
@@ -198,9 +198,9 @@ def pasted_position(game: Game, text: str) -> Located:
 def pasted_moves(game: Game, text: str) -> list[str]:
     """The moves from the usual start to `pasted_position`, if the text tells them."""
     with contextlib.suppress(InputError):
-        (_, recorded), *others = each_game(parse_pasted(game, text, strict=True))
-        if not others and np.array_equal(recorded.start, game.rules.start):
-            return [move for _, move in Walker(game).turns(recorded)]
+        records = parse_pasted(game, text, strict=True)
+        if len(records) == 1 and np.array_equal(records.starts[0], game.rules.start):
+            return next(named_games(records))[2]
     return []
 
 

@@ -1,38 +1,144 @@
-"""Takes down the games of a match while they are played."""
+"""Writes the games of a match to a file while they are played.
+
+Naming a move can cost far more than playing it. So one thread writes the games in order, and the
+players wait if they get ahead of it: memory stays flat, the match's progress is the file's, and
+little is left to do when it is cut short. Ctrl-C never lands on that thread, and nothing here takes
+a lock that Ctrl-C on another could leave held.
+"""
+
+import contextlib
+import math
+import tempfile
+import time
+from array import array
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from types import ModuleType
 
 from sparring.arena.trajectory import Trajectory
+from sparring.arena.workers import start_work
+from sparring.errors import SparringError, warn
 from sparring.games.game import Game
+from sparring.io.outputs import Output
+from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import Indices, Position
 from sparring.records.records import Records
-from sparring.records.single_game import Heading, RecordedGame, Walker, gather
+from sparring.records.single_game import BATCH, Heading, RecordedGame, Walker, gather
+from sparring.signals import sigterm_as_ctrl_c
+from sparring.wording import counted
+
+_BACKLOG_SECONDS = 0.5
+"""The players may be ahead by the games that take so long to write."""
+_POLL_SECONDS = 0.02
 
 
 class Recorder:
-    """An `Onlooker` of the match between the players with these two names."""
+    """An `Onlooker` of a match between `players`, to be used within `recording`."""
 
-    def __init__(self, game: Game, a: str, b: str) -> None:
+    _writing: Future[int]
+
+    def __init__(
+        self, game: Game, players: tuple[str, str], form: ModuleType, output: Output, workers: int
+    ) -> None:
+        a, b = players
         self._game, self._names = game, (a, b) if a != b else (f"{a} (A)", f"{b} (B)")
-        self._games: dict[tuple[int, int], tuple[Position, Indices, Indices, float]] = {}
+        self._form, self._output, self._workers = form, output, workers
+        self._unwritten: dict[tuple[int, int], tuple[Position, Indices, Indices, float]] = {}
+        self._openings: dict[bytes, RecordedGame] = {}
+        self._waits_from: float = workers
+        """A worker that has played this pair, or a later one, waits."""
+        self._is_over, self._has_stopped = False, False
+        self._wanted: int | None = None
 
     def __call__(self, pair: int, a_seat: int, game: Trajectory) -> None:
+        if self._has_stopped:  # the writing has failed, but the match still has a result to give
+            return
         result = -game.points if a_seat else game.points
-        self._games[pair, a_seat] = game.positions[0].copy(), game.rolls, game.choices, result
+        self._unwritten[pair, a_seat] = game.positions[0].copy(), game.rolls, game.choices, result
+        while a_seat and pair >= self._waits_from:
+            time.sleep(_POLL_SECONDS)
+            check_interrupt()
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        """End the block with `save`. Whatever cuts it short, the finished pairs are saved."""
+        with sigterm_as_ctrl_c(), ThreadPoolExecutor(1) as thread:
+            try:
+                self._writing = start_work(thread, self._write)
+                try:
+                    yield
+                finally:
+                    if not self._is_over:
+                        self._save_finished()
+            finally:
+                self._is_over = True
+
+    def save(self, games: int | None = None) -> int:
+        """Make the file of the first so many games, or of all. Returns how many it holds."""
+        self._wanted, self._is_over = games, True
+        return self._writing.result()
+
+    def _save_finished(self) -> None:
+        try:
+            if games := self.save():
+                warn(f"the match was cut short: {self._output.path} has {counted(games, 'game')}")
+        except (SparringError, OSError) as error:
+            warn(str(error))  # What ended the match is still the error to raise.
 
     def _opening(self, start: Position) -> RecordedGame:
         """Moves from the game's own start to `start`, if the game can find some."""
-        line = self._game.opening_line(start)
-        if line is None:
-            return RecordedGame(start)
-        return Walker(self._game).trace(line, [0] * (len(line) - 1))
+        if (key := start.tobytes()) not in self._openings:
+            opening, line = RecordedGame(start), self._game.opening_line(start)
+            if line is not None:
+                opening = Walker(self._game).trace(line, [0] * (len(line) - 1))
+            self._openings[key] = opening
+        return self._openings[key]
 
-    def records(self, games: int | None = None) -> Records:
-        """The first so many games, or all, in the order of their pairs and then of A's seat."""
-        openings: dict[bytes, RecordedGame] = {}
-        kept = []
-        for (_, a_seat), (start, rolls, choices, result) in sorted(self._games.items())[:games]:
-            if (key := start.tobytes()) not in openings:
-                openings[key] = self._opening(start)
-            before, players = openings[key], (self._names[a_seat], self._names[1 - a_seat])
-            plies = before.rolls + rolls.tolist(), before.choices + choices.tolist()
-            kept.append((Heading(players), RecordedGame(before.start, *plies, result)))
-        return gather(self._game, kept)
+    def _take(self, pairs: range | list[int]) -> Records:
+        games = []
+        for pair in pairs:
+            for a_seat in (0, 1):
+                start, rolls, choices, result = self._unwritten.pop((pair, a_seat))
+                before = self._opening(start)
+                heading = Heading((self._names[a_seat], self._names[1 - a_seat]))
+                plies = before.rolls + rolls.tolist(), before.choices + choices.tolist()
+                games.append((heading, RecordedGame(before.start, *plies, result)))
+        return gather(self._game, games)
+
+    def _batches(self) -> Iterator[Records]:
+        """The finished pairs in order. Only a match that is cut short leaves gaps among them."""
+        first = 0
+        while not self._is_over:
+            last = first
+            while (last, 1) in self._unwritten and last - first < BATCH // 2:
+                last += 1
+            if last == first:
+                time.sleep(_POLL_SECONDS)
+                continue
+            started = time.perf_counter()
+            yield self._take(range(first, last))
+            pairs_a_second = (last - first) / (time.perf_counter() - started + 1e-6)
+            first = last
+            self._waits_from = last + max(self._workers, pairs_a_second * _BACKLOG_SECONDS)
+            if (last, 1) not in self._unwritten:
+                time.sleep(_POLL_SECONDS)  # a batch has a cost of its own, so let one gather
+        yield self._take(sorted(pair for pair, a_seat in list(self._unwritten) if a_seat))
+
+    def _write(self) -> int:
+        path = self._output.path
+        try:
+            # It has no name, so that not even a kill leaves it lying about.
+            with tempfile.TemporaryFile(dir=path.parent) as spool:
+                ends = array("q")  # of the file's head, and then of each game
+                for text in self._form.write(self._game, self._batches()):
+                    ends.append(spool.write(text.encode()) + (ends[-1] if ends else 0))
+                games = len(ends) - 1 if self._wanted is None else self._wanted
+                if games:
+                    spool.truncate(ends[games])
+                    spool.seek(0)
+                    self._output.write(spool)
+                return games
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        finally:
+            self._has_stopped, self._waits_from = True, math.inf

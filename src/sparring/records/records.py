@@ -27,6 +27,7 @@ _UNSTATED = {
     "pending_rolls": (NO_ROLL, np.int32),
     "endings": ("", object),
     "awarded": (np.nan, np.float32),
+    "doubles": ((), object),
     "files": ("", object),
     "numbers": (0, np.int32),
 }
@@ -88,6 +89,11 @@ class Records:
     """Why a game that stops early has a winner: one of `ENDINGS`, and empty for any other game."""
     awarded: Floats = field(default_factory=_unstated)
     """The first seat's points as the record states them, cube included, or NaN."""
+    doubles: NDArray[np.object_] = field(default_factory=_unstated)
+    """For each game, a tuple: how many plies came before each turn of the doubling cube.
+
+    A number is there twice for a beaver. Each was taken, but the last of a `DROPPED` game.
+    """
     files: NDArray[np.object_] = field(default_factory=_unstated)
     """The path that each game was read from, or empty."""
     numbers: NDArray[np.int32] = field(default_factory=_unstated)
@@ -107,7 +113,8 @@ class Records:
             )
         for name, (value, dtype) in _UNSTATED.items():
             if len(getattr(self, name)) != len(self):
-                object.__setattr__(self, name, np.full(len(self), value, dtype))
+                (column := np.empty(len(self), dtype)).fill(value)
+                object.__setattr__(self, name, column)
 
     @classmethod
     def of(
@@ -128,6 +135,7 @@ class Records:
         pending_rolls: ArrayLike = NO_ROLL,
         endings: ArrayLike = "",
         awarded: ArrayLike = np.nan,
+        doubles: Iterable[tuple[int, ...]] = (),
         warnings: Sequence[str] = (),
         skipped: Sequence[str] = (),
     ) -> Self:
@@ -153,6 +161,7 @@ class Records:
             pending_rolls=spread(pending_rolls, np.int32, count),
             endings=spread(endings, object, count),
             awarded=spread(awarded, np.float32, count),
+            doubles=np.fromiter(doubles, object),
             warnings=tuple(warnings),
             skipped=tuple(skipped),
         )

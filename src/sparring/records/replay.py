@@ -26,6 +26,8 @@ class Moves:
     """From 1 in each game."""
     rolls: Indices
     choices: Indices
+    counts: Indices
+    """How many moves there were to choose from."""
 
 
 @kernel
@@ -39,6 +41,7 @@ def _replay(
     positions: Positions,
     games: Indices,
     numbers: Indices,
+    counts: Indices,
     scratch: Scratch,
 ) -> int:
     """Returns the first game that the rules contradict, or `_ALL_LEGAL`."""
@@ -58,7 +61,7 @@ def _replay(
                 return game
             if count:
                 copy_position(children[choice] if after else position, positions[row])
-                games[row], numbers[row] = game, row - first_row + 1
+                games[row], numbers[row], counts[row] = game, row - first_row + 1, count
                 row += 1
             copy_position(children[max(choice, 0)], position)
             ply += 1
@@ -69,9 +72,9 @@ def replay(records: Records, *, after: bool = True) -> Moves:
     """Each move with the position that it leads to, or with `after=False` the one it is made in."""
     rules, moved = records.game.rules, records.choices != PASSED
     positions = np.empty((records.moves, len(rules.start)), np.int8)
-    games, numbers = np.empty((2, len(positions)), np.int32)
+    games, numbers, counts = np.empty((3, len(positions)), np.int32)
     plies = records.starts, records.lengths, records.rolls, records.choices
-    faulty = with_scratch(_replay, rules, *plies, after, positions, games, numbers)
+    faulty = with_scratch(_replay, rules, *plies, after, positions, games, numbers, counts)
     if faulty != _ALL_LEGAL:
         raise InputError(f"game {faulty + 1} of these records breaks the rules")
-    return Moves(positions, games, numbers, records.rolls[moved], records.choices[moved])
+    return Moves(positions, games, numbers, records.rolls[moved], records.choices[moved], counts)

@@ -1,6 +1,8 @@
 """Goes between `Records` and single games, given as positions or as moves in words."""
 
+import functools
 import itertools
+import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -43,6 +45,7 @@ class RecordedGame:
     pending_roll: int = NO_ROLL
     ending: str = ""
     awarded: float = np.nan
+    doubles: tuple[int, ...] = ()
 
     @property
     def next_move(self) -> int:
@@ -50,6 +53,7 @@ class RecordedGame:
         return len(self.choices) - self.choices.count(PASSED) + 1
 
 
+@functools.lru_cache(256)
 def plain_name(name: str) -> str:
     """`name` on one line, with accents composed, and nothing that would steer a terminal."""
     return "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", name).split())))
@@ -75,6 +79,7 @@ def gather(
         pending_rolls=[recorded.pending_roll for recorded in courses],
         endings=[recorded.ending for recorded in courses],
         awarded=[recorded.awarded for recorded in courses],
+        doubles=[recorded.doubles for recorded in courses],
     )
 
 
@@ -104,7 +109,21 @@ def each_game(records: Records) -> Iterator[tuple[Heading, RecordedGame]]:
         recorded = RecordedGame(records.starts[index], *plies, float(records.results[index]))
         recorded.pending_roll = int(records.pending_rolls[index])
         recorded.ending, recorded.awarded = records.endings[index], float(records.awarded[index])
+        recorded.doubles = records.doubles[index]
         yield Heading((one, other), tournament, year), recorded
+
+
+def named_games(records: Records) -> Iterator[tuple[Heading, RecordedGame, list[str]]]:
+    """`each_game`, with each ply in words: the reverse of `Walker.follow`."""
+    moves = replay(records, after=False)
+    listed = moves.positions, moves.rolls, moves.choices, moves.counts
+    names = iter(records.game.name_choices(*listed))
+    for heading, recorded in each_game(records):
+        yield (
+            heading,
+            recorded,
+            [PASS if each == PASSED else next(names) for each in recorded.choices],
+        )
 
 
 class Walker:
@@ -122,21 +141,16 @@ class Walker:
         return 0.0 if plies >= self._rules.max_plies else np.nan
 
     def check_roll(self, position: Position, roll: int, plies: int) -> None:
-        if not np.isnan(self.result(position, plies)):
+        if not math.isnan(self.result(position, plies)):
             raise InputError("it comes after the end of the game")
-        possible = self._rules.chances(position, self._chances)
-        if not (0 <= roll < possible and self._chances[roll] > 0):
-            raise InputError("that roll is impossible here")
+        if roll or self._rules.max_rolls > 1:
+            possible = self._rules.chances(position, self._chances)
+            if not (0 <= roll < possible and self._chances[roll] > 0):
+                raise InputError("that roll is impossible here")
 
     def _list_moves(self, position: Position, roll: int, plies: int) -> int:
         self.check_roll(position, roll, plies)
         return self._rules.moves(position, roll, self._children)
-
-    def _find(self, position: Position, roll: int, count: int, move: str) -> int | None:
-        children = self._children[:count]
-        if not count:
-            return PASSED if move == PASS else None
-        return self._game.find_move(position, children, move, roll)
 
     def follow(
         self,
@@ -158,18 +172,23 @@ class Walker:
             child: Position = self._children[max(choice, 0)].copy()
             return child
 
-        for number, (roll, move) in enumerate(turns, 1):
-            count = self._list_moves(position, roll, len(recorded.choices))
-            if may_omit_passes and not count and move != PASS:
-                position = play(roll, PASSED)
+        with self._game.finding_moves() as find_move:
+            for number, (roll, move) in enumerate(turns, 1):
                 count = self._list_moves(position, roll, len(recorded.choices))
-            if (choice := self._find(position, roll, count, move)) is None:
-                if move == PASS and may_resign and number == len(turns):
-                    recorded.pending_roll = roll
-                    break
-                dice = f" with {self._game.format_roll(roll)}" * (self._rules.max_rolls > 1)
-                raise InputError(f"{move[:40]!r} is not a legal move{dice}")
-            position = play(roll, choice)
+                if may_omit_passes and not count and move != PASS:
+                    position = play(roll, PASSED)
+                    count = self._list_moves(position, roll, len(recorded.choices))
+                if count:
+                    choice = find_move(position, self._children[:count], move, roll)
+                else:
+                    choice = PASSED if move == PASS else None
+                if choice is None:
+                    if move == PASS and may_resign and number == len(turns):
+                        recorded.pending_roll = roll
+                        break
+                    dice = f" with {self._game.format_roll(roll)}" * (self._rules.max_rolls > 1)
+                    raise InputError(f"{move[:40]!r} is not a legal move{dice}")
+                position = play(roll, choice)
         if recorded.pending_roll != NO_ROLL:
             self.check_roll(position, recorded.pending_roll, len(recorded.choices))
         recorded.result = self.result(position, len(recorded.choices))
@@ -186,28 +205,15 @@ class Walker:
         recorded.result = self.result(positions[-1], len(rolls))
         return recorded
 
-    def _steps(self, recorded: RecordedGame) -> Iterator[tuple[Position, int, Positions, int]]:
-        """Each ply's position, roll, children (valid until the next) and choice."""
-        position = recorded.start.copy()
-        for ply, (roll, choice) in enumerate(zip(recorded.rolls, recorded.choices, strict=True)):
-            count = self._list_moves(position, roll, ply)
-            if not (0 <= choice < count or (count, choice) == (0, PASSED)):
-                raise InputError("a game of these records breaks the rules")
-            yield position, roll, self._children[: max(count, 1)], choice
-            position = self._children[max(choice, 0)].copy()
-
     def positions(self, recorded: RecordedGame) -> Positions:
         """The reverse of `trace`."""
-        reached = (
-            children[max(choice, 0)].copy() for *_, children, choice in self._steps(recorded)
-        )
-        return np.array([recorded.start, *reached])
-
-    def turns(self, recorded: RecordedGame) -> Iterator[Turn]:
-        """The reverse of `follow`."""
-        for position, roll, children, choice in self._steps(recorded):
-            is_pass = choice == PASSED
-            yield roll, PASS if is_pass else self._game.name_move(position, roll, children[choice])
+        positions = [recorded.start.copy()]
+        for ply, (roll, choice) in enumerate(zip(recorded.rolls, recorded.choices, strict=True)):
+            count = self._list_moves(positions[-1], roll, ply)
+            if not (0 <= choice < count or (count, choice) == (0, PASSED)):
+                raise InputError("a game of these records breaks the rules")
+            positions.append(self._children[max(choice, 0)].copy())
+        return np.array(positions)
 
 
 def record_game(

@@ -2,8 +2,9 @@
 
 A text format is one of `sparring.records.formats` that has `parse(game, blocks, source)`, which
 takes the text in blocks of whole lines and yields `Records` a batch at a time. If it can be
-written, it has `write(records)`, and in `WRITES` the suffixes that ask for it. Its `MARK` is a
-pattern that only its texts hold, or None if it is what a text of its game is taken for otherwise.
+written, it has `write(game, batches)`, which takes such batches and yields the file's head and then
+each game's text, and in `WRITES` the suffixes that ask for it. Its `MARK` is a pattern that only
+its texts hold, or None if it is what a text of its game is taken for otherwise.
 """
 
 import itertools
@@ -175,8 +176,7 @@ def format_records(records: Records, format: str) -> str:
     formats = text_formats(records.game)
     if format not in formats:
         raise unknown_name(f"format of {records.game.name} records", str(format), formats)
-    text: str = formats[format].write(records)
-    return text
+    return "".join(formats[format].write(records.game, [records]))
 
 
 def format_for(game: Game, path: Path) -> str:

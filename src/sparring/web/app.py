@@ -17,7 +17,7 @@ from sparring.players.player import Player
 from sparring.web.guards import MAX_REQUEST_BYTES, Guard
 from sparring.web.roster import Roster
 from sparring.web.thinker import Thinker
-from sparring.web.transfer import file_formats, read_pasted, write_game
+from sparring.web.transfer import Ending, file_formats, read_pasted, write_game
 from sparring.web.turns import Json, Moment, Question, Turns
 
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -55,6 +55,7 @@ class Played(Question):
     format: str
     pending: int | None = None
     """The roll that waits to be played at the end."""
+    ending: Ending | None = None
 
 
 def _setup(turns: Turns, roster: Roster) -> Json:
@@ -147,7 +148,13 @@ def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
     @app.post("/api/write")
     async def write(played: Played) -> Any:
         return write_game(
-            turns, played.start, played.plies, played.names, played.format, played.pending
+            turns,
+            played.start,
+            played.plies,
+            played.names,
+            played.format,
+            played.pending,
+            played.ending,
         )
 
     def player(asked: Consultation) -> Player:

@@ -1,8 +1,10 @@
 """Games and positions into the page as pasted text, and out of it as a file."""
 
 import math
+from typing import Literal
 
 import numpy as np
+from pydantic import BaseModel, Field
 
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
@@ -14,6 +16,14 @@ from sparring.web.turns import NO_MOVES, Json, Moment, Turns
 
 MAX_PLIES = 2000
 MAX_LISTED_GAMES = 500
+
+
+class Ending(BaseModel):
+    """How a pasted game that stops early ended. The page sends it back to be saved."""
+
+    reason: Literal["dropped cube", "resignation", "stopped"]
+    points: float | None = Field(gt=-1e30, lt=1e30)
+    doubles: list[int] = Field([], max_length=MAX_PLIES)
 
 
 def file_formats(game: Game) -> dict[str, str]:
@@ -39,6 +49,7 @@ def read_pasted(turns: Turns, text: str, index: int, number: int) -> Json:
     if reason and line[-1]["points"] is None:
         awarded = float(records.awarded[index])
         ending = {"reason": reason, "points": None if math.isnan(awarded) else awarded}
+        ending["doubles"] = records.doubles[index]
         if pending == NO_ROLL:
             line[-1] |= NO_MOVES
         ending["dice"] = line[-1]["dice"]
@@ -60,6 +71,7 @@ def write_game(
     names: list[str],
     form: str,
     pending: int | None,
+    ending: Ending | None,
 ) -> str:
     """The text of the game that goes on from `start` by a roll and a move's index at each ply.
 
@@ -75,4 +87,7 @@ def write_game(
     recorded = record_game(
         game, positions, rolls, players=(names[0], names[1]), pending_roll=pending
     )
+    if ending and not recorded.finished[0]:
+        recorded.endings[0], recorded.doubles[0] = ending.reason, tuple(ending.doubles)
+        recorded.awarded[0] = math.nan if ending.points is None else ending.points
     return format_records(recorded, form)

@@ -10,7 +10,7 @@ from support.recorded_games import assert_same_games, random_records
 import sparring
 from sparring.builtin.backgammon.board import make_position
 from sparring.builtin.backgammon.move_text import find_move
-from sparring.records.single_game import Walker, each_game
+from sparring.records.single_game import each_game, named_games
 from sparring.records.text import format_records, parse_records
 
 BACKGAMMON = sparring.load_game("backgammon")
@@ -53,8 +53,8 @@ def parse(text):
 def test_a_match_as_programs_write_it_reads_like_a_clean_one(text):
     records = parse(text)
     assert records.rejections == ()
-    ((heading, course),) = each_game(records)
-    assert [move for _, move in Walker(BACKGAMMON).turns(course)] == MOVES
+    ((heading, course, moves),) = named_games(records)
+    assert moves == MOVES
     assert (heading.players, np.isnan(course.result)) == (("Bo", "Ann"), True)
 
 

@@ -1,5 +1,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from sparring.records.pasted import pasted_position
 from sparring.records.text import parse_records
 
 BACKGAMMON = sparring.load_game("backgammon")
+CASES = Path(__file__).parents[2] / "cases/records"
 HEAD = "(;FF[4]GM[6]CA[UTF-8]MI[length:3][game:0][ws:0][bs:0]PW[Ann]PB[Bo]DT[2024-01-25]"
 CLEAN = f"{HEAD}\n;B[65aggl]\n;W[31hefe]\n;B[21lnab])\n"
 MAT = "Game 1\nBo : 0  Ann : 0\n1) 65: 24/13  31: 8/5 6/5\n2) 21: 13/11 24/23\n"
@@ -99,3 +101,38 @@ def test_a_position_that_gnubg_saves_or_shows_keeps_its_side_and_dice(tmp_path, 
     for text in ((tmp_path / "a.sgf").read_text(), shown):
         found, roll = pasted_position(BACKGAMMON, text)
         assert (BACKGAMMON.format_position(found), BACKGAMMON.format_roll(roll)) == (position, "52")
+
+
+@pytest.mark.parametrize(
+    ("name", "plies", "roll"), [("hint-not-played.sgf", 0, "42"), ("set-turn.sgf", 1, "65")]
+)
+def test_a_hint_is_a_roll_still_to_play_and_set_turn_is_followed(name, plies, roll):
+    records = sparring.load_records("backgammon", CASES / name, strict=True)
+    assert (records.lengths.tolist(), records.players.tolist()) == ([plies], [["Ann", "gnubg"]])
+    assert BACKGAMMON.format_roll(records.pending_rolls[0]) == roll
+
+
+@needs_gnubg
+def test_whenever_gnubg_saves_we_read_the_position_that_it_shows(tmp_path):
+    commands = ["set confirm new off", "set player both human", "set automatic roll off"]
+    commands += ["new game", "set turn 0", "set turn 1"]
+    steps = ["set dice 3 1", "hint", "8/5 6/5", "set dice 6 5", "hint", "analyse game", "24/13"]
+    steps += ["analyse game", "hint"]
+    for number, step in enumerate(steps):
+        commands += [step, f"save game game{number}.sgf", f"save position position{number}.sgf"]
+    run_gnubg(tmp_path, *commands)
+    start, first, second = (
+        pasted_position(BACKGAMMON, text)[0]
+        for text in ("4HPwATDgc/ABMA", "1) 31: 8/5 6/5", "1) 31: 8/5 6/5  65: 24/13")
+    )
+    shown = [(start, "31")] * 2 + [(first, None)] + [(first, "65")] * 3 + [(second, None)] * 3
+    for number, (position, dice) in enumerate(shown):
+        for kind in ("game", "position"):
+            found, roll = pasted_position(
+                BACKGAMMON, (tmp_path / f"{kind}{number}.sgf").read_text()
+            )
+            assert BACKGAMMON.format_position(found) == BACKGAMMON.format_position(position), (
+                kind,
+                number,
+            )
+            assert roll == (dice and BACKGAMMON.parse_roll(dice)), (kind, number)

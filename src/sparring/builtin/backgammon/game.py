@@ -14,7 +14,7 @@ from sparring.builtin.backgammon import (
     rules,
 )
 from sparring.games.game import PASS, Game
-from sparring.kernel.types import Position, Positions
+from sparring.kernel.types import Indices, Position, Positions
 
 
 class Backgammon(Game):
@@ -41,6 +41,14 @@ class Backgammon(Game):
         self, position: Position, children: Positions, text: str, roll: int = 0
     ) -> int | None:
         return None if text == PASS else move_text.find_move(position, children, text)
+
+    def name_choices(
+        self, positions: Positions, rolls: Indices, choices: Indices, counts: Indices
+    ) -> list[str]:
+        turns = zip(self._with_children(positions, rolls), choices.tolist(), strict=True)
+        return [
+            self.name_move(at, roll, children[choice]) for (at, roll, children), choice in turns
+        ]
 
     def own_board(self, position: Position, roll: int | None = None) -> NDArray[np.int64]:
         """Shape (2, 26): the mover's checkers, then the other's; off, on points 1 to 24, on bar."""

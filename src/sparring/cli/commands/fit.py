@@ -129,7 +129,7 @@ def command(
     from sparring.api.fit import fit
 
     given |= {"records": records or None, "hidden": _widths(hidden)}
-    with showing_finished(_print_result, as_json), showing_progress("fit") as progress:
+    with showing_finished(_show, as_json), showing_progress("fit") as progress:
         result = fit(**given, progress=progress)
     record_options.warn_of_rejections(result.rejections)
     if result.generated_by:

@@ -7,6 +7,7 @@ Moves and rolls are in the game's notation, passes included. `result` is there f
 here the rules decide it.
 """
 
+import itertools
 import json
 import math
 import re
@@ -25,8 +26,8 @@ from sparring.records.single_game import (
     RecordedGame,
     Turn,
     Walker,
-    each_game,
     gather_batches,
+    named_games,
     plain_name,
 )
 from sparring.records.text import numbered_lines
@@ -36,6 +37,7 @@ SUFFIXES = WRITES = (".jsonl",)
 MARK = re.compile(r'\{\s{0,8}"\w{1,20}"\s{0,8}:')
 FORMAT_VERSION = 1
 _MOST_POINTS = 1e30
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _texts(entry: dict[str, Any], key: str, default: list[str] | None = None) -> list[str]:
@@ -66,6 +68,12 @@ def _read_game(game: Game, entry: dict[str, Any]) -> tuple[Heading, RecordedGame
         if type(awarded) not in (int, float) or not abs(awarded) < _MOST_POINTS:
             raise InputError('"awarded" must be a number of points')
         recorded.awarded = awarded
+    doubles, plies = entry.get("doubles", []), range(len(moves) + 1)
+    if not isinstance(doubles, list) or not all(
+        type(n) in (int, float) and n in plies for n in doubles
+    ):
+        raise InputError('"doubles" must list how many plies came before each')
+    recorded.doubles = tuple(sorted(map(int, doubles)))
     if (pending := entry.get("pending_roll")) is not None:
         recorded.pending_roll = game.parse_roll(str(pending)[:40])
     return heading, recorded, list(zip(rolls, moves, strict=True))
@@ -122,16 +130,15 @@ def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
     return gather_batches(game, _readings(game, blocks, source))
 
 
-def write(records: Records) -> str:
-    game, walker = records.game, Walker(records.game)
-    entries: list[dict[str, Any]] = [
-        {"format": "sparring-games", "version": FORMAT_VERSION, "game": game.identity}
-    ]
-    for heading, recorded in each_game(records):
+def write(game: Game, batches: Iterable[Records]) -> Iterator[str]:
+    header = {"format": "sparring-games", "version": FORMAT_VERSION, "game": game.identity}
+    yield _as_json(header) + "\n"
+    usual_start = game.rules.start.tobytes()
+    for heading, recorded, moves in itertools.chain.from_iterable(map(named_games, batches)):
         entry: dict[str, Any] = {"players": heading.players}
         entry |= {key: value for key in ("tournament", "year") if (value := getattr(heading, key))}
         entry["result"] = None if math.isnan(recorded.result) else recorded.result + 0
-        if (recorded.start != game.rules.start).any():
+        if recorded.start.tobytes() != usual_start:
             entry |= {
                 "start": game.format_position(recorded.start),
                 "seat": int(recorded.start[-1]),
@@ -140,9 +147,10 @@ def write(records: Records) -> str:
             entry["ending"] = recorded.ending
         if not math.isnan(recorded.awarded):
             entry["awarded"] = recorded.awarded
+        if recorded.doubles:
+            entry["doubles"] = recorded.doubles
         if recorded.pending_roll != NO_ROLL:
             entry["pending_roll"] = game.format_roll(recorded.pending_roll)
         if game.rules.max_rolls > 1:
             entry["rolls"] = [game.format_roll(roll) for roll in recorded.rolls]
-        entries.append(entry | {"moves": [move for _, move in walker.turns(recorded)]})
-    return "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
+        yield _as_json(entry | {"moves": moves}) + "\n"

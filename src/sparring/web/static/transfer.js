@@ -43,7 +43,8 @@ export function enableDownload(setup, table) {
     const { line, tip, main, ending } = table.tree;
     const plies = line.slice(1).map(({ parent, choice }) => [parent.turn.roll, choice]);
     const pending = ending && tip === main && !ending.dice ? null : tip.turn.roll;
-    const text = await ask("write", { start: line[0].turn.position, plies, names: tip.players, format, pending });
+    const played = { start: line[0].turn.position, plies, names: tip.players, format, pending };
+    const text = await ask("write", { ...played, ending: tip === main ? ending : null });
     const href = URL.createObjectURL(new Blob([text]));
     html("a", { href, download: setup.game.replace(/\.py$/, "") + setup.formats[format] }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -5,13 +5,15 @@
       1)                             54: 24/20 13/8
       2) 31: 8/5 6/5                  Doubles => 2
 
-Play here is cubeless, so cube actions are passed over, and a game that ends by a dropped cube or a
-resignation is kept as unfinished, with its ending. The first seat is that of the player who moves
-first.
+Play here is cubeless, so the cube is only noted, to be written again. A game that ends by a dropped
+cube or a resignation is kept as unfinished, with its ending. The first seat is that of the player
+who moves first.
 """
 
+import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -22,7 +24,7 @@ from sparring.builtin.backgammon.notation import find_steps
 from sparring.errors import InputError
 from sparring.games.game import PASS, Game
 from sparring.games.rules import PASSED
-from sparring.records.records import DROPPED, NO_ROLL, RESIGNED, Records, Rejection
+from sparring.records.records import DROPPED, NO_ROLL, RESIGNED, STOPPED, Records, Rejection
 from sparring.records.single_game import (
     Heading,
     Reading,
@@ -56,6 +58,8 @@ _ROLL_OF = {
     for number, dice in enumerate(ROLLS)
     for first, second in (dice, dice[::-1])
 }
+_CUBE_TURNS = ("Doubles", "Beavers", "Raccoons")
+_MOST_DOUBLES = 30  # that the cube's value counts
 _COLUMN = 28
 _MAX_NAME = 31  # in GNU Backgammon
 
@@ -83,6 +87,9 @@ class _Written:
     """Whether the last roll has question marks for its move."""
     middle: float | None = None
     """Halfway between the columns, if spaces line them up. It tells whose a lone entry is."""
+    doubles: list[int] = field(default_factory=list)
+    is_offered: bool = False
+    """Whether the last of `doubles` awaits its answer."""
     ending: str = ""
     points: int | None = None
     winning_column: int | None = None
@@ -125,7 +132,7 @@ class _Written:
             self.is_unplayed, move = set(move) == {"?"}, move.rstrip("!?")
             self.turns.append((roll, PASS if _NO_MOVE.fullmatch(move) else move))
             self.lines.append(number)
-            self.ending = ""  # a resignation may be refused
+            self.ending, self.is_offered = "", False  # a resignation may be refused
 
     def _column_at(self, indent: str) -> int | None:
         if self.middle is None or len(indent) < 2 or "\t" in indent:
@@ -137,12 +144,18 @@ class _Written:
         if _STEP.search(rest):
             self.fault = f"cannot read {rest[:40]!r} after {word!r}: is its roll missing?"
             self.fault += f" (line {number})"
+        elif word in ("doubles", "redoubles", "beavers", "raccoons"):
+            self.doubles.append(len(self.turns))
+            self.is_offered = word.endswith("doubles")
+        elif word in ("takes", "accepts"):
+            self.is_offered = False
         elif word in ("drops", "passes", "rejects"):
-            self.ending = DROPPED
+            self.ending, self.is_offered = DROPPED, False
         elif word == "resigns":
             self.ending = RESIGNED
         elif points := word in ("wins", "loses", "losses") and _POINTS.match(rest):
-            self.ending, self.points = self.ending or RESIGNED, int(points[1])
+            self.ending = self.ending or (STOPPED if STOPPED in rest else RESIGNED)
+            self.points = int(points[1])
             if column is not None:
                 self.winning_column = column if word == "wins" else 1 - column
 
@@ -153,6 +166,8 @@ class _Written:
 
     def set_ending(self, recorded: RecordedGame) -> None:
         """Note how the game ended, once `recorded` has its moves."""
+        answered = self.doubles[: len(self.doubles) - self.is_offered]
+        recorded.doubles = tuple(min(plies, len(recorded.choices)) for plies in answered)
         winner = None if self.winning_column is None else self.winning_column ^ self._right_starts()
         if not math.isnan(recorded.result):
             winner = int(recorded.result < 0)
@@ -251,7 +266,7 @@ def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
     return gather_batches(game, _readings(game, blocks, source))
 
 
-def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
+def _rolls(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
     """A step for each die, with 25 for the bar and 0 for off: the form that every reader knows."""
     positions = walker.positions(recorded)
     for ply, (roll, choice) in enumerate(zip(recorded.rolls, recorded.choices, strict=True)):
@@ -262,6 +277,26 @@ def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
         yield "{}{}: {}".format(*ROLLS[recorded.pending_roll], _UNPLAYED)
 
 
+def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
+    """What the two seats do by turns. Readers work out the points from the cube, so it is there."""
+    rolls, doubles, turned = _rolls(walker, recorded), Counter(recorded.doubles), 0
+    last = len(recorded.choices)
+    if recorded.ending == DROPPED:
+        doubles[last] = doubles[last] or 1
+    for ply in range(last + 1):
+        is_dropped = ply == last and recorded.ending == DROPPED
+        for number in range(doubles[ply]):
+            turned = min(turned + 1, _MOST_DOUBLES)
+            # After `Beavers`, GNU Backgammon takes the cube at the next roll, in whichever game.
+            yield f" {_CUBE_TURNS[0 if is_dropped else min(number, 2)]} => {2**turned}"
+        if is_dropped:
+            yield " Drops"
+            return
+        if doubles[ply] % 2:  # a beaver is taken by rolling
+            yield " Takes"
+        yield from itertools.islice(rolls, 1)
+
+
 def _column_names(players: tuple[str, str]) -> list[str]:
     """Readers split names at colons and commas, and need two that differ."""
     names = [re.sub(r'[:,;#"\[\]]', "_", name)[-_MAX_NAME:].strip() for name in players]
@@ -270,28 +305,40 @@ def _column_names(players: tuple[str, str]) -> list[str]:
     return names
 
 
-def write(records: Records) -> str:
+def _outcome(recorded: RecordedGame) -> tuple[int | None, int, str]:
+    """The winner's seat if it is known, the points, and the line that says so."""
+    stated = recorded.result if math.isnan(recorded.awarded) else recorded.awarded
+    if math.isnan(stated) or not stated:
+        return None, 0, "Resigns" * (recorded.ending == RESIGNED)
+    points = math.ceil(abs(stated))
+    # Readers take a win in a game that goes on for a resignation, unless a drop comes before it.
+    is_stopped = math.isnan(recorded.result) and recorded.ending not in (DROPPED, RESIGNED)
+    line = f"Wins {points} point{'s' * (points > 1)}{f', {STOPPED}' * is_stopped}"
+    return int(stated < 0), points, line
+
+
+def write(game: Game, batches: Iterable[Records]) -> Iterator[str]:
     """One money session. Each player keeps a column for as long as the same two play."""
-    if not (records.starts == records.game.start()).all():
-        raise InputError("a .mat file holds only games from the usual start: use .jsonl")
-    walker, lines = Walker(records.game), ['; [Jacoby "Off"]', "", " 0 point match"]
-    columns: list[str] = []
-    scores = np.zeros(2, int)
-    for number, (heading, recorded) in enumerate(each_game(records), 1):
+    yield '; [Jacoby "Off"]\n\n 0 point match\n'
+    walker, columns, scores = Walker(game), list[str](), [0, 0]
+    games = itertools.chain.from_iterable(map(each_game, batches))
+    for number, (heading, recorded) in enumerate(games, 1):
+        if not np.array_equal(recorded.start, game.rules.start):
+            raise InputError("a .mat file holds only games from the usual start: use .jsonl")
         names = _column_names(heading.players)
         if sorted(names) != sorted(columns):
-            columns, scores = names, np.zeros(2, int)
+            columns, scores = names, [0, 0]
         opener = columns.index(names[0])
         left, right = (f"{name} : {score}" for name, score in zip(columns, scores, strict=True))
-        lines += ["", f" Game {number}", f" {left:<{_COLUMN + 3}} {right}"]
+        lines = ["", f" Game {number}", f" {left:<{_COLUMN + 1}}   {right}"]
         cells = [""] * opener + list(_entries(walker, recorded))
+        # A short line keeps its padding, or GNU Backgammon reads on into the one before.
         for row in range(0, len(cells), 2):
             left, right = [*cells[row : row + 2], ""][:2]
-            lines.append(f"{row // 2 + 1:3}) {left:<{_COLUMN}} {right}".rstrip())
-        if not math.isnan(recorded.result) and recorded.result:
-            winner, points = opener ^ (recorded.result < 0), abs(int(recorded.result))
-            scores[winner] += points
-            lines.append(
-                f"{'':{6 + (_COLUMN + 1) * winner}}Wins {points} point{'s' * (points > 1)}"
-            )
-    return "\n".join(lines) + "\n"
+            lines.append(f"{row // 2 + 1:3}) {left:<{_COLUMN}} {right}")
+        seat, points, outcome = _outcome(recorded)
+        column = 0 if seat is None else opener ^ seat
+        scores[column] += points
+        if outcome:
+            lines.append(f"{'':{6 + (_COLUMN + 1) * column}}{outcome}".ljust(_COLUMN))
+        yield "\n".join(lines) + "\n"

@@ -5,6 +5,8 @@
 A move is its dice and two letters a step: `a` to `x` are White's points 1 to 24 and Black's 24 to
 1, `y` is the bar and `z` is off. Analyses, comments and variations are passed over, and the cube
 and seats are treated as in `mat`.
+
+After `hint`, GNU Backgammon saves the best move as if it had been played (`SaveGame` in its sgf.c).
 """
 
 import math
@@ -17,6 +19,7 @@ from sparring.errors import InputError
 from sparring.games.game import PASS, Game
 from sparring.kernel.types import Position
 from sparring.records.records import DROPPED, NO_ROLL, RESIGNED, STOPPED, Records, Rejection
+from sparring.records.sgf import TREE, Tree, check_game, trees
 from sparring.records.single_game import (
     Heading,
     Reading,
@@ -25,68 +28,38 @@ from sparring.records.single_game import (
     Walker,
     gather_batches,
 )
-from sparring.records.titles import looks_like_data, year_in
+from sparring.records.titles import year_in
 
 SUFFIXES = (".sgf",)
-MARK = re.compile(r"\(\s{0,8};\s{0,8}[A-Za-z]{1,2}\s?\[")
+MARK = TREE
 
-_VALUE = r"\[((?:[^\]\\]++|\\.?)*+)\]?"
-_PART = re.compile(
-    rf"(?P<name>[A-Za-z]++)\s*+(?P<values>(?:{_VALUE}\s*+)++)|[();]|(?P<stray>[A-Za-z]++|\S)", re.S
-)
 _MOVE = re.compile(r"(\d\d)((?:[a-y][a-z]){0,4})")
 _RESULT = re.compile(r"([WB])\+(\d{1,9})(R?)")
 _COLOURS = "WB"
 _CUBE_ACTIONS = ("double", "take", "drop")
 _USED = {"W", "B", "AE", "AW", "AB", "PL", "DI", "GM", "RU", "RE", "PW", "PB", "DT", "EV", "MI"}
+_USED |= {"A", "GS", "CV", "CP"}  # which tell a hint from a move
+_MOVE_COUNTS = re.compile(r"M:\s*\d+\s+\d+\s+(\d{1,9})\s+(\d{1,9})\s")
 _START = {6: 5, 8: 3, 13: 5, 24: 2}
 
 
-@dataclass(eq=False)
-class _Tree:
-    """A game's main line."""
+def _ends_in_a_hint(tree: Tree) -> bool:
+    """Whether the last move is only GNU Backgammon's advice for a roll that is still to be played.
 
-    properties: list[tuple[str, list[str]]] = field(default_factory=list)
-    fault: str | None = None
-    end: int = 0
-    """Its place in the text."""
-
-
-def _tree(text: str, start: int) -> _Tree:
-    tree, depth, is_main_line = _Tree(), 0, True
-    for part in _PART.finditer(text, start):
-        if part[0] == "(":
-            depth, tree.end = depth + 1, part.start()
-        elif part[0] == ")":
-            depth, is_main_line = depth - 1, False
-            if not depth:
-                tree.end = part.end()
-                return tree
-        elif part["stray"]:
-            stray = text[part.start() : part.start() + 12]
-            tree.fault = tree.fault or f"cannot read {stray!r} as SGF, such as W[31hefe]"
-        elif (name := (part["name"] or "").upper()) == "GM" and depth > 1:
-            break  # the next game begins
-        elif name in _USED and is_main_line:
-            values = re.findall(_VALUE, part["values"], re.S)
-            tree.properties.append((name, [re.sub(r"\\(.)", r"\1", v, flags=re.S) for v in values]))
-    else:
-        tree.end = len(text)
-    tree.fault = tree.fault or "the game is cut off before its closing bracket"
-    return tree
-
-
-def _trees(text: str) -> Iterator[_Tree]:
-    end = 0
-    while True:
-        mark = MARK.search(text, end)
-        between = text[end : mark.start() if mark else None]
-        if re.search(r"[WB]\[", between) or looks_like_data(between):
-            yield _Tree(fault=f"{between.strip()[:20]!r} stands outside the brackets of any game")
-        if not mark:
-            return
-        yield (tree := _tree(text, mark.start()))
-        end = tree.end
+    Such a move has an analysis, but so may a real one. In a saved game, the statistics count each
+    side's real moves. A saved position is the board, the cube, and then the roll that is on hand.
+    """
+    names = [name for name, _ in tree.properties]
+    if names[-2:] not in (["W", "A"], ["B", "A"]) or "RE" in names:
+        return False
+    plays = [values[0].strip() for name, values in tree.properties if name in ("W", "B")]
+    if not plays[-1][:1].isdecimal():  # a cube action
+        return False
+    moves = sum(play[:1].isdecimal() for play in plays)
+    if moves == 1 and "AE" in names and names[-4:-2] == ["CV", "CP"]:
+        return True
+    counts = _MOVE_COUNTS.match(tree.tags().get("GS", ""))
+    return bool(counts and int(counts[1]) + int(counts[2]) == moves - 1)
 
 
 def _point(letter: str, colour: str) -> int:
@@ -107,6 +80,11 @@ class _Course:
     checkers: dict[str, list[int]] | None = None
     """Each colour's on its own points, if the position is set up."""
     pending_roll: int = NO_ROLL
+    on_roll: str | None = None
+    """The colour that was last said to be, since the latest move."""
+    doubles: list[int] = field(default_factory=list)
+    """Those that were answered."""
+    offers: int = 0
     is_dropped: bool = False
 
     def add(self, name: str, values: list[str]) -> None:
@@ -117,12 +95,16 @@ class _Course:
             self.pending_roll = self.game.parse_roll(value)
         elif name == "PL" and value not in ("w", "b"):
             raise InputError(f"the player on roll is W or B, not {value[:12]!r}")
-        elif name == "PL" and not self.turns:
-            self.first = value.upper()
-        elif name == "PL":
-            self._check_turn(value.upper())
+        elif name == "PL":  # the next move overrules it, since `set turn` leaves no trace
+            self.on_roll = value.upper()
         elif name in ("AE", "AW", "AB"):
             self._set_up(name[1], values)
+
+    def finish(self, *, ends_in_a_hint: bool) -> None:
+        if ends_in_a_hint:
+            self.pending_roll = self.turns.pop()[0]
+        elif self.on_roll:
+            self._check_turn(self.on_roll)
 
     def _check_turn(self, colour: str) -> None:
         self.first = self.first or colour
@@ -134,6 +116,10 @@ class _Course:
             raise InputError("it comes after the cube was dropped")
         if value in _CUBE_ACTIONS:
             self.is_dropped, self.first = value == "drop", self.first or colour
+            self.offers += value == "double"  # a beaver is the other side's double
+            if value != "double":
+                self.doubles += [len(self.turns)] * self.offers
+                self.offers = 0
             return
         if not (move := _MOVE.fullmatch(value)):
             raise InputError(f"cannot read {value[:20]!r} as a roll and a move, as in 31hefe")
@@ -141,7 +127,7 @@ class _Course:
         points = [_point(letter, colour) for letter in move[2]]
         steps = (f"{start}/{end}" for start, end in zip(points[::2], points[1::2], strict=True))
         self.turns.append((self.game.parse_roll(move[1]), " ".join(steps) or PASS))
-        self.pending_roll = NO_ROLL
+        self.on_roll, self.pending_roll = None, NO_ROLL
 
     def _set_up(self, colour: str, values: list[str]) -> None:
         """Add a colour's checkers, or with `E` empty some points."""
@@ -169,14 +155,13 @@ class _Course:
 
 
 def _check_variant(tags: dict[str, str]) -> None:
-    if tags.get("GM", "6").strip() != "6":
-        raise InputError(f"it is SGF for game {tags['GM'][:8]!r}, and backgammon is 6")
+    check_game(tags, "backgammon", 6)
     if variant := re.search(r"(?:nack|hyper)gammon", tags.get("RU", ""), re.IGNORECASE):
         raise InputError(f"it is a game of {variant[0]!r}, not of backgammon")
 
 
 def _set_ending(recorded: RecordedGame, course: _Course, stated: str) -> None:
-    result = _RESULT.match(stated.strip().upper())
+    result, recorded.doubles = _RESULT.match(stated.strip().upper()), tuple(course.doubles)
     if result:
         recorded.awarded = int(result[2]) * (1 if result[1] == course.colours()[0] else -1)
     if math.isnan(recorded.result) and course.is_dropped:
@@ -187,8 +172,8 @@ def _set_ending(recorded: RecordedGame, course: _Course, stated: str) -> None:
 
 def _readings(game: Game, text: str, source: str) -> Iterator[Reading]:
     walker, of_match = Walker(game), dict[str, str]()
-    for number, tree in enumerate(_trees(text), 1):
-        tags = {name: values[0] for name, values in tree.properties}
+    for number, tree in enumerate(trees(text, _USED, "W[31hefe]"), 1):
+        tags = tree.tags()
         # The date and event are given only with the first game of a match.
         goes_on = any(
             re.match("(?i)game:[1-9]", each) for each in dict(tree.properties).get("MI", ())
@@ -200,6 +185,7 @@ def _readings(game: Game, text: str, source: str) -> Iterator[Reading]:
             try:
                 for name, values in tree.properties:
                     course.add(name, values)
+                course.finish(ends_in_a_hint=_ends_in_a_hint(tree))
             except InputError as error:
                 fault = str(error)
             recorded = RecordedGame(course.start(), pending_roll=course.pending_roll)

@@ -1,5 +1,6 @@
 """What Othello's text formats share: a start, squares, and passes that may be left out."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from sparring.errors import InputError
 from sparring.games.game import PASS, Game
 from sparring.games.rules import PASSED
 from sparring.kernel.types import Position
-from sparring.records.records import Records, Rejection
+from sparring.records.records import RESIGNED, STOPPED, Records, Rejection
 from sparring.records.replay import replay
 from sparring.records.single_game import (
     Heading,
@@ -26,6 +27,7 @@ from sparring.records.single_game import (
 from sparring.records.titles import looks_like_data
 
 RESULT = r"(?<![^\s,;])\(?(?:\d{1,2} ?[-–] ?\d{1,2}(?![.\d])|1/2-1/2|\*)\)?(?!\S)"
+_SCORE = re.compile(r"\(?(\d{1,2}) ?[-–] ?(\d{1,2})\)?")
 WORD = re.compile(r"[^\W\d_]{3}")
 PLAIN_MOVES = re.compile(r"(?:[a-hA-H][1-8] ?){1,64}+")
 """What programs write, which is read without a step for each move."""
@@ -85,6 +87,28 @@ class Written:
             if stray or len(self.squares) > SQUARES:
                 self.fault = f"cannot read {token[0]!r} as a move, such as f5"
                 return
+
+    def add_move_of(self, seat: int, move: str) -> None:
+        """For formats that say whose each move is. No text is a pass."""
+        if self.fault:
+            return
+        first = 0 if self.start is None else int(self.start[-1])
+        if seat != (first + len(self.squares) + len(self.passes)) % 2:
+            self.passes.append(len(self.squares))
+        plies = len(self.squares) + len(self.passes)
+        self.add_moves(move or PASS)
+        if len(self.squares) + len(self.passes) != plies + 1 and not self.fault:
+            self.fault = f"cannot read {move[:12]!r} as a move of {COLOURS[seat]}"
+
+    def set_score(self, score: str, remark: str = "") -> None:
+        """Note a result such as `33-31` or `0-1`, and whether `remark` says that one resigned."""
+        discs = _SCORE.fullmatch(score := score.strip())
+        if discs and 0 < int(discs[1]) + int(discs[2]) <= SQUARES:
+            self.ending, self.awarded = STOPPED, int(discs[1]) - int(discs[2])
+        elif "1/2-1/2" in score:
+            self.ending, self.awarded = STOPPED, 0
+        if "resign" in remark.lower():
+            self.ending = RESIGNED
 
     def set_start(self, game: Game, board: str) -> None:
         try:
@@ -189,16 +213,33 @@ def check_batches(game: Game, games: Iterable[Written], source: str) -> Iterator
         earlier += len(batch)
 
 
-def named_games(records: Records) -> Iterator[tuple[Heading, RecordedGame, list[str]]]:
+def named_games(parts: Iterable[Records]) -> Iterator[tuple[Heading, RecordedGame, list[str]]]:
     """Each game with the name of each ply: a square, or `PASS`."""
-    before, after = (
-        np.bitwise_or.reduce(replay(records, after=after).positions.view(np.uint64)[:, :2], axis=1)
-        for after in (False, True)
-    )
-    squares = iter(np.bitwise_count((before ^ after) - np.uint64(1)).tolist())
-    for heading, recorded in each_game(records):
-        names = [PASS if choice == PASSED else _NAMES[next(squares)] for choice in recorded.choices]
-        yield heading, recorded, names
+    for records in parts:
+        lines = (replay(records, after=after).positions.view(np.uint64) for after in (False, True))
+        before, after = (np.bitwise_or.reduce(words[:, :2], axis=1) for words in lines)
+        squares = iter(np.bitwise_count((before ^ after) - np.uint64(1)).tolist())
+        for heading, recorded in each_game(records):
+            names = [PASS if each == PASSED else _NAMES[next(squares)] for each in recorded.choices]
+            yield heading, recorded, names
+
+
+def final_margin(recorded: RecordedGame) -> float:
+    """Black's lead on the board; in a game that stops early, as its record states it; or NaN."""
+    return recorded.awarded if math.isnan(recorded.result) else recorded.result
+
+
+def format_score(recorded: RecordedGame) -> str:
+    """The reverse of `Written.set_score`. `*` stands for no result."""
+    if math.isnan(margin := final_margin(recorded)) or not (margin or _has_ended(recorded)):
+        return "*"
+    lead = min(math.ceil(abs(margin)), SQUARES)
+    loser = 0 if lead == 1 else (SQUARES - lead) // 2  # 1-0 names a winner, and no count of discs
+    return f"{loser}-{loser + lead}" if margin < 0 else f"{loser + lead}-{loser}"
+
+
+def _has_ended(recorded: RecordedGame) -> bool:
+    return bool(recorded.ending) or not math.isnan(recorded.result)
 
 
 def own_start(game: Game, recorded: RecordedGame) -> str | None:

@@ -7,15 +7,15 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from sparring.builtin.othello.formats._text import Written, check_batches, named_games
-from sparring.builtin.othello.notation import COLOURS
+from sparring.builtin.othello.formats._text import Written, check_batches, final_margin, named_games
 from sparring.games.game import PASS, Game
 from sparring.records.records import RESIGNED, STOPPED, Records
-from sparring.records.single_game import Heading
+from sparring.records.sgf import NUMBERED_ROOT
+from sparring.records.single_game import Heading, RecordedGame
 from sparring.records.titles import looks_like_data, year_in
 
 SUFFIXES = WRITES = (".ggf",)
-MARK = re.compile(r"\(\s{0,8};\s{0,8}[A-Za-z]{1,8}\s?\[")
+MARK = re.compile(rf"\(\s{{0,8}};(?=\s{{0,8}}[A-Za-z]{{1,8}}\s?\[)(?!{NUMBERED_ROOT})")
 
 _PART = re.compile(r"(\(\s{0,8};)|(;\s{0,8}\))|([A-Za-z]{1,8})\s{0,8}\[([^\]]*)\]?|\Z")
 _STRAY = ""
@@ -63,21 +63,16 @@ def _written(game: Game, properties: Sequence[_Property], is_closed: bool) -> Wr
     written = Written(Heading(players, year=year_in(date)), fault=_other_game(tags))
     if result := _RESULT.fullmatch(tags.get("RE", "").lower()):
         written.awarded = float(result[1])
-        written.ending = {None: "", "r": RESIGNED}.get(result[2], STOPPED)
+        # Programs write a plain 0 for a game that still goes on.
+        if result[2] or written.awarded:
+            written.ending = RESIGNED if result[2] == "r" else STOPPED
     if "BO" in tags and not written.fault:
         written.set_start(game, tags["BO"].removeprefix("8"))
-    seat = 0 if written.start is None else int(written.start[-1])
     for name, value in properties:
         if name == _STRAY and not written.fault:
             written.fault = f"cannot read {value[:12]!r} as a move in GGF, such as B[f5]"
-        elif name in _SEATS and not written.fault:
-            if _SEATS[name] != seat:
-                written.passes.append(len(written.squares))
-            plies = len(written.squares) + len(written.passes)
-            written.add_moves("".join(value.partition("/")[0].split()) or PASS)
-            if len(written.squares) + len(written.passes) != plies + 1 and not written.fault:
-                written.fault = f"cannot read {value[:12]!r} as a move of {COLOURS[_SEATS[name]]}"
-            seat = 1 - _SEATS[name]
+        elif name in _SEATS:
+            written.add_move_of(_SEATS[name], "".join(value.partition("/")[0].split()))
     if sum(name in ("GM", "BO") for name, _ in properties) > len(tags.keys() & {"GM", "BO"}):
         written.fault = written.fault or "it runs into the next game, without ;) and (; between"
     if not (is_closed or written.fault):
@@ -90,10 +85,18 @@ def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
     return check_batches(game, games, source)
 
 
-def write(records: Records) -> str:
-    lines = []
-    for heading, recorded, names in named_games(records):
-        marks, side = records.game.format_position(recorded.start).replace("X", "*").split()
+def _format_result(recorded: RecordedGame) -> str:
+    margin = final_margin(recorded)
+    if math.isnan(margin):
+        return "?"
+    reason = ":r" if recorded.ending == RESIGNED else ":s" * bool(recorded.ending and not margin)
+    return f"{margin + 0:+.3f}{reason}"
+
+
+def write(game: Game, batches: Iterable[Records]) -> Iterator[str]:
+    yield ""
+    for heading, recorded, names in named_games(batches):
+        marks, side = game.format_position(recorded.start).replace("X", "*").split()
         # Few readers know GGF's escapes, so a name's brackets become round ones.
         black, white = (name.translate(str.maketrans("[]", "()")) for name in heading.players)
         properties = [
@@ -102,12 +105,11 @@ def write(records: Records) -> str:
             *([("DT", str(heading.year))] if heading.year else []),
             ("PB", black),
             ("PW", white),
-            ("RE", "?" if math.isnan(recorded.result) else f"{recorded.result + 0:+.3f}"),
+            ("RE", _format_result(recorded)),
             ("TI", "0"),
             ("TY", "8"),
             ("BO", " ".join(["8", *re.findall(".{8}", marks), side])),
         ]
         for ply, name in enumerate(names, int(recorded.start[-1])):
             properties.append(("BW"[ply % 2], "PA" if name == PASS else name.upper()))
-        lines.append(f"(;{''.join(f'{name}[{value}]' for name, value in properties)};)\n")
-    return "".join(lines)
+        yield f"(;{''.join(f'{name}[{value}]' for name, value in properties)};)\n"

@@ -1,9 +1,9 @@
 """Othello games in chess's Portable Game Notation, as PlayOK, FlyOrDie and Edax write it.
 
-The board decides a game's result, since `Result` is variously discs, `0-1` or a loss on time.
+The board decides a game's result, since `Result` is variously discs, `0-1` or a loss on time. In
+a game that stops early it is kept as the record's own.
 """
 
-import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -13,12 +13,13 @@ from sparring.builtin.othello.formats._text import (
     RESULT,
     Written,
     check_batches,
+    format_score,
     is_title,
     named_games,
     own_start,
 )
 from sparring.games.game import PASS, Game
-from sparring.records.records import Records
+from sparring.records.records import RESIGNED, Records
 from sparring.records.single_game import Heading
 from sparring.records.titles import year_in
 
@@ -83,7 +84,7 @@ def _to_fen(board: str) -> str:
     return f"{re.sub('-+', lambda run: str(len(run[0])), rows)} {side} - - 0 1"
 
 
-def _written(game: Game, tags: dict[str, str], moves: str) -> Written:
+def _written(game: Game, tags: dict[str, str], moves: str, score: str) -> Written:
     known = {name: value for name, value in tags.items() if value.strip() not in _UNKNOWN}
     players = known.get("black", ""), known.get("white", "")
     written = Written(Heading(players, known.get("event", ""), year_in(known.get("date", ""))))
@@ -94,6 +95,8 @@ def _written(game: Game, tags: dict[str, str], moves: str) -> Written:
     elif "fen" in known:
         written.set_start(game, _from_fen(known["fen"]))
     written.add_moves(moves)
+    written.set_score(score)
+    written.set_score(known.get("result", ""), known.get("termination", ""))
     return written
 
 
@@ -102,20 +105,20 @@ def _games(game: Game, text: str) -> Iterator[Written]:
         for _ in range(_MAX_NESTING if "(" in moves else 0):
             moves = _VARIATION.sub(" ", moves)
         # A result ends a game. What follows is a title, or a game without tags.
-        for number, part in enumerate(re.split(RESULT, moves)):
+        parts = [*re.split(f"({RESULT})", moves), ""]
+        for number, (part, score) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
             if (tags and not number) or not is_title(part):
-                yield _written(game, {} if number else tags, part)
+                yield _written(game, {} if number else tags, part, score)
 
 
 def parse(game: Game, blocks: Iterable[str], source: str) -> Iterator[Records]:
     return check_batches(game, _games(game, "".join(blocks)), source)
 
 
-def write(records: Records) -> str:
-    games = []
-    for heading, recorded, names in named_games(records):
-        black = (SQUARES + recorded.result) / 2
-        result = "*" if math.isnan(black) else f"{black:.0f}-{SQUARES - black:.0f}"
+def write(game: Game, batches: Iterable[Records]) -> Iterator[str]:
+    yield ""
+    for number, (heading, recorded, names) in enumerate(named_games(batches)):
+        result = format_score(recorded)
         tags = {
             "Event": heading.tournament or "?",
             "Site": "?",
@@ -125,7 +128,9 @@ def write(records: Records) -> str:
             "White": heading.players[1] or "?",
             "Result": result,
         }
-        if start := own_start(records.game, recorded):
+        if recorded.ending == RESIGNED:
+            tags["Termination"] = RESIGNED
+        if start := own_start(game, recorded):
             tags |= {"SetUp": "1", "FEN": _to_fen(start)}
         words = ["1..."] if recorded.start[-1] else []
         for ply, name in enumerate(names, int(recorded.start[-1])):
@@ -133,5 +138,4 @@ def write(records: Records) -> str:
         escaped = {name: re.sub(r'([\\"])', r"\\\1", value) for name, value in tags.items()}
         head = "".join(f'[{name} "{value}"]\n' for name, value in escaped.items())
         moves = textwrap.fill(" ".join([*words, result]), 79, break_on_hyphens=False)
-        games.append(f"{head}\n{moves}\n")
-    return "\n".join(games)
+        yield "\n" * bool(number) + f"{head}\n{moves}\n"

@@ -18,6 +18,7 @@ from sparring.builtin.othello.formats._text import (
     check_batches,
     check_written,
     follow_written,
+    format_score,
     is_title,
     named_games,
     own_start,
@@ -25,7 +26,7 @@ from sparring.builtin.othello.formats._text import (
 from sparring.builtin.othello.notation import BoardNotes, split_board, split_notes
 from sparring.errors import InputError
 from sparring.games.game import PASS, Game
-from sparring.records.records import Records
+from sparring.records.records import RESIGNED, Records
 from sparring.records.single_game import Heading, batches
 from sparring.records.text import numbered_lines
 from sparring.records.titles import has_code
@@ -65,6 +66,14 @@ def _set_score(game: Game, written: Written, notes: BoardNotes) -> None:
     written.theoretical = max(scores) * (-1 if written.start[-1] else 1)
 
 
+def _add_game(written: Written, text: str, whole: str) -> None:
+    """Moves and any score after them. A comment in the `whole` line may tell of a resignation."""
+    ending = _ENDING.search(text)
+    written.add_moves(text[: ending.start()] if ending else text)
+    if ending:
+        written.set_score(ending[0], whole)
+
+
 def _read_line(game: Game, whole: str, number: int, is_first: bool) -> _Line | None:
     """None for a title, a label or a comment."""
     written = Written(line=number)
@@ -81,7 +90,7 @@ def _read_line(game: Game, whole: str, number: int, is_first: bool) -> _Line | N
         return None if is_ruled_title else _Line(written)
     if board:
         written.start, notes = board[0], split_notes(board[1])
-        written.add_moves(_ENDING.sub("", notes.moves))
+        _add_game(written, notes.moves, whole)
         if notes.scores and (written.squares or written.passes):
             notes.remarks.append(f"{notes.scores[0][1]:+g}")  # before the moves, or after?
         elif notes.scores and not written.fault:
@@ -89,7 +98,7 @@ def _read_line(game: Game, whole: str, number: int, is_first: bool) -> _Line | N
         return _Line(written, unread="; ".join(notes.remarks))
     if not re.search(r"[^\W_]", text):
         return None
-    written.add_moves(_ENDING.sub("", text))
+    _add_game(written, text, whole)
     # Below the first game, a line with a square in it may be the rest of one.
     may_be_title = is_first or (WORD.search(text) and not _SQUARE.search(text))
     if written.fault and may_be_title and is_title(text) and not has_code(whole):
@@ -113,6 +122,7 @@ def _joined(lines: Sequence[_Line]) -> Written:
     for line in (each.written for each in lines):
         whole.passes += [len(whole.squares) + before for before in line.passes]
         whole.squares = (whole.squares + line.squares)[: SQUARES + 1]
+        whole.ending, whole.awarded = line.ending, line.awarded
         if line.fault:
             return dataclasses.replace(whole, fault=line.fault)
     return whole
@@ -191,12 +201,12 @@ def parse_cells(
     return check_batches(game, itertools.starmap(read, rows), source)
 
 
-def write(records: Records) -> str:
-    lines = []
-    for _, recorded, names in named_games(records):
+def write(game: Game, batches: Iterable[Records]) -> Iterator[str]:
+    yield ""
+    for _, recorded, names in named_games(batches):
         moves = "".join(name for name in names if name != PASS) + " pass" * (names[-1:] == [PASS])
-        start = own_start(records.game, recorded)
-        if not names:
-            start = records.game.format_position(recorded.start)
-        lines.append(f"{start or ''} {moves}".strip() + "\n")
-    return "".join(lines)
+        start = own_start(game, recorded) if names else game.format_position(recorded.start)
+        words = [start, moves]
+        if recorded.ending:  # the board does not show who won
+            words += [format_score(recorded), f"# {RESIGNED}" * (recorded.ending == RESIGNED)]
+        yield " ".join(filter(None, words)).strip() + "\n"

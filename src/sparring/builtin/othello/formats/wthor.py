@@ -14,7 +14,7 @@ from sparring.builtin.othello.formats._squares import NO_MOVE, SQUARES, follow_s
 from sparring.builtin.othello.notation import square_name
 from sparring.errors import InputError
 from sparring.games.game import Game
-from sparring.records.records import Records, Rejection
+from sparring.records.records import STOPPED, Records, Rejection
 from sparring.wording import counted
 
 SUFFIXES = (".wtb",)
@@ -132,6 +132,8 @@ def read(game: Game, path: Path) -> Records:
         if move
     ]
     solved_after = MOVES - (int(header["solved_empties"]) or _USUAL_EMPTIES)
+    stated = np.where(games["score"] <= SQUARES, 2.0 * games["score"] - SQUARES, np.nan)
+    is_stopped = np.isnan(followed.results) & ~np.isnan(stated)
     return Records.of(
         game,
         lengths=followed.lengths,
@@ -142,5 +144,7 @@ def read(game: Game, path: Path) -> Records:
         years=header["year"],
         players=_names(path.parent, PLAYERS, games["players"]),
         tournaments=_names(path.parent, TOURNAMENTS, games["tournament"]),
+        endings=np.array(["", STOPPED], object)[is_stopped.astype(int)],
+        awarded=np.where(is_stopped, stated, np.nan),
         rejections=rejections + _wrong_length(path, claimed, len(games), size - games.nbytes),
     ).where(followed.faults == 0)
