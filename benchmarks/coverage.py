@@ -1,13 +1,19 @@
-"""How often tournament intervals hold the true rating: `python -m benchmarks.coverage [TRIALS]`."""
+"""How often intervals cover: `python -m benchmarks.coverage [TRIALS] [matches|ratings]`."""
 
 import itertools
 import sys
+from pathlib import Path
 
 import numpy as np
 
+import sparring
 from sparring.statistics.ratings import bradley_terry, rate_players
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.match_coverage import mirror_coverage, self_play_coverage
+
 GAMES = (20, 100, 1000)
+FOUR = Path(__file__).parents[1] / "examples" / "connect_four.py"
 
 
 def expected_scores(ratings, cycle=0.0):
@@ -52,8 +58,23 @@ def coverage(scores, games, kind, gauntlet, trials, generator):
     return np.mean(held, axis=0)
 
 
-if __name__ == "__main__":
-    trials, generator = int(sys.argv[1]) if sys.argv[1:] else 1000, np.random.default_rng(0)
+def show_matches(trials, generator):
+    four = sparring.load_game(FOUR)
+    print(f"Connect Four: coverage in {trials:,} trials, of the score and of the first seat's")
+
+    def show(name, shares):
+        print(f"{name:<44}" + "".join(f"{100 * share:<8.1f}" for share in shares), flush=True)
+
+    for games in (40, 400):
+        show(
+            f"Self-play, 4 random plies, {games} games", self_play_coverage(four, games, 4, trials)
+        )
+    for self_play, plies in itertools.product((False, True), (2, 3, 4)):
+        name = f"{'Self-play' if self_play else 'Two players'}, every opening of {plies} plies"
+        show(name, mirror_coverage(four, plies, trials, generator, self_play=self_play))
+
+
+def show_ratings(trials, generator):
     kinds = ("tied", "independent", "drawish")
     print(f"The worst player's coverage in {trials:,} trials, with pairs {', '.join(kinds)}")
     print(" " * 34 + "".join(f"{f'{games:,} games':<20}" for games in GAMES))
@@ -64,3 +85,9 @@ if __name__ == "__main__":
         ]
         shown = ("".join(f"{100 * share:<6.1f}" for share in cell) for cell in cells)
         print(f"{name + ', gauntlet' * gauntlet:<34}{'  '.join(shown)}", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {"matches": show_matches, "ratings": show_ratings}
+    for part in sys.argv[2:] or parts:
+        parts[part](int(sys.argv[1]) if sys.argv[1:] else 1000, np.random.default_rng(0))

@@ -4,7 +4,7 @@ from scipy import stats
 
 import sparring
 from sparring.arena.game_loop import make_loop
-from sparring.arena.match import Pairs, play_pairs
+from sparring.arena.match import Pairs, SeatResult, play_pairs
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.workers import share_work
 from sparring.builtin.backgammon.board import ROLLS
@@ -48,10 +48,12 @@ def test_the_games_of_a_pair_share_fair_dice_and_never_open_with_a_double(backga
     assert stats.chisquare(np.bincount(later), expected).pvalue > 0.001
 
 
-def test_a_player_scores_exactly_half_against_itself():
-    result = sparring.match("backgammon", "pubeval", "pubeval", games=200)
-    assert (result.wins, result.losses, result.points_per_game) == (100, 100, 0)
-    assert result.interval[0] < 0.5 < result.interval[1]
+def test_paired_dice_cancel_between_two_players_that_play_alike(backgammon, players):
+    twin = sparring.load_player(backgammon, "pubeval")
+    result = play_pairs(make_loop(backgammon), players[0].agent, twin.agent, range(100), key=0)
+    assert (result.points[:, 0] == -result.points[:, 1]).all()
+    # Each pair is one game twice, and is still a whole pair.
+    assert (result.result().distinct_games, result.independent_pairs) == (100, 100)
 
 
 def test_ties_break_evenly(backgammon, players):
@@ -80,6 +82,9 @@ def test_a_result_counts_what_was_played():
     assert (result.games, result.wins, result.draws, result.losses) == (6, 4, 1, 1)
     assert (result.score, result.distinct_games) == (0.75, 5)
     assert result.points_per_game == pytest.approx(4 / 6)
+    assert result.as_first == SeatResult(wins=2, draws=1, losses=0, cut_off=0, score=5 / 6)
+    assert result.as_second == SeatResult(wins=2, draws=0, losses=1, cut_off=0, score=2 / 3)
+    assert result.first_seat_score == pytest.approx(3.5 / 6)
 
 
 def test_repeated_games_do_not_narrow_the_interval():

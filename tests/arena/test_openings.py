@@ -16,8 +16,9 @@ def othello():
 
 
 def test_every_opening_is_played_with_both_colours(cli):
-    answer = cli("match", "othello", "discs", "discs", "--openings", 4, "--json").json
-    assert (answer["games"], answer["score"]) == (488, 0.5)
+    answer = cli("match", "othello", "discs", "heuristic", "--openings", 4, "--json").json
+    by_seat = [answer[seat] for seat in ("as_first", "as_second")]
+    assert [own["wins"] + own["draws"] + own["losses"] for own in by_seat] == [244, 244]
 
 
 def test_fewer_games_than_openings_take_a_fair_sample_without_repeats(othello):

@@ -10,10 +10,10 @@ import pytest
 from support.damage import drop_checksums
 
 import sparring
+from sparring.arena.survey import survey
 from sparring.learn import loop
 from sparring.learn.automatic import trials
 from sparring.learn.automatic.recipe import first_recipes
-from sparring.learn.automatic.survey import survey
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CONNECT_FOUR = EXAMPLES / "connect_four.py"

@@ -1,6 +1,7 @@
 """Exact strength, and the perfect tic-tac-toe player."""
 
 import functools
+import random
 from fractions import Fraction
 
 import pyspiel
@@ -9,6 +10,7 @@ from support.game_files import STRIP, changed, write
 
 import sparring
 from sparring.measure import exact as exact_module
+from sparring.models.architecture import make_architecture
 
 
 @functools.cache
@@ -64,3 +66,77 @@ def test_games_without_an_exact_result_are_refused(cli, tmp_path, monkeypatch):
         assert cause in cli("exact", write(tmp_path, text), "random").refusal
     monkeypatch.setattr(exact_module, "MAX_POSITIONS", 1000)
     assert "over 1,000 positions" in cli("exact", "backgammon", "random").refusal
+
+
+# Whoever takes the last counter wins, and a die says how many may be taken.
+DICE_NIM = """\
+VALUES = range(10)
+def start(): return [9]
+def dice(board, player): return [0.25, 0.25, 0.5]
+def moves(board, player, roll): return list(range(1, min(roll + 1, board[0]) + 1))
+def play(board, player, roll, move): board[0] -= move
+def outcome(board, player): return None if board[0] else -player
+"""
+
+
+def assert_a_match_agrees(game, player, games=40_000):
+    result = sparring.exact(game, player, "random")
+    played = sparring.match(game, player, "random", games=games, seed=1)
+    for chance, count in ((result.win, played.wins), (result.loss, played.losses)):
+        assert abs(count - games * chance) <= 3.5 * (games * chance * (1 - chance)) ** 0.5
+
+
+def blank(game, depth):
+    """All its estimates tie, so it parts moves only by what its search proves."""
+    linear = make_architecture("linear", game, {})
+    return sparring.load_player(
+        game, sparring.Model(game, linear, [0] * linear.n_weights), depth=depth
+    )
+
+
+@pytest.mark.parametrize("depth", [1, 4, 9])
+def test_a_search_is_followed_to_its_quickest_win_and_slowest_loss(depth):
+    game = sparring.load_game("tic-tac-toe")
+    assert_a_match_agrees(game, blank(game, depth), 40_000 if depth < 9 else 4000)
+    lost = game.parse_position("XO./.X./... O")
+    names, children = game.named_moves(lost)
+    likely = [names[move] for move in blank(game, depth).likely_moves(lost, 0, children)]
+    assert likely == (names if depth == 1 else ["c1"])
+
+
+def test_a_search_with_dice_is_followed_too(tmp_path):
+    game = sparring.load_game(write(tmp_path, DICE_NIM))
+    assert_a_match_agrees(game, blank(game, 3))
+
+
+def test_a_function_that_picks_moves_is_not_taken_for_random(tmp_path):
+    game = sparring.load_game(write(tmp_path, STRIP))
+    assert sparring.exact(game, lambda board, player, moves: moves[0]).score > 0.7
+    assert_a_match_agrees(game, lambda board, player, moves: moves[0], 2000)
+
+
+@pytest.mark.parametrize(
+    ("player", "cause"),
+    [
+        ("mcts:100", "tree search, which draws lots"),
+        ("perfect@mcts:100", "tree search, which draws lots"),
+        ("perfect@100n", "tree search, which draws lots"),
+        ("perfect@1ms", "depend on the clock"),
+        ("ugi:true", "may draw lots"),
+    ],
+)
+def test_a_player_that_draws_lots_is_refused_on_either_side(cli, player, cause):
+    assert cause in cli("exact", "tic-tac-toe", player, "random").refusal
+    assert cause in cli("exact", "tic-tac-toe", "random", player).refusal
+
+
+def test_a_function_that_draws_lots_or_remembers_is_refused(tmp_path):
+    game, own = sparring.load_game(write(tmp_path, STRIP)), random.Random(0)
+    for function, cause in [
+        (lambda board, player, moves, rng: moves[0], "takes rng"),
+        (lambda board, player, moves, history: moves[0], "takes the history"),
+        (lambda board, player, moves: moves[own.random() < 0.01], "does not always play the same"),
+        (lambda board, player: own.random(), "does not always play the same"),
+    ]:
+        with pytest.raises(sparring.InputError, match=cause):
+            sparring.exact(game, function)

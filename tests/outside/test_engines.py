@@ -97,7 +97,7 @@ def test_an_engine_follows_openings_passes_and_random_moves(fake):
 def test_an_engine_can_meet_itself(fake):
     player = sparring.load_player("othello", fake.name())
     result = sparring.match("othello", player, player, games=4, workers=1)
-    assert (result.score, result.distinct_games) == (0.5, 2)
+    assert (result.score, result.distinct_games) == (0.5, 1)
 
 
 def test_moves_puts_an_engines_choice_first_however_long_the_transcript(fake, cli):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring.api.train import plan_task
+from sparring.arena.survey import rating_defaults
 from sparring.catalog.checkpoints import load_checkpoints
 from sparring.catalog.games import GameLike, load_game, stored_game, typed_game
 from sparring.catalog.learners import find_learner
@@ -26,7 +27,6 @@ from sparring.diagnose.replay import Replay
 from sparring.errors import InputError, SparringWarning
 from sparring.games.domain import Domain
 from sparring.kernel.random import stream_key
-from sparring.learn.automatic.survey import rating_defaults
 from sparring.learn.learner import Learner
 from sparring.models.file import check_rules
 from sparring.players.failure import DEFAULT_TIMEOUT

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.arena.game_loop import GameLoop, Variant, make_loop
+from sparring.arena.game_loop import GameLoop, Variant, match_loop, would_repeat
 from sparring.arena.match import MatchResult, pairs_for, play_pairs
 from sparring.arena.sprt import check_hypotheses, run_sprt
 from sparring.arena.workers import worker_count
@@ -21,7 +21,7 @@ from sparring.io.outputs import Output, keeping
 from sparring.kernel.random import stream_key
 from sparring.outside.engines.player import engines_running
 from sparring.players.failure import DEFAULT_TIMEOUT
-from sparring.players.player import Player
+from sparring.players.player import CompiledPlayer, Player
 from sparring.progress import Progress, silent
 from sparring.records.recorder import Recorder
 from sparring.records.text import ANY_GAME, format_for, text_formats
@@ -33,17 +33,23 @@ MAX_SAVED_GAMES = 100_000
 
 def plan_match(
     game: Domain, games: int | None, openings: OpeningsLike, seed: int, variant: Variant, *,
-    may_stop_early: bool = False,
+    may_stop_early: bool = False, self_player: CompiledPlayer | None = None,
 ) -> tuple[GameLoop, int]:  # fmt: skip
-    """The loop that plays `variant` from the `openings`, and how many pairs."""
+    """The loop that plays `variant` from the `openings`, and how many pairs.
+
+    `self_player` is given if one player has both sides.
+    """
+    is_self_play = self_player is not None
     starts = load_openings(game, openings)
     if games is None:
-        games = DEFAULT_GAMES if starts is None else 2 * len(starts)
+        is_one_game = self_player is not None and would_repeat(game, variant, self_player)
+        games = DEFAULT_GAMES if starts is None else len(starts) * (1 if is_one_game else 2)
     pairs = pairs_for(games)
-    if starts is not None and (may_stop_early or pairs % len(starts)):
-        # Neighbours in a list are alike, so its first part would be a biased sample.
+    if starts is not None and (may_stop_early or is_self_play or pairs % len(starts)):
+        # Neighbours in a list are alike, so its first part, or every other one, is a biased sample.
         starts = np.random.default_rng(stream_key(seed, "openings")).permutation(starts)
-    return make_loop(game, replace(variant, openings=starts)), pairs
+    loop = match_loop(game, replace(variant, openings=starts))
+    return replace(loop, is_self_play=is_self_play), pairs
 
 
 def _recorder(
@@ -85,6 +91,9 @@ def match(
     which are a number of plies or a file. Both sides move at random with probability `epsilon`, and
     for the first `random_plies`. `frozen_dice` numbers one dice sequence for every game.
 
+    If `a` and `b` are the same player, a pair would be one game twice. Each game then has its own
+    dice, random moves and opening.
+
     `sprt=(elo0, elo1)` stops once one of those leads for `a` is accepted, and gives an
     `SprtResult`; `games` is then a cap, a million by default.
 
@@ -102,8 +111,11 @@ def match(
     cap = DEFAULT_SPRT_CAP if save is None else MAX_SAVED_GAMES
     games = cap if elos and games is None else games
     variant = Variant(epsilon=epsilon, random_plies=random_plies, frozen_dice=frozen_dice)
-    loop, pairs = plan_match(game, games, openings, seed, variant, may_stop_early=elos is not None)
     agents = players[0].agent, players[1].agent
+    loop, pairs = plan_match(
+        game, games, openings, seed, variant, may_stop_early=elos is not None,
+        self_player=agents[0] if players[0].origin == players[1].origin else None,
+    )  # fmt: skip
     recorder = None
     if save is None and overwrite:
         warn("overwrite has no effect without save")

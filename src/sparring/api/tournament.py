@@ -1,9 +1,11 @@
 """`tournament`: every player meets every other, or the first meets the rest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sparring.api.match import plan_match
 from sparring.arena.game_loop import Variant
+from sparring.arena.survey import plies_for_variety
 from sparring.arena.tournament import TournamentResult, play_tournament
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike
@@ -23,7 +25,7 @@ def tournament(
     games: int | None = None,
     openings: OpeningsLike = None,
     epsilon: float = 0.0,
-    random_plies: int = 0,
+    random_plies: int | None = None,
     frozen_dice: int | None = None,
     engine_timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
@@ -34,6 +36,9 @@ def tournament(
 
     In a `gauntlet` only the first player's matches are played.
 
+    If two of the players would only repeat their games, and no option varies them, every game opens
+    with a few random moves. The result's `random_plies` says how many, and 0 turns that off.
+
     If an engine or a function fails, the `PlayerError` has a `PartialTournament` as its `result`.
     """
     if isinstance(players, str):
@@ -41,7 +46,14 @@ def tournament(
     check_count("the number of players", len(players), least=2, most=MAX_PLAYERS)
     game = load_game(game)
     field = [find_player(game, player, engine_timeout=engine_timeout) for player in players]
-    variant = Variant(epsilon=epsilon, random_plies=random_plies, frozen_dice=frozen_dice)
+    variant = Variant(epsilon=epsilon, random_plies=random_plies or 0, frozen_dice=frozen_dice)
+    if random_plies is None and openings is None:
+        # The steadiest two that meet decide it, and all play alike so that one scale fits them.
+        first, *others = (player.agent for player in field)
+        steadiest = sorted([first, *others], key=lambda agent: agent.fresh_luck)[:2]
+        if gauntlet:
+            steadiest = [first, min(others, key=lambda agent: agent.fresh_luck)]
+        variant = replace(variant, random_plies=plies_for_variety(game, variant, *steadiest))
     loop, pairs = plan_match(game, games, openings, seed, variant)
     return play_tournament(
         field, loop, pairs, gauntlet=gauntlet, seed=seed, workers=workers, progress=progress

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from sparring.arena.game_loop import Variant, make_loop
+from sparring.arena.game_loop import Variant, benchmark_variant, make_loop
+from sparring.arena.survey import plies_for_variety, rating_defaults
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.learners import find_learner
@@ -23,7 +24,6 @@ from sparring.catalog.players import find_player
 from sparring.errors import InputError, check_count, warn
 from sparring.games.domain import Domain
 from sparring.kernel.random import MAX_SEED
-from sparring.learn.automatic.survey import rating_defaults
 from sparring.learn.first_model import as_begun, grown, new_architecture
 from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
@@ -70,6 +70,14 @@ def _begun_with(out: Path | None, setting: str) -> Any:
     """What the run in `out` stored for `setting`, if it has begun."""
     with contextlib.suppress(InputError):  # the writer has the better message
         return read_description(out)["settings"].get(setting) if out else None
+
+
+def _rate_plies(game: Domain, benchmark: Player, out: Path | None) -> int | None:
+    """A run goes on as it began, even if that was before there was such a setting."""
+    if _begun_with(out, "benchmark") is not None:
+        begun: int | None = _begun_with(out, "rate_plies")
+        return begun
+    return plies_for_variety(game, benchmark_variant(game), benchmark.agent) or None
 
 
 def _started_from(game: Domain, start: str, out: Path | None) -> Model:
@@ -171,6 +179,9 @@ def plan_task(
     )
     opponent = getattr(chosen, "opponent", None)
     benchmark = find_player(game, locate(str(chosen.benchmark)))
+    if chosen.rate_plies is None:
+        chosen = chosen.model_copy(update={"rate_plies": _rate_plies(game, benchmark, out)})
+    make_loop(game, benchmark_variant(game, chosen.rate_plies or 0))  # a contest refuses those
     task = Task(
         game=game,
         architecture=as_begun(game, architecture, out),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparring.arena.trajectory import Trajectories
+from sparring.arena.trajectory import Ending, Trajectories
 from sparring.errors import InputError, check_count, check_probability
 from sparring.games.contest import Contest
 from sparring.games.domain import Domain
@@ -22,9 +22,9 @@ from sparring.games.rules import (
 from sparring.kernel.bits import popcount
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
-from sparring.kernel.random import below, draw, normal, uniform
+from sparring.kernel.random import below, draw, draws, normal, uniform
 from sparring.kernel.structs import Holder, Struct, downcast
-from sparring.kernel.types import Floats, Position, Positions, Scratch
+from sparring.kernel.types import Floats, IntRows, Ints, Position, Positions, Scratch
 from sparring.kernel.vectors import word_at
 from sparring.players.contestant import Contestant
 from sparring.players.player import CompiledPlayer, HistoryMover, Mover
@@ -34,8 +34,9 @@ ANY_OPENING = -1
 NOISE = 0.1
 """The `Variant.epsilon` for a measurement in which repeated games would hide the answer."""
 # The streams under a game's key. Each seat has one from `_FRESH`.
-_DICE, _CHOICES, _SLIPS, _OPENING, _FRESH, _, _OPENING_LENGTH, _BURSTS = range(8)
-_FROZEN_DICE = 0x5EED
+_DICE, _CHOICES, _SLIPS, _OPENING, _FRESH, _, _OPENING_LENGTH, _BURSTS, _UNPAIRED = range(9)
+_FROZEN_DICE, _PLY_WEIGHTS, _CELL_WEIGHTS = 0x5EED, 0x5EEE, 0x5EEF
+_BY_RULES, _CUT_OFF = int(Ending.BY_RULES), int(Ending.CUT_OFF)
 
 
 class GameLoop(Struct):
@@ -49,6 +50,8 @@ class GameLoop(Struct):
     The two games of a pair share `key` and swap seats. `opening` numbers the start, modulo their
     count, or is `ANY_OPENING`.
     """
+    is_self_play: bool = False
+    """Whether the games of a pair share no luck and no opening, which would make them one game."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +79,22 @@ class Variant:
             raise InputError("there are no openings to play from")
 
 
+def _lacks_dice(game: Domain, variant: Variant) -> bool:
+    return isinstance(game, Game) and (game.rules.max_rolls == 1 or variant.frozen_dice is not None)
+
+
 def with_noise(game: Domain, variant: Variant) -> Variant:
     """`variant`, with random moves if two players would otherwise repeat one game."""
-    if not isinstance(game, Game) or (game.rules.max_rolls > 1 and variant.frozen_dice is None):
+    if not _lacks_dice(game, variant):
         return variant
     return replace(variant, epsilon=variant.epsilon or NOISE)
+
+
+def would_repeat(game: Domain, variant: Variant, *players: CompiledPlayer) -> bool:
+    """Whether nothing but ties would vary the games of these players from any one opening."""
+    is_noisy = variant.epsilon or variant.random_plies or variant.random_opening
+    draws_lots = any(player.fresh_luck for player in players)
+    return _lacks_dice(game, variant) and not is_noisy and not draws_lots
 
 
 class BoardLoop(GameLoop):
@@ -95,6 +109,8 @@ class BoardLoop(GameLoop):
     has_one_move: bool
     one_move: Callable[[Position, int, float, Positions], None]
     """As in `OneMoveRules`."""
+    image_weights: IntRows
+    """A row for each symmetry that `_hash_images` allows for, or no rows."""
 
 
 class ContestLoop(GameLoop):
@@ -121,6 +137,32 @@ def _hash_position(fingerprint: int, position: Position, by_counts: bool) -> int
 
 
 @inline
+def _add_to_histories(histories: Ints, position: Position, ply: int) -> None:
+    """A byte's history is the sum of its values, each times a random number for the ply."""
+    weight = np.int64(np.int32(draw(_PLY_WEIGHTS, ply)))
+    for byte in range(len(position)):
+        histories[byte] += weight * position[byte]
+
+
+@inline
+def _hash_images(histories: Ints, image_weights: IntRows, plies: int) -> int:
+    """The least hash of any image of a game. A symmetry only reorders the bytes' histories."""
+    least = ~np.uint64(0)
+    for image in range(len(image_weights)):
+        total = np.uint64(plies)
+        for byte in range(len(histories)):
+            total += np.uint64(histories[byte]) * np.uint64(image_weights[image, byte])
+        least = min(least, total)
+    return int(np.int64(least))
+
+
+@inline
+def _shared_key(loop: GameLoop, key: int, a_seat: int) -> int:
+    """The stream of the luck that the games of a pair usually share."""
+    return draw(key, _UNPAIRED) if loop.is_self_play and a_seat else key
+
+
+@inline
 def _show(player: CompiledPlayer, position: Position, roll: int, ply: int, fresh: int) -> None:
     if _as_mover(player).watches:
         _as_history_mover(player).watch(player, position, roll, ply, draw(fresh, ply))
@@ -131,7 +173,10 @@ def _play_board(
     loop: BoardLoop, a: CompiledPlayer, b: CompiledPlayer, a_seat: int, key: int, opening: int,
     played: Trajectories, row: int, scratch: Scratch,
 ) -> None:  # fmt: skip
-    rules = loop.rules
+    rules, fresh = loop.rules, draw(key, _FRESH + a_seat)
+    key, has_images = _shared_key(loop, key, a_seat), len(loop.image_weights) > 0
+    histories, scratch = carve(scratch, (len(rules.start) * has_images,), np.int64)
+    histories[:] = 0
     current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
     # Two lists of moves take turns, so that the chosen position need not be copied out.
     children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
@@ -144,12 +189,15 @@ def _play_board(
         opening = below(key, _OPENING, len(loop.starts))
     copy_position(loop.starts[opening % len(loop.starts)], position)
     dice = draw(key, _DICE) if loop.frozen_dice < 0 else draw(_FROZEN_DICE, loop.frozen_dice)
-    choices, slips, fresh = draw(key, _CHOICES), draw(key, _SLIPS), draw(key, _FRESH + a_seat)
+    choices, slips = draw(key, _CHOICES), draw(key, _SLIPS)
     keeps_moves, keeps_preferred = played.rolls.shape[1] > 0, played.preferred.shape[1] > 0
     is_watched = _as_mover(a).watches or _as_mover(b).watches
-    fingerprint, ply = a_seat, 0
+    fingerprint, ply = 1, 0
     while True:
-        fingerprint = _hash_position(fingerprint, position, rules.counts_tell_games_apart)
+        if has_images:
+            _add_to_histories(histories, position, ply)
+        else:
+            fingerprint = _hash_position(fingerprint, position, rules.counts_tell_games_apart)
         if keeps_moves:
             copy_position(position, played.positions[row, ply])
         if rules.outcomes(current, points) or ply == rules.max_plies:
@@ -187,6 +235,9 @@ def _play_board(
         ply += 1
     won = points[0] if seat_to_move(position) == a_seat else -points[0]
     played.points[row] = 0.0 if points[0] == UNFINISHED else won
+    played.endings[row] = _CUT_OFF if points[0] == UNFINISHED else _BY_RULES
+    if has_images:
+        fingerprint = _hash_images(histories, loop.image_weights, ply)
     played.fingerprints[row], played.plies[row] = fingerprint, ply
 
 
@@ -202,8 +253,9 @@ def _play_contest(
         for index in range(len(agent.weights)):
             noise = loop.random_scale * normal(luck, index) if agent.fresh_luck else 0.0
             seated[seat, index] = agent.weights[index] + noise
-    points = loop.contest(seated[0], seated[1], draw(key, _DICE), scratch)
-    played.points[row] = points if a_seat == 0 else -points
+    dice = draw(_shared_key(loop, key, a_seat), _DICE)
+    points = loop.contest(seated[0], seated[1], dice, scratch)
+    played.points[row], played.endings[row] = points if a_seat == 0 else -points, _BY_RULES
     # A contest has no positions to compare, so each counts as distinct.
     played.fingerprints[row], played.plies[row] = draw(key, _FRESH + a_seat), 0
 
@@ -230,9 +282,23 @@ def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
         frozen_dice=-1 if variant.frozen_dice is None else variant.frozen_dice,
         has_one_move=isinstance(game.rules, OneMoveRules),
         one_move=game.rules.one_move if isinstance(game.rules, OneMoveRules) else no_one_move,
+        image_weights=np.zeros((0, 0), np.int64),
     )
 
 
-def benchmark_loop(game: Domain) -> GameLoop:
+def match_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
+    """For games that are counted as evidence: one and its mirror image get one fingerprint."""
+    loop = make_loop(game, variant)
+    if not isinstance(game, Game) or len(orders := game.byte_symmetries()) == 1:
+        return loop
+    assert isinstance(loop, BoardLoop)
+    return replace(loop, image_weights=draws(_CELL_WEIGHTS, range(orders.shape[1]))[orders])
+
+
+def benchmark_variant(game: Domain, random_plies: int = 0) -> Variant:
     """Where a run's strength is measured, whatever variant it trains on."""
-    return make_loop(game, Variant(epsilon=game.benchmark_epsilon))
+    return Variant(epsilon=game.benchmark_epsilon, random_plies=random_plies)
+
+
+def benchmark_loop(game: Domain, random_plies: int = 0) -> GameLoop:
+    return match_loop(game, benchmark_variant(game, random_plies))

@@ -20,7 +20,7 @@ from sparring.kernel.compile import kernel
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.random import draw
 from sparring.kernel.structs import Struct
-from sparring.kernel.types import FloatRows, IntRows, Ints, Scratch
+from sparring.kernel.types import FloatRows, IndexRows, IntRows, Ints, Scratch
 from sparring.players.player import CompiledPlayer
 
 FIXED = -1
@@ -48,6 +48,7 @@ def _play(
     pairings: IntRows,
     points: FloatRows,
     fingerprints: IntRows,
+    endings: IndexRows,
     scratch: Scratch,
 ) -> None:
     loop, loaded_a, loaded_b = agents.loop, FIXED, FIXED
@@ -64,6 +65,7 @@ def _play(
             loop.play(loop, agents.a, rival, seat, dice, ANY_OPENING, agents.played, 0, scratch)
             points[row, seat] = agents.played.points[0]
             fingerprints[row, seat] = agents.played.fingerprints[0]
+            endings[row, seat] = agents.played.endings[0]
 
 
 def all_against(players: Ints, opponents: Ints, first_dice: int = 0) -> IntRows:
@@ -133,10 +135,11 @@ class PairingRunner:
             check_players(self._loop, fixed)
         count = len(pairings)
         points, fingerprints = np.empty((count, 2), np.float32), np.empty((count, 2), np.int64)
+        endings = np.empty((count, 2), np.int32)
 
         def work(first: int, last: int) -> None:
             agents, batch = self._take_agents(), slice(first, last)
-            results = points[batch], fingerprints[batch]
+            results = points[batch], fingerprints[batch], endings[batch]
             with_scratch(_play, agents, rows, fixed or agents.b, key, pairings[batch], *results)
             self._idle.append(agents)
 
@@ -149,4 +152,4 @@ class PairingRunner:
             seconds = share_work(work, count, self._workers)
         if count:
             self._seconds_a_pairing = seconds / count
-        return Pairs(points, fingerprints, seconds)
+        return Pairs(points, fingerprints, seconds, endings)

@@ -1,15 +1,14 @@
 """The sequential probability ratio test, on pairs of games counted by their five scores."""
 
-import dataclasses
 import math
 import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparring.arena.match import MatchResult, Pairs, join_pairs, keep_pairs
+from sparring.arena.repeats import RunningRepeats
 from sparring.errors import InputError
 from sparring.players.failure import PlayerError
 from sparring.progress import Progress, silent
@@ -34,13 +33,13 @@ class Sprt:
     stopped_by: str
     """One of "verdict", "games" (the cap) and "repeats"."""
     llr: float
-    """The log-likelihood ratio of H1 to H0, times the share of games that were distinct."""
+    """The log-likelihood ratio of H1 to H0, times the share of pairs that count as evidence."""
     bounds: tuple[float, float]
     pentanomial: tuple[int, ...]
     """The pairs in which A scored 0, ¼, ½, ¾ and 1."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SprtResult(MatchResult):
     """A match up to the pair at which its test stopped."""
 
@@ -57,14 +56,6 @@ def check_hypotheses(elos: Sequence[float]) -> tuple[float, float]:
     return float(elos[0]), float(elos[1])
 
 
-def _distinct_after_each(pairs: Pairs, seen: set[int]) -> NDArray[np.int64]:
-    totals = []
-    for fingerprints in pairs.fingerprints.tolist():
-        seen.update(fingerprints)
-        totals.append(len(seen))
-    return np.array(totals)
-
-
 def run_sprt(
     play: Callable[[range], Pairs],
     elos: tuple[float, float],
@@ -79,21 +70,22 @@ def run_sprt(
     batches changes nothing.
     """
     parts: list[Pairs] = []
-    seen: set[int] = set()
+    running, known = RunningRepeats(), 0
     counts, played, last_new = np.zeros((1, len(PAIR_SCORES)), np.int64), 0, 0
     while True:
         size = min(max(least_batch, min(played // 8, 20_000)), max_pairs - played)
         try:
-            batch, known = play(range(played, played + size)), len(seen)
+            batch = play(range(played, played + size))
         except PlayerError as error:
             keep_pairs(error, *parts)
             raise
         numbers_played = np.arange(played + 1, played + size + 1)
-        distinct = _distinct_after_each(batch, seen)
+        repeats = list(running.after_each(batch.fingerprints, batch.openings))
+        distinct = [each.distinct for each in repeats]
         is_new = np.diff(distinct, prepend=known) > 0
         newest = np.maximum.accumulate(np.where(is_new, numbers_played, last_new))
         counts = counts[-1] + np.cumsum(batch.scores.mean(axis=1)[:, None] == PAIR_SCORES, axis=0)
-        llr = log_likelihood_ratio(counts, *elos) * distinct / (2 * numbers_played)
+        llr = log_likelihood_ratio(counts, *elos) * [each.share for each in repeats]
         reasons = {
             "verdict": np.abs(llr) >= BOUND,
             "repeats": numbers_played - newest >= PATIENCE,
@@ -102,10 +94,10 @@ def run_sprt(
         if len(stops := np.flatnonzero(np.any(list(reasons.values()), axis=0))):
             break
         parts.append(batch)
-        played, last_new = played + size, newest[-1]
+        played, last_new, known = played + size, newest[-1], distinct[-1]
         progress(2 * played, 2 * max_pairs, f"LLR {llr[-1]:+.2f}, stops at ±{BOUND:.2f}")
     last = int(stops[0])
-    parts.append(Pairs(batch.points[: last + 1], batch.fingerprints[: last + 1], batch.cpu_seconds))
+    parts.append(batch.select(slice(last + 1)))
     test = Sprt(
         *elos,
         verdict=("H1" if llr[last] > 0 else "H0") if reasons["verdict"][last] else None,
@@ -114,4 +106,4 @@ def run_sprt(
         bounds=(-BOUND, BOUND),
         pentanomial=tuple(counts[last].tolist()),
     )
-    return SprtResult(**dataclasses.asdict(join_pairs(parts).result()), sprt=test)
+    return SprtResult(**vars(join_pairs(parts).result()), sprt=test)

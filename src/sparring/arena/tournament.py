@@ -1,19 +1,21 @@
 """A round robin among named players, with their ratings."""
 
+import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.game_loop import GameLoop
+from sparring.arena.game_loop import BoardLoop, GameLoop
 from sparring.arena.match import MatchResult, Pairs, play_pairs
 from sparring.arena.round_robin import Meeting, round_robin
 from sparring.kernel.random import stream_key
+from sparring.kernel.types import Floats
 from sparring.outside.engines.player import engines_running
 from sparring.players.failure import PlayerError
 from sparring.players.player import Player
 from sparring.progress import Progress
-from sparring.statistics.intervals import Interval
+from sparring.statistics.intervals import Interval, score_interval
 from sparring.statistics.ratings import RatingFit, rate_players
 from sparring.tabular import Row, Tabular
 
@@ -56,8 +58,14 @@ class TournamentResult(Tabular):
     games: int
     distinct_games: int
     matches: tuple[Pairing, ...]
-    leads: tuple[Lead, ...] = ()
+    leads: tuple[Lead, ...]
     """From the best player down. Unlike a rating, a lead does not move with the field's mean."""
+    cut_off: int
+    first_seat_score: float
+    first_seat_interval: Interval
+    """These three are as in a match, over all the matches."""
+    random_plies: int
+    """So many first moves of each game were random."""
 
     def _entries(self) -> list[Row]:
         names = self.players
@@ -97,6 +105,7 @@ def play_tournament(
 ) -> TournamentResult:  # fmt: skip
     """If an engine or a function fails, the `PlayerError` has a `PartialTournament` as `result`."""
     names, matches = tuple(player.name for player in field), list[Pairing]()
+    first_seat, evidence = list[Floats](), list[float]()
 
     def play(meetings: list[Meeting]) -> Iterator[Pairs]:
         def report(done: int, total: int, status: str) -> None:
@@ -116,10 +125,14 @@ def play_tournament(
                 error.result = PartialTournament(names, total, tuple(matches)) if matches else None
                 raise
             matches.append(Pairing(a, b, played.result()))
+            first_seat.append(played.first_seat_scores)
+            evidence.append(played.independent_pairs)
             yield played
 
     table = round_robin(len(field), play, gauntlet=gauntlet)
     fit = rate_players(table.evidence, len(field))
+    # The matches weigh alike in the first seat's score, however often each repeated its games.
+    pooled = len(evidence) * statistics.harmonic_mean(evidence)
     return TournamentResult(
         players=names,
         scores=tuple(
@@ -132,4 +145,8 @@ def play_tournament(
         distinct_games=sum(pairing.result.distinct_games for pairing in matches),
         matches=tuple(matches),
         leads=_leads(fit),
+        cut_off=sum(pairing.result.cut_off or 0 for pairing in matches),
+        first_seat_score=float(np.mean(first_seat, dtype=np.float64)),
+        first_seat_interval=score_interval(np.ravel(first_seat), pooled),
+        random_plies=loop.random_plies if isinstance(loop, BoardLoop) else 0,
     )

@@ -1,5 +1,6 @@
 """What the game loop leaves behind: the one record of play that all else reads."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,14 @@ from sparring.kernel.types import (
 from sparring.players.reporting import POLICY
 
 
+class Ending(IntEnum):
+    """Why a game stopped. All but the first score as a draw."""
+
+    BY_RULES = 0
+    CUT_OFF = 1
+    """At the limit on turns."""
+
+
 class Trajectory(NamedTuple):
     """One game, copied out of `Trajectories`."""
 
@@ -27,6 +36,7 @@ class Trajectory(NamedTuple):
     choices: Indices
     points: float
     fingerprint: int
+    ending: Ending
 
 
 class Trajectories(Struct):
@@ -36,7 +46,9 @@ class Trajectories(Struct):
     """Player A's; NaN until the game is over."""
     plies: Ints
     fingerprints: Ints
-    """A hash of the game's positions and of A's seat."""
+    """A hash of the game's positions. Its images under the loop's symmetries have the same."""
+    endings: Indices
+    """An `Ending`."""
     positions: PositionLists
     """The position before each ply, and after the last."""
     rolls: IndexRows
@@ -57,6 +69,7 @@ class Trajectories(Struct):
             self.choices[row, :plies].copy(),
             float(self.points[row]),
             int(self.fingerprints[row]),
+            Ending(self.endings[row]),
         )
 
 
@@ -72,6 +85,7 @@ def new_trajectories(
         points=np.full(games, np.nan, np.float32),
         plies=np.zeros(games, np.int64),
         fingerprints=np.zeros(games, np.int64),
+        endings=np.zeros(games, np.int32),
         positions=np.zeros((games, room, width), np.int8),
         rolls=np.zeros((games, room), np.int32),
         choices=np.zeros((games, room), np.int32),

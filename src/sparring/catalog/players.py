@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from sparring.catalog.games import GameLike, board_game, load_game
 from sparring.catalog.models import find_model
@@ -36,7 +36,7 @@ from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.search.budget import FORMS, MAX_DEPTH, Budget, is_budget, parse_budget
-from sparring.search.player import PlayoutPlayer, searching
+from sparring.search.player import PlayoutPlayer, SearchingPlayer, searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
 _USUAL_PLAYOUTS = 1000
@@ -83,7 +83,7 @@ def find_player(
         raise InputError("only a function takes an encoding: other players have their own")
     elif isinstance(player, Model | Player):
         check_rules(player.game.identity, game, "the player")
-        loaded = player if isinstance(player, Player) else model_player(player)
+        loaded = player if isinstance(player, Player) else _load_model(player)
     elif not isinstance(player, str | Path):
         raise InputError(
             "a player is a name, a path, a Model, a Player, or a function such as a fitted "
@@ -104,7 +104,23 @@ def _at_depth(player: Player, depth: int | str | Budget | None) -> Player:
     limit = parse_budget(depth.removeprefix("@")) if isinstance(depth, str) else depth
     if limit is None:
         return player
-    return player.at_depth(limit) if isinstance(player, EnginePlayer) else searching(player, limit)
+    if isinstance(player, EnginePlayer):
+        return _made_from(player.at_depth(limit), player.origin, limit)
+    deeper = searching(player, limit)
+    if deeper is not player:
+        is_unchanged = limit == 1 and not isinstance(player, SearchingPlayer)
+        deeper.origin = player.origin if is_unchanged else (player.origin, limit)
+    return deeper
+
+
+def _made_from(player: Player, *origin: object) -> Player:
+    player.origin = origin
+    return player
+
+
+def _load_model(model: Model, name: str = "model") -> Player:
+    shape = model.architecture.kind, model.architecture.options()
+    return _made_from(model_player(model, name), *shape, model.weights_sha256)
 
 
 def _load_function(
@@ -112,11 +128,14 @@ def _load_function(
 ) -> Player:
     """`function` is one, a bot, or the `PlayerName` of one in a file, which is then run."""
     game = board_game(game)
+    # A bound method is a new object each time, and a user's own == may do anything.
+    origin: object = id(getattr(function, "__self__", function)), getattr(function, "__name__", "")
     if isinstance(named := function, PlayerName):
         path = Path(os.path.expanduser(named.stem))  # noqa: PTH111 (Path raises on an unknown user)
         function, name = FileFunction(path, named.option), name or named.base.strip()
+        origin = path.resolve(), named.option
     user_function = UserFunction(function, name or default_name(function), game, timeout)
-    return function_player(user_function, encoding)
+    return _made_from(function_player(user_function, encoding), origin, encoding)
 
 
 def _engine_form(name: str) -> str:
@@ -131,7 +150,7 @@ def _load_engine(game: Domain, named: PlayerName, timeout: float) -> Player:
     command = () if named.option is None else (named.option,)
     if command and named.limit and isinstance(depth := parse_budget(named.limit), int):
         check_count("the depth after @", depth, most=MAX_DEPTH)
-    return cast(Player, engine_class(named.stem)(game, *command, timeout))
+    return _made_from(engine_class(named.stem)(game, *command, timeout), named.stem, *command)
 
 
 def _load_mcts(game: Domain, named: PlayerName) -> Player:
@@ -140,7 +159,8 @@ def _load_mcts(game: Domain, named: PlayerName) -> Player:
         raise InputError(f"mcts: takes playouts or a time, as in mcts:1000, and not {amount!r}")
     if not isinstance(game, Game):
         raise InputError(f"mcts searches moves, and {game.name} has none")
-    return PlayoutPlayer(game, parse_budget(named.base) if named.option else _USUAL_PLAYOUTS)
+    player = PlayoutPlayer(game, parse_budget(named.base) if named.option else _USUAL_PLAYOUTS)
+    return _made_from(player, player.budget)
 
 
 def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
@@ -149,7 +169,8 @@ def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
         warn_if_also_a_path(named.base)
     match named.kind:
         case "built-in" if named.stem != MCTS:
-            return cast(Player, game.parts("players").get(named.stem, random).create(game))
+            builtin = game.parts("players").get(named.stem, random).create(game)
+            return _made_from(builtin, named.stem)
         case "built-in" | "playouts":
             return _load_mcts(game, named)
         case "engine":
@@ -157,7 +178,7 @@ def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
         case "function":
             return _load_function(game, named, None, None, timeout)
         case "model":
-            return model_player(find_model(Path(named.base), game), named.base)
+            return _load_model(find_model(Path(named.base), game), named.base)
     takes_ugi = isinstance(game, Game) and game.rules.max_rolls == 1
     engines = map(_engine_form, [*game.parts("engines"), *["ugi"] * takes_ugi])
     others = "or the path of a model file, a run folder or a Python file"

@@ -54,11 +54,3 @@ ENGINE_TIMEOUT = 60.0
 def keywords(given: dict[str, Any], *own: str) -> dict[str, Any]:
     """A command's first `locals()`, as keywords of its public function: all but its `own`."""
     return {name: value for name, value in given.items() if name not in ("as_json", *own)}
-
-
-def note_repeats(distinct: int, games: int) -> None:
-    """Say so if games repeated, and if many did, name the options that vary them."""
-    if distinct < games:
-        print(f"Only {distinct:,} are distinct, and the interval counts only those.")
-    if distinct < games / 2:
-        print("For more variety, add or raise --openings, --random-plies or --epsilon.")

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arena.game_loop import NOISE, Variant, make_loop, with_noise
+from sparring.arena.game_loop import NOISE, Variant, make_loop, match_loop, with_noise
 from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs, seconds_a_pair
 from sparring.arena.pairings import PairingRunner, repeated
 from sparring.arena.play import list_games, watch_games
+from sparring.arena.survey import survey
 from sparring.arena.trajectory import Trajectory
 from sparring.diagnose.allowance import Allowance
 from sparring.diagnose.finding import DoesNotApply
@@ -21,7 +22,6 @@ from sparring.games.game import Game
 from sparring.games.rules import UNFINISHED
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
-from sparring.learn.automatic.survey import survey
 from sparring.models.architecture import Evaluator
 from sparring.models.model import Model
 from sparring.players import random as random_player
@@ -140,7 +140,7 @@ class Replay:
                 for row, (a, b) in enumerate(meetings)
             ]
         latest = model(self.steps[-1])
-        loop, size = make_loop(self.game, variant), len(latest.weights)
+        loop, size = match_loop(self.game, variant), len(latest.weights)
         runner = PairingRunner(loop, model_player(latest).compile_agent, size, self.workers)
         at_once, matches = max(1, _MOST_WEIGHTS_AT_ONCE // (2 * size)), []
         for first in range(0, len(meetings), at_once):
@@ -149,12 +149,12 @@ class Replay:
             pairings = np.column_stack([sides, first + np.arange(len(sides))])
             played = runner.play(vectors, repeated(pairings, pairs), key=self.key(purpose))
             spans = (slice(start, start + pairs) for start in range(0, len(played.points), pairs))
-            matches += [Pairs(played.points[span], played.fingerprints[span], 0) for span in spans]
+            matches += [dataclasses.replace(played.select(span), cpu_seconds=0) for span in spans]
         return matches
 
     def match(self, a: Player, b: Player, pairs: int, key: int, variant: Variant) -> Pairs:
         """Pair i starts from the variant's opening i."""
-        loop = make_loop(self.game, variant)
+        loop = match_loop(self.game, variant)
         return play_pairs(loop, a.agent, b.agent, range(pairs), key=key, workers=self.workers)
 
     def watch(
@@ -256,8 +256,7 @@ class Replay:
         """Where strength is compared: as in training, or with noise if most games would repeat."""
         if not self.history.is_run:
             return self.variant
-        results = [match.played.result() for match in self._late_matches]
-        is_varied = np.median([result.distinct_games / result.games for result in results]) > 0.5
+        is_varied = np.median([match.played.repeats.share for match in self._late_matches]) > 0.5
         return self.variant if is_varied else self.noisy
 
     @property

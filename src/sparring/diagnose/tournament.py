@@ -45,6 +45,6 @@ def play_tournament(
         len(steps), lambda them: meet([(steps[a], steps[b]) for a, b in them]), from_later=True
     )
     distinct = np.zeros(table.scores.shape, np.int64)
-    for meeting, result in table.results.items():
-        distinct[meeting] = result.distinct_games
+    for meeting, pairs in table.evidence.items():
+        distinct[meeting] = round(2 * pairs.sum())
     return Tournament(steps, table.scores, distinct + distinct.T)

@@ -20,7 +20,7 @@ from sparring.games.game import Game, MoveFinder
 from sparring.games.patterns import Patterns
 from sparring.games.positions import PositionCheck
 from sparring.games.rules import Rules
-from sparring.kernel.types import Indices, Position, Positions
+from sparring.kernel.types import Indices, IntRows, Position, Positions
 
 
 class FileGame(Game):
@@ -67,6 +67,9 @@ class FileGame(Game):
     def symmetric_positions(self, positions: Positions) -> NDArray[np.int8]:
         rows = self.check_positions(positions)
         return np.array([each.images(rows) for each in self.structure.keeping_seats])
+
+    def byte_symmetries(self) -> IntRows:
+        return self.structure.byte_symmetries
 
     def parse_position(self, text: str) -> Position:
         return self.layout.parse(text)

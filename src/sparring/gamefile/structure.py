@@ -6,6 +6,7 @@ None of it is part of the rules, so declaring it changes no rules version.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ from sparring.games.encoding import Encoding
 from sparring.games.game import Game
 from sparring.games.patterns import Patterns
 from sparring.games.shapes import Mask, blocks, lines, without_images
+from sparring.kernel.cache import remembered, source_digest
+from sparring.kernel.types import IntRows
 
 _TABLE_SIZES = {"small": 3**6, "large": 3**9}
 """The most weights in one table of each set of patterns."""
@@ -110,6 +113,19 @@ class Structure:
     def keeping_seats(self) -> list[Symmetry]:
         """Those that only move cells, and so can share a pattern's weights."""
         return [each for each in self.symmetries if not each.swaps_seats and not each.negates]
+
+    @cached_property
+    def byte_symmetries(self) -> IntRows:
+        """`keeping_seats`, from the disk cache: sampling play would hold up every match."""
+        rest = range(self._layout.n_cells, self._layout.width)
+
+        def find() -> bytes:
+            orders = [[*each.sources, *rest] for each in self.keeping_seats]
+            return np.array(orders, np.int64).tobytes()
+
+        rules = self._declarations.program.version, self._game.identity
+        key = repr((rules, self._declared, source_digest(Path(__file__))))
+        return np.frombuffer(remembered(key, find), np.int64).reshape(-1, self._layout.width)
 
     def _turned_name(self, turn: Symmetry) -> str:
         """It must mean the same when a stored model is opened, with nothing sampled."""

@@ -15,7 +15,7 @@ from sparring.games.encoding import Encoding
 from sparring.games.patterns import Patterns
 from sparring.games.positions import PositionCheck
 from sparring.games.rules import UNFINISHED, Rules
-from sparring.kernel.types import Doubles, Indices, Position, Positions
+from sparring.kernel.types import Doubles, Indices, IntRows, Position, Positions
 
 PASS = "pass"
 MoveFinder = Callable[[Position, Positions, str, int], int | None]
@@ -150,6 +150,10 @@ class Game(Domain, ABC):
         The identity comes first, and by default it is the only one.
         """
         return np.array([positions], np.int8)
+
+    def byte_symmetries(self) -> IntRows:
+        """Those of `symmetric_positions` that reorder whole bytes: `position[row]` is an image."""
+        return np.arange(len(self.rules.start))[None]
 
     def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
         """Shape (positions, 2): the least and the most that the side to move can still get."""

@@ -108,6 +108,25 @@ def _read_entry(path: Path) -> bytes | None:
     return payload
 
 
+def _entry_path(key: str) -> Path:
+    return cache_folder() / "kernels" / hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def _write_entry(path: Path, payload: bytes) -> None:
+    # Without a writable cache everything still works, and is made again at each start.
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _prune_once(path.parent)
+        write_whole(path, _checksum(path, payload), payload, durable=False)
+
+
+def remembered(key: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` gives, kept among the kernels. `key` must hold all that decides it."""
+    if (payload := _read_entry(path := _entry_path(key))) is None:
+        _write_entry(path, payload := make())
+    return payload
+
+
 class KernelCache(caching.NullCache):
     """One file for each kernel, source digest, processor and compiler setting."""
 
@@ -123,7 +142,7 @@ class KernelCache(caching.NullCache):
         versions = (FORMAT_VERSION, sys.version, numba.__version__, np.__version__)
         settings = (self._options, numba.config.BOUNDSCHECK, numba.config.OPT)
         key = repr((self._name, self._digest, versions, settings, codegen.magic_tuple()))
-        return cache_folder() / "kernels" / hashlib.sha256(key.encode()).hexdigest()[:32]
+        return _entry_path(key)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Loading all of Numba takes half a second. Only machine code that may call into its
@@ -141,9 +160,4 @@ class KernelCache(caching.NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if self._digest is None or cres.lifted or cres.library.has_dynamic_globals:
             return
-        path, payload = self._path(cres.codegen), serialize.dumps(cres._reduce())
-        # Without a writable cache everything still works, and compiles at each start.
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _prune_once(path.parent)
-            write_whole(path, _checksum(path, payload), payload, durable=False)
+        _write_entry(self._path(cres.codegen), serialize.dumps(cres._reduce()))

@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sparring.arena.match import MatchResult
+from sparring.arena.match import Pairs
 from sparring.arena.pairings import FIXED, MAX_PAIRINGS, all_against, repeated
 from sparring.errors import InputError
 from sparring.games.domain import Domain
@@ -151,15 +151,15 @@ class PopulationLearner(Learner):
         rng, sides = self.task.generator("opponents", generation), range(self.sides)
         opponents = [self._opponents(state, self.sides - 1 - s, generation, rng) for s in sides]
         state["members"] = np.stack([self.propose(state, side, generation) for side in sides])
-        state["scores"], result = self._play(state["members"], opponents, generation)
+        state["scores"], played = self._play(state["members"], opponents, generation)
         for side, scores in enumerate(state["scores"]):
             fitness = shared_fitness(scores) if self.settings.sharing else scores.mean(axis=1)
             self.update(state, side, fitness)
             if self.settings.hall_of_fame:
                 enter_hall(state["hall"][side], generation, self.best(state, side), rng)
-        seen = self._observe(state["scores"], result)
+        seen = self._observe(state["scores"], played)
         state["tally"] += [1, *(seen[column] for column in self._columns())]
-        return result.games
+        return played.points.size
 
     def _opponents(
         self, state: State, rival: int, generation: int, rng: np.random.Generator
@@ -183,7 +183,7 @@ class PopulationLearner(Learner):
 
     def _play(
         self, members: FloatRows, opponents: list[FloatRows], generation: int
-    ) -> tuple[Doubles, MatchResult]:
+    ) -> tuple[Doubles, Pairs]:
         """All of a generation's games, as `scores[side, member, opponent]` and in total."""
         size, pairs, fixed = self.settings.population_size, self.settings.pairs, self.task.opponent
         blocks = [self._round_robin]
@@ -208,7 +208,7 @@ class PopulationLearner(Learner):
             first, second = self._round_robin[:, 0], self._round_robin[:, 1] % size
             table[HOSTS, first, second], table[-1, second, first] = mutual, 1 - mutual
             scores = np.concatenate([table, scores], axis=2)
-        return scores, played.result()
+        return scores, played
 
     def _columns(self) -> list[str]:
         return [
@@ -218,14 +218,14 @@ class PopulationLearner(Learner):
             *(["hall_score"] if self._famous else []),
         ]
 
-    def _observe(self, scores: Doubles, result: MatchResult) -> dict[str, float]:
-        means = scores.mean(axis=2)
+    def _observe(self, scores: Doubles, played: Pairs) -> dict[str, float]:
+        means, by_seat = scores.mean(axis=2), played.fingerprints.T.tolist()
         return {
             "host_score": scores[HOSTS, :, : self._rivals].mean(),
             "fitness_spread": means[HOSTS].std(),
             "flat_rate": np.ptp(means[HOSTS]) < 1e-12,
-            "draw_rate": result.draws / result.games,
-            "distinct_share": result.distinct_games / result.games,
+            "draw_rate": np.mean(played.points == 0),
+            "distinct_share": sum(len(set(games)) for games in by_seat) / played.points.size,
             "parasite_spread": means[-1].std(),
             "hall_score": scores[HOSTS, :, self._rivals :].mean() if self._famous else 0,
         }

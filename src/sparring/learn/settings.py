@@ -73,6 +73,11 @@ class Settings(pydantic.BaseModel):
     sample_every: Count = Field(100, description="Steps between the champions that are kept.")
     rate_every: Count = Field(1000, description="Steps between matches against the benchmark.")
     rate_games: int = Field(200, gt=0, le=MAX_GAMES, description="Games in each of those matches.")
+    rate_plies: int | None = Field(
+        None,
+        ge=0,
+        description="Random moves that open those games. Default: a few, if they would repeat.",
+    )
 
     def default_model(self, game: Domain) -> str:
         return "mlp" if isinstance(game, Game) else "genome"

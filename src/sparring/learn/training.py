@@ -75,7 +75,7 @@ class _Training:
         self.step, self.games, self.cpu_seconds = start.step, start.games, start.cpu_seconds
         self.state = start.state
         self.status = ""
-        self._loop = benchmark_loop(self.task.game)
+        self._loop = benchmark_loop(self.task.game, self.settings.rate_plies or 0)
         self._rated_agent = self.task.new_agent()
 
     def champion(self) -> Model:

@@ -1,8 +1,10 @@
 """A player's exact strength, from the whole tree of a small game."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +15,15 @@ from sparring.players.player import Player
 
 MAX_POSITIONS = 200_000
 _SCORES = np.array([1.0, 0.5, 0.0])
-_Turn = tuple[float, list[int]]
-"""A roll's probability, and the numbers of the positions that its moves lead to."""
+_LEAST_TRIALS = 2000
+"""A player is tried in each position, and so many times in all, to see that it keeps its word."""
+
+
+class _Turn(NamedTuple):
+    roll: int
+    chance: float
+    children: list[int]
+    """The numbers of the positions that the moves lead to."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class _Tree:
         for position in self.positions:  # which grows meanwhile
             self.points.append(game.outcome(position))
             self.turns.append(list(self._expand(position)) if self.points[-1] is None else [])
-        below = {n: [c for _, cs in turns for c in cs] for n, turns in enumerate(self.turns)}
+        below = {n: [c for *_, cs in turns for c in cs] for n, turns in enumerate(self.turns)}
         try:
             self.children_first = list(TopologicalSorter(below).static_order())
         except CycleError:
@@ -58,7 +67,8 @@ class _Tree:
     def _expand(self, position: Position) -> Iterator[_Turn]:
         for roll, chance in enumerate(self.game.chances(position)):
             if chance:
-                yield chance, [self._number(child) for child in self.game.children(position, roll)]
+                children = self.game.children(position, roll)
+                yield _Turn(roll, chance, [self._number(child) for child in children])
 
     def _number(self, position: Position) -> int:
         number = self._numbers.setdefault(position.tobytes(), len(self.positions))
@@ -73,17 +83,24 @@ class _Tree:
 
     def choices(self, player: Player) -> list[list[_Turn]]:
         """`turns`, with only the moves among which `player` picks evenly."""
+        asked = sum(len(children) > 1 for turns in self.turns for *_, children in turns)
+        keys = range(math.ceil(_LEAST_TRIALS / max(asked, 1)))
 
-        def best(position: Position, children: list[int]) -> list[int]:
-            values = player.values(position, np.array([self.positions[n] for n in children]))
-            if values is None and not player.agent.fresh_luck:
-                raise InputError(f"{player.name} does not score moves, so it has no exact result")
-            return (
-                children if values is None else np.array(children)[values == values.max()].tolist()
-            )
+        def likely(position: Position, roll: int, numbers: list[int]) -> list[int]:
+            if len(numbers) == 1:
+                return numbers
+            children = np.array([self.positions[number] for number in numbers])
+            moves = player.likely_moves(position, roll, children)
+            # A user's function may have a generator or a memory of its own, which only play shows.
+            if any(player.choose(position, roll, children, key) not in moves for key in keys):
+                raise player.no_exact_result("does not always play the same move in one position")
+            return [numbers[move] for move in moves]
 
         return [
-            [(chance, best(position, children)) for chance, children in turns]
+            [
+                _Turn(roll, chance, likely(position, roll, numbers))
+                for roll, chance, numbers in turns
+            ]
             for position, turns in zip(self.positions, self.turns, strict=True)
         ]
 
@@ -97,7 +114,7 @@ class _Tree:
                 is_own, points = self.positions[number][-1] == seat, self.points[number]
                 if points is not None:
                     table[number, 1 - int(np.sign(points if is_own else -points))] = 1
-                for chance, children in (own if is_own else other)[number]:
+                for _, chance, children in (own if is_own else other)[number]:
                     table[number] += chance * (_evenly if is_own else reply)(table[children])
         return _evenly(results[:, 0])
 

@@ -202,3 +202,8 @@ class GreedyPlayer(Player):
         values = np.empty(len(children))
         with_scratch(rate_moves, self.agent.scorer, self.game.rules, position, children, values)
         return values
+
+    def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
+        values = self.values(position, children)
+        best: list[int] = np.flatnonzero(values == values.max()).tolist()
+        return best

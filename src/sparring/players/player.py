@@ -30,7 +30,7 @@ class CompiledPlayer(Struct):
     load: Callable[[Holder, Floats], None]
     """`(agent, weights)`: takes on other weights, which lets a learner reuse it for each mutant."""
     fresh_luck: bool
-    """Whether its chance differs between the games of a pair, which share dice and tie-breaks."""
+    """Whether it draws lots of its own, beyond ties. Those differ between the games of a pair."""
 
 
 class Mover(CompiledPlayer):
@@ -106,6 +106,8 @@ class Player(Recompiling, ABC):
 
     def __init__(self, name: str, game: Domain) -> None:
         self.name, self.game = name, game
+        self.origin: object = object()
+        """What it was made from. Two with equal origins are the same player, under any name."""
 
     @abstractmethod
     def compile_agent(self) -> CompiledPlayer:
@@ -141,6 +143,13 @@ class Player(Recompiling, ABC):
         A value beyond `MAX_ESTIMATE` is a proven result: the points, plus or minus `WIN`.
         """
         return None
+
+    def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
+        """The indices among which `choose` picks evenly, or an `InputError` if that is not all."""
+        raise self.no_exact_result("may draw lots, or heed the clock or the course of the game")
+
+    def no_exact_result(self, habit: str) -> InputError:
+        return InputError(f"{self.name} {habit}, so it has no exact result: play a match instead")
 
     def judge(
         self, position: Position, children: Positions, top: int | None = None

@@ -27,6 +27,9 @@ class RandomPlayer(Player):
     def compile_agent(self) -> Mover:
         return Mover(load=nothing_to_learn, fresh_luck=True, choose=_choose, is_blind=True)
 
+    def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
+        return list(range(len(children)))
+
 
 def create(game: Domain) -> Player:
     if isinstance(game, Contest):

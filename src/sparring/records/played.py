@@ -9,7 +9,7 @@ from sparring.games.game import Game
 from sparring.kernel.random import draws
 from sparring.players.player import Player
 from sparring.progress import Progress, silent
-from sparring.records.records import Records, join_records
+from sparring.records.records import PLAYED_ENDINGS, Records, join_records
 
 
 def play_records(
@@ -36,6 +36,7 @@ def play_records(
             rolls=np.concatenate([each.rolls for each in played]),
             choices=np.concatenate([each.choices for each in played]),
             results=[each.points for each in played],
+            endings=[PLAYED_ENDINGS[each.ending] for each in played],
             players=(first.name, second.name),
         )
 

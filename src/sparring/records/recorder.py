@@ -22,7 +22,7 @@ from sparring.games.game import Game
 from sparring.io.outputs import Output
 from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import Indices, Position
-from sparring.records.records import Records
+from sparring.records.records import PLAYED_ENDINGS, Records
 from sparring.records.single_game import BATCH, Heading, RecordedGame, Walker, gather
 from sparring.signals import sigterm_as_ctrl_c
 from sparring.wording import counted
@@ -43,7 +43,7 @@ class Recorder:
         a, b = players
         self._game, self._names = game, (a, b) if a != b else (f"{a} (A)", f"{b} (B)")
         self._form, self._output, self._workers = form, output, workers
-        self._unwritten: dict[tuple[int, int], tuple[Position, Indices, Indices, float]] = {}
+        self._unwritten: dict[tuple[int, int], tuple[Position, Indices, Indices, float, str]] = {}
         self._openings: dict[bytes, RecordedGame] = {}
         self._waits_from: float = workers
         """A worker that has played this pair, or a later one, waits."""
@@ -54,7 +54,8 @@ class Recorder:
         if self._has_stopped:  # the writing has failed, but the match still has a result to give
             return
         result = -game.points if a_seat else game.points
-        self._unwritten[pair, a_seat] = game.positions[0].copy(), game.rolls, game.choices, result
+        start, ending = game.positions[0].copy(), PLAYED_ENDINGS[game.ending]
+        self._unwritten[pair, a_seat] = start, game.rolls, game.choices, result, ending
         while a_seat and pair >= self._waits_from:
             time.sleep(_POLL_SECONDS)
             check_interrupt()
@@ -98,11 +99,11 @@ class Recorder:
         games = []
         for pair in pairs:
             for a_seat in (0, 1):
-                start, rolls, choices, result = self._unwritten.pop((pair, a_seat))
+                start, rolls, choices, result, ending = self._unwritten.pop((pair, a_seat))
                 before = self._opening(start)
                 heading = Heading((self._names[a_seat], self._names[1 - a_seat]))
                 plies = before.rolls + rolls.tolist(), before.choices + choices.tolist()
-                games.append((heading, RecordedGame(before.start, *plies, result)))
+                games.append((heading, RecordedGame(before.start, *plies, result, ending=ending)))
         return gather(self._game, games)
 
     def _batches(self) -> Iterator[Records]:

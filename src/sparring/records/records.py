@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sparring.arena.trajectory import Ending
 from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.games.rules import PASSED
@@ -21,7 +22,9 @@ from sparring.wording import counted
 
 NO_ROLL = -1
 DROPPED, RESIGNED, STOPPED = "dropped cube", "resignation", "stopped"
-ENDINGS = ("", DROPPED, RESIGNED, STOPPED)
+CUT_OFF = "cut off"
+ENDINGS = ("", DROPPED, RESIGNED, STOPPED, CUT_OFF)
+PLAYED_ENDINGS = {Ending.BY_RULES: "", Ending.CUT_OFF: CUT_OFF}
 
 _UNSTATED = {
     "pending_rolls": (NO_ROLL, np.int32),
@@ -86,7 +89,7 @@ class Records:
     pending_rolls: NDArray[np.int32] = field(default_factory=_unstated)
     """The roll that is thrown but not played where the game stops, or `NO_ROLL`."""
     endings: NDArray[np.object_] = field(default_factory=_unstated)
-    """Why a game that stops early has a winner: one of `ENDINGS`, and empty for any other game."""
+    """Why a game stopped before the rules ended it: one of `ENDINGS`, or else empty."""
     awarded: Floats = field(default_factory=_unstated)
     """The first seat's points as the record states them, cube included, or NaN."""
     doubles: NDArray[np.object_] = field(default_factory=_unstated)

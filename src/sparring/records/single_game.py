@@ -15,7 +15,7 @@ from sparring.errors import InputError
 from sparring.games.game import PASS, Game
 from sparring.games.rules import PASSED
 from sparring.kernel.types import Position, Positions
-from sparring.records.records import NO_ROLL, Records, Rejection
+from sparring.records.records import CUT_OFF, NO_ROLL, Records, Rejection
 from sparring.records.replay import replay
 
 Turn = tuple[int, str]
@@ -192,6 +192,8 @@ class Walker:
         if recorded.pending_roll != NO_ROLL:
             self.check_roll(position, recorded.pending_roll, len(recorded.choices))
         recorded.result = self.result(position, len(recorded.choices))
+        if recorded.result == 0 and self._game.outcome(position) is None:
+            recorded.ending = CUT_OFF
 
     def trace(self, positions: Positions, rolls: Sequence[int]) -> RecordedGame:
         """The game that runs through `positions`."""

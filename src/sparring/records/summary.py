@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from sparring.records.records import Records, Rejection
+from sparring.records.records import CUT_OFF, Records, Rejection
 
 _MOST_FREQUENT = 10
 
@@ -23,7 +23,10 @@ class RecordsSummary:
     """In all the files, whatever the filters."""
     first_seat_wins: int
     draws: int
+    """By the rules, or `cut_off`."""
     second_seat_wins: int
+    cut_off: int
+    """The games that reached the limit on turns."""
     years: dict[int, int]
     """The games of each year."""
     players: int
@@ -51,6 +54,7 @@ def summarise(batches: Iterable[Records]) -> RecordsSummary:
             first_seat_wins=int(np.sum(found.results > 0)),
             draws=int(np.sum(found.results == 0)),
             second_seat_wins=int(np.sum(found.results < 0)),
+            cut_off=int(np.sum(found.endings == CUT_OFF)),
         )
         by_year.update(found.years[found.years > 0].tolist())
         pairs = found.players.tolist()

@@ -60,6 +60,16 @@ class SearchingPlayer(Player):
             )  # fmt: skip
         return Judgement(values, exact > 0, plies=plies, top=top, nodes=nodes, depth=depth)
 
+    def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
+        # As in play, expectimax is asked for one move, since it prunes by how many are wanted.
+        # Alpha-beta would then keep just one of those that tie.
+        found = self.judge(position, children, 1 if self.game.rules.max_rolls > 1 else None)
+        assert found.plies is not None
+        best = found.ranking()[0]
+        is_equal = (found.values == found.values[best]) & (found.plies == found.plies[best])
+        equal: list[int] = np.flatnonzero(is_equal).tolist()
+        return equal
+
     def _is_pass(self, position: Position, children: Positions) -> bool:
         rules = self.game.rules
         found = np.empty((rules.max_moves, len(position)), np.int8)
@@ -160,6 +170,13 @@ class BudgetedPlayer(SearchingPlayer):
     @cached_property
     def agent(self) -> Searcher:  # type: ignore[override]
         return self.searches.agent(self.budget, self.searches.scorer)
+
+    def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
+        if self.budget.seconds is not None:
+            raise self.no_exact_result("searches for a time, and its moves depend on the clock")
+        if isinstance(self.agent, TreeSearcher):
+            raise self.no_exact_result("is a tree search, which draws lots")
+        return super().likely_moves(position, roll, children)
 
 
 class GuidedPlayer(BudgetedPlayer, GreedyPlayer):

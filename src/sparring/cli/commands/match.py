@@ -7,10 +7,11 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
+from sparring.cli.match_notes import note_games
 from sparring.cli.output import print_result, showing_finished, showing_progress
 
 if TYPE_CHECKING:
-    from sparring.arena.match import MatchResult
+    from sparring.arena.match import MatchResult, SeatResult
     from sparring.arena.sprt import Sprt
 
 JOB = Job.MEASURE
@@ -26,16 +27,22 @@ def _conclusion(test: "Sprt", a: str) -> str:
     return "no verdict within the limit on games"
 
 
+def _counts(result: "MatchResult | SeatResult") -> str:
+    cut_off = result.cut_off or 0
+    counts = f"{result.wins:,} won, {result.draws - cut_off:,} drawn, {result.losses:,} lost"
+    return counts + f", {cut_off:,} cut off" * bool(cut_off)
+
+
 def _show(a: str, b: str, result: "MatchResult") -> None:
     from sparring.arena.sprt import SprtResult
     from sparring.report.document import percent
 
     print(f"{a} scores {percent(result.score, result.interval)} against {b}, with a 95% interval")
-    print(
-        f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, "
-        f"{result.losses:,} lost, {result.points_per_game:+.3f} points a game"
-    )
-    options.note_repeats(result.distinct_games, result.games)
+    print(f"{result.games:,} games: {_counts(result)}, {result.points_per_game:+.3f} points a game")
+    for seat, own in (("first", result.as_first), ("second", result.as_second)):
+        assert own is not None
+        print(f"  in the {seat} seat: {_counts(own)}, a score of {percent(own.score)}")
+    note_games(result)
     if isinstance(result, SprtResult):
         test = result.sprt
         print(f"SPRT: {_conclusion(test, a)} (LLR {test.llr:+.2f}, bounds ±{test.bounds[1]:.2f})")

@@ -41,8 +41,10 @@ def command(
         * bool(found.skipped)
     )
     print(
-        f"The first seat won {found.first_seat_wins:,}, drew {found.draws:,} "
+        f"The first seat won {found.first_seat_wins:,}, drew {found.draws - found.cut_off:,} "
         f"and lost {found.second_seat_wins:,}."
+        + f" The limit on turns cut off {found.cut_off:,}."
+        * bool(found.cut_off)
     )
     for heading, top in (
         (f"Players ({found.players:,})", found.top_players),

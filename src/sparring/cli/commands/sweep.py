@@ -29,11 +29,18 @@ EXAMPLE = "sweep plan.toml --out results/plan"
 
 
 def _show(result: "SweepResult") -> None:
-    from sparring.studies.sweep.report import comparisons_table, conclude, strength_table
+    from sparring.studies.sweep.report import (
+        comparisons_table,
+        conclude,
+        openings_note,
+        strength_table,
+    )
 
     table = strength_table(result)
     print(textwrap.fill(conclude(result), 100), end="\n\n")
     print_table(table.columns, table.rows)
+    if note := openings_note(result):
+        print(textwrap.fill(note, 100))
     if result.comparisons:
         pairs = comparisons_table(result, _SHOWN_COMPARISONS)
         print()

@@ -7,7 +7,9 @@ import typer
 
 from sparring.cli import options
 from sparring.cli.help import Job
+from sparring.cli.match_notes import note_games
 from sparring.cli.output import print_result, print_table, showing_finished, showing_progress
+from sparring.wording import counted
 
 if TYPE_CHECKING:
     from sparring.arena.tournament import PartialTournament, TournamentResult
@@ -42,14 +44,16 @@ def _show(result: "TournamentResult") -> None:
     ]
     columns = ("", "player", "Elo", "95% interval", "lead over next", "score")
     print_table((*columns, *(f"v {row[0]}" for row in rows)), rows)
-    print(f"{result.games:,} games, {result.matches[0].result.games:,} a match")
+    opened = f", each opened with {counted(result.random_plies, 'random move')}"
+    each = f"{result.matches[0].result.games:,} a match{opened * bool(result.random_plies)}"
+    print(f"{result.games:,} games, {each}")
     if not all(math.isfinite(end) for interval in result.intervals for end in interval):
         print(
             "inf: some players scored nothing against those above them, so that gap has no upper "
             "limit, and its Elo is only a guess. Ratings have mean 0, so all of them share the "
             "doubt: compare the leads, play more games, or add players of middling strength."
         )
-    options.note_repeats(result.distinct_games, result.games)
+    note_games(result)
 
 
 def _show_matches(partial: "PartialTournament") -> None:
@@ -78,7 +82,13 @@ def command(
     games: options.Games = None,
     openings: options.Openings = None,
     epsilon: options.Epsilon = 0.0,
-    random_plies: options.RandomPlies = 0,
+    random_plies: Annotated[
+        int | None,
+        typer.Option(
+            help="So many first moves of each game are random. "
+            "Default: a few, if the games would otherwise repeat."
+        ),
+    ] = None,
     frozen_dice: options.FrozenDice = None,
     engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
     seed: options.Seed = 0,

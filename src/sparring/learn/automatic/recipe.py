@@ -7,8 +7,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Self
 
+from sparring.arena.survey import RandomPlay
 from sparring.games.game import Game
-from sparring.learn.automatic.survey import RandomPlay
 from sparring.models.architecture import make_architecture
 
 _POSITIONS_A_WEIGHT = 10

@@ -9,9 +9,9 @@ from typing import Any
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.match import play_pairs
 from sparring.arena.round_robin import round_robin
+from sparring.arena.survey import RandomPlay, survey
 from sparring.games.game import Game
 from sparring.learn.automatic.recipe import Recipe, first_recipes
-from sparring.learn.automatic.survey import RandomPlay, survey
 from sparring.learn.loop import SLICES, clock_for, train_for
 from sparring.learn.methods.td import TD
 from sparring.models.model import Model

@@ -28,13 +28,18 @@ def _plain(move: Any) -> Any:
 
 
 class MoveFunctionPlayer(PickingPlayer):
-    fresh_luck = True
-
     def __init__(self, function: UserFunction, parameters: Sequence[inspect.Parameter]) -> None:
         super().__init__(function.name, function.game)
         self._function, self._parameters = function, parameters
         self._names = {parameter.name for parameter in parameters}
-        self.watches = "history" in self._names
+        self.watches, self.fresh_luck = "history" in self._names, "rng" in self._names
+
+    def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
+        if self.fresh_luck:
+            raise self.no_exact_result("takes rng, and so draws lots")
+        if self.watches:
+            raise self.no_exact_result("takes the history, and not only the position")
+        return [self.choose(position, roll, children, key=0)]
 
     def _shown_roll(self, roll: int) -> int | None:
         return int(self.game.format_roll(roll)) if self.game.rules.max_rolls > 1 else None

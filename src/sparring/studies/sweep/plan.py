@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
 from sparring.api.match import plan_match
-from sparring.arena.game_loop import Variant
+from sparring.arena.game_loop import Variant, benchmark_variant
+from sparring.arena.survey import plies_for_variety
 from sparring.catalog.games import load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, digest_of, files_of, find_files, locate
@@ -17,6 +18,7 @@ from sparring.errors import InputError, check_count, unknown_name, warn
 from sparring.games.domain import Domain
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
+from sparring.players.player import Player
 from sparring.studies.runner import Training
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
 
@@ -32,6 +34,13 @@ class RatedGame:
     rating: dict[str, Any]
     """The keywords of `match` that decide its games."""
     engine_timeout: float
+    added_plies: dict[str, int]
+    """For each opponent, the random plies that vary its games where nothing else does."""
+
+    def options(self, opponent: str, *, varied: bool = True) -> dict[str, Any]:
+        """The `rating` against `opponent`."""
+        added = self.added_plies[opponent] if varied else 0
+        return self.rating | {"random_plies": self.rating["random_plies"] + added}
 
 
 @dataclass(frozen=True)
@@ -89,14 +98,15 @@ def _rated_games(file: SweepFile) -> list[RatedGame]:
     timeout = check_timeout(file.rating.get("engine_timeout", DEFAULT_TIMEOUT))
     for name in file.games:
         is_file = re.match(r".*\.py\s*(:|$)", name, re.IGNORECASE) and not name.startswith("~")
-        game, opponents = load_game(file.folder / name if is_file else name), []
+        game, opponents = load_game(file.folder / name if is_file else name), {}
         for opponent in file.opponents or [game.benchmark]:
             try:
-                load_player(game, locate(opponent, find_files([opponent], file.folder)))
-                opponents.append(opponent)
+                located = locate(opponent, find_files([opponent], file.folder))
+                opponents[opponent] = load_player(game, located)
             except InputError as error:
                 refusals[opponent] = error
-        rated_games.append(RatedGame(name, game, opponents, _rating(file, game), timeout))
+        added = {key: _added_plies(file, player) for key, player in opponents.items()}
+        rated_games.append(RatedGame(name, game, [*opponents], _rating(file, game), timeout, added))
     for opponent, refusal in refusals.items():
         if not any(opponent in rated.opponents for rated in rated_games):
             raise refusal
@@ -104,6 +114,12 @@ def _rated_games(file: SweepFile) -> list[RatedGame]:
         if not rated.opponents:
             raise InputError(f"none of the opponents plays {rated.name}")
     return rated_games
+
+
+def _added_plies(file: SweepFile, opponent: Player) -> int:
+    if file.rating.keys() & {"epsilon", "openings", "random_plies"}:
+        return 0
+    return plies_for_variety(opponent.game, benchmark_variant(opponent.game), opponent.agent)
 
 
 def _rating(file: SweepFile, game: Domain) -> dict[str, Any]:

@@ -11,6 +11,25 @@ from sparring.studies.sweep.results import Strength, SweepResult, SweepRun
 from sparring.wording import counted
 
 _MOST_CURVES, _MOST_BARS, _MOST_ROWS = 4 * len(COLOURS), 40, 200
+_MOSTLY_DISTINCT = 0.9
+
+
+def _games(row: Strength) -> str:
+    """As in `4,000 (812 distinct, 12 cut off)`."""
+    repeats = (row.distinct_games or row.games) < _MOSTLY_DISTINCT * row.games
+    notes = [f"{row.distinct_games:,} distinct"] if repeats else []
+    notes += [f"{row.cut_off:,} cut off"] if row.cut_off else []
+    return f"{row.games:,}" + f" ({', '.join(notes)})" * bool(notes)
+
+
+def openings_note(result: SweepResult) -> str:
+    """Which rating games began with random moves, if any did."""
+    notes = (
+        f"Each game of {run.game} against {opponent} opened with {counted(plies, 'random move')}."
+        for run in result.runs
+        for opponent, plies in run.random_plies.items()
+    )
+    return " ".join(dict.fromkeys(notes))
 
 
 def strength_table(result: SweepResult) -> Table:
@@ -27,14 +46,15 @@ def strength_table(result: SweepResult) -> Table:
                 s.label,
                 percent(s.score, s.interval),
                 str(s.seeds),
-                f"{s.games:,}",
+                _games(s),
                 f"{np.mean(costs[s.game, s.label]):,.1f}",
             )
             for s in result.strengths
         ],
         "Each score is the mean over seeds, with a 95% bootstrap interval that is widened for few "
         "seeds. One seed gives no interval. The games were played against the opponent after "
-        "training, and the seconds are those of training.",
+        "training, and the seconds are those of training. A game that was cut off at the limit "
+        f"on turns scores half. {openings_note(result)}".rstrip(),
     )
 
 

@@ -46,6 +46,8 @@ class SweepRun:
     ratings: dict[str, MatchResult] = dataclasses.field(default_factory=dict)
     """The final player's matches, by opponent."""
     error: str | None = None
+    random_plies: dict[str, int] = dataclasses.field(default_factory=dict)
+    """The random moves that opened each game of those matches, where any did."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ class Strength:
     """In all its matches."""
     score: float
     interval: Interval | None
+    distinct_games: int | None = None
+    cut_off: int | None = None
+    first_seat_score: float | None = None
+    """These three are as in a match, over all of them; None if an earlier release played some."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,10 @@ def _rows(run: SweepRun, settings: Sequence[str]) -> Iterator[dict[str, Any]]:
             "score_high": match and match.interval[1],
             "score_games": match and match.games,
             "points_per_game": match and match.points_per_game,
+            "distinct_games": match and match.distinct_games,
+            "cut_off": match and match.cut_off,
+            "first_seat_score": match and match.first_seat_score,
+            "rating_plies": run.random_plies.get(opponent or ""),
             "training_games": run.games,
             "cpu_seconds": run.cpu_seconds,
             "weights_sha256": run.weights_sha256,
@@ -129,6 +139,25 @@ def _compare(game: str, opponent: str, cells: dict[str, BySeed]) -> Iterator[Com
             yield Comparison(game, opponent, better, worse, abs(lead), p, p, significant=False)
 
 
+def _strength(
+    game: str, opponent: str, label: str, matches: list[MatchResult], key: int
+) -> Strength:
+    first_seat = [m.first_seat_score for m in matches if m.first_seat_score is not None]
+    is_known = len(first_seat) == len(matches)
+    return Strength(
+        game=game,
+        opponent=opponent,
+        label=label,
+        seeds=len(matches),
+        games=sum(match.games for match in matches),
+        score=float(np.mean([match.score for match in matches])),
+        interval=strength_interval(matches, np.random.default_rng(key)),
+        distinct_games=sum(match.distinct_games for match in matches) if is_known else None,
+        cut_off=sum(match.cut_off or 0 for match in matches) if is_known else None,
+        first_seat_score=float(np.mean(first_seat)) if is_known else None,
+    )
+
+
 def summarise(title: str, path: Path, runs: Sequence[SweepRun], key: int) -> SweepResult:
     groups: dict[tuple[str, str], dict[str, BySeed]] = {}
     for run in runs:
@@ -137,10 +166,7 @@ def summarise(title: str, path: Path, runs: Sequence[SweepRun], key: int) -> Swe
     strengths = []
     for group, cells in groups.items():
         for label, by_seed in cells.items():
-            matches = list(by_seed.values())
-            score, games = np.mean([m.score for m in matches]), sum(m.games for m in matches)
-            interval = strength_interval(matches, np.random.default_rng(key))
-            strengths.append(Strength(*group, label, len(matches), games, float(score), interval))
+            strengths.append(_strength(*group, label, list(by_seed.values()), key))
     raw = [row for group, cells in groups.items() for row in _compare(*group, cells)]
     raw.sort(key=lambda row: row.p)
     comparisons = [

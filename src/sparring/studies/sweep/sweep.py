@@ -3,18 +3,20 @@
 import contextlib
 import dataclasses
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sparring.arena.match import MatchResult
 from sparring.catalog.named_files import digest_of, find_files
-from sparring.errors import InputError, SparringError, check_count
+from sparring.errors import InputError, SparringError, check_count, warn
 from sparring.io.files import write_whole
 from sparring.io.outputs import keeping
 from sparring.io.stored import check_whole, parse_json, validated, with_checksum
 from sparring.kernel.random import MAX_SEED, stream_key
+from sparring.models.file import read_model
 from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 from sparring.runs.folder import LATEST_MODEL
@@ -58,32 +60,81 @@ class _KeptRating:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Work:
+class _Ratings:
+    """A match is kept under a digest of all that decides it, and so is played once."""
+
     file: SweepFile
     out: Path
     seed: int
-    runner: Runner
 
-    def _rate(
-        self, cell: Combination, run: SweepRun, opponent: str, progress: Progress
-    ) -> MatchResult:
-        """A match is kept under a digest of all that decides it, and so is played once."""
-        game, options = cell.rated.game, cell.rated.rating
+    def place(self, run: SweepRun, opponent: str, options: dict[str, Any]) -> tuple[Rating, Path]:
+        """The match to play, and where it is kept."""
         files = find_files([opponent, options["openings"]], self.file.folder)
         seed = stream_key(self.seed, "sweep/rating", run.seed) % MAX_SEED
         digest = digest_of([run.run, run.weights_sha256, opponent, options, seed], files)
-        kept = self.out / RATINGS / f"{digest[:24]}.json"
-        with contextlib.suppress(FileNotFoundError, InputError):  # then it is played again
-            earlier = parse_json(kept.read_bytes(), kept)
-            match = validated(_KeptRating, earlier, kept).match
-            check_whole(earlier, kept)
-            return match
         files[_PLAYER] = self.out / run.run / LATEST_MODEL
-        options = options | {"engine_timeout": cell.rated.engine_timeout}
-        match = self.runner.rate(game, Rating(_PLAYER, opponent, seed, options, files), progress)
-        stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
-        write_whole(kept, json.dumps(with_checksum(stored)).encode(), durable=False)
+        rating = Rating(_PLAYER, opponent, seed, options, files)
+        return rating, self.out / RATINGS / f"{digest[:24]}.json"
+
+    def _has_old_rating(self, cell: Combination, seed: int, opponent: str) -> bool:
+        run = _planned(cell, seed)
+        try:
+            model = read_model(self.out / run.run / LATEST_MODEL, cell.rated.game)
+        except InputError:
+            return False
+        run = dataclasses.replace(run, weights_sha256=model.weights_sha256)
+        kept = _read_kept(self.place(run, opponent, cell.rated.options(opponent, varied=False))[1])
+        return kept is not None and kept.first_seat_score is None
+
+    def unvaried(self, cases: Sequence[tuple[Combination, int]]) -> set[tuple[str, str]]:
+        """The games and opponents that an earlier release began to rate without random plies.
+
+        They go on in the same way, since the runs of a sweep must be rated alike.
+        """
+        found = set()
+        for cell, seed in cases:
+            for opponent, plies in cell.rated.added_plies.items():
+                meeting = cell.rated.name, opponent
+                if plies and meeting not in found and self._has_old_rating(cell, seed, opponent):
+                    found.add(meeting)
+                    warn(
+                        f"this sweep goes on rating against {opponent} from the usual start, as "
+                        f"it began, so those games repeat. To vary them, put random_plies = "
+                        f"{plies} under [rating]"
+                    )
+        return found
+
+
+def _read_kept(path: Path) -> MatchResult | None:
+    with contextlib.suppress(FileNotFoundError, InputError):  # then it is played again
+        stored = parse_json(path.read_bytes(), path)
+        match = validated(_KeptRating, stored, path).match
+        check_whole(stored, path)
         return match
+    return None
+
+
+@dataclasses.dataclass(frozen=True)
+class _Work:
+    out: Path
+    runner: Runner
+    ratings: _Ratings
+    unvaried: set[tuple[str, str]]
+
+    def _rate(self, cell: Combination, run: SweepRun, opponent: str, progress: Progress) -> None:
+        rated = cell.rated
+        options = rated.options(opponent, varied=(rated.name, opponent) not in self.unvaried)
+        rating, kept = self.ratings.place(run, opponent, options)
+        if (match := _read_kept(kept)) is None:
+            timed = options | {"engine_timeout": rated.engine_timeout}
+            match = self.runner.rate(
+                rated.game, dataclasses.replace(rating, options=timed), progress
+            )
+            stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
+            write_whole(kept, json.dumps(with_checksum(stored)).encode(), durable=False)
+        run.ratings[opponent] = match
+        if options["random_plies"]:
+            run.random_plies[opponent] = options["random_plies"]
 
     def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:
         """Train and rate one run. Its failure is a result like any other."""
@@ -104,7 +155,7 @@ class _Work:
             )
             for opponent in cell.rated.opponents:
                 with _noting_failure(causes):
-                    run.ratings[opponent] = self._rate(cell, run, opponent, report)
+                    self._rate(cell, run, opponent, report)
         return dataclasses.replace(run, error="\n".join(causes) if causes else None)
 
 
@@ -147,7 +198,9 @@ def sweep(
     if dry_run:
         return SweepResult(read.title, out, tuple(_planned(*case) for case in cases), (), ())
     with open_runner(scheduler, workers, say) as runner, _holding(out):
-        jobs = [partial(_Work(read, out, seed, runner).finish, *case) for case in cases]
+        ratings = _Ratings(read, out, seed)
+        work = _Work(out, runner, ratings, ratings.unvaried(cases))
+        jobs = [partial(work.finish, *case) for case in cases]
         runs = run_jobs(jobs, runner.slots, progress)
         result = summarise(read.title, out, runs, stream_key(seed, "sweep/bootstrap"))
         from sparring.studies.sweep.report import sweep_report

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from sparring.api.train import plan_task
+from sparring.arena.survey import survey
 from sparring.catalog.learners import find_learner
 from sparring.games.game import Game
 from sparring.learn.automatic.recipe import first_recipes
-from sparring.learn.automatic.survey import survey
 from sparring.learn.self_play.schedule import Curve, falling
 
 HEALTHY = "healthy"

@@ -1,18 +1,22 @@
 """What some random games show about a game, before anything is learnt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from sparring.arena.game_loop import make_loop
+from sparring.arena.game_loop import Variant, make_loop, would_repeat
 from sparring.arena.ladder import highest_rung
 from sparring.arena.play import list_games, watch_games
+from sparring.arena.trajectory import Trajectory
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.players import random
+from sparring.players.player import CompiledPlayer
 
 _MOST_GAMES, _MOST_PLIES = 100, 2000
+_OPENING_PLIES, _OPENING_LINES, _OPENING_SAMPLE = 4, 10_000, 8
 _RATING_GAMES = 40
 _RATING_WORK = _RATING_GAMES * 100 * 45**2
 """That of a rating against `mcts:100` in games of 45 plies. Each move's playouts are as long as
@@ -27,22 +31,49 @@ class RandomPlay:
     """The mean length of a game."""
     typical_margin: float
     """The mean size of a win in points, or 0 if all wins are alike."""
+    opening_plies: int
+    """So many random moves vary the games of two players, and seldom decide them."""
 
-    @property
-    def opening_plies(self) -> int:
-        """So many random moves vary the games of two players, and seldom decide them."""
-        return min(4, round(self.plies / 4))
+
+def _opening_plies(game: Game, sample: Sequence[Trajectory], most: int) -> int:
+    """Enough for `_OPENING_LINES` sequences of moves, by the choices that random games had."""
+    lines = np.ones(len(sample))
+    for ply in range(most):
+        if ply >= _OPENING_PLIES and lines.mean() >= _OPENING_LINES:
+            return ply
+        lines *= [
+            len(game.children(each.positions[ply], int(each.rolls[ply])))
+            if ply < len(each.rolls)
+            else 1
+            for each in sample
+        ]
+    return most
 
 
 def survey(game: Game) -> RandomPlay:
-    agent, lengths, points = random.create(game).agent, [], []
+    agent, games = random.create(game).agent, []
     for played in watch_games(make_loop(game), agent, agent, list_games(range(_MOST_GAMES))):
-        lengths.append(len(played.choices))
-        points.append(abs(played.points))
+        games.append(played)
+        lengths = [len(each.choices) for each in games]
         if sum(lengths) >= _MOST_PLIES / (10 if game.is_interpreted else 1):
             break
-    wins = [each for each in points if each]
-    return RandomPlay(float(np.mean(lengths)), float(np.mean(wins)) if len(set(wins)) > 1 else 0)
+    plies, wins = float(np.mean(lengths)), [abs(each.points) for each in games if each.points]
+    return RandomPlay(
+        plies=plies,
+        typical_margin=float(np.mean(wins)) if len(set(wins)) > 1 else 0,
+        opening_plies=_opening_plies(game, games[:_OPENING_SAMPLE], round(plies / 4)),
+    )
+
+
+def plies_for_variety(game: Domain, variant: Variant, *players: CompiledPlayer) -> int:
+    """The random plies that a rating needs, so that `players` do not repeat their games; or 0.
+
+    A player that is left out, such as one that is still to be trained, is taken to draw no lots.
+    """
+    if not would_repeat(game, variant, *players):
+        return 0
+    assert isinstance(game, Game)
+    return survey(game).opening_plies
 
 
 def rating_defaults(game: Domain, rate_every: int, begun_with: str | None = None) -> dict[str, Any]:
