@@ -117,7 +117,7 @@ def test_the_file_holds_parameters_neighbours_and_features_and_needs_no_sparring
     assert "lines" not in sys.modules
     shutil.rmtree(home)
     names = runpy.run_path(str(out))
-    del sys.modules["lines"]
+    assert "lines" not in sys.modules
     assert vars(names["rules"])["NOTE"] == game.file.names["NOTE"]
     assert_plays_alike(model, names, depth=3, count=10)
     alone = "import runpy, sys; sys.modules.update(sparring=None, numba=None, scipy=None); "

@@ -56,7 +56,8 @@ BROKEN = {
         "too many moves: there are 4, but MAX_MOVES is 3",
         "def moves",
     ),
-    "no end": (changed(STRIP, ("not board.all()", "True")), "the game never ends", "def outcome"),
+    "no end": (changed(STRIP, ("cell] = player", "cell] = 0")), "game never ends", "def outcome"),
+    "no move": (changed(STRIP, ("not board.all()", "True")), "neither player can", "def outcome"),
     "dice sum": (with_dice("[0.5, 0.4]"), "sum to 0.9, not to 1", "def dice"),
     "dice sign": (with_dice("[1.5, -0.5]"), "gave roll 1 the probability -0.5", "def dice"),
     "endless loop": (

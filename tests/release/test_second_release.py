@@ -110,7 +110,10 @@ def test_a_sealed_page_gives_way_to_its_command(stored):
     ],
 )
 def test_an_unchanged_game_file_keeps_its_rules_version(name, version):
-    assert sparring.load_game(SAMPLES / f"games/{name}.py").version == version
+    game = sparring.load_game(SAMPLES / f"games/{name}.py")
+    assert game.former_version == version
+    # That release left out the order and defaults of the fields of morris's named tuple.
+    assert (game.version == version) == (name != "morris")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+CASES = Path(__file__).parents[1] / "cases"
 DRAFTS = Path(__file__).parents[1] / "drafts"
 
 # Players fill a strip, and whoever holds more of its first three cells wins.

@@ -1,8 +1,11 @@
 """`check`: look for faults in a game by playing it at random."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import pairs_for, play_pairs
@@ -15,6 +18,7 @@ from sparring.gamefile.contest import FileContest
 from sparring.gamefile.game import FileGame
 from sparring.gamefile.structure import FoundStructure
 from sparring.games.contest import Contest
+from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.progress import Progress, silent
@@ -24,6 +28,9 @@ FAST_GAMES_EACH = 400
 """For each game that is checked step by step, so many more are played at full speed."""
 PYTHON_GAMES_EACH = 2
 """Likewise for a file that cannot be compiled."""
+_ENOUGH_GAMES = 100
+"""In fewer, even a seat that wins one game in twenty may well win none."""
+_TINY = 0.01
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,22 @@ class CheckResult:
     """What the rules of a game file show about its board."""
 
 
+def _notes_on_results(game: Domain, points: NDArray[Any]) -> Iterator[str]:
+    wins, losses = (points > 0).any(), (points < 0).any()
+    if not (wins and losses) and points.size >= _ENOUGH_GAMES:
+        who = "The second seat never" if wins else "The first seat never" if losses else "Nobody"
+        games = counted(points.size, "random game")
+        yield f"{who} won in {games}. Unless the game is so uneven, check the outcome."
+    # Some libraries ask for a draw to be written as one tiny number, since 0 means "not over".
+    tiny = np.unique(abs(points[abs(points) <= _TINY]))
+    if isinstance(game, Game) and len(tiny) == 1 and 0 < tiny[0] < abs(points).max():
+        count = counted(int((abs(points) == tiny[0]).sum()), "game")
+        yield (
+            f"An outcome of {tiny[0]:g} counts as a win, and ended {count}. "
+            "If it means a draw, return 0."
+        )
+
+
 def check(
     game: GameLike,
     *,
@@ -83,10 +106,6 @@ def check(
     )
     points = played.points * np.array([1, -1])  # for the first seat
     wins, losses = int((points > 0).sum()), int((points < 0).sum())
-    notes = list(survey.notes)
-    if not (wins and losses):
-        who = "The second seat never" if wins else "The first seat never" if losses else "Nobody"
-        notes.append(f"{who} won in {counted(points.size, 'random game')}: check the outcome.")
     return CheckResult(
         game=game.name,
         version=game.version,
@@ -99,7 +118,7 @@ def check(
         draws=points.size - wins - losses,
         second_seat_wins=losses,
         games_per_second=points.size / max(played.cpu_seconds, 1e-6),
-        notes=tuple(notes),
+        notes=(*survey.notes, *_notes_on_results(game, points)),
         obstacle=str(obstacle) if obstacle else None,
         rule_shares=survey.rule_shares,
         function_shares=survey.function_shares,

@@ -79,7 +79,7 @@ def _create(name: str, create: Callable[..., Any], parameters: Mapping[str, Any]
     game = create(**check_parameters(name, parameters, offered))
     if isinstance(game, RulesFile):
         version, game = game.version, _load_file(game.path, {}, name)
-        game.version = version
+        game.version, game.former_version = version, None
     if not isinstance(game, Domain):
         raise InputError(f"the entry point {name} must give a Game or a Contest, not {game!r}")
     return game

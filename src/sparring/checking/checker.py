@@ -13,6 +13,7 @@ from sparring.gamefile.contest import FileContest
 from sparring.gamefile.faults import GameFault
 from sparring.gamefile.game import FileGame
 from sparring.gamefile.interpreted import TOLERANCE, shown
+from sparring.gamefile.omissions import ALONE, ignored_names, is_stuck, stuck_fault, turns_alone
 from sparring.games.contest import Contest
 from sparring.games.game import Game
 from sparring.games.random_play import random_turns
@@ -34,6 +35,8 @@ class Survey:
     lengths: list[int] = field(default_factory=list)
     most_moves: int = 0
     capped: int = 0
+    stuck: list[Position] = field(default_factory=list)
+    """Where neither player could move, in the games that were capped."""
     notes: list[str] = field(default_factory=list)
     turns: list[tuple[Position, int]] = field(default_factory=list)
     """The first positions and their rolls, to time the rules on."""
@@ -46,10 +49,16 @@ def _fault(game: Game, position: Position, cause: str, roll: int | None = None) 
     return GameFault(f"{game.name}: {cause}\nPosition: {game.format_position(position)}{rolled}")
 
 
+def _never_ends(game: FileGame, position: Position) -> GameFault:
+    if is_stuck(game.declared, position):
+        return stuck_fault(game.declared, position)
+    return game.declared.never_ends(position)
+
+
 def _play_interpreted(game: FileGame, random: np.random.Generator) -> None:
     position = game.declared.rehearsal(random, game.declared.max_plies)[-1]
     if game.interpreted.outcome(position) is None and not game.declared.may_reach_cap:
-        raise game.declared.never_ends(position)
+        raise _never_ends(game, position)
 
 
 def _check_position(game: Game, position: Position) -> None:
@@ -137,22 +146,31 @@ def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> 
         if not isinstance(game, FileGame):
             raise _fault(game, last.position, f"the game never ends: it has lasted {plies:,} turns")
         if not game.declared.may_reach_cap:
-            raise game.declared.never_ends(last.position)
+            raise _never_ends(game, last.position)
         survey.capped += 1
+        survey.stuck += [last.position] if is_stuck(game.declared, last.position) else []
 
 
 def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
     """Play random games one checked step at a time, and raise a `GameFault` at the first fault."""
     random, survey = np.random.default_rng(stream_key(seed, "check")), Survey()
     if isinstance(game, FileGame):
+        game.warns_of_omissions = False  # they are faults or notes here
         for _ in range(min(games, _INTERPRETED_GAMES)):
             _play_interpreted(game, random)
-        survey.notes += game.declared.misspellings()
+        survey.notes += game.declared.misspellings() + ignored_names(game.declared)
     for done in range(games):
         _check_one_game(game, random, survey)
         progress(done + 1, games, "")
     if survey.capped:
         survey.notes += [f"{survey.capped} of {games} games were cut short at MAX_PLIES, as draws."]
+    if survey.stuck:
+        example = game.format_position(survey.stuck[0])
+        survey.notes += [f"In {len(survey.stuck)} of them neither player can move, as in {example}"]
+    if isinstance(game, FileGame) and (alone := turns_alone(game)):
+        if alone > 1:
+            raise game.file.fault("play", ALONE)
+        survey.notes += ["Player -1 never gets a turn: the first move ends the game."]
     positions, rolls = map(np.array, zip(*survey.turns, strict=True))
     survey.rule_shares = rule_shares(game, positions, rolls)
     if isinstance(game, FileGame):

@@ -92,6 +92,7 @@ class FileContest(Contest):
             function = file.function("contest", "first, second", " unless LUCK is set")
         self._program = GuardedProgram(file, {"contest": function}, [self.n_weights, self._n_luck])
         self.version, self._repeats = self._program.version, Repeats()
+        self.former_version = self._program.former_version
 
     def __reduce__(self) -> Any:
         return reduce_game(self, self._program.version)

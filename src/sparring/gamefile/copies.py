@@ -13,11 +13,15 @@ def _run_again(
 ) -> Domain:
     game = make(file, name)
     if game.version != digest:
-        raise InputError(f"cannot copy {name}: a module that it imports has changed since")
+        raise InputError(f"cannot copy {name}: a module or file that it reads has changed since")
     return game
 
 
 def reduce_game(game: Any, digest: str) -> Any:
     """What `__reduce__` returns. `digest` is that of the rules, which `version` need not be."""
     recipe = type(game), game.file, game.name, digest
-    return _run_again, recipe, {key: getattr(game, key) for key in ("version", "source", "package")}
+    return (
+        _run_again,
+        recipe,
+        {key: getattr(game, key) for key in ("version", "former_version", "source", "package")},
+    )

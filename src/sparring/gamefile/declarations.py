@@ -1,6 +1,7 @@
 """What a board game's file declares: its board, its limits and its rules."""
 
 import ast
+import contextlib
 
 import numpy as np
 
@@ -13,12 +14,17 @@ from sparring.gamefile.source import GameFile
 from sparring.games.random_play import random_turns
 from sparring.kernel.types import Position
 
+_AS_A_CLASS = 'If the game is a class, see "A game that is a class" in docs/reference/game-files.md'
+_TRIAL_PLIES = 1000
 _OPTIONAL = ["dice", "draw", "move_name", "phase", "symmetries", "features"]
 _OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS", "COMPILE"]
 
 
 def _read_start(file: GameFile) -> tuple[Layout, Position]:
-    start = file.function("start", "")
+    try:
+        start = file.function("start", "")
+    except GameFault as fault:
+        raise GameFault(f"{fault}\n{_AS_A_CLASS}" if "start" not in file.names else fault) from None
     with file.running():
         returned = start()
     try:
@@ -70,6 +76,9 @@ class Declarations:
         nodes = own_nodes(self.program.entries["outcome"].tree)
         if not any(isinstance(node, ast.Return) and node.value for node in nodes):
             raise file.fault("outcome", "outcome never returns anything, so the game never ends")
+        if self.program.data_files:
+            with contextlib.suppress(GameFault):  # it only shows which files the rules open
+                self.rehearsal(np.random.default_rng(0), min(_TRIAL_PLIES, self.max_plies))
 
     def misspellings(self) -> list[str]:
         """Notes on unused names that look like one that Sparring would use."""

@@ -13,6 +13,7 @@ from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import default_encodings
 from sparring.gamefile.faults import Obstacle
 from sparring.gamefile.notation import ListedNames, Notation
+from sparring.gamefile.omissions import warn_of_omissions
 from sparring.gamefile.source import GameFile
 from sparring.gamefile.structure import Structure
 from sparring.games.encoding import Encoding
@@ -27,12 +28,14 @@ class FileGame(Game):
     """Seat 0 is the author's player 1, and seat 1 is player -1."""
 
     _obstacle: Obstacle | None = None
+    warns_of_omissions = True
 
     def __init__(self, file: GameFile, name: str) -> None:
         self.file, self.name, self.parameters = file, name, file.parameters
         self.declared = declared = Declarations(file)
         self.layout, self.interpreted = declared.layout, declared.interpreted
         self.version, self._notation = declared.program.version, Notation(declared)
+        self.former_version = declared.program.former_version
         self.check_positions = PositionCheck(name, self.layout.width, self.layout.check_boards)
         self.encodings = default_encodings(self.layout, self.check_positions)
         self.structure = Structure(self, declared)
@@ -42,6 +45,9 @@ class FileGame(Game):
 
     def compile_rules(self) -> Rules:
         rules, self._obstacle = compile_or_interpret(self.name, self.declared)
+        if self.warns_of_omissions:
+            self.rules = rules  # which it plays by
+            warn_of_omissions(self, self.declared)
         return rules
 
     @property

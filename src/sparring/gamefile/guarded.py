@@ -18,6 +18,7 @@ class GuardedProgram(Program):
         functions, scopes, effort = {}, {}, self.file.effort
         for unit in {*self.entries.values()}.union(*map(self.reached_from, self.entries.values())):
             names = scopes[unit] = INTERPRETED_NAMES | unit.constants | {"_sp_run": effort}
+            names["__builtins__"] = self.file.helpers.builtins
             names["_sp_depth_limited"] = functools.partial(depth_limited, effort)
             function = unit.define(guarded(unit.tree, as_python=True), names)
             function.__defaults__, function.__kwdefaults__ = unit.defaults, unit.keyword_defaults

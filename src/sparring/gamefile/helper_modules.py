@@ -1,39 +1,114 @@
-"""Lets a game file import the modules beside it."""
+"""The modules beside a game file. They are its own, whatever else has been given their names."""
 
 import ast
+import builtins
 import contextlib
 import importlib.util
+import io
 import linecache
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
+LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "networkx", "pandas", "scipy", "torch"}
 _LOCK = threading.RLock()
 
 
-@contextlib.contextmanager
-def importing_from(folder: Path) -> Iterator[None]:
-    """Modules that come from `folder` are forgotten afterwards.
+def is_installed(path: str) -> bool:
+    return "site-packages" in path or "dist-packages" in path
 
-    Python would otherwise keep them by name, and so miss an edit, or give them to another folder's
-    game that has a module of the same name.
-    """
-    with _LOCK:
-        known = set(sys.modules)
-        # A folder that is on the path anyway may hold libraries, which must not be imported twice.
-        owns_packages = all(Path(entry).resolve() != folder for entry in sys.path)
-        sys.path.append(str(folder))
-        try:
-            yield
-        finally:
-            sys.path.remove(str(folder))
-            for name in sys.modules.keys() - known:
-                file = getattr(sys.modules[name], "__file__", None) or ""
-                path, top = Path(file).resolve(), folder / name.partition(".")[0]
-                if path == top.with_suffix(".py") or (owns_packages and path.is_relative_to(top)):
-                    del sys.modules[name]
-                    linecache.checkcache(file)
+
+class _Loader(SourceFileLoader):
+    builtins: dict[str, Any]
+
+    def exec_module(self, module: ModuleType) -> None:
+        # Python's cached bytecode would miss an edit of the same length within the same second.
+        text = importlib.util.decode_source(self.get_data(self.path))
+        linecache.cache[self.path] = len(text), None, io.StringIO(text).readlines(), self.path
+        vars(module)["__builtins__"] = self.builtins
+        exec(compile(text, self.path, "exec", dont_inherit=True), vars(module))
+
+
+class HelperModules:
+    """Those beside the file at `path`, each run once for each time that the file is."""
+
+    def __init__(self, path: Path) -> None:
+        self.folder, self._stem = path.resolve().parent, path.stem
+        self.loaded: dict[str, ModuleType] = {}
+        self.builtins = {**vars(builtins), "__import__": self._import}
+        """As a module's `__builtins__`, it makes the imports within its functions find them."""
+        self._owned = dict.fromkeys([*LIBRARIES, "sparring", "__main__"], False)
+        self._imports: dict[Any, ModuleType] = {}
+        self._is_visible = False
+
+    def owns(self, name: str) -> bool:
+        if (top := name.partition(".")[0]) not in self._owned:
+            self._owned[top] = top.isidentifier() and self._lies_here(top)
+        return self._owned[top]
+
+    def _lies_here(self, name: str) -> bool:
+        place = self.folder / name
+        is_module = place.with_suffix(".py").is_file()
+        # Where packages are installed, they are libraries, which must not be imported twice.
+        if not is_module and (not place.is_dir() or any(self.folder.glob("*.dist-info"))):
+            return False
+        if name != self._stem and (is_module or (place / "__init__.py").is_file()):
+            return True
+        # `import chess` means a library in chess.py, and so it does beside a plain folder chess.
+        elsewhere = [entry for entry in sys.path if Path(entry).resolve() != self.folder]
+        if PathFinder.find_spec(name, list(filter(is_installed, elsewhere))):
+            return False
+        return is_module or any(place.glob("*.py"))
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: Any = None
+    ) -> ModuleSpec | None:
+        """As a finder in `sys.meta_path`."""
+        spec = PathFinder.find_spec(name, path or [str(self.folder)]) if self.owns(name) else None
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = loader = _Loader(name, spec.loader.path)
+            loader.builtins = self.builtins
+        elif spec and not spec.origin:  # Python would look for a plain folder again, on its path
+            spec.submodule_search_locations = [str(self.folder.joinpath(*name.split(".")))]
+        return spec
+
+    def _take_out(self) -> dict[str, ModuleType]:
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if self.owns(name)}
+
+    @contextlib.contextmanager
+    def visible(self) -> Iterator[None]:
+        """Meanwhile they stand in `sys.modules`, where `dataclasses` and `pickle` look for them."""
+        with _LOCK:
+            if self._is_visible:
+                yield
+                return
+            importlib.invalidate_caches()
+            hidden, self._is_visible = self._take_out(), True
+            sys.modules.update(self.loaded)
+            sys.meta_path.insert(0, self)
+            sys.path.append(str(self.folder))  # for what is not Python text, such as an extension
+            try:
+                yield
+            finally:
+                sys.path.remove(str(self.folder))
+                sys.meta_path.remove(self)
+                self.loaded, self._is_visible = self._take_out(), False
+                sys.modules.update(hidden)
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        if not level and not self.owns(name):
+            return __import__(name, globals, locals, fromlist)
+        key = name, level and globals["__name__"], level, *(fromlist or ())
+        if key not in self._imports:
+            with self.visible():
+                self._imports[key] = __import__(name, globals, locals, fromlist, level)
+        return self._imports[key]
 
 
 def _imports(text: str | bytes) -> list[str]:
@@ -46,20 +121,16 @@ def _imports(text: str | bytes) -> list[str]:
     return [name.partition(".")[0] for name in names]
 
 
-def own_imports(text: str | bytes, folder: Path) -> tuple[dict[str, str], list[str]]:
-    """The modules of `folder` that `text` needs, each after its own needs; and other packages."""
+def own_imports(text: str | bytes, path: Path) -> tuple[dict[str, str], list[str]]:
+    """The text of each module beside `path` that `text` needs, and the other packages."""
     found: dict[str, str] = {}
-    seen, packages = {"numpy", *sys.stdlib_module_names}, []
-
-    def visit(source: str | bytes) -> None:
-        for name in _imports(source):
-            if name not in seen:
-                seen.add(name)
-                if (path := folder / f"{name}.py").is_file():
-                    visit(own := importlib.util.decode_source(path.read_bytes()))
-                    found[name] = own
-                else:
-                    packages.append(name)
-
-    visit(text)
+    helpers, packages, names = HelperModules(path), list[str](), _imports(text)
+    for name in names:  # which grows meanwhile
+        if name in ("numpy", *sys.stdlib_module_names, *found, *packages):
+            continue
+        if helpers.owns(name) and (module := helpers.folder / f"{name}.py").is_file():
+            found[name] = importlib.util.decode_source(module.read_bytes())
+            names += _imports(found[name])
+        else:
+            packages.append(name)
     return found, packages

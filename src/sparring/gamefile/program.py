@@ -1,22 +1,29 @@
 """Gathers the functions and constants that a game's rules reach, and digests them as a version."""
 
 import ast
+import contextlib
 import enum
 import functools
 import hashlib
 import inspect
-import linecache
 from collections.abc import Mapping
 from types import FunctionType
 from typing import Any
 
+from sparring.gamefile.data_files import DataFiles, warn_of_gap
 from sparring.gamefile.digest import contents, describe
 from sparring.gamefile.faults import GameFault
 from sparring.gamefile.nesting import deep_stack
+from sparring.gamefile.remainder import (
+    DIGITS,
+    FOR_DISPLAY,
+    Remainder,
+    made_of,
+    reads_files,
+    unit_parts,
+)
 from sparring.gamefile.source import GameFile
-from sparring.gamefile.units import Resolver, Unit, definition, is_library
-
-_FOR_DISPLAY = {"__str__", "__repr__", "__format__"}
+from sparring.gamefile.units import Reader, Unit, is_library, is_wrapper
 
 
 def _function_in(member: Any) -> Any:
@@ -27,8 +34,7 @@ def _function_in(member: Any) -> Any:
         member = member.func
     elif isinstance(member, staticmethod | classmethod):
         member = member.__func__
-    is_wrapped = hasattr(member, "py_func") or hasattr(member, "cache_info")
-    return inspect.unwrap(member) if is_wrapped else member
+    return inspect.unwrap(member) if is_wrapper(member) else member
 
 
 class Program:
@@ -38,7 +44,7 @@ class Program:
     def __init__(self, file: GameFile, entries: Mapping[str, FunctionType], facts: Any) -> None:
         """`facts` are whatever else decides play, such as the starting board."""
         self.file, self.facts = file, facts
-        self._trees = {file.path: file.tree}
+        self._reader = Reader(file.path, file.tree)
         self._gathered: dict[FunctionType, Unit] = {}
         self.units: list[Unit] = []
         """Each function after those that it calls, as far as recursion allows."""
@@ -47,6 +53,9 @@ class Program:
         self.classes: list[type] = []
         """The author's classes whose objects the rules may meet."""
         self._class_constants: dict[str, Any] = {}
+        self._skipped: list[Any] = []
+        """Functions that come with a gathered one, such as a property's setter."""
+        self._caches: list[Any] = []
         self.entries = {}
         for name, function in entries.items():
             if (unit := self._gather(function)) is None:
@@ -54,13 +63,51 @@ class Program:
             self.entries[name] = unit
         self._has_objects = self._gather_objects()
         self.recursive = {unit for unit in self.units if unit in self.reached_from(unit)}
-        self.version = self.digest(facts, digits=12, open_objects=self._has_objects)[:12]
-        """Changes with the rules, but not with comments, layout, or how the game is shown."""
+        self.former_version = self.digest(facts, DIGITS, self._has_objects)[:12]
+        """What earlier releases stored, which left out the `Remainder` and data files."""
+
+        members: dict[type, list[str]] = {kind: [] for kind in self.classes if self._has_objects}
+        for kind, names in members.items():
+            places = [(name, f"{kind.__qualname__}.{name}") for name in vars(kind)]
+            names += [
+                n for n, at in places if (kind, n) in self.methods or at in self._class_constants
+            ]
+        rest = Remainder(file, self._reader, self._gathered, members)
+        self._text = rest.describe(
+            self._parts(facts, self._has_objects), self._has_objects, self._skipped
+        )
+        for gap in sorted(rest.gaps):
+            warn_of_gap(file.path, gap)
+        self.data_files = self._find_data_files(rest) if reads_files(rest.words) else None
+        """None if the rules open no file. Until `version` is read, any that they open counts."""
+
+    @functools.cached_property
+    def version(self) -> str:
+        """Changes with all that the rules read, but not with comments, layout or notation."""
+        files = self.data_files.digests() if self.data_files else []
+        return hashlib.sha256(f"{self._text}{files or ''}".encode()).hexdigest()[:12]
+
+    def _find_data_files(self, rest: Remainder) -> DataFiles:
+        names = {
+            function.__code__.co_name
+            for function, unit in self._gathered.items()
+            if unit in self.entries.values()
+        }
+        files = DataFiles(self.file.helpers, names, self.file.path)
+        for cache in self._caches:
+            cache.cache_clear()
+        for function in rest.units:
+            if not function.__code__.co_argcount:
+                # A failure is a fault only if play meets it, and is worded then.
+                with contextlib.suppress(GameFault), self.file.running():
+                    function()
+        files.add_named(rest.file_names())
+        return files
 
     @property
     def paths(self) -> list[str]:
         """The game file, then any other that holds one of its functions."""
-        return list(dict.fromkeys([next(iter(self._trees)), *(unit.path for unit in self.units)]))
+        return list(dict.fromkeys([self.file.path, *(unit.path for unit in self.units)]))
 
     def uses(self, name: str) -> bool:
         return any(name in unit.helpers or name in unit.constants for unit in self.units)
@@ -70,22 +117,21 @@ class Program:
         function = _function_in(given)
         if not isinstance(function, FunctionType) or is_library(function):
             return None
+        if isinstance(given, property):
+            self._skipped += [f for f in (given.fset, given.fdel) if f and f not in self._skipped]
+        elif hasattr(given, "cache_info") and given not in self._caches:
+            self._caches.append(given)
+            self._skipped += [] if given.__wrapped__ is function else [given.__wrapped__]
         if function in self._gathered:
             return self._gathered[function]
-        path = function.__code__.co_filename
-        if path not in self._trees:
-            self._trees[path] = ast.parse("".join(linecache.getlines(path)))
-        if (tree := definition(function, self._trees[path])) is None:
+        if (found := self._reader.read(function)) is None:
             return None
-        unit = Unit(path, tree, function.__defaults__ or (), function.__kwdefaults__ or {})
+        unit, resolver = found
         unit.is_cached = hasattr(given, "cache_info")
-        resolver = Resolver(unit, function)
-        try:
-            resolver.visit(tree)
-        except GameFault:
-            if "site-packages" in path and path != next(iter(self._trees)):
+        if resolver.faults:
+            if "site-packages" in unit.path and unit.path != self.file.path:
                 return None  # an installed package answers for its own code
-            raise
+            raise resolver.faults[0]
         self._gathered[function] = unit
         for name, (value, _) in resolver.used.items():
             if helper := self._gather(value):
@@ -103,10 +149,9 @@ class Program:
         waiting: list[Any] = []
         while waiting or looked_at < len(self.units):
             for unit in self.units[looked_at:]:
-                nodes = list(ast.walk(unit.tree))
+                nodes, unread = ast.walk(unit.tree), unit.unread
                 attributes |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-                named = {node.id for node in nodes if isinstance(node, ast.Name)}
-                waiting += [value for name, value in unit.constants.items() if name in named]
+                waiting += [value for name, value in unit.constants.items() if name not in unread]
                 waiting += [unit.defaults, unit.keyword_defaults]
             looked_at, found = len(self.units), []
             while waiting:
@@ -132,7 +177,7 @@ class Program:
         for name, member in sorted(vars(kind).items()):
             is_special = name.startswith("__") and name.endswith("__")
             is_named = name in attributes or name.removeprefix(f"_{kind.__name__}") in attributes
-            if not (is_named or is_special) or name in _FOR_DISPLAY:
+            if not (is_named or is_special) or name in FOR_DISPLAY:
                 continue
             place = f"{kind.__qualname__}.{name}"
             if unit := self._gather(member):
@@ -159,30 +204,20 @@ class Program:
             reached |= called
         return reached
 
-    def digest(self, facts: Any, digits: int, open_objects: bool) -> str:
+    def _parts(self, facts: Any, open_objects: bool) -> list[Any]:
         place = self.units.index
         parts = [facts, {name: place(unit) for name, unit in self.entries.items()}]
         for unit in self.units:
             helpers = {name: place(helper) for name, helper in unit.helpers.items()}
-            parts.append([unit.tree, unit.defaults, unit.constants, helpers])
-            parts += [unit.keyword_defaults] if unit.keyword_defaults else []
+            parts += unit_parts(unit, helpers)
         if open_objects:
             parts.append(
                 [[kind.__name__, name, place(u)] for (kind, name), u in self.methods.items()]
             )
             parts.append(self._class_constants)
-            parts.append([_made_of(kind) for kind in self.classes])
-        text = describe(parts, digits, open_objects=open_objects)
+            parts.append([made_of(kind) for kind in self.classes])
+        return parts
+
+    def digest(self, facts: Any, digits: int, open_objects: bool) -> str:
+        text = describe(self._parts(facts, open_objects), digits, open_objects=open_objects)
         return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _made_of(kind: type) -> list[Any]:
-    """What decides how a class behaves, besides its methods and constants."""
-    options = getattr(kind, "__dataclass_params__", None)
-    return [
-        [base.__name__ for base in kind.__mro__ if not is_library(base)],
-        [*getattr(kind, "__dataclass_fields__", getattr(kind, "_fields", ()))],
-        getattr(kind, "_field_defaults", {}),
-        options and [options.eq, options.order, options.frozen],
-        [*kind] if issubclass(kind, enum.Enum) else [],
-    ]

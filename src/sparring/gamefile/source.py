@@ -17,7 +17,7 @@ from typing import Any
 from sparring.errors import InputError, check_count
 from sparring.gamefile.faults import GameFault, fault_at, fault_from
 from sparring.gamefile.guards import GUARDS, Effort
-from sparring.gamefile.helper_modules import importing_from
+from sparring.gamefile.helper_modules import HelperModules
 from sparring.gamefile.nesting import MAX_NESTING, deep_stack, too_deep
 from sparring.gamefile.prints import prints_to_stderr
 from sparring.gamefile.rewrite import LoopGuard, WorkGuard, fill
@@ -90,11 +90,13 @@ class GameFile:
         self.names = vars(module)
         self.effort = Effort()
         self.names.update(GUARDS, _sp_run=self.effort, __file__=self.path)
+        self.helpers = HelperModules(path)
+        self.names["__builtins__"] = self.helpers.builtins
         sys.modules[module.__name__] = module  # dataclasses look their module up
         code = compile(
             WorkGuard().visit(LoopGuard(_MAX_SETUP_ROUNDS).visit(runnable)), self.path, "exec"
         )
-        with importing_from(path.resolve().parent), self.running():
+        with self.helpers.visible(), self.running():
             exec(code, self.names)
 
     def __reduce__(self) -> Any:
@@ -153,7 +155,7 @@ class GameFile:
     def fault(self, name: str, cause: str) -> GameFault:
         """A fault at the line that defines the function or constant `name`."""
         lines = [value.lineno for value in _assignments(self.tree).get(name, [])]
-        lines += [node.lineno for node in self.tree.body if getattr(node, "name", "") == name]
+        lines += [node.lineno for node in self.tree.body if getattr(node, "name", None) == name]
         return (
             fault_at(self.path, lines[-1], cause) if lines else GameFault(f"{self.path}: {cause}")
         )

@@ -174,7 +174,8 @@ class Structure:
             )
         assert isinstance(encoding, BoardEncoding)
         richer = with_features(self._game, self._declarations, encoding)
-        if features and richer.name != f"{encoding.name}+{FEATURES}{features}":
+        program = richer.features.program
+        if features not in ("", f":{program.version}", f":{program.former_version}"):
             raise self._file.fault(FEATURES, "features has changed since this model was made")
         return richer
 

@@ -5,32 +5,31 @@ import builtins
 import copy
 import difflib
 import dis
-import sys
+import linecache
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from sparring.gamefile.faults import GameFault, Obstacle, fault_at, fault_from
-from sparring.gamefile.helper_modules import importing_from
+from sparring.gamefile.helper_modules import LIBRARIES
 from sparring.gamefile.rewrite import expression, fill, local_names
 
-_LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "networkx", "pandas", "scipy", "torch"}
 _UNREPEATABLE = ("random", "_random", "numpy.random", "secrets", "time", "datetime")
 _MUTATORS = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "fill"}
 _MUTATORS |= {"add", "discard", "update", "setdefault", "put"}
 _NO_STATE = "but rules may remember nothing between calls: keep all state on the board"
 _NO_CHANCE = (
     "but the same call must always give the same result: "
-    "take chance from dice(), or in a contest from luck"
+    "take chance from dice(), or in a contest from luck. If a player chooses before the dice are "
+    'thrown, see "Decide, then roll" in docs/reference/game-files.md'
 )
 
 
 def _module_name(value: Any) -> str:
     if isinstance(value, ModuleType):
         return value.__name__
-    owner = getattr(value, "__self__", None)
+    owner = getattr(value, "__self__", None) if callable(value) else None
     return str(
         getattr(value, "__module__", None) or type(value if owner is None else owner).__module__
     )
@@ -38,7 +37,17 @@ def _module_name(value: Any) -> str:
 
 def is_library(value: Any) -> bool:
     """Whether `value` comes from Python or a well-known package, and so is no part of the rules."""
-    return _module_name(value).partition(".")[0] in _LIBRARIES
+    return _module_name(value).partition(".")[0] in LIBRARIES
+
+
+def is_wrapper(value: Any) -> bool:
+    """Whether it is a function under a cache, or under Numba's decorator."""
+    return hasattr(type(value), "cache_info") or "py_func" in getattr(value, "__dict__", ())
+
+
+def is_unrepeatable(value: Any) -> bool:
+    """Whether `value` has to do with chance or the time."""
+    return f"{_module_name(value)}.".startswith(tuple(f"{name}." for name in _UNREPEATABLE))
 
 
 @dataclass(eq=False)
@@ -54,6 +63,11 @@ class Unit:
     constants: dict[str, Any] = field(default_factory=dict)
     is_cached: bool = False
     """Whether the author keeps its results, with `functools.cache`."""
+
+    @property
+    def unread(self) -> set[str]:
+        """The constants of which only a part is read, as `geometry` is in `geometry.LINES`."""
+        return self.constants.keys() - {getattr(node, "id", "") for node in ast.walk(self.tree)}
 
     def fault(self, node: ast.AST, cause: str) -> GameFault:
         return fault_at(self.path, getattr(node, "lineno", 0), cause, self.tree.name)
@@ -106,7 +120,7 @@ def _global_names(code: CodeType) -> Iterator[str]:
 
 
 class Resolver(ast.NodeTransformer):
-    """Finds what a function's global names stand for, and refuses what rules must not do."""
+    """Finds what a function's global names stand for, and what it does that rules must not."""
 
     def __init__(self, unit: Unit, function: FunctionType) -> None:
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -114,22 +128,29 @@ class Resolver(ast.NodeTransformer):
         self._unit, self._names = unit, {**function.__globals__, **self._closure}
         self._locals = local_names(unit.tree) - {*_global_names(function.__code__)}
         self.used: dict[str, tuple[Any, ast.AST]] = {}
+        self.faults: list[GameFault] = []
 
     def _refuse_chance(self, node: ast.expr, value: Any) -> None:
-        if f"{_module_name(value)}.".startswith(tuple(f"{name}." for name in _UNREPEATABLE)):
-            raise self._unit.fault(node, f"this uses {ast.unparse(node)}, {_NO_CHANCE}")
+        if is_unrepeatable(value):
+            self.faults.append(
+                self._unit.fault(node, f"this uses {ast.unparse(node)}, {_NO_CHANCE}")
+            )
 
     def _refuse_change(self, node: ast.expr) -> None:
         while isinstance(node, ast.Subscript):
             node = node.value
         name = getattr(node, "id", "")
         if name in self.used and not isinstance(self.used[name][0], ModuleType):
-            raise self._unit.fault(node, f"this changes the global {name}, {_NO_STATE}")
+            self.faults.append(
+                self._unit.fault(node, f"this changes the global {name}, {_NO_STATE}")
+            )
 
     def visit_Global(self, node: ast.Global | ast.Nonlocal) -> ast.AST:
         outer = [n for n in node.names if isinstance(node, ast.Global) or n in self._closure]
         if changed := [name for name in outer if name in local_names(self._unit.tree)]:
-            raise self._unit.fault(node, f"this changes the global {changed[0]}, {_NO_STATE}")
+            self.faults.append(
+                self._unit.fault(node, f"this changes the global {changed[0]}, {_NO_STATE}")
+            )
         return ast.copy_location(ast.Pass(), node) if outer else node
 
     visit_Nonlocal = visit_Global
@@ -138,10 +159,9 @@ class Resolver(ast.NodeTransformer):
         """An import is made now, and its names then count as global."""
         code = compile(ast.Module([node], []), self._unit.path, "exec")
         try:
-            with importing_from(Path(self._unit.path).resolve().parent):
-                exec(code, self._names)
+            exec(code, self._names)
         except Exception as error:
-            raise fault_from(error, [self._unit.path]) from error
+            self.faults.append(fault_from(error, [self._unit.path]))
         return ast.copy_location(ast.Pass(), node)
 
     visit_ImportFrom = visit_Import
@@ -177,7 +197,7 @@ class Resolver(ast.NodeTransformer):
         elif not hasattr(builtins, node.id):
             nearest = difflib.get_close_matches(node.id, [*self._locals, *self._names], n=1)
             hint = f" (did you mean {nearest[0]}?)" if nearest else ""
-            raise self._unit.fault(node, f"{node.id} is not defined{hint}")
+            self.faults.append(self._unit.fault(node, f"{node.id} is not defined{hint}"))
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
@@ -203,3 +223,21 @@ class Resolver(ast.NodeTransformer):
         # Part of the author's own module or class, as in `geometry.LINES`.
         self.used[f"{name}__{node.attr}"] = value, node
         return expression(f"{name}__{node.attr}", node)
+
+
+class Reader:
+    """Makes units of functions, and parses each of their files once."""
+
+    def __init__(self, path: str, tree: ast.Module) -> None:
+        self._trees = {path: tree}
+
+    def read(self, function: FunctionType) -> tuple[Unit, Resolver] | None:
+        """None if its text cannot be found. The unit still lacks its helpers and constants."""
+        path = function.__code__.co_filename
+        if path not in self._trees:
+            self._trees[path] = ast.parse("".join(linecache.getlines(path)))
+        if (tree := definition(function, self._trees[path])) is None:
+            return None
+        unit = Unit(path, tree, function.__defaults__ or (), function.__kwdefaults__ or {})
+        (resolver := Resolver(unit, function)).visit(tree)
+        return unit, resolver

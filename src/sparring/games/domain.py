@@ -16,6 +16,8 @@ class Domain(Recompiling):
     name: str
     version: str
     """Changes whenever play changes. Models and runs store it."""
+    former_version: str | None = None
+    """What earlier releases stored for the same game file, when a version covered less."""
     parameters: Mapping[str, Any] = {}
     """JSON values that select among rules, such as a board size."""
     benchmark: str = "random"
@@ -43,6 +45,10 @@ class Domain(Recompiling):
     def identity(self) -> dict[str, Any]:
         """The rules, as a model or a run records them."""
         return {"name": self.name, "version": self.version, "parameters": dict(self.parameters)}
+
+    @property
+    def former_identity(self) -> dict[str, Any]:
+        return self.identity | {"version": self.former_version or self.version}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {describe_rules(self.identity)}>"

@@ -95,14 +95,14 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], Te
 
 def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
     """Refuse something that was made for another game, or under other rules."""
-    if stored == game.identity:
+    if stored in (game.identity, game.former_identity):
         return
     message = (
         f"{what} was made for {describe_rules(stored)}, not for {describe_rules(game.identity)}"
     )
     if game.name.endswith(".py"):
         # A file's version is a digest of its rules, whatever its name and the parameters it lists.
-        if stored["version"] == game.version:
+        if stored["version"] in (game.version, game.former_version):
             return
         if (stored["name"], stored["parameters"]) == (game.name, game.identity["parameters"]):
             message += (

@@ -16,11 +16,20 @@ import numpy as np
 
 from sparring.errors import InputError
 from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.io.files import final_name, write_whole
 from sparring.io.outputs import check_folder
 from sparring.kernel.types import NUMBA_VERSION
 from sparring.models.file import FORMAT_VERSION as MODEL_VERSION
-from sparring.models.file import check_rules, pack_tensors, read_model, read_tensors, save_model
+from sparring.models.file import (
+    check_rules,
+    is_model_file,
+    pack_tensors,
+    read_model,
+    read_tensors,
+    save_model,
+    stored_rules,
+)
 from sparring.models.model import Model
 from sparring.runs.folder import (
     CHAMPIONS,
@@ -159,6 +168,15 @@ def _describe(folder: Path, description: Mapping[str, Any]) -> None:
     write_whole(folder / DESCRIPTION, text.encode())
 
 
+def _are_one_encoding(game: Domain, *settings: Mapping[str, Any]) -> bool:
+    """The name of a file's features holds their version, which may be the former one."""
+    names = [str(each.get("encoding")) for each in settings]
+    with contextlib.suppress(InputError):
+        if isinstance(game, Game) and all(":" in name for name in names):
+            return len({game.encoding(name).name for name in names}) == 1
+    return False
+
+
 def _check_same_run(
     folder: Path, game: Domain, asked: Mapping[str, Any], defaults: Mapping[str, Any]
 ) -> None:
@@ -168,9 +186,14 @@ def _check_same_run(
         raise _cannot_resume(folder, str(error)) from None
     try:
         check_rules(stored["game"], game, f"the run in {folder}")
+        if stored["game"]["version"] != game.version and is_model_file(folder / LATEST_MODEL):
+            # Once such a run has been resumed, its latest model has the full version.
+            check_rules(stored_rules(folder / LATEST_MODEL), game, f"the run in {folder}")
     except InputError as error:
         raise InputError(f"{error}. Choose another folder for a new run") from None
     stored["settings"] = {**defaults, **stored["settings"]}
+    if _are_one_encoding(game, stored["settings"], asked["settings"]):
+        stored["settings"]["encoding"] = asked["settings"]["encoding"]
     if differences := _differences(stored, asked):
         raise InputError(
             f"{folder} holds a run with different settings: {'; '.join(differences)}. "

@@ -26,7 +26,7 @@ def _sources(game: Domain) -> Contents:
     """A game's file, then the modules beside it that it imports; nothing for an installed game."""
     if not game.source:
         return {}
-    modules, _ = own_imports(game.source.read_bytes(), game.source.parent)
+    modules, _ = own_imports(game.source.read_bytes(), game.source)
     paths = [game.source, *(game.source.with_name(f"{name}.py") for name in modules)]
     return {path.name: path.read_bytes() for path in paths}
 

@@ -1,10 +1,11 @@
 """Fills the template of an exported player, and tries the result."""
 
 import base64
+import contextlib
+import copy
 import inspect
 import io
 import string
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from sparring.errors import InputError, SparringError, warn
 from sparring.exporters.python.numpy_forms import numpy_form
+from sparring.gamefile.data_files import listen, opened_by
 from sparring.gamefile.encodings import BoardEncoding
 from sparring.gamefile.features import FeatureEncoding
 from sparring.gamefile.game import FileGame
@@ -63,8 +65,16 @@ def _tests(game: FileGame, model: Model, for_waiting: bool) -> list[tuple[list[i
     return tests
 
 
-def _try(text: str, modules: list[str], out: Path) -> None:
-    before = {name: sys.modules[name] for name in modules if name in sys.modules}
+def _data_files(game: FileGame) -> list[str]:
+    """Those that the game reads, which loading it again shows. Those beside it lose the folder."""
+    listen()
+    paths, folder = set(opened_by(game.file.helpers)), game.file.helpers.folder
+    with contextlib.suppress(InputError):  # `_try` will fail too, and say why
+        paths |= opened_by(FileGame(copy.copy(game.file), game.name).file.helpers)
+    return sorted(str(p.relative_to(folder) if p.is_relative_to(folder) else p) for p in paths)
+
+
+def _try(text: str, out: Path, needs_data: bool) -> None:
     names: dict[str, Any] = {"__name__": "exported", "__file__": str(out.absolute())}
     try:
         with prints_to_stderr():
@@ -73,11 +83,8 @@ def _try(text: str, modules: list[str], out: Path) -> None:
     except AssertionError as error:
         raise SparringError(f"the exported player would be wrong: it gives {error}") from None
     except Exception as error:
-        warn(f"{out} needs something that lies beside the game file: {error!r}")
-    finally:
-        for name in modules:
-            sys.modules.pop(name, None)
-        sys.modules.update(before)
+        if not needs_data:
+            warn(f"{out} needs something that lies beside the game file: {error!r}")
 
 
 def format_standalone(model: Model, out: Path) -> str:
@@ -94,15 +101,21 @@ def format_standalone(model: Model, out: Path) -> str:
     arrays |= architecture.tensors(model.weights) | _encoding_arrays(encoding)
     np.savez_compressed(packed := io.BytesIO(), **arrays)
     rules = game.file.text_with_parameters()
-    sources, packages = own_imports(rules, Path(game.file.path).resolve().parent)
-    sources[f"rules_{model.weights_sha256[:12]}"] = rules
+    sources, packages = own_imports(rules, game.file.helpers.folder / Path(game.file.path).name)
+    sources["the game file"] = rules
     if packages:
         warn(f"{out} also needs what the game file imports: {', '.join(packages)}")
+    if data_files := _data_files(game):
+        warn(
+            f"{out} does not stand alone: its rules read {', '.join(data_files)}, and change if "
+            "that does. Keep a copy with it, or write the data into the game file"
+        )
     for_waiting = encoding.viewpoint is Viewpoint.WAITING
     tests = _tests(game, model, for_waiting)
     facts = {
         "SPARRING": VERSION,
         "GAME": game.identity,
+        "DATA_FILES_NEEDED": data_files,
         "KIND": architecture.kind,
         "ENCODING": encoding.name,
         "WEIGHTS_SHA256": model.weights_sha256,
@@ -121,5 +134,5 @@ def format_standalone(model: Model, out: Path) -> str:
         sources="\n".join(f"{name!r}: {_as_literal(text)}," for name, text in sources.items()),
         arrays=base64.encodebytes(packed.getvalue()).decode(),
     )
-    _try(text, list(sources), out)
+    _try(text, out, bool(data_files))
     return text

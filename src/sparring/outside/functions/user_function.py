@@ -18,7 +18,7 @@ from typing import Any
 
 from sparring.errors import InputError, unknown_name
 from sparring.gamefile.faults import fault_at, fault_from
-from sparring.gamefile.helper_modules import importing_from
+from sparring.gamefile.helper_modules import HelperModules
 from sparring.gamefile.prints import prints_to_stderr
 from sparring.games.game import Game
 from sparring.kernel.types import Position
@@ -75,8 +75,8 @@ class FileFunction:
         if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on an overlong name)
             raise InputError(f"there is no file {path}")
         try:
-            with importing_from(path.resolve().parent), prints_to_stderr():
-                names = runpy.run_path(str(path), run_name=module)
+            with (helpers := HelperModules(path)).visible(), prints_to_stderr():
+                names = runpy.run_path(str(path), {"__builtins__": helpers.builtins}, module)
         except SyntaxError as error:
             place = error.filename or str(path), error.lineno or 1
             raise fault_at(*place, f"syntax error: {error.msg}") from None

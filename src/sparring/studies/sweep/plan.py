@@ -59,6 +59,8 @@ class Combination:
     """What sets it apart from the other cells of its game."""
     stem: str
     """Its run folders' names start with this, which depends on all that decides a run."""
+    former_stem: str
+    """Likewise, under the game's former version."""
 
     def training(self, seed: int) -> Training:
         return Training(self.method, self.steps, seed, self.options, self.files)
@@ -167,9 +169,12 @@ def _cell(
     options |= {key: typed[key] for key in typed if getattr(assumed, key) != getattr(chosen, key)}
     varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
-    digest = digest_of([rated.game.identity, method, steps, options], files)[:12]
-    stem = re.sub(r"[^\w-]+", "-", f"{rated.game.name[:40]}-{method}-{digest}", flags=re.ASCII)
-    return Combination(rated, method, steps, dict(values), options, files, label, stem)
+    stems = []
+    for identity in (rated.game.identity, rated.game.former_identity):
+        digest = digest_of([identity, method, steps, options], files)[:12]
+        stem = f"{rated.game.name[:40]}-{method}-{digest}"
+        stems.append(re.sub(r"[^\w-]+", "-", stem, flags=re.ASCII))
+    return Combination(rated, method, steps, dict(values), options, files, label, *stems)
 
 
 def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Combination]:

@@ -39,8 +39,9 @@ RUNS, RATINGS = "runs", "ratings"
 _PLAYER = "<player>"
 
 
-def _planned(cell: Combination, seed: int) -> SweepRun:
-    folder = f"{RUNS}/{cell.stem}-seed{seed}"
+def _planned(cell: Combination, seed: int, out: Path) -> SweepRun:
+    folder, former = (f"{RUNS}/{stem}-seed{seed}" for stem in (cell.stem, cell.former_stem))
+    folder = former if (out / former).exists() else folder
     return SweepRun(cell.rated.name, cell.method, cell.settings, cell.label, seed, folder)
 
 
@@ -77,7 +78,7 @@ class _Ratings:
         return rating, self.out / RATINGS / f"{digest[:24]}.json"
 
     def _has_old_rating(self, cell: Combination, seed: int, opponent: str) -> bool:
-        run = _planned(cell, seed)
+        run = _planned(cell, seed, self.out)
         try:
             model = read_model(self.out / run.run / LATEST_MODEL, cell.rated.game)
         except InputError:
@@ -138,7 +139,7 @@ class _Work:
 
     def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:
         """Train and rate one run. Its failure is a result like any other."""
-        run = _planned(cell, seed)
+        run = _planned(cell, seed, self.out)
         folder, game = self.out / run.run, cell.rated.game
 
         def report(done: int, total: int, status: str) -> None:
@@ -196,7 +197,7 @@ def sweep(
         raise InputError(f"{file}: {error}") from None
     say(f"This sweep has {counted(len(cases), 'run')}.")
     if dry_run:
-        return SweepResult(read.title, out, tuple(_planned(*case) for case in cases), (), ())
+        return SweepResult(read.title, out, tuple(_planned(*case, out) for case in cases), (), ())
     with open_runner(scheduler, workers, say) as runner, _holding(out):
         ratings = _Ratings(read, out, seed)
         work = _Work(out, runner, ratings, ratings.unvaried(cases))
