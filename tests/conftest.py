@@ -62,6 +62,13 @@ def undrawn_figures():
         yield
 
 
+@pytest.fixture
+def short_time_limits(monkeypatch):
+    """For rules that never end."""
+    monkeypatch.setattr("sparring.gamefile.guards.MAX_SECONDS", 0.5)
+    monkeypatch.setattr("sparring.gamefile.source.MAX_SETUP_SECONDS", 2)
+
+
 @dataclass
 class Outcome:
     status: int

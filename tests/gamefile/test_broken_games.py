@@ -7,6 +7,8 @@ from support.game_files import CONTEST, STRIP, changed, in_play, write
 import sparring
 from sparring import InputError, check
 
+pytestmark = pytest.mark.usefixtures("short_time_limits")
+
 PLAY = "board[cell] = player"
 MOVES = "return [cell for cell in range(4) if board[cell] == 0]"
 SCORE = "return board[0] + board[1] + board[2]"
@@ -61,16 +63,16 @@ BROKEN = {
     "dice sum": (with_dice("[0.5, 0.4]"), "sum to 0.9, not to 1", "def dice"),
     "dice sign": (with_dice("[1.5, -0.5]"), "gave roll 1 the probability -0.5", "def dice"),
     "endless loop": (
-        in_play("while cell < 9:\n    pass"),
-        "this loop never ends",
+        in_play("while cell < 9: pass"),
+        "this never ends",
         "while cell < 9",
     ),
     "growing list": (
-        in_play("seen = [cell]\nfor x in seen:\n    seen.append(x)"),
+        in_play("seen = [cell]\nfor x in seen: seen.append(x)"),
         "never ends",
         "for x in",
     ),
-    "endless setup": ("while True:\n    pass\n" + STRIP, "this loop never ends", "while True"),
+    "endless setup": ("while True: pass\n" + STRIP, "this never ends", "while True"),
     "overflow": (in_play("board[cell] += 256 + player"), "257 overflows a cell", "+= 256"),
     "fraction": (in_play("board[cell] = player / 2"), "whole numbers, not 0.5", "player / 2"),
     "value": (in_play("board[cell], x = 2, 0"), "holds 2, but VALUES allows -1 to 1", "= 2, 0"),
@@ -141,12 +143,12 @@ BROKEN = {
     ),
     "recursion": (
         in_play("play(board, player, cell + 0)"),
-        "play recurses too deeply: the limit is 500",
+        "in play: this recurses too deeply",
         "cell + 0",
     ),
     "inner recursion": (
         in_play("def down(n):\n    yield from down(n + 1)\nlist(down(0))"),
-        "down recurses too deeply",
+        "in down: this recurses too deeply",
         "yield from",
     ),
     "method recursion": (
@@ -163,14 +165,14 @@ BROKEN = {
         "sorted",
     ),
     "nested comprehension": (
-        in_play("[all(c for c in range(90000)) for b in range(90000)]"),
-        "this loop takes too long",
+        in_play("[all(c + 1 for c in range(90000)) for b in range(90000)]"),
+        "takes too long",
         "all(",
     ),
     "loops in a method": (
         in_play("Mill().turn()", MILL),
-        "this loop takes too long",
-        "for b in",
+        "takes too long",
+        "for ",
     ),
     "deep sum": (in_play("x = " + "+".join("1" * 1200)), "over 1,000 levels deep", ""),
     "division": (in_play("x = 1 // board[cell]"), "divide by zero", "1 // board"),
@@ -257,8 +259,7 @@ def play(board, player, roll, move):
         at = (13 - kind,)
         board[at] = 1
     else:
-        while kind == 11:
-            pass
+        while kind == 11: pass
         board[0] += 1
 def outcome(board, player):
     if fault(board) == 12:
@@ -273,14 +274,14 @@ LATE_CAUSES = [
     "too many moves",
     "line 19, in play: index -1 is out of range",
     "line 21, in play: 256 overflows",
-    "line 23: a cell now holds 101",
+    "line 23, in play: a cell now holds 101",
     "line 25, in play: IndexError",
     "line 27, in play: IndexError",
     "line 29, in play: 256 overflows",
     "moves next",
-    "line 36, in play: this loop never ends",
+    "line 36, in play: this never ends",
     "not nan",
-    "line 43, in outcome: .*divide by zero",
+    "line 42, in outcome: .*divide by zero",
     "line 34, in play: index -1 is out of range",
 ]
 

@@ -26,7 +26,7 @@ def start(): return {[*BOARD, [99, 3, 0]]}
 def moves(board, player): return [0]
 def play(board, player, move): pass
 def outcome(whole, player):
-    board, n = whole[:2], whole[2, 1]
+    board, n = whole[:2], int(whole[2, 1])
 """
     text += "".join(f"    if whole[2, 0] == {k}: return {code}\n" for k, code in enumerate(results))
     game = sparring.load_game(write(folder, text))
@@ -58,26 +58,22 @@ def spin(n):
         for b in range(90000):
             n = (n * 31 + a + b) % 1000003
     return n
-def maybe(n):
-    return None if n else 1
-def with_none(n):
-    items = [n]
-    items.append(maybe(n))
-    return len(items)
+def vast(n):
+    return 2 ** (30 * int(n)) >> 88
 def hoard(n):
     return sum(len([n] * 1_000_000) for _ in range(40)) // 1000
 """
 FAULTS = {
-    "down(498 + n)": "line 3, in down: down recurses too deeply: the limit is 500 calls",
-    "branch(20 * n)": "line 5, in branch: branch takes too long",
-    "spin(n)": "line 7, in spin: this loop takes too long",
+    "down(5000 + n)": "line 3, in down: this recurses too deeply",
+    "branch(20 * n)": "in branch: this never ends, or takes too long",
+    "spin(n)": "in spin: this never ends, or takes too long",
     "[1, 2][n]": "IndexError",
     "TABLE[1][-n]": "IndexError",
     "{1: 2}[n]": "KeyError",
     "[n][1:].pop()": "pop from empty list",
     "board[0].copy()[[n]].sum()": "IndexError",
 }
-ANSWERS = {"down(497 + n)": 499, "with_none(n)": 2, "hoard(n)": 40_000}
+ANSWERS = {"down(497 + n)": 499, "vast(n)": 4, "down(900 + n)": 902, "hoard(n)": 40_000}
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +82,9 @@ def limits(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("number", "cause"), list(enumerate(FAULTS.values())), ids=FAULTS)
-def test_a_fault_that_only_compiled_code_meets_is_a_message(limits, number, cause):
+def test_a_fault_that_only_compiled_code_meets_is_a_message(
+    limits, short_time_limits, number, cause
+):
     with pytest.raises(InputError, match=re.escape(cause)):
         limits(number)
 
@@ -96,18 +94,14 @@ def test_python_answers_the_calls_that_compiled_code_cannot_follow(limits):
         answers = [limits(len(FAULTS) + number) for number in range(len(ANSWERS))]
     assert answers == list(ANSWERS.values())
     assert len(notices) == 1
-    assert f"/{len(FAULTS) + 1},3,0 X" in str(notices[0].message)
+    assert "line 12, in vast: a whole number outgrows 64 bits" in str(notices[0].message)
 
 
-# Each rule puts None among numbers, which only Python can do.
+# Each rule makes a number of over 64 bits, which only Python can do.
 ALWAYS_REPEATED = """\
 VALUES = range(9)
-def maybe(board):
-    return None if board[0] < 9 else 1
 def two(board):
-    items = [1]
-    items.append(maybe(board))
-    return len(items)
+    return 2 ** (int(board[0]) + 70) >> int(board[0]) + 69
 def start(): return [0]
 def dice(board, player): return [0.25, 1.5 / two(board)]
 def moves(board, player, roll): return [two(board), 1, 2] if roll else []

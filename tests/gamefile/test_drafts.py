@@ -10,6 +10,7 @@ from support.game_files import DRAFTS, EXAMPLES
 
 import sparring
 from sparring.errors import SparringWarning
+from sparring.games.random_play import random_turns
 
 pytestmark = pytest.mark.filterwarnings("error::sparring.errors.SparringWarning")
 
@@ -73,23 +74,21 @@ def test_an_example_is_its_first_draft(shared, name):
     assert sparring.load_game(example).version == sparring.load_game(draft).version
 
 
-@pytest.mark.parametrize("name", ["atari_go", "dots_and_boxes"])
-def test_a_draft_with_classes_compiles_and_plays_as_its_python_does(name):
+@pytest.mark.parametrize("name", ["atari_go", "dots_and_boxes", "morris", "pentago"])
+def test_a_draft_compiles_and_plays_as_its_python_does(name):
     assert sparring.check(DRAFTS / f"{name}.py", games=2, workers=1).obstacle is None
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("morris", "`steps` must keep one type"), ("shut_the_box", "`try`")]
-)
-def test_a_draft_that_cannot_be_compiled_plays_as_python(name, cause):
+def test_a_draft_that_cannot_be_compiled_plays_as_python():
     with warnings.catch_warnings(action="ignore", category=SparringWarning):
-        result = sparring.check(DRAFTS / f"{name}.py", games=1, workers=1)
-    assert cause in result.obstacle
+        result = sparring.check(DRAFTS / "shut_the_box.py", games=1, workers=1)
+    assert "`try`" in result.obstacle
     assert result.mean_plies > 10
 
 
-def test_the_draft_in_numpy_plays():
-    # Numba takes 20 seconds over its NumPy calls, so only the benchmark compiles it.
-    game = sparring.load_game(DRAFTS / "pentago.py")
-    last = game.declared.rehearsal(np.random.default_rng(0), 36)[-1]
-    assert game.interpreted.outcome(last) is not None
+def test_every_shared_draft_compiles_and_agrees_with_its_python(shared):
+    for path in sorted((shared / "games").glob("*.py")):
+        game = sparring.load_game(path)
+        for turn in random_turns(game, game.start(), 60, np.random.default_rng(0)):
+            game.comparison(turn.position)
+        assert game.comparison.native.repeats == 0, path

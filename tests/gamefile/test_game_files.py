@@ -146,7 +146,7 @@ IDIOMS = {
 }
 
 
-def test_idioms_that_numba_lacks_mean_what_they_do_in_python(tmp_path, capfd):
+def test_idioms_mean_what_they_do_in_python(tmp_path, capfd):
     text = """\
 import itertools
 from itertools import product

@@ -18,31 +18,35 @@ TRY = in_play(f"try:\n    board[cell + 4] = 0\nexcept IndexError:\n    {PLAY}")
 OBSTACLES = {
     "try": (TRY, "test with `if` instead", "try:"),
     "asked": ("COMPILE = False\n" + STRIP, "asks not to be compiled", "COMPILE"),
-    "two types": (
-        in_play(f"x = 1\nif cell:\n    x = 'a'\n{PLAY} * (x != 2)"),
-        "`x` must keep one type",
-        "x",
+    "operands": (
+        in_play(f"{PLAY} * len('%d' % cell)"),
+        "`%` is not compiled for a string and a whole number",
+        "% cell",
     ),
-    "mixed loop": (in_play(f"{PLAY}\nfor x in (cell, 'a'): pass"), "items of one type", "for x"),
+    "method": (
+        in_play(f"{PLAY} * len('a'.title())"),
+        "`.title` is not compiled for a string",
+        "title",
+    ),
+    "special method": (
+        in_play(f"{PLAY} * (One() == 1)", "class One:\n    def __eq__(self, other): return True\n"),
+        "`One.__eq__` is not compiled",
+        "One() == 1",
+    ),
     "library": (
         in_play(f"from fractions import Fraction\n{PLAY} * Fraction(cell + 1, cell + 1).numerator"),
-        "cannot use `Fraction`",
+        "`Fraction` is not compiled",
         "Fraction(cell",
     ),
     "foreign object": (
         in_play(f"{PLAY} * len(GAME.new_initial_state().history() + [0])", OPENSPIEL),
-        "GAME cannot be compiled",
+        "`.new_initial_state` is not compiled",
         "GAME.new_initial_state",
     ),
     "big numbers": (
-        changed(STRIP, (SCORE, f"{SCORE} if (1 << 62) * (player + 3) > 0 else 9")),
-        "outcome differs once compiled",
-        "def outcome",
-    ),
-    "cyclic constant": (
-        in_play(f"{PLAY} * len(LOOP)", "LOOP = []\nLOOP.append(LOOP)\n"),
-        "LOOP",
-        "len(LOOP)",
+        "VAST = 2**70\n" + changed(STRIP, (SCORE, f"{SCORE} if VAST * (player + 3) > 0 else 9")),
+        "a whole number of over 64 bits",
+        "VAST *",
     ),
 }
 

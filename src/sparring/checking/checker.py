@@ -8,11 +8,11 @@ import numpy as np
 from sparring.checking.rule_times import rule_shares
 from sparring.checking.time_shares import function_shares
 from sparring.errors import InputError
-from sparring.gamefile.agreement import FormComparison
+from sparring.gamefile.compiler.runtime.entries import TOLERANCE
 from sparring.gamefile.contest import FileContest
 from sparring.gamefile.faults import GameFault
 from sparring.gamefile.game import FileGame
-from sparring.gamefile.interpreted import TOLERANCE, shown
+from sparring.gamefile.interpreted import shown
 from sparring.gamefile.omissions import ALONE, ignored_names, is_stuck, stuck_fault, turns_alone
 from sparring.games.contest import Contest
 from sparring.games.game import Game
@@ -107,14 +107,13 @@ class _CheckedGame:
     """Answers as `game` does, or raises a `GameFault`."""
 
     def __init__(self, game: Game) -> None:
-        self._game, self._comparison = game, None
-        if isinstance(game, FileGame) and not game.obstacle:
-            self._comparison = FormComparison(game.interpreted, game.rules)
+        self._game = game
+        self._comparison = game.comparison if isinstance(game, FileGame) else None
         self._spare = np.full((2 * game.rules.max_moves, len(game.start())), _CANARY, np.int8)
 
     def outcome(self, position: Position) -> float | None:
-        if self._comparison and self._comparison.outcome(position) is None:
-            self._comparison.chances(position)
+        if self._comparison:
+            self._comparison.outcome(position)
         _check_position(self._game, position)
         return self._game.outcome(position)
 
@@ -131,7 +130,7 @@ class _CheckedGame:
         if len(game.chances(position)) > 1 and game.parse_roll(game.format_roll(roll)) != roll:
             raise _fault(game, position, "this roll's text is read back as another roll", roll)
         if self._comparison:
-            self._comparison.children(position, roll)
+            self._comparison.turn(position, roll)
         children = _checked_children(game, position, roll, self._spare)
         _check_encodings(game, children)
         return children

@@ -27,7 +27,7 @@ def function_shares(work: Callable[[], Any], paths: Collection[str]) -> dict[str
         if running:
             seconds[running[-1]] += time.thread_time() - since
         if event == "call":
-            running.append(code.co_name.replace("_sp_lambda", "lambda"))
+            running.append(code.co_name)
         elif event == "return":
             running.pop()
         since = time.thread_time()

@@ -1,33 +1,35 @@
 """A direct contest from a file."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from sparring.gamefile.compiler.obstacles import compiling
-from sparring.gamefile.compiler.runtime.intrinsics import REPEATERS, Repeated, fixed_view, watched
-from sparring.gamefile.compiler.translation import Translation
+from sparring.gamefile.agreement import difference
+from sparring.gamefile.compiler.primitives import Facts
+from sparring.gamefile.compiler.runtime.entries import MAX_POINTS, decide_contest
 from sparring.gamefile.copies import reduce_game
-from sparring.gamefile.fallback import give_notice, refuse_if_asked
+from sparring.gamefile.fallback import give_notice
 from sparring.gamefile.faults import Obstacle
-from sparring.gamefile.guarded import GuardedProgram
-from sparring.gamefile.interpreted import MAX_POINTS, Call, is_number, shown
-from sparring.gamefile.replay import Repeats
+from sparring.gamefile.interpreted import Call, is_number, shown
+from sparring.gamefile.native import NativeRules, Rule
+from sparring.gamefile.program import Program
 from sparring.gamefile.source import GameFile
 from sparring.games.contest import Contest
 from sparring.kernel.binding import bind_first
 from sparring.kernel.callback import Callback, call_python, callback
-from sparring.kernel.compile import inline, kernel
+from sparring.kernel.compile import kernel
 from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.memory import carve
 from sparring.kernel.random import uniform
+from sparring.kernel.structs import Struct
 from sparring.kernel.types import Doubles, Floats, Scratch
 
 _MAX_NUMBERS = 1_000_000
 
 
-@inline
+@kernel
 def _gather(first: Floats, second: Floats, key: int, numbers: Doubles) -> None:
     """Write both players' weights into `numbers`, and fill the rest with luck."""
     count = len(first)
@@ -37,44 +39,24 @@ def _gather(first: Floats, second: Floats, key: int, numbers: Doubles) -> None:
         numbers[2 * count + index] = uniform(key, index)
 
 
+class _Decider(Struct):
+    n_numbers: int
+    decide: Callable[[Doubles, Doubles], int]
+    """`(numbers, points)`."""
+
+
 @kernel
-def _gather_for_python(first: Floats, second: Floats, key: int, numbers: Doubles) -> None:
+def _play(decider: _Decider, first: Floats, second: Floats, key: int, scratch: Scratch) -> float:
+    points, scratch = carve(scratch, (1,), np.float64)
+    numbers, _ = carve(scratch, (decider.n_numbers,), np.float64)
     _gather(first, second, key, numbers)
-
-
-@kernel
-def _play_in_python(
-    function: Callback, first: Floats, second: Floats, key: int, scratch: Scratch
-) -> float:
-    points, _ = carve(scratch, (1,), np.float64)
-    call_python(function.identity, (first, second, key), points)
+    decider.decide(numbers, points)
     return float(points[0])
 
 
-def _play_kernel(code: Translation, n_weights: int, n_luck: int) -> Any:
-    contest = code.native("contest")
-    weights, luck = fixed_view((n_weights,), writable=False), fixed_view((n_luck,), writable=False)
-    has_luck = n_luck > 0
-
-    @code.jit
-    def decide(numbers: Doubles, unused: int, no_output: int) -> float:
-        first, second = weights(numbers), weights(numbers[n_weights:])
-        if has_luck:
-            points = contest(first, second, luck(numbers[2 * n_weights :]))
-        else:
-            points = contest(first, second)
-        if not abs(points + 0.0) <= MAX_POINTS:
-            raise ValueError
-        return float(points + 0.0)
-
-    attempt = watched(decide, code.key, "contest")
-
-    def play(first: Floats, second: Floats, key: int, scratch: Scratch) -> float:
-        numbers, _ = carve(scratch, (2 * n_weights + n_luck,), np.float64)
-        _gather(first, second, key, numbers)
-        return float(attempt(numbers, 0, 0))
-
-    return kernel(play, key=code.key)
+@kernel
+def _decide_in_python(function: Callback, numbers: Doubles, points: Doubles) -> int:
+    return int(call_python(function.identity, (numbers,), points))
 
 
 class FileContest(Contest):
@@ -90,8 +72,8 @@ class FileContest(Contest):
             function = file.function("contest", "first, second, luck", " when LUCK is set")
         else:
             function = file.function("contest", "first, second", " unless LUCK is set")
-        self._program = GuardedProgram(file, {"contest": function}, [self.n_weights, self._n_luck])
-        self.version, self._repeats = self._program.version, Repeats()
+        self._program = Program(file, {"contest": function}, [self.n_weights, self._n_luck])
+        self.version = self._program.version
         self.former_version = self._program.former_version
 
     def __reduce__(self) -> Any:
@@ -116,38 +98,40 @@ class FileContest(Contest):
             )
         return float(points)
 
-    def _repeat(self, stage: str, evidence: bytes, unused: int) -> Repeated:
-        points = self._decide(numbers := np.frombuffer(evidence, np.float64))
-        self._repeats.note(self._call(numbers), stage)
-        return Repeated(points)
+    def _answer(self, numbers: Doubles) -> bytes:
+        check_interrupt()
+        return np.float64(self._decide(numbers)).tobytes()
 
     def interpreted_play(self, first: Floats, second: Floats, key: int) -> float:
         """`play`, run as Python."""
         numbers = np.empty(2 * self.n_weights + self._n_luck)
-        _gather_for_python(first, second, key, numbers)
+        _gather(first, second, key, numbers)
         return self._decide(numbers)
+
+    def _compiled(self, example: Doubles) -> Any:
+        def sample(numbers: Doubles) -> None:
+            has_answer = native.attempt("contest", numbers, 0, points := np.zeros(1)) is not None
+            if has_answer and (expected := self._decide(numbers)) != points[0]:
+                raise difference(self._call(numbers), "contest", expected, points[0])
+
+        facts = Facts(**self._program.functions, n_weights=self.n_weights, n_luck=self._n_luck)
+        rule = Rule(decide_contest, (Doubles, Doubles, int), lambda n, _: (0, self._answer(n)))
+        native = NativeRules(self.file, {"contest": rule}, facts, example)
+        native.compare = sample
+        return native.kernels["contest"]
 
     @functools.cached_property
     def play(self) -> Any:  # type: ignore[override]
         numbers = np.random.default_rng(0).random(2 * self.n_weights + self._n_luck)
         self._decide(numbers)
-        code = Translation(self._program)
-        REPEATERS[code.key] = self._repeat
         try:
-            refuse_if_asked(self.file)
-            with compiling(self._program.paths):
-                play = _play_kernel(code, self.n_weights, self._n_luck)
-                play.compiled()
+            decide = self._compiled(numbers)
         except Obstacle as obstacle:
             self._obstacle = obstacle
             give_notice(self.name, obstacle, "contests", lambda: len([self._decide(numbers)]))
-            return bind_first(_play_in_python, callback(self._answer))
-        return play
-
-    def _answer(self, first: bytes, second: bytes, key: int) -> bytes:
-        check_interrupt()
-        weights = [np.frombuffer(given, np.float32).copy() for given in (first, second)]
-        return np.float64(self.interpreted_play(weights[0], weights[1], key)).tobytes()
+            answer = callback(lambda given: self._answer(np.frombuffer(given, np.float64)))
+            decide = bind_first(_decide_in_python, answer)
+        return bind_first(_play, _Decider(n_numbers=len(numbers), decide=decide))
 
     @property
     def obstacle(self) -> Obstacle | None:

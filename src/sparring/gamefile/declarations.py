@@ -6,10 +6,9 @@ import contextlib
 import numpy as np
 
 from sparring.gamefile.faults import GameFault
-from sparring.gamefile.guarded import GuardedProgram
 from sparring.gamefile.interpreted import InterpretedRules, shown
 from sparring.gamefile.layout import MAX_CELLS, Layout
-from sparring.gamefile.rewrite import own_nodes
+from sparring.gamefile.program import Program
 from sparring.gamefile.source import GameFile
 from sparring.games.random_play import random_turns
 from sparring.kernel.types import Position
@@ -71,9 +70,9 @@ class Declarations:
 
         layout = self.layout
         facts = [layout.shape, layout.low, layout.high, self.start, self.max_plies]
-        self.program = GuardedProgram(file, entries, facts)
+        self.program = Program(file, entries, facts)
         self.interpreted = InterpretedRules(self.program, layout, max_moves)
-        nodes = own_nodes(self.program.entries["outcome"].tree)
+        nodes = ast.walk(self.program.entries["outcome"].tree)
         if not any(isinstance(node, ast.Return) and node.value for node in nodes):
             raise file.fault("outcome", "outcome never returns anything, so the game never ends")
         if self.program.data_files:

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.gamefile.compiler.runtime.shuffles import rearranger
 from sparring.gamefile.layout import Layout
 from sparring.gamefile.symmetries import Symmetry
 from sparring.games.encoding import Cell, Encode, Encoding, Viewpoint
 from sparring.games.positions import PositionCheck
 from sparring.kernel.compile import kernel
+from sparring.kernel.shuffles import rearranger
 from sparring.kernel.types import Cells, Positions
 
 TURNED = "turned"

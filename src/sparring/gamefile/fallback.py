@@ -5,17 +5,10 @@ from collections.abc import Callable
 
 from sparring.errors import warn
 from sparring.gamefile.faults import Obstacle
-from sparring.gamefile.source import GameFile
 
 _MEASURED_SECONDS = 0.05
 _SLOWDOWN = "50 to 1,000"
 """From `python -m benchmarks drafts`, which plays the same files both ways."""
-
-
-def refuse_if_asked(file: GameFile) -> None:
-    """An author may want Python's own behaviour, such as whole numbers of any size."""
-    if not file.names.get("COMPILE", True):
-        raise Obstacle(str(file.fault("COMPILE", "the file asks not to be compiled")))
 
 
 def give_notice(name: str, obstacle: Obstacle, unit: str, work: Callable[[], int]) -> None:

@@ -5,7 +5,6 @@ import traceback
 from collections.abc import Collection
 
 from sparring.errors import InputError
-from sparring.gamefile.rewrite import MAX_DEPTH
 
 _QUOTED = 160
 
@@ -29,13 +28,15 @@ def fault_at(path: str, line: int, cause: str, function: str = "") -> GameFault:
 
 def fault_from(error: BaseException, paths: Collection[str]) -> GameFault:
     """`error` at the last line that it passed in any of the author's `paths`."""
-    cause = f"{type(error).__name__}: {error}".rstrip(": ").replace("_sp_lambda", "lambda")
+    cause = f"{type(error).__name__}: {error}".rstrip(": ")
     if isinstance(error, GameFault):
         cause = str(error)
     elif isinstance(error, AttributeError) and "'CheckedBoard' object" in cause:
         cause = f"the board is a NumPy array, whatever start returns, and has no `{error.name}`"
+    elif isinstance(error, IndexError) and hasattr(error, "__notes__"):
+        cause = error.__notes__[0]  # the board's own wording
     elif isinstance(error, RecursionError):
-        cause = f"this recurses too deeply: the limit is {MAX_DEPTH} calls"
+        cause = "this recurses too deeply for Python"
     elif "read-only" in cause:
         cause = "only play may change the board: work on board.copy() here"
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in paths]

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from sparring.errors import warn
-from sparring.gamefile.compiler.obstacles import compiling
-from sparring.gamefile.compiler.runtime.intrinsics import REPEATERS, Repeated, fixed_view, watched
-from sparring.gamefile.compiler.translation import Translation
+from sparring.gamefile.agreement import difference
+from sparring.gamefile.compiler.runtime.entries import MAX_FEATURE, write_features
+from sparring.gamefile.compiling import facts_of
 from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import BoardEncoding
 from sparring.gamefile.faults import Obstacle
-from sparring.gamefile.guarded import GuardedProgram
 from sparring.gamefile.interpreted import Call, shown
-from sparring.gamefile.replay import Repeats
+from sparring.gamefile.native import NativeRules, Rule
+from sparring.gamefile.program import Program
 from sparring.games.encoding import Cell, Encode
 from sparring.games.game import Game
 from sparring.kernel.binding import bind_first
@@ -27,7 +27,7 @@ from sparring.kernel.structs import Struct
 from sparring.kernel.types import Cells, Position, Positions
 
 FEATURES = "features"
-MAX_FEATURES, LIMIT = 256, 127
+MAX_FEATURES = 256
 _AMOUNTS = np.arange(256).astype(np.int8)[:, None]
 _INPUTS = np.hstack([np.tanh(_AMOUNTS / 4), _AMOUNTS / 32])
 """By a feature's byte. One input tells small values apart, and the other large ones."""
@@ -39,8 +39,8 @@ class _Features:
     def __init__(self, declared: Declarations) -> None:
         file, self.layout, self._rules = declared.file, declared.layout, declared.interpreted
         function = file.function(FEATURES, "board, player")
-        self.program = GuardedProgram(file, {FEATURES: function}, [self.layout.shape])
-        self.count, self._repeats = 0, Repeats()
+        self.program = Program(file, {FEATURES: function}, [self.layout.shape])
+        self.count, self._start = 0, declared.start
         self.count = len(self.interpreted(declared.start))
 
     def call(self, position: Position) -> Call:
@@ -57,47 +57,29 @@ class _Features:
                 raise call.fault(
                     f"a feature is a whole number, not {shown(value)}: scale and round it"
                 )
-        return bytes(np.clip(np.array(values, float), -LIMIT, LIMIT).astype(np.int8))
+        return bytes(np.clip(np.array(values, float), -MAX_FEATURE, MAX_FEATURE).astype(np.int8))
 
-    def _repeat(self, stage: str, evidence: bytes, unused: int) -> Repeated:
-        values = self.interpreted(position := np.frombuffer(evidence, np.int8))
-        self._repeats.note(self.call(position), stage)
-        return Repeated(0, values, self.layout.n_cells + 1)
+    def compare(self, position: Position, row: Any) -> None:
+        """`row` is the encoded position, with its compiled features."""
+        if not row[self.layout.n_cells + 1 :].tobytes().startswith(self.interpreted(position)):
+            raise difference(self.call(position), "features", "one list", "another")
 
     def _compiled(self) -> Any:
-        code, layout, count = Translation(self.program), self.layout, self.count
-        to_read, seat, first = (
-            fixed_view(layout.shape, writable=False),
-            layout.width - 1,
-            layout.n_cells + 1,
+        def sample(position: Position) -> None:
+            row = np.zeros(first + self.count, np.uint8)
+            if native.attempt(FEATURES, position, 0, row) is not None:
+                self.compare(position, row)
+
+        first, facts = (
+            self.layout.n_cells + 1,
+            facts_of(self.program, self.layout, count=self.count),
         )
-
-        @code.jit
-        def add_feature(row: Any, written: int, value: Any) -> int:
-            if written == count or value != int(value):
-                raise ValueError
-            row[first + written] = max(-LIMIT, min(LIMIT, int(value)))
-            return written + 1
-
-        each_feature = code.native(FEATURES, emit=add_feature)
-
-        @code.jit
-        def fill(position: Position, unused: int, row: Any) -> int:
-            if each_feature(row, to_read(position), 1 - 2 * (position[seat] & 1)) != count:
-                raise ValueError
-            return 0
-
-        attempt = watched(fill, code.key, FEATURES)
-
-        def write(positions: Positions, cells: Cells) -> None:
-            for index in range(len(positions)):
-                attempt(positions[index], 0, cells[index])
-
-        REPEATERS[code.key] = self._repeat
-        made: Any = kernel(write, key=f"{code.key}_{count}")
-        with compiling(self.program.paths):
-            made.compiled()
-        return made
+        rule = Rule(
+            write_features, (Positions, Cells, None), lambda p, _: (0, self.interpreted(p)), first
+        )
+        native = NativeRules(self.program.file, {FEATURES: rule}, facts, self._start)
+        native.compare = sample
+        return native.kernels[FEATURES]
 
     @functools.cached_property
     def write(self) -> Encode:
@@ -142,12 +124,7 @@ class FeatureEncoding(BoardEncoding):
 
     def compare_forms(self, positions: Positions) -> None:
         for position, cells in zip(positions, self.cell_values(positions), strict=True):
-            if (
-                not cells[self.features.layout.n_cells + 1 :]
-                .tobytes()
-                .startswith(self.features.interpreted(position))
-            ):
-                raise self.features.call(position).fault("features differs once compiled")
+            self.features.compare(position, cells)
 
     def __reduce__(self) -> Any:
         return self.game.encoding, (self.name,)

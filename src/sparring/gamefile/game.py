@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.gamefile.agreement import FormComparison
 from sparring.gamefile.compiling import compile_or_interpret
 from sparring.gamefile.copies import reduce_game
 from sparring.gamefile.declarations import Declarations
@@ -27,7 +28,7 @@ from sparring.kernel.types import Indices, IntRows, Position, Positions
 class FileGame(Game):
     """Seat 0 is the author's player 1, and seat 1 is player -1."""
 
-    _obstacle: Obstacle | None = None
+    _how: FormComparison | Obstacle
     warns_of_omissions = True
 
     def __init__(self, file: GameFile, name: str) -> None:
@@ -44,7 +45,7 @@ class FileGame(Game):
         return reduce_game(self, self.declared.program.version)
 
     def compile_rules(self) -> Rules:
-        rules, self._obstacle = compile_or_interpret(self.name, self.declared)
+        rules, self._how = compile_or_interpret(self.name, self.declared)
         if self.warns_of_omissions:
             self.rules = rules  # which it plays by
             warn_of_omissions(self, self.declared)
@@ -58,7 +59,13 @@ class FileGame(Game):
     def obstacle(self) -> Obstacle | None:
         """What makes the rules run as Python, or None if they are compiled."""
         _ = self.rules
-        return self._obstacle
+        return self._how if isinstance(self._how, Obstacle) else None
+
+    @property
+    def comparison(self) -> FormComparison | None:
+        """Compares the compiled rules with the file as CPython runs it, if they are compiled."""
+        _ = self.rules
+        return self._how if isinstance(self._how, FormComparison) else None
 
     def encoding(self, name: str | None = None) -> Encoding:
         """Besides `encodings`, `turned` and `features`, which are made when they are asked for."""

@@ -1,45 +1,82 @@
-"""The checks that `rewrite` puts around an author's indices and stores, as Python runs them."""
+"""Watches a file's rules while CPython runs them, untouched. A guard never changes an answer.
 
+It notes what Python allows but no game means: an index that wraps round, a fraction on the board,
+a division by zero. The call is then a fault. It also ends a call that takes too long.
+"""
+
+import ast
 import contextlib
+import ctypes
 import functools
-import inspect
+import itertools
+import linecache
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterator, Sized
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from sparring.gamefile.faults import GameFault
+from sparring.gamefile import ticker
+from sparring.gamefile.faults import GameFault, fault_at
+from sparring.gamefile.helper_modules import LIBRARIES
 from sparring.gamefile.nesting import deep_stack
-from sparring.gamefile.rewrite import (
-    MAX_DEPTH,
-    MAX_ROUNDS,
-    MAX_TOTAL_ROUNDS,
-    ROUNDS_A_CALL,
-    TOO_LONG,
-)
 
-_UNLIMITED = -(1 << 62)
-"""The count of rounds outside the rules, as while the file works out its tables."""
+MAX_SECONDS = 5.0
+"""Of CPU time, for one call of a rule."""
+_FRAMES = 3000
 _WHOLE = int, np.integer
+_get, _set = np.ndarray.__getitem__, np.ndarray.__setitem__
 
 
-class _OffBoard(GameFault, IndexError):
-    """An author may catch it, as the error that Python would raise."""
+class _TooLong(BaseException):
+    """Not an `Exception`, which the author's own code might catch."""
+
+
+@dataclass
+class Notes:
+    """What the guards have seen in one call."""
+
+    allowed: range = range(0)
+    """The values that a cell may be left with."""
+    fault: GameFault | None = None
+    written_at: dict[int, tuple[str, int, str]] = field(default_factory=dict)
+    """The file, line and function that last stored each value which is not allowed."""
+
+    def blame(self, frame: FrameType, cause: str) -> None:
+        code = frame.f_code
+        self.fault = self.fault or fault_at(code.co_filename, frame.f_lineno, cause, code.co_name)
+
+
+class _PerThread(threading.local):
+    notes = Notes()
+    """Outside a call of a rule, nobody reads them."""
+
+
+_thread = _PerThread()
+
+
+@functools.lru_cache(maxsize=4096)
+def _written_parts(path: str, code: Any, instruction: int) -> list[bool]:
+    """For each part of the index that an instruction applies, whether it is a plain number."""
+    place = next(itertools.islice(code.co_positions(), instruction // 2, None))
+    for node in ast.walk(ast.parse("".join(linecache.getlines(path)))):
+        if isinstance(node, ast.Subscript) and place[1::2] == (
+            node.end_lineno,
+            node.end_col_offset,
+        ):
+            parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            return [isinstance(getattr(part, "operand", part), ast.Constant) for part in parts]
+    return []
 
 
 class CheckedBoard(np.ndarray[Any, Any]):
-    """The board of the interpreted rules. It holds int64, so that an overflowing value can be seen.
+    """An int64 array that behaves as any other. Its slices and its `copy()` are checked too."""
 
-    Compiled rules know a board, and any copy or slice of one, by its type int8.
-    """
-
-    written_at: dict[int, tuple[str, int]]
-    """The file and line that last stored each value, shared with its views."""
-
-    def __array_finalize__(self, source: Any) -> None:
-        self.written_at = getattr(source, "written_at", {})
+    is_checked = False
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         if array is self:
@@ -47,96 +84,124 @@ class CheckedBoard(np.ndarray[Any, Any]):
         result = array.view(np.ndarray)
         return result[()] if result.ndim == 0 else result
 
+    def _range_of(self, index: Any, place: int) -> str:
+        parts = index if isinstance(index, tuple) else (index,)
+        axis = sum(part is not None for part in parts[:place])
+        what = ("row", "column")[axis] if self.ndim == 2 else "index"
+        return f"{what} {parts[place]} is out of range: it must be 0 to {self.shape[axis] - 1}"
 
-def checked_index(container: Any, index: Any, axis: int) -> Any:
-    """`index`, unless it is off the board. Python would wrap a negative one to the far edge."""
-    if type(container) is not CheckedBoard:
-        return index
-    if isinstance(index, tuple):
-        for inner, part in enumerate(index):
-            checked_index(container, part, axis + inner)
-    elif isinstance(index, _WHOLE) and axis < container.ndim:
-        size = container.shape[axis]
-        if not 0 <= index < size:
-            what = ("row", "column")[axis] if container.ndim == 2 else "index"
-            wraps = ", and a negative one would wrap to the far edge" if -size <= index < 0 else ""
-            cause = f"{what} {index} is out of range: it must be 0 to {size - 1}{wraps}"
-            raise GameFault(cause) if wraps else _OffBoard(cause)
-    return index
+    def _note_negative(self, index: Any) -> None:
+        frame, parts = sys._getframe(2), index if isinstance(index, tuple) else (index,)
+        is_library = str(frame.f_globals.get("__name__")).partition(".")[0] in LIBRARIES
+        if self.is_checked and not is_library and not any(part is ... for part in parts):
+            written = _written_parts(frame.f_code.co_filename, frame.f_code, frame.f_lasti)
+            for place, part in enumerate(parts):
+                if isinstance(part, _WHOLE) and part < 0 and not any(written[place : place + 1]):
+                    wraps = ", and a negative one would wrap to the far edge"
+                    _thread.notes.blame(frame, self._range_of(index, place) + wraps)
 
+    def _worded(self, index: Any, error: IndexError) -> IndexError:
+        parts = index if isinstance(index, tuple) else (index,)
+        if all(isinstance(part, _WHOLE) for part in parts):
+            for place, (part, size) in enumerate(zip(parts, self.shape, strict=False)):
+                if not -size <= part < size:
+                    error.add_note(self._range_of(index, place))
+        return error
 
-def checked_value(container: Any, value: Any) -> Any:
-    """`value`, unless it is bound for the board and is no whole number that fits a byte."""
-    if type(container) is CheckedBoard:
-        frame = sys._getframe(1)
-        for number in [int(value)] if isinstance(value, _WHOLE) else np.ravel(value).tolist():
-            if not isinstance(number, int | float) or number % 1:
-                raise GameFault(f"the board holds whole numbers, not {number!r}")
-            if not -128 <= number <= 127:
-                raise GameFault(f"{number} overflows a cell, which holds -128 to 127 at most")
-            container.written_at[int(number)] = frame.f_code.co_filename, frame.f_lineno
-    return value
-
-
-class Effort:
-    """The work of the current call of one of a file's rules. Rewritten code calls it `_sp_run`."""
-
-    def __init__(self) -> None:
-        self.rounds, self.depth, self._lock = _UNLIMITED, 0, threading.RLock()
-
-    @contextlib.contextmanager
-    def one_call(self) -> Iterator[None]:
-        """Threads take turns, as they must in Python anyway."""
-        # Each recursive call may pass through its guard, a comprehension and a built-in function.
-        with self._lock, deep_stack(5 * MAX_DEPTH + 500):
-            self.rounds = self.depth = 0
-            try:
-                yield
-            finally:
-                self.rounds = _UNLIMITED
-
-    def counted(self, items: Any) -> Any:
-        """`items`, for a comprehension to loop over."""
-        self.rounds += min(len(items), MAX_ROUNDS) if isinstance(items, Sized) else 1
-        if self.rounds > MAX_TOTAL_ROUNDS:
-            raise GameFault(TOO_LONG)
-        return items
-
-    def descend(self, name: str) -> None:
-        # A call takes Python as long as several rounds of a loop.
-        self.depth, self.rounds = self.depth + 1, self.rounds + ROUNDS_A_CALL
-        if self.depth > MAX_DEPTH:
-            raise GameFault(f"{name} recurses too deeply: the limit is {MAX_DEPTH} calls")
-        if self.rounds > MAX_TOTAL_ROUNDS:
-            calls = MAX_TOTAL_ROUNDS // ROUNDS_A_CALL
-            raise GameFault(f"{name} takes too long: recursion may make up to {calls:,} calls")
-
-
-def depth_limited(effort: Effort, function: Callable[..., Any]) -> Callable[..., Any]:
-    """A recursive `function`, made to fail before the stack does."""
-
-    def call(*arguments: Any, **options: Any) -> Any:
+    def __getitem__(self, index: Any) -> Any:
         try:
-            effort.descend(function.__name__)
-            return function(*arguments, **options)
-        finally:
-            effort.depth -= 1
+            found = _get(self, index)
+        except IndexError as error:
+            raise self._worded(index, error) from None
+        for part in index if isinstance(index, tuple) else (index,):
+            if isinstance(part, _WHOLE) and part < 0:
+                self._note_negative(index)
+        if type(found) is CheckedBoard:
+            found.is_checked = self.is_checked
+        return found
 
-    def generate(*arguments: Any, **options: Any) -> Generator[Any, Any, Any]:
+    def __setitem__(self, index: Any, value: Any) -> None:
         try:
-            effort.descend(function.__name__)
-            return (yield from function(*arguments, **options))
+            _set(self, index, value)
+        except IndexError as error:
+            raise self._worded(index, error) from None
+        for part in index if isinstance(index, tuple) else (index,):
+            if isinstance(part, _WHOLE) and part < 0:
+                self._note_negative(index)
+        notes = _thread.notes
+        if self.is_checked and not (isinstance(value, _WHOLE) and int(value) in notes.allowed):
+            frame = sys._getframe(1)
+            for number in np.ravel(value).tolist():
+                if isinstance(number, float) and number % 1:
+                    notes.blame(frame, f"the board holds whole numbers, not {number!r}")
+                elif isinstance(number, int | float):
+                    code = frame.f_code
+                    notes.written_at[int(number)] = code.co_filename, frame.f_lineno, code.co_name
+
+    def __iter__(self) -> Any:
+        if self.ndim == 1:
+            return iter(self.view(np.ndarray))
+        return map(self.__getitem__, range(len(self)))
+
+    def copy(self, order: Any = "C") -> Any:
+        made = super().copy(order)
+        made.is_checked = self.is_checked
+        return made
+
+
+def checked(board: Any) -> CheckedBoard:
+    made: CheckedBoard = board.view(CheckedBoard)
+    made.is_checked = True
+    return made
+
+
+_deadlines: dict[int, list[tuple[float, float]]] = {}
+"""By thread: when its calls are over time, by the process's CPU time and by the clock."""
+_turn = threading.RLock()
+
+
+@ticker.on_each_tick
+def _end_long_calls() -> None:
+    for thread, deadlines in list(_deadlines.items()):
+        if any(time.process_time() > cpu and time.monotonic() > clock for cpu, clock in deadlines):
+            raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+            raise_in(ctypes.c_ulong(thread), ctypes.py_object(_TooLong))
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise a `GameFault` in the code within, wherever that has got to."""
+    ticker.start()
+    outer = _deadlines.get(thread := threading.get_ident(), [])
+    try:
+        try:
+            _deadlines[thread] = [
+                *outer,
+                (time.process_time() + seconds, time.monotonic() + seconds),
+            ]
+            yield
         finally:
-            effort.depth -= 1
-
-    return functools.wraps(function)(generate if inspect.isgeneratorfunction(function) else call)
-
-
-def _print_to_stderr(*values: Any, **options: Any) -> None:
-    print(*values, **{"file": sys.stderr, **options})
+            _deadlines[thread] = outer
+    except _TooLong as error:
+        cause = f"this never ends, or takes too long: Python has spent {seconds:g} seconds on it"
+        raise GameFault(cause).with_traceback(error.__traceback__) from None
 
 
-GUARDS = {"_sp_index": checked_index, "_sp_value": checked_value, "_sp_fault": GameFault}
-"""The names by which rewritten code calls these."""
-INTERPRETED_NAMES = {**GUARDS, "print": _print_to_stderr}
-"""Standard output is for a command's result."""
+def _note_division(kind: str, flags: int) -> None:
+    frame = sys._getframe(1)
+    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in LIBRARIES:
+        frame = frame.f_back
+    _thread.notes.blame(frame, f"{kind} in NumPy")
+
+
+@contextlib.contextmanager
+def guarding(allowed: range) -> Iterator[Notes]:
+    """For one call of a rule. Threads take turns, as they must in Python anyway."""
+    _thread.notes = notes = Notes(allowed)
+    with (
+        _turn,
+        deep_stack(_FRAMES),
+        time_limit(MAX_SECONDS),
+        np.errstate(divide="call", over="ignore", invalid="ignore", call=_note_division),
+    ):
+        yield notes

@@ -1,24 +1,21 @@
-"""A game file's rules, run as Python with every result checked. All faults are worded here."""
+"""A game file's rules, run untouched by CPython: the one reference. All faults are worded here."""
 
 import contextlib
 import numbers
 import reprlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from sparring.gamefile.compiler.runtime.entries import MAX_POINTS, MAX_ROLLS, TOLERANCE
 from sparring.gamefile.faults import GameFault, fault_at, fault_from
-from sparring.gamefile.guarded import GuardedProgram
-from sparring.gamefile.guards import CheckedBoard
+from sparring.gamefile.guards import Notes, checked, guarding
 from sparring.gamefile.layout import Layout, player_to_move
+from sparring.gamefile.prints import printing
+from sparring.gamefile.program import Program
 from sparring.kernel.types import Doubles, Position, Positions
-
-MAX_ROLLS = 256
-MAX_POINTS = 1e6
-TOLERANCE = 1e-6
-"""How far from 1 the probabilities of the dice may sum."""
 
 
 def is_number(value: Any) -> bool:
@@ -36,9 +33,11 @@ def shown(value: Any) -> str:
 class Call:
     """One call of one of the author's functions, which any fault in it mentions."""
 
-    program: GuardedProgram
+    program: Program
     name: str
     describe: Callable[[], str]
+    allowed: range = range(0)
+    """The values of a cell."""
 
     def placed(self, fault: GameFault) -> GameFault:
         return GameFault(f"{fault}\n{self.describe()}")
@@ -48,21 +47,20 @@ class Call:
         return self.placed(fault_at(unit.path, unit.tree.lineno, cause))
 
     @contextlib.contextmanager
-    def running(self) -> Iterator[Callable[..., Any]]:
-        """Gives the function. Whatever it raises becomes a fault."""
+    def running(self) -> Iterator[Notes]:
+        """Whatever the code within raises becomes a fault, as does what the guards note."""
+        notes = Notes()
         try:
-            # Compiled code fails on these too.
-            with (
-                self.program.file.effort.one_call(),
-                np.errstate(divide="raise", over="ignore", invalid="ignore"),
-            ):
-                yield self.program.functions[self.name]
+            with guarding(self.allowed) as notes, printing(in_rule=True):
+                yield notes
         except (Exception, SystemExit) as error:
-            raise self.placed(fault_from(error, self.program.paths)) from error
+            raise self.placed(notes.fault or fault_from(error, self.program.paths)) from error
+        if notes.fault:
+            raise self.placed(notes.fault)
 
     def __call__(self, *arguments: Any) -> Any:
-        with self.running() as function:
-            result = function(*arguments)
+        with self.running():
+            result = self.program.functions[self.name](*arguments)
             return list(result) if isinstance(result, Iterator) else result
 
     def listed(self, what: str, result: Any) -> list[Any]:
@@ -77,7 +75,7 @@ class Call:
 
 @dataclass(frozen=True)
 class InterpretedRules:
-    program: GuardedProgram
+    program: Program
     layout: Layout
     max_moves: int
 
@@ -94,7 +92,7 @@ class InterpretedRules:
             words += f", move {shown(move)}" if move is not None else ""
             return f"{words}\n{self.layout.draw(position)}"
 
-        return Call(self.program, name, describe)
+        return Call(self.program, name, describe, range(self.layout.low, self.layout.high + 1))
 
     def arguments(self, position: Position, roll: int | None = None) -> tuple[Any, ...]:
         """`board, player`, and `roll` if there are dice."""
@@ -132,7 +130,7 @@ class InterpretedRules:
         for roll, chance in enumerate(chances):
             if not is_number(chance) or not chance >= 0:
                 raise call.fault(f"dice gave roll {roll} the probability {shown(chance)}")
-        total = float(sum(chances))
+        total = float(np.cumsum(np.array([0, *chances], np.float64))[-1])  # as compiled code adds
         if not abs(total - 1) <= TOLERANCE:
             raise call.fault(f"the probabilities of the dice sum to {total:.7g}, not to 1")
         return np.trim_zeros(np.array(chances, np.float64) / total, "b")
@@ -165,26 +163,32 @@ class InterpretedRules:
     def _play_each(self, position: Position, roll: int, moves: list[Any]) -> Positions:
         """Setting up a call costs more than most moves do, so they share one."""
         (board, *turn), following = self.arguments(position, roll), list[Any]()
-        boards = np.repeat(board[None], len(moves), axis=0)
+        boards, play = (
+            np.repeat(np.asarray(board)[None], len(moves), axis=0),
+            self.program.functions["play"],
+        )
 
         def describe() -> str:
             return self.call("play", position, roll, moves[len(following)]).describe()
 
-        with Call(self.program, "play", describe).running() as play:
+        with replace(self.call("play", position), describe=describe).running() as notes:
             for move, child in zip(moves, boards, strict=True):
-                following.append(play(child, *turn, move))
+                player = play(checked(child), *turn, move)
+                if notes.fault:
+                    break
+                following.append(player)
         cells = np.asarray(boards).reshape(len(moves), self.layout.n_cells)
         n_strays = ((cells < self.layout.low) | (cells > self.layout.high)).sum(axis=1).tolist()
         for index, player in enumerate(following):
             if n_strays[index] or not (player is None or (is_number(player) and player in (1, -1))):
                 call = self.call("play", position, roll, moves[index])
-                raise self._play_fault(call, boards[index], player)
+                raise self._play_fault(call, boards[index], player, notes)
         children = np.zeros((len(moves), self.layout.width), np.int8)
         children[:, : self.layout.n_cells] = cells
         children[:, -1] = [(player or -turn[0]) < 0 for player in following]
         return children
 
-    def _play_fault(self, call: Call, board: CheckedBoard, following: Any) -> GameFault:
+    def _play_fault(self, call: Call, board: Any, following: Any, notes: Notes) -> GameFault:
         if (stray := self.layout.stray(board)) is None:
             return call.fault(
                 "play must change the board in place, and return either nothing or the player who "
@@ -194,5 +198,7 @@ class InterpretedRules:
             f"a cell now holds {stray}, but VALUES allows {self.layout.low} to {self.layout.high}. "
             "If that is meant, set VALUES = range(lowest, highest + 1) in the file"
         )
-        place = board.written_at.get(stray)
-        return call.placed(fault_at(*place, cause)) if place else call.fault(cause)
+        if not -127 <= stray <= 127:
+            cause = f"{stray} overflows a cell, which holds -127 to 127 at most"
+        place = notes.written_at.get(stray)
+        return call.placed(fault_at(*place[:2], cause, place[2])) if place else call.fault(cause)

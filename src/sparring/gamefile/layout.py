@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from sparring.errors import InputError
-from sparring.gamefile.guards import CheckedBoard
+from sparring.gamefile.guards import CheckedBoard, checked
 from sparring.games.positions import holds_other_than
 from sparring.kernel.types import Position, Positions
 
@@ -46,8 +46,8 @@ class Layout:
         return (self.low, self.high) == (-1, 1)
 
     def board(self, position: Position, *, writable: bool = False) -> CheckedBoard:
-        """A copy of the board, for the interpreted rules."""
-        board = position[: self.n_cells].astype(np.int64).reshape(self.shape).view(CheckedBoard)
+        """A copy of the board, as the author's functions take it."""
+        board = checked(position[: self.n_cells].astype(np.int64).reshape(self.shape))
         board.flags.writeable = writable
         return board
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.gamefile.declarations import Declarations
-from sparring.gamefile.prints import prints_to_stderr
+from sparring.gamefile.prints import printing
 from sparring.games.game import Game, MoveFinder, distinct_name
 from sparring.games.playout_rules import ONLY_MOVE, PlayoutRules
 from sparring.games.random_play import random_turns
@@ -119,7 +119,7 @@ class ListedNames:
         boards = (self._boards(positions[first : first + _BOARDS_AT_ONCE]) for first in parts)
         numbers = rolls.tolist(), choices.tolist(), counts.tolist()
         rows, found = zip(chain.from_iterable(boards), positions, *numbers, strict=True), []
-        with prints_to_stderr():
+        with printing(in_rule=True):
             for board, position, roll, choice, count in rows:
                 try:
                     names = list(islice(self._names(board, position, roll, count), choice + 1))
@@ -143,5 +143,5 @@ class ListedNames:
     @contextlib.contextmanager
     def finding_moves(self) -> Iterator[MoveFinder]:
         """As `Game.finding_moves`."""
-        with prints_to_stderr():
+        with printing(in_rule=True):
             yield self._find

@@ -43,7 +43,7 @@ class Program:
     @deep_stack()
     def __init__(self, file: GameFile, entries: Mapping[str, FunctionType], facts: Any) -> None:
         """`facts` are whatever else decides play, such as the starting board."""
-        self.file, self.facts = file, facts
+        self.file, self.functions = file, entries
         self._reader = Reader(file.path, file.tree)
         self._gathered: dict[FunctionType, Unit] = {}
         self.units: list[Unit] = []
@@ -62,7 +62,6 @@ class Program:
                 raise file.fault(name, f"the text of {name} cannot be found: write it with def")
             self.entries[name] = unit
         self._has_objects = self._gather_objects()
-        self.recursive = {unit for unit in self.units if unit in self.reached_from(unit)}
         self.former_version = self.digest(facts, DIGITS, self._has_objects)[:12]
         """What earlier releases stored, which left out the `Remainder` and data files."""
 
@@ -127,7 +126,6 @@ class Program:
         if (found := self._reader.read(function)) is None:
             return None
         unit, resolver = found
-        unit.is_cached = hasattr(given, "cache_info")
         if resolver.faults:
             if "site-packages" in unit.path and unit.path != self.file.path:
                 return None  # an installed package answers for its own code
@@ -185,23 +183,6 @@ class Program:
             elif is_named and place not in self._class_constants:
                 self._class_constants[place] = member
                 reached.append(member)
-        return reached
-
-    def reached_from(self, start: Unit) -> set[Unit]:
-        """The units that `start` may call, however indirectly."""
-        reached: set[Unit] = set()
-        waiting = [start]
-        while waiting:
-            unit = waiting.pop()
-            called = set(unit.helpers.values())
-            if self.methods:
-                names = {n.attr for n in ast.walk(unit.tree) if isinstance(n, ast.Attribute)}
-                made = [value for value in unit.constants.values() if isinstance(value, type)]
-                for (kind, name), method in self.methods.items():
-                    is_made = name.endswith("init__") and any(issubclass(m, kind) for m in made)
-                    called |= {method} if name in names or is_made else set()
-            waiting += called - reached
-            reached |= called
         return reached
 
     def _parts(self, facts: Any, open_objects: bool) -> list[Any]:

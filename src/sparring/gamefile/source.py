@@ -16,15 +16,14 @@ from typing import Any
 
 from sparring.errors import InputError, check_count
 from sparring.gamefile.faults import GameFault, fault_at, fault_from
-from sparring.gamefile.guards import GUARDS, Effort
+from sparring.gamefile.guards import time_limit
 from sparring.gamefile.helper_modules import HelperModules
 from sparring.gamefile.nesting import MAX_NESTING, deep_stack, too_deep
-from sparring.gamefile.prints import prints_to_stderr
-from sparring.gamefile.rewrite import LoopGuard, WorkGuard, fill
+from sparring.gamefile.prints import authors_print, prints_to_stderr
 from sparring.games.parameters import check_parameters
 
 MAX_FILE_BYTES = 1 << 20
-_MAX_SETUP_ROUNDS = 10_000_000
+MAX_SETUP_SECONDS = 60.0
 _TOO_DEEP = (
     f"code is nested over {MAX_NESTING:,} levels deep, where each `elif` and each term of a sum is "
     "a level: use a table or a loop"
@@ -88,14 +87,11 @@ class GameFile:
         digest = hashlib.sha256(repr((text, self.parameters)).encode()).hexdigest()[:16]
         module = ModuleType(f"sparring_game_{digest}")
         self.names = vars(module)
-        self.effort = Effort()
-        self.names.update(GUARDS, _sp_run=self.effort, __file__=self.path)
         self.helpers = HelperModules(path)
-        self.names["__builtins__"] = self.helpers.builtins
+        self.helpers.builtins["print"] = authors_print
+        self.names.update(__file__=self.path, __builtins__=self.helpers.builtins)
         sys.modules[module.__name__] = module  # dataclasses look their module up
-        code = compile(
-            WorkGuard().visit(LoopGuard(_MAX_SETUP_ROUNDS).visit(runnable)), self.path, "exec"
-        )
+        code = compile(runnable, self.path, "exec", dont_inherit=True)
         with self.helpers.visible(), self.running():
             exec(code, self.names)
 
@@ -115,7 +111,7 @@ class GameFile:
     def running(self) -> Iterator[None]:
         """Turn the errors of the author's code into faults, and keep its prints out of results."""
         try:
-            with prints_to_stderr():
+            with prints_to_stderr(), time_limit(MAX_SETUP_SECONDS):
                 yield
         except (Exception, SystemExit) as error:
             raise fault_from(error, [self.path]) from error
@@ -143,7 +139,9 @@ class GameFile:
             key = name.lower()
             if key in given:
                 value = tuple(values[key]) if isinstance(defaults[key], tuple) else values[key]
-                replaced[assigned[name][0]] = fill(repr(value), assigned[name][0])[0].value
+                replaced[old := assigned[name][0]] = ast.parse(repr(value), mode="eval").body
+                for node in ast.walk(replaced[old]):
+                    ast.copy_location(node, old)
 
         class Replace(ast.NodeTransformer):
             def visit(self, node: ast.AST) -> Any:

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from sparring.gamefile.faults import GameFault, Obstacle, fault_at, fault_from
+from sparring.gamefile.faults import GameFault, fault_at, fault_from
 from sparring.gamefile.helper_modules import LIBRARIES
-from sparring.gamefile.rewrite import expression, fill, local_names
 
+_NAMED = ast.FunctionDef | ast.ClassDef | ast.ExceptHandler | ast.MatchAs | ast.MatchStar
 _UNREPEATABLE = ("random", "_random", "numpy.random", "secrets", "time", "datetime")
 _MUTATORS = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "fill"}
 _MUTATORS |= {"add", "discard", "update", "setdefault", "put"}
@@ -24,6 +24,29 @@ _NO_CHANCE = (
     "take chance from dice(), or in a contest from luck. If a player chooses before the dice are "
     'thrown, see "Decide, then roll" in docs/reference/game-files.md'
 )
+
+
+def _statements(text: str, at: ast.AST) -> list[Any]:
+    """Those of `text`, on the line of `at`."""
+    tree = ast.parse(text)
+    for node in ast.walk(tree):
+        ast.copy_location(node, at)
+    return tree.body
+
+
+def _local_names(tree: ast.AST) -> set[str]:
+    """Every name that is bound anywhere within `tree`."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, _NAMED) and node is not tree:
+            names.add(node.name or "")
+        elif isinstance(node, ast.MatchMapping):
+            names.add(node.rest or "")
+    return names
 
 
 def _module_name(value: Any) -> str:
@@ -61,8 +84,6 @@ class Unit:
     keyword_defaults: dict[str, Any]
     helpers: dict[str, "Unit"] = field(default_factory=dict)
     constants: dict[str, Any] = field(default_factory=dict)
-    is_cached: bool = False
-    """Whether the author keeps its results, with `functools.cache`."""
 
     @property
     def unread(self) -> set[str]:
@@ -71,16 +92,6 @@ class Unit:
 
     def fault(self, node: ast.AST, cause: str) -> GameFault:
         return fault_at(self.path, getattr(node, "lineno", 0), cause, self.tree.name)
-
-    def obstacle(self, node: ast.AST, cause: str) -> Obstacle:
-        return Obstacle(str(self.fault(node, cause)))
-
-    def define(self, tree: ast.FunctionDef, names: dict[str, Any]) -> Any:
-        """The function that `tree`, a form of this one, defines among `names`."""
-        defined: dict[str, Any] = {}
-        module = ast.fix_missing_locations(ast.Module([tree], []))
-        exec(compile(module, self.path, "exec"), names, defined)
-        return defined[tree.name]
 
 
 def _holds(node: ast.Lambda, code: CodeType) -> bool:
@@ -97,8 +108,8 @@ def definition(function: FunctionType, module: ast.Module) -> ast.FunctionDef | 
     for node in ast.walk(module):
         if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
             if code.co_name == "<lambda>" and _holds(node, code):
-                found += fill("def _sp_lambda(): return V", node, V=node.body)
-                found[-1].args = node.args
+                found += _statements("def _sp_lambda(): return", node)  # a name that versions hold
+                found[-1].args, found[-1].body[0].value = node.args, node.body  # type: ignore[attr-defined]
         elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             first = node.decorator_list[0] if node.decorator_list else node
             found += [node] if code.co_firstlineno == first.lineno else []
@@ -108,7 +119,7 @@ def definition(function: FunctionType, module: ast.Module) -> ast.FunctionDef | 
     tree.decorator_list, tree.args.defaults = [], []
     tree.args.kw_defaults = [None] * len(tree.args.kwonlyargs)
     if ast.get_docstring(tree) is not None:
-        tree.body = tree.body[1:] or fill("pass", tree)
+        tree.body = tree.body[1:] or _statements("pass", tree)
     return tree
 
 
@@ -126,7 +137,7 @@ class Resolver(ast.NodeTransformer):
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         self._closure = dict(zip(function.__code__.co_freevars, cells, strict=True))
         self._unit, self._names = unit, {**function.__globals__, **self._closure}
-        self._locals = local_names(unit.tree) - {*_global_names(function.__code__)}
+        self._locals = _local_names(unit.tree) - {*_global_names(function.__code__)}
         self.used: dict[str, tuple[Any, ast.AST]] = {}
         self.faults: list[GameFault] = []
 
@@ -147,7 +158,7 @@ class Resolver(ast.NodeTransformer):
 
     def visit_Global(self, node: ast.Global | ast.Nonlocal) -> ast.AST:
         outer = [n for n in node.names if isinstance(node, ast.Global) or n in self._closure]
-        if changed := [name for name in outer if name in local_names(self._unit.tree)]:
+        if changed := [name for name in outer if name in _local_names(self._unit.tree)]:
             self.faults.append(
                 self._unit.fault(node, f"this changes the global {changed[0]}, {_NO_STATE}")
             )
@@ -222,7 +233,7 @@ class Resolver(ast.NodeTransformer):
             return node
         # Part of the author's own module or class, as in `geometry.LINES`.
         self.used[f"{name}__{node.attr}"] = value, node
-        return expression(f"{name}__{node.attr}", node)
+        return ast.copy_location(ast.Name(f"{name}__{node.attr}", ast.Load()), node)
 
 
 class Reader:

@@ -1,167 +1,207 @@
-"""Rewrites the scopes within a function, so that its code can be moved about."""
+"""A function's syntax tree, and which of its names belong to which function."""
 
 import ast
+import functools
+import inspect
 import itertools
+import linecache
+from collections.abc import Iterator
+from types import CodeType
 from typing import Any
 
-from sparring.gamefile.rewrite import expression, fill, is_generator, local_names, own_nodes
-
-_numbers = itertools.count()
-
-
-def renamed(name: str) -> str:
-    """A name that nothing else has. Messages drop its ending."""
-    return f"{name}_sp{next(_numbers)}"
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+FIRST_ITERABLE = ".0"
+_Kind = inspect.Parameter
 
 
-def _bound_in(function: ast.FunctionDef | ast.Lambda) -> set[str]:
-    """The function's own variables."""
-    nodes = list(own_nodes(function))
-    names = {n.id for n in nodes if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load)}
-    names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return names - _nonlocals(nodes)
+class Scope:
+    """A `def`, a `lambda`, or a comprehension as the generator function that it amounts to."""
+
+    def __init__(self, node: Any, path: str, parent: "Scope | None" = None) -> None:
+        self.node, self.path, self.parent = node, path, parent
+        self.is_comprehension = isinstance(node, Comprehension)
+        self.name: str = getattr(node, "name", parent.name if parent else "")
+        if self.is_comprehension:
+            self.body = _as_loops(node)
+            self.signature = inspect.Signature([_Kind("first", _Kind.POSITIONAL_ONLY)])
+        else:
+            is_lambda = isinstance(node, ast.Lambda)
+            self.body = [ast.copy_location(ast.Return(node.body), node)] if is_lambda else node.body
+            self.signature = _signature(node.args)
+        self.parameters = (
+            [FIRST_ITERABLE] if self.is_comprehension else [*self.signature.parameters]
+        )
+        self.is_generator = False
+        self.inner: dict[ast.AST, Scope] = {}
+        self._clock = itertools.count()
+        self._last_bound = dict.fromkeys(self.parameters, -1)
+        self._used: set[str] = set()
+        self._globals: set[str] = set()
+        self._nonlocals: set[str] = set()
+        self._made_at: dict[Scope, int] = {}
+        """When the statement, or the outermost loop, begins that makes an inner function."""
+        for statement in self.body:
+            self._read(statement, None, 0)
+        self.locals = self._last_bound.keys() - self._globals - self._nonlocals
+        self._used = self._used.union(*(inner._used for inner in self.inner.values()))
+        self._used = (self._used | self._nonlocals) - self.locals - self._globals
+        self.shared = {n for inner in self.inner.values() for n in inner._nonlocals}
+        """Variables that an inner function assigns to, or reads while `:=` may."""
+        self._nonlocals |= self.shared - self.locals
+        self.shared |= {n for i in self.inner.values() for n in i._used} & _walrus_targets(node)
+
+    def _read(self, node: Any, loop_began: int | None, began: int) -> None:
+        now = next(self._clock)
+        began = now if isinstance(node, ast.stmt) else began
+        if loop_began is None and isinstance(node, ast.For | ast.While):
+            loop_began = now
+        children = ast.iter_child_nodes(node)
+        if isinstance(node, ast.FunctionDef | ast.Lambda | Comprehension):
+            self.inner[node] = inner = Scope(node, self.path, self)
+            self._made_at[inner] = began if loop_began is None else loop_began
+            children = iter(inner.evaluated_outside)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            self._used.add(node.id)
+        elif isinstance(node, ast.Name):
+            self._last_bound[node.id] = now
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.alias):
+            self._last_bound[getattr(node, "asname", None) or node.name.partition(".")[0]] = now
+        elif isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:
+            self._last_bound[node.name] = now
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            (self._globals if isinstance(node, ast.Global) else self._nonlocals).update(node.names)
+        elif isinstance(node, ast.NamedExpr) and self.is_comprehension:
+            self._nonlocals.add(node.target.id)
+        if isinstance(node, Comprehension):  # `:=` within one binds a variable of its function
+            bound = dict.fromkeys(self.inner[node]._nonlocals & _walrus_targets(node), now)
+            self._last_bound |= {} if self.is_comprehension else bound
+        self.is_generator |= isinstance(node, ast.Yield | ast.YieldFrom)
+        for child in children:
+            self._read(child, loop_began, began)
+
+    @property
+    def evaluated_outside(self) -> list[ast.expr]:
+        """The defaults of the parameters, or a comprehension's first iterable."""
+        if self.is_comprehension:
+            return [self.node.generators[0].iter]
+        return [*self.node.args.defaults, *filter(None, self.node.args.kw_defaults)]
+
+    def owner(self, name: str) -> "Scope | None":
+        """The function whose variable `name` is here, or None for a global."""
+        if name in self.locals:
+            return self
+        return self.parent.owner(name) if self.parent and name not in self._globals else None
+
+    @functools.cached_property
+    def captured(self) -> list[str]:
+        """The variables of the functions around it that it uses."""
+        return sorted(filter(self.owner, self._used))
+
+    def changing_captures(self) -> Iterator[tuple["Scope", str]]:
+        """Those of `captured` that may be assigned to after this function is made."""
+        for name in self.captured:
+            inner = self
+            while (outer := inner.parent) and name not in outer.locals:
+                inner = outer
+            if outer and outer._last_bound[name] >= outer._made_at[inner]:
+                yield outer, name
 
 
-def _nonlocals(nodes: Any) -> set[str]:
-    return {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
+def _walrus_targets(node: ast.AST) -> set[str]:
+    return {each.target.id for each in ast.walk(node) if isinstance(each, ast.NamedExpr)}
 
 
-def _mentioned(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+def _signature(given: ast.arguments) -> inspect.Signature:
+    """Each default is its number in `Scope.evaluated_outside`."""
+    numbers, plain = itertools.count(), [*given.posonlyargs, *given.args]
+    lacking = len(plain) - len(given.defaults)
+    parameters = [
+        _Kind(
+            each.arg,
+            _Kind.POSITIONAL_ONLY if each in given.posonlyargs else _Kind.POSITIONAL_OR_KEYWORD,
+            default=next(numbers) if place >= lacking else _Kind.empty,
+        )
+        for place, each in enumerate(plain)
+    ]
+    parameters += [_Kind(given.vararg.arg, _Kind.VAR_POSITIONAL)] if given.vararg else []
+    for each, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
+        number = next(numbers) if default else _Kind.empty
+        parameters.append(_Kind(each.arg, _Kind.KEYWORD_ONLY, default=number))
+    parameters += [_Kind(given.kwarg.arg, _Kind.VAR_KEYWORD)] if given.kwarg else []
+    return inspect.Signature(parameters)
 
 
-class Renamer(ast.NodeTransformer):
-    """Gives the variables of comprehensions and lambdas names of their own.
+def _as_loops(node: Any) -> list[ast.stmt]:
+    is_dict = isinstance(node, ast.DictComp)
+    item = ast.Tuple([node.key, node.value], ast.Load()) if is_dict else node.elt
+    body: ast.stmt = ast.Expr(ast.Yield(item))
+    for clause in reversed(node.generators):
+        for condition in reversed(clause.ifs):
+            body = ast.If(condition, [body], [])
+        is_first = clause is node.generators[0]
+        items = ast.Name(FIRST_ITERABLE, ast.Load()) if is_first else clause.iter
+        body = ast.For(clause.target, items, [body], [])
+    return [ast.fix_missing_locations(ast.copy_location(body, node))]
 
-    `name = lambda …` becomes a def, and a function that is given as a `key`, or to `map` or
-    `filter`, becomes a lambda that calls it.
-    """
 
-    def __init__(self) -> None:
-        self._names: dict[str, str] = {}
+class _PrivateNames(ast.NodeTransformer):
+    """Within a class, Python reads `self.__x` as `self._Class__x`."""
 
-    def _bind(self, names: set[str]) -> None:
-        self._names = self._names | {n: renamed(n) for n in sorted(names)}
+    prefix = ""
 
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        node.id = self._names.get(node.id, node.id)
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        outer, self.prefix = self.prefix, node.name.lstrip("_") and f"_{node.name.lstrip('_')}"
+        self.generic_visit(node)
+        self.prefix = outer
         return node
 
-    def visit_arg(self, node: ast.arg) -> ast.AST:
-        node.arg = self._names.get(node.arg, node.arg)
-        return node
+    def _mangled(self, name: str) -> str:
+        return self.prefix + name if name.startswith("__") and not name.endswith("__") else name
 
-    def visit_Assign(self, node: ast.Assign) -> Any:
-        name = node.targets[0]
-        if not (isinstance(node.value, ast.Lambda) and isinstance(name, ast.Name)):
-            return self.generic_visit(node)
-        function = fill(f"def {name.id}(): return V", node, V=node.value.body)[0]
-        function.args = node.value.args
-        return self.visit(function)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        def as_lambda(function: ast.expr) -> ast.expr:
-            is_none = getattr(function, "value", 0) is None
-            template = "lambda _sp_x: _sp_x" if is_none else "lambda _sp_x: F(_sp_x)"
-            return (
-                function
-                if isinstance(function, ast.Lambda)
-                else expression(template, node, F=function)
-            )
-
-        for option in node.keywords:
-            option.value = (
-                as_lambda(option.value)
-                if option.arg == "key" and _is_ordering(node)
-                else option.value
-            )
-        if getattr(node.func, "id", "") in ("map", "filter") and len(node.args) == 2:
-            node.args[0] = as_lambda(node.args[0])
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        node.attr = self._mangled(node.attr)
         return self.generic_visit(node)
 
-    def visit_Lambda(self, node: ast.Lambda | ast.FunctionDef) -> ast.AST:
-        outer = self._names
-        node.args.defaults = [self.visit(default) for default in node.args.defaults]
-        defaults, node.args.defaults = node.args.defaults, []
-        self._bind(_bound_in(node))
-        self.generic_visit(node)
-        self._names, node.args.defaults = outer, defaults
-        return node
-
-    def visit_ListComp(self, node: Any) -> Any:
-        outer = self._names
-        for clause in node.generators:
-            clause.iter = self.visit(clause.iter)
-            self._bind(local_names(clause.target))
-            clause.target, clause.ifs = self.visit(clause.target), list(map(self.visit, clause.ifs))
-        for part in ("key", "value") if isinstance(node, ast.DictComp) else ("elt",):
-            setattr(node, part, self.visit(getattr(node, part)))
-        self._names = outer
-        return node
-
-    visit_GeneratorExp = visit_SetComp = visit_DictComp = visit_ListComp
-
-    def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.AST:
-        node.names = [self._names.get(name, name) for name in node.names]
-        return node
-
-
-def _is_ordering(call: ast.Call) -> bool:
-    name = getattr(call.func, "id", getattr(call.func, "attr", ""))
-    return name in ("sorted", "sort", "min", "max")
-
-
-class _Lifter(ast.NodeTransformer):
-    """Passes the captured variables in each call, and keeps each `nonlocal` one in a dict."""
-
-    def __init__(self, captured: dict[str, list[str]], boxed: set[str]) -> None:
-        self._captured, self._boxed = captured, boxed
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        names = self._captured.get(getattr(node.func, "id", ""), [])
-        node.args[:0] = [expression(self.passed_as(name), node) for name in names]
-        return node
-
-    def passed_as(self, name: str) -> str:
-        return f"_sp_box_{name}" if name in self._boxed else name
-
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        if node.id not in self._boxed:
-            return node
-        item: Any = expression(f"{self.passed_as(node.id)}[0]", node)
-        item.ctx = node.ctx
-        return item  # type: ignore[no-any-return]
-
-    def visit_Nonlocal(self, node: ast.Nonlocal) -> Any:
-        return fill("pass", node)
+        node.id = self._mangled(node.id)
+        return node
 
 
-def lift_inner_functions(tree: ast.FunctionDef, renamer: Renamer) -> dict[ast.FunctionDef, bool]:
-    """Take the inner functions out of `tree`, and say of each whether it may be recursive.
+def code_within(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from code_within(constant)
 
-    That is done only if one of them is recursive or a generator. Numba inlines any others.
-    """
-    inner = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    calls = {name: _mentioned(function) & inner.keys() for name, function in inner.items()}
-    for _ in inner:
-        calls = {name: near.union(*(calls[n] for n in near)) for name, near in calls.items()}
-    if not any(name in calls[name] or is_generator(inner[name]) for name in inner):
-        return {}
-    tree.body = [node for node in tree.body if not isinstance(node, ast.FunctionDef)]
-    for function in inner.values():
-        renamer.visit_Lambda(function)
-    outer, boxed = _bound_in(tree), _nonlocals(n for f in inner.values() for n in ast.walk(f))
-    captured = {
-        name: sorted(outer & set().union(*(_mentioned(inner[n]) for n in {name, *calls[name]})))
-        for name in inner
-    }
-    lifter, given = _Lifter(captured, boxed), local_names(tree.args)
-    for name, function in inner.items():
-        lifter.generic_visit(function)
-        function.args.posonlyargs[:0] = [ast.arg(lifter.passed_as(n)) for n in captured[name]]
-    lifter.generic_visit(tree)
-    for name in sorted(boxed):
-        first = f"0: {name}" if name in given else ""
-        tree.body[:0] = fill(f"{lifter.passed_as(name)} = {{{first}}}", tree)
-    return {function: name in calls[name] for name, function in inner.items()}
+
+@functools.lru_cache(maxsize=64)
+def _definitions(text: str) -> dict[CodeType, Any]:
+    """The node of each function in a module's text, by the code that Python makes of it."""
+    codes: dict[tuple[int, str], list[CodeType]] = {}
+    for code in code_within(compile(text, "", "exec", dont_inherit=True)):
+        codes.setdefault((code.co_firstlineno, code.co_name), []).append(code)
+    found: dict[CodeType, Any] = {}
+    for node in ast.walk(_PrivateNames().visit(ast.parse(text))):  # the inner ones come last
+        if isinstance(node, ast.FunctionDef):
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+            found.update(dict.fromkeys(codes.get((first, node.name), []), node))
+        elif isinstance(node, ast.Lambda):
+            body, end = node.body, (node.body.end_lineno, node.body.end_col_offset)
+            for code in codes.get((node.lineno, "<lambda>"), []):
+                spans: Any = [((a, c), (b, d)) for a, b, c, d in code.co_positions() if d]
+                if spans and all(
+                    (body.lineno, body.col_offset) <= a and b <= end for a, b in spans
+                ):
+                    found[code] = node
+    return found
+
+
+@functools.lru_cache(maxsize=1024)
+def _scope(path: str, code: CodeType) -> Scope | None:
+    node = _definitions("".join(linecache.getlines(path))).get(code)
+    return Scope(node, path) if node else None
+
+
+def scope_of(function: Any) -> Any:
+    """Its `Scope`, or None unless the function's file still holds the very text that made it."""
+    return _scope(function.__code__.co_filename, function.__code__)

@@ -1,301 +1,378 @@
-"""The table behind `sets` and `dicts`. It keeps its keys in the order of insertion.
+"""The hash table behind dicts and sets, and dicts themselves.
 
-The index is a hash table with linear probing, whose slots hold a key's place plus one. A table
-without an index is searched from end to end, as a small constant one is.
+`entries` lists (is present, key, value) in the order of insertion. `slots` holds 0 where it is
+free, -1 where a key was removed, and else an entry's number from 1. A table that is marked
+`ORDERED` hashes, probes and grows as a set of CPython's does, so its slots have the same order.
 """
 
-import operator
+from collections import Counter, defaultdict
+from enum import Enum
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from sparring.gamefile.compiler.runtime.call_memory import WORD, CallState, allocate, member
-from sparring.gamefile.compiler.runtime.container_types import (
-    DATA,
-    HEADER,
-    HEADER_BYTES,
-    ListOf,
-    TableOf,
-    admit,
-    bytes_of,
-    new_list,
-    put_in,
-    size_at,
-    taken_out,
-)
-from sparring.gamefile.compiler.runtime.lists import extend, find, splice
-from sparring.gamefile.compiler.runtime.pipeline import ANY, case, helper, operation, seldom
-from sparring.gamefile.compiler.runtime.primitives import (
-    item_at,
-    pool_of,
-    push,
-    put,
-    resize,
+from sparring.gamefile.compiler.primitives import (
+    ORDERED,
+    class_of,
+    give_up,
+    is_fixed,
+    is_marked,
+    is_number,
+    models,
+    new,
+    new_cells,
+    outlined,
+    pack,
+    primitive,
+    refuse,
     size,
+    unchecked,
+    unrolled,
+    with_room,
 )
-from sparring.gamefile.compiler.runtime.unknowns import Unknown, known, resolved
+from sparring.gamefile.compiler.runtime.text import codes
 
-SLOT = types.int32
-FIRST_SLOTS = 128
-_FIRST_ROOM = 32
-"""An index is kept at most a quarter full, so that nearly every search ends at its first slot."""
-_STEP, _SPREAD = 1_000_003, 0x9E3779B97F4A7C15  # a prime, and 2⁶⁴ over the golden ratio
-add, update, discard, copy = map(operation, ("add", "update", "discard", "copy"))
-get, _summed = operation("get"), operation("hash")
-
-
-def is_set(kind: Any) -> bool:
-    return isinstance(kind, TableOf) and kind.is_set
+_SLOT = np.dtype(np.int32)
+_MODULUS = 2**61 - 1
+# The primes of xxHash, as signed numbers. CPython hashes a tuple with them.
+_PRIME_1, _PRIME_2 = 11400714785074694791 - 2**64, 14029467366897019727 - 2**64
+_PRIME_5 = 2870177450012600261
+compared = primitive(lambda code, owner: code.compared(owner))
 
 
-def is_dict(kind: Any) -> bool:
-    return isinstance(kind, TableOf) and not kind.is_set
+def _mixed(state: Any, item: Any, exact: Any) -> Any:
+    if not exact:
+        return unchecked("add", unchecked("mul", state, 19), item)
+    state = unchecked("add", state, unchecked("mul", item, _PRIME_2))
+    return unchecked("mul", unchecked("shl", state, 31) | unchecked("lshr", state, 33), _PRIME_1)
 
 
-def has_flavour(name: str) -> Any:
-    return lambda kind: isinstance(kind, TableOf) and kind.flavour == name
-
-
-def _emit_table(context: Any, builder: Any, pool: Any, kind: Any) -> Any:
-    parts = [*map(resolved, kind.parts), *[Unknown("no values")] * kind.is_set, SLOT]
-    rooms = [0 if isinstance(part, Unknown) else _FIRST_ROOM for part in parts[:2]] + [FIRST_SLOTS]
-    sizes = [
-        room and room * bytes_of(context, part) for room, part in zip(rooms, parts, strict=True)
-    ]
-    table, offset = (
-        allocate(context, builder, pool, 3 * HEADER_BYTES + sum(sizes)),
-        3 * HEADER_BYTES,
-    )
-    for index, count in enumerate([0, 0, FIRST_SLOTS]):
-        header, data = (builder.gep(table, [WORD(at)]) for at in (index * HEADER_BYTES, offset))
-        for place, value in enumerate([WORD(count), WORD(rooms[index]), data]):
-            builder.store(value, member(builder, header, HEADER, place))
-        offset += sizes[index]
-    cgutils.memset(builder, data, WORD(sizes[2]), 0)
-    return cgutils.pack_struct(builder, [table, pool])
-
-
-def _making(kind: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _emit_table(context, builder, pool_of(builder, args[0]), kind)
-
-    return generate
-
-
-@intrinsic
-def new_table(typingctx: Any, run: Any, site: Any) -> Any:
-    """The site's detail is the flavour, and for a defaultdict the name of its factory."""
-    flavour, _, factory = site.detail.partition(" ")
-    factory = "int" if flavour == "Counter" else factory
-    key, value, inner = (Unknown(f"{site.name}.{part}") for part in ("key", "value", "inner"))
-    made = {"int": types.int64, "float": types.float64, "bool": types.boolean}
-    made |= {"list": ListOf("list", inner), "set": TableOf("set", inner)}
-    values = [] if flavour in ("set", "frozenset") else [made.get(factory, value)]
-    kind = resolved(TableOf(flavour, key, *values))
-    return kind(run, site), _making(kind)
-
-
-@intrinsic
-def empty_like(typingctx: Any, run: Any, table: Any) -> Any:
-    return table(run, table), _making(table)
-
-
-@intrinsic
-def blank_value(typingctx: Any, table: Any) -> Any:
-    """What the factory of a defaultdict gives."""
-    kind = known(table.parts[1])
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pool = builder.extract_value(args[0], 1)
-        if isinstance(kind, TableOf):
-            return _emit_table(context, builder, pool, kind)
-        if isinstance(kind, ListOf):
-            return cgutils.pack_struct(
-                builder, [new_list(context, builder, pool, kind.item, [], 4), pool]
-            )
-        return context.get_constant_null(kind)
-
-    return kind(table), generate
-
-
-def _part(index: int) -> Any:
-    @intrinsic
-    def part(typingctx: Any, table: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            header = builder.gep(builder.extract_value(args[0], 0), [WORD(index * HEADER_BYTES)])
-            return builder.insert_value(args[0], header, 0)
-
-        return ListOf("list", SLOT if index == 2 else table.parts[index])(table), generate
-
-    return part
-
-
-keys_of, values_of, slots_of = map(_part, range(3))
-
-
-@intrinsic
-def clear_slots(typingctx: Any, slots: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        header = builder.extract_value(args[0], 0)
-        count = builder.mul(size_at(builder, header), WORD(bytes_of(context, SLOT)))
-        cgutils.memset(builder, builder.load(member(builder, header, HEADER, DATA)), count, 0)
-
-    return types.none(slots), generate
-
-
-@intrinsic
-def _as_key(typingctx: Any, table: Any, value: Any) -> Any:
-    """`value` in the type of the table's keys, so that equal keys have equal hashes."""
-    key = known(admit(value, table.item))
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pool = builder.extract_value(args[0], 1)
-        kept = put_in(context, builder, pool, value, key, args[1])
-        converted = taken_out(context, builder, pool, key, kept)
-        context.nrt.incref(builder, key, converted)
-        return converted
-
-    return key(table, value), generate
-
-
-def _emit_sum(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    if isinstance(kind, types.Integer | types.Boolean):
-        return context.cast(builder, value, kind, types.int64)
-    if isinstance(kind, types.BaseTuple):
-        total = WORD(0)
-        for index, part in enumerate(kind):
-            term = _emit_sum(context, builder, part, builder.extract_value(value, index))
-            total = builder.add(builder.mul(total, WORD(_STEP)), term)
-        return total
-    function = context.typing_context.resolve_value_type(_summed)
-    signature = function.get_call_type(context.typing_context, (kind,), {})
-    return context.get_function(function, signature)(builder, [value])
-
-
-@intrinsic
-def _hash(typingctx: Any, key: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        total = _emit_sum(context, builder, key, args[0])
-        total = builder.xor(total, builder.lshr(total, WORD(29)))
-        return builder.lshr(builder.mul(total, WORD(_SPREAD - (1 << 64))), WORD(36))
-
-    return types.int64(key), generate
-
-
-def python_hash(key: Any) -> int:
-    """`_hash` of a whole number or a tuple of them, for the index of a constant table."""
-
-    def summed(value: Any) -> int:
-        total = 0 if isinstance(value, tuple) else int(value)
-        for part in value if isinstance(value, tuple) else ():
-            total = total * _STEP + summed(part)
-        return total % (1 << 64)
-
-    total = summed(key)
-    return (total ^ total >> 29) * _SPREAD % (1 << 64) >> 36
-
-
-@case(_summed, ListOf | TableOf)
-def _sum_of_items(items: Any) -> Any:
-    total = 0  # the order must not count, for the sake of sets
-    for item in items:
-        total += _hash(item)
-    return total
-
-
-@case(_summed, types.UnicodeType)
-def _sum_of_text(text: Any) -> Any:
-    return hash(text)
-
-
-@case(_summed, ANY)
-def _sum_of_other(value: Any) -> Any:
-    return 0
-
-
-@helper
-def _probe(table: Any, key: Any) -> Any:
-    """The slot that holds `key` or would, and the key's place or -1."""
-    keys, slots = keys_of(table), slots_of(table)
-    slot = _hash(key) & size(slots) - 1
-    while True:
-        place = item_at(slots, slot) - 1
-        if place < 0 or item_at(keys, place) == key:
-            return slot, place
-        slot = slot + 1 & size(slots) - 1
-
-
-@helper
-def place_of(table: Any, given: Any) -> Any:
-    key = _as_key(table, given)
-    return _probe(table, key)[1] if size(slots_of(table)) else find(keys_of(table), key)
-
-
-@seldom
-def reindex(table: Any) -> Any:
-    keys, slots, count = keys_of(table), slots_of(table), FIRST_SLOTS
-    while count <= 4 * size(keys):
-        count *= 4
-    resize(slots, count)
-    clear_slots(slots)
-    for place in range(size(keys)):
-        slot = _hash(item_at(keys, place)) & count - 1
-        while item_at(slots, slot):
-            slot = slot + 1 & count - 1
-        put(slots, slot, np.int32(place + 1))
-
-
-@helper
-def enter(table: Any, given: Any) -> Any:
-    """The key's place, or -1 if it is new: the caller then adds any value."""
-    key, keys, slots = _as_key(table, given), keys_of(table), slots_of(table)
-    if 4 * size(keys) >= size(slots):
-        reindex(table)
-    slot, place = _probe(table, key)
-    if place < 0:
-        push(keys, key)
-        put(slots, slot, np.int32(size(keys)))
-    return place
-
-
-@seldom
-def drop_key(table: Any, place: Any) -> Any:
-    keys, slots = keys_of(table), slots_of(table)
-    if place == size(keys) - 1 and size(slots):  # no other key has probed past the newest
-        put(slots, _probe(table, item_at(keys, place))[0], np.int32(0))
-        resize(keys, place)
+def _sequence_hash(items: Any, exact: Any) -> Any:
+    state = _PRIME_5 if exact else 0
+    if is_fixed(items):
+        for at in unrolled(len(items)):
+            state = _mixed(state, hash_of(items[at], exact), exact)
     else:
-        splice(keys, place, place + 1, 0)
-        reindex(table)
+        for item in codes(items) if isinstance(items, str) else items:
+            state = _mixed(state, hash_of(item, exact), exact)
+    if not exact:
+        return state
+    state = unchecked("add", state, len(items) ^ _PRIME_5 ^ 3527539)
+    return 1546275796 if state == -1 else state
 
 
-@helper
-def found(table: Any, key: Any) -> Any:
-    place = place_of(table, key)
-    if place < 0:
+@outlined
+def _stored_hash(items: Any, exact: Any) -> Any:
+    if not isinstance(items, frozenset):
+        return _sequence_hash(items, exact)
+    state = unchecked("mul", len(items) + 1, 1927868237)
+    for key in items._keys():
+        item = hash_of(key, True)
+        state ^= unchecked("mul", item ^ 89869747 ^ unchecked("shl", item, 16), 3644798167)
+    state ^= unchecked("lshr", state, 11) ^ unchecked("lshr", state, 25)
+    state = unchecked("add", unchecked("mul", state, 69069), 907133923)
+    return 590923713 if state == -1 else state
+
+
+def hash_of(key: Any, exact: Any) -> Any:
+    """If `exact`, it is CPython's for whole numbers, and tuples and frozensets of them."""
+    if is_number(key):
+        whole = int(key if class_of(key) is not float or abs(key) < 1e18 else 0)
+        if exact and not -_MODULUS < whole < _MODULUS:
+            whole = whole % _MODULUS if whole > 0 else -(-whole % _MODULUS)
+        return whole - (exact and whole == -1)
+    if isinstance(key, (tuple, str, frozenset)):
+        return _sequence_hash(key, exact) if is_fixed(key) else _stored_hash(key, exact)
+    if isinstance(key, Enum):
+        return hash_of(key._name_, exact)
+    if class_of(key).__hash__ is None:
+        raise TypeError
+    if isinstance(key, (range, slice)):
+        refuse("a range or a slice is not compiled as a key")
+    return 0 if compared(key) is None else hash_of(compared(key), exact)
+
+
+def _probes(code: Any, mask: Any) -> Any:
+    """Ten slots in a row where they fit, and then a jump that takes in more bits of the hash."""
+    first = code & mask
+    while True:
+        yield from range(first, first + (10 if first + 9 <= mask else 1))
+        code = unchecked("lshr", code, 5)
+        first = unchecked("add", 5 * first + 1, code) & mask
+
+
+@outlined
+def _search(slots: Any, mask: Any, entries: Any, key: Any, code: Any) -> Any:
+    removed = -1
+    for at in _probes(code, mask):
+        if slots[at] == 0:
+            return ~(at if removed < 0 else removed)
+        if slots[at] < 0:
+            removed = at
+        elif entries[slots[at] - 1][1] == key:
+            return at
+
+
+def put_in_free_slot(slots: Any, mask: Any, code: Any, number: Any) -> None:
+    for at in _probes(code, mask):
+        if slots[at] == 0:
+            slots[at] = np.int32(number)
+            return
+
+
+@outlined
+def _move_slots(old: Any, old_mask: Any, slots: Any, mask: Any, entries: Any, exact: Any) -> None:
+    for at in range(old_mask + 1):
+        if old[at] > 0:
+            put_in_free_slot(slots, mask, hash_of(entries[old[at] - 1][1], exact), old[at])
+
+
+def new_table(cls: Any) -> Any:
+    made = new(cls)
+    made.changes = made.finger = size(0)
+    made._empty()
+    return made
+
+
+def among_few(pairs: Any, key: Any) -> Any:
+    """For a small constant dict, where a few comparisons beat a hash."""
+    is_found, found = False, pairs[0][1]
+    for at in unrolled(len(pairs)):
+        is_it = bool(key == pairs[at][0])
+        is_found, found = is_found | is_it, pairs[at][1] if is_it else found
+    if not is_found:
         raise KeyError
-    return place
+    return found
 
 
-@helper
-def with_keys(run: Any, table: Any) -> Any:
-    """A copy that still lacks any values."""
-    copied = empty_like(run, table)
-    extend(run, keys_of(copied), keys_of(table))
-    resize(slots_of(copied), 0)
-    extend(run, slots_of(copied), slots_of(table))
-    return copied
+class Table:
+    def _empty(self: Any) -> None:
+        count = 8 if is_marked(self, ORDERED) else 128
+        self.entries, self.slots = with_room(32), new_cells(_SLOT, count, True)
+        self.mask, self.used, self.fill = size(count - 1), size(0), size(0)
+
+    def _changing(self: Any) -> None:
+        self.entries._changing()
+        self.changes = size(self.changes + 1)
+
+    def _find(self: Any, key: Any) -> Any:
+        """The slot of `key`, or the complement of the one that it would get."""
+        code = hash_of(key, is_marked(self, ORDERED))
+        at = code & self.mask
+        if self.slots[at] == 0:
+            return ~at
+        if self.slots[at] > 0 and self._entry(at)[1] == key:
+            return at
+        return _search(self.slots, self.mask, self.entries.buffer, key, code)
+
+    def _entry(self: Any, slot: Any) -> Any:
+        return self.entries.buffer[self.slots[slot] - 1]
+
+    def _insert(self: Any, slot: Any, key: Any, value: Any) -> None:
+        self._changing()
+        is_free = self.slots[slot] == 0
+        self.entries.append((True, key, value))
+        self.slots[slot], self.used = np.int32(len(self.entries)), size(self.used + 1)
+        self.fill = size(self.fill + int(is_free))
+        if is_free and 5 * self.fill >= 3 * self.mask:
+            self._resize(self.used * (2 if self.used > 50000 else 4))
+
+    def _resize(self: Any, least: Any) -> None:
+        count = max(8, 1 << size(least).bit_length())
+        slots, exact = new_cells(_SLOT, count, True), is_marked(self, ORDERED)
+        _move_slots(self.slots, self.mask, slots, size(count - 1), self.entries.buffer, exact)
+        self.slots, self.mask, self.fill = slots, size(count - 1), self.used
+
+    def _remove(self: Any, slot: Any) -> Any:
+        self._changing()
+        _, key, value = self._entry(slot)
+        self.entries.buffer[self.slots[slot] - 1] = False, key, value
+        self.slots[slot], self.used = np.int32(-1), size(self.used - 1)
+        return key, value
+
+    def _still(self: Any, changes: Any) -> None:
+        if self.changes != changes:
+            give_up("a set or a dict changes within a loop over it")
+
+    def _pairs_since(self: Any, changes: Any) -> Any:
+        self._still(changes)
+        for is_present, key, value in self.entries:
+            if is_present:
+                yield key, value
+                self._still(changes)
+
+    def _pairs(self: Any) -> Any:
+        return self._pairs_since(self.changes)
+
+    def _keys(self: Any) -> Any:
+        return (key for key, _ in self._pairs())
+
+    def __len__(self: Any) -> Any:
+        return self.used
+
+    def __bool__(self: Any) -> Any:
+        return self.used > 0
+
+    def __contains__(self: Any, key: Any) -> Any:
+        return self._find(key) >= 0
+
+    def clear(self: Any) -> None:
+        self._changing()
+        self._empty()
 
 
-@case(operator.contains, TableOf, ANY)
-def _contains(table: Any, key: Any) -> Any:
-    return place_of(table, key) >= 0
+class Mapping(Table):
+    def __iter__(self: Any) -> Any:
+        return self._keys()
+
+    def __getitem__(self: Any, key: Any) -> Any:
+        slot = self._find(key)
+        return self._entry(slot)[2] if slot >= 0 else self._missing(key)
+
+    def _missing(self: Any, key: Any) -> Any:
+        raise KeyError
+
+    def get(self: Any, key: Any, default: Any = None) -> Any:
+        slot = self._find(key)
+        return self._entry(slot)[2] if slot >= 0 else default
+
+    def __setitem__(self: Any, key: Any, value: Any) -> None:
+        slot = self._find(key)
+        if slot < 0:
+            self._insert(~slot, key, value)
+        else:
+            self.entries[self.slots[slot] - 1] = True, self._entry(slot)[1], value
+
+    def setdefault(self: Any, key: Any, default: Any = None) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    def pop(self: Any, key: Any, default: Any = ...) -> Any:
+        slot = self._find(key)
+        if slot >= 0:
+            return self._remove(slot)[1]
+        if default is ...:
+            raise KeyError
+        return default
+
+    def __delitem__(self: Any, key: Any) -> None:
+        self.pop(key)
+
+    def keys(self: Any) -> Any:
+        return pack(_KEYS, self)
+
+    def values(self: Any) -> Any:
+        return pack(_VALUES, self)
+
+    def items(self: Any) -> Any:
+        return pack(_ITEMS, self)
+
+    def copy(self: Any) -> Any:
+        made = new_table(class_of(self))
+        if isinstance(self, defaultdict):
+            made.default_factory = self.default_factory
+        for key, value in self._pairs():
+            made[key] = value
+        return made
 
 
-@case(operation("filled"), CallState, TableOf, ANY)
-def _filled(run: Any, table: Any, items: Any) -> Any:
-    update(run, table, items)
-    return table
+@models(dict)
+class Dict(Mapping):
+    def update(self: Any, other: Any) -> None:
+        for key, value in other.items() if isinstance(other, dict) else other:
+            self[key] = value
+
+    def __ior__(self: Any, other: Any) -> Any:
+        self.update(other)
+        return self
+
+    def __eq__(self: Any, other: Any) -> Any:
+        if not isinstance(other, dict) or len(self) != len(other):
+            return False
+        return all(key in other and value == other[key] for key, value in self._pairs())
+
+
+@models(defaultdict)
+class DefaultDict(Dict):
+    def _missing(self: Any, key: Any) -> Any:
+        self[key] = value = self.default_factory()
+        return self.get(key, value)
+
+
+@models(Counter)
+class Counts(Mapping):
+    def _missing(self: Any, key: Any) -> Any:
+        return 0
+
+    def __delitem__(self: Any, key: Any) -> None:
+        self.pop(key, None)
+
+    def update(self: Any, iterable: Any) -> None:
+        if isinstance(iterable, dict) or iterable is None:
+            refuse("a Counter is compiled only with items to count")
+        for item in iterable:
+            self[item] += 1
+
+    def most_common(self: Any, n: Any = None) -> Any:
+        ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
+        return ranked if n is None else ranked[: max(n, 0)]
+
+
+_KEYS, _VALUES, _ITEMS = type({}.keys()), type({}.values()), type({}.items())
+
+
+@models(_KEYS, _VALUES, _ITEMS)
+class View:
+    table: Any
+
+    def __len__(self) -> Any:
+        return len(self.table)
+
+    def __bool__(self) -> Any:
+        return bool(self.table)
+
+    def __iter__(self) -> Any:
+        kind = class_of(self)
+        return (
+            pair if kind is _ITEMS else pair[int(kind is _VALUES)] for pair in self.table._pairs()
+        )
+
+    def __contains__(self, wanted: Any) -> Any:
+        return wanted in (self.table if class_of(self) is _KEYS else list(self))
+
+
+@models(dict)
+def _dict(items: Any = ()) -> Any:
+    made = new_table(dict)
+    made.update(items)
+    return made
+
+
+def merge(target: Any, other: Any) -> None:
+    """`**other` within braces."""
+    if not isinstance(other, dict):
+        raise TypeError
+    target.update(other)
+
+
+@models(dict.fromkeys)
+def _from_keys(keys: Any, value: Any = None) -> Any:
+    made = new_table(dict)
+    for key in keys:
+        made[key] = value
+    return made
+
+
+@models(defaultdict)
+def _defaultdict(factory: Any) -> Any:
+    made = new_table(defaultdict)
+    made.default_factory = factory
+    return made
+
+
+@models(Counter)
+def _counter(iterable: Any = ()) -> Any:
+    made = new_table(Counter)
+    made.update(iterable)
+    return made
