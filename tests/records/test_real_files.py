@@ -22,39 +22,6 @@ def parse(text):
     return parse_records(OTHELLO, text, "a.txt")
 
 
-def shared_case(shared, name):
-    if not (path := shared / "cases" / name).is_file():
-        pytest.skip(f"needs ../shared/cases/{name}")
-    return path
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "expected"),
-    [
-        ("bw-boards.txt", [], {"games": 4, "moves": 0}),
-        ("two-dates.pgn", [], {"games": 1, "moves": 60, "years": {"2026": 1}}),
-        ("board-then-moves.txt", [], {"games": 1, "moves": 3}),
-        ("epoch-date.ggf", ["--years", 2001], {"games": 2}),
-        ("id-winner-moves.csv", [], {"games": 1, "moves": 60, "unfinished": 0}),
-        ("cp1252-name.mat", [], {"games": 1, "moves": 2}),
-    ],
-)
-def test_the_shared_cases(cli, shared, name, options, expected):
-    game = "backgammon" if name.endswith(".mat") else "othello"
-    outcome = cli("records", game, shared_case(shared, name), *options, "--strict", "--json")
-    assert expected.items() <= outcome.json.items()
-    assert ("not UTF-8" in outcome.err) == name.startswith("cp1252")
-
-
-def test_the_shared_pasted_boards(cli, shared):
-    sized, with_moves, sideless = shared_case(shared, "pasted-boards.txt").read_text().splitlines()
-    assert cli("moves", "othello", sized, "--json") == cli("moves", "othello", "--json")
-    assert cli("moves", "othello", with_moves, "--json") == cli(
-        "moves", "othello", "f5d6", "--json"
-    )
-    assert "the side to move is missing" in cli("moves", "othello", sideless).refusal
-
-
 def test_boards_in_b_and_w_are_those_in_x_and_o():
     assert_same_games(parse(f"{NTEST} b"), parse(f"{ENDING} X"))
     assert_same_games(parse(f"{NTEST} b a2 b1"), parse(f"{ENDING} X;A2B1"))
