@@ -34,9 +34,9 @@ lint: $(VENV)/.has-lint
 benchmark: $(VENV)/.has-benchmark
 	$(BIN)/python -m benchmarks
 
-# The long matches behind the strength figures, and the two slow suites: some CPU-hours.
+# The long matches behind the strength figures, and the slow suites: some CPU-hours.
 strength: $(VENV)/.has-benchmark
-	$(BIN)/python -m benchmarks best analysis sweep
+	$(BIN)/python -m benchmarks best analysis review sweep
 	$(BIN)/python -m benchmarks.automatic results/automatic
 	$(BIN)/python -m benchmarks.alphazero results/alphazero
 

@@ -35,7 +35,7 @@ def solve(game, position):
 
 
 def test_losses_and_luck_are_those_that_moves_gives(backgammon, match, cli):
-    answer = cli("analyse", "backgammon", match, "--player", "best", "--json").json
+    answer = cli("analyse", "backgammon", match, "--player", "best@1", "--json").json
     (game,) = answer["games"]
     positions = game_positions(sparring.load_records(backgammon, match))
     for move, position in zip(game["moves"][1:], positions[1:], strict=False):
@@ -64,6 +64,7 @@ def test_by_default_an_error_is_judged_again_at_two_plies(match):
         losses.append(values["8/5 6/5"] - values[move.move])
     assert move.loss == pytest.approx(np.mean(losses), abs=1e-5) != losses[0]
     assert "rechecked" in analysis.evaluator
+    assert sparring.analyse("backgammon", match, player="best").games[0].moves[0] == move
 
 
 def test_in_othello_endings_losses_equal_those_of_minimax(tmp_path):

@@ -285,3 +285,29 @@ def test_the_review_route_has_the_limits_of_the_others(othello):
     ranked = sparring.moves("othello", "f5", player="heuristic@5000n").moves
     review = othello.ask("review", **asked, budget="5000n")
     assert [move["value"] for move in review["moves"]] == [move.value for move in ranked]
+
+
+@pytest.mark.parametrize(
+    ("name", "players"),
+    [("backgammon", "pubeval"), ("othello", "mcts:5"), ("examples/connect_four.py", "mcts:20")],
+)
+def test_every_verdict_is_that_of_analyse(request, tmp_path, name, players):
+    game = sparring.load_game(request.config.rootpath / name if "/" in name else name)
+    sparring.match(game, players, players, games=2, workers=1, save=tmp_path / "games.jsonl")
+    analysed, errors = sparring.analyse(game, tmp_path, workers=1).games[0], 0
+    with visiting(game) as visitor:
+        setup = visitor.get("api/setup").json()
+        coach = {
+            "player": setup["coach"],
+            "depth": setup["players"][setup["coach"]]["coachingDepth"],
+        }
+        for move in analysed.moves:
+            position, ply = analysed.positions[move.number - 1], analysed.plies[move.number - 1]
+            moment = {"position": position.tobytes().hex(), "roll": int(ply["roll"])}
+            ranked = visitor.ask("review", **moment, **coach)["moves"]
+            (shown,) = (each for each in ranked if each["index"] == max(ply["choice"], 0))
+            assert (shown["verdict"], shown["remark"]) == (move.verdict, move.remark)
+            assert (shown["better"], shown["solved"]) == (ply["best"], move.exact)
+            assert shown["loss"] == pytest.approx(move.loss, abs=1e-5)
+            errors += bool(move.verdict)
+    assert errors

@@ -1,5 +1,7 @@
 """One evaluator's opinion of single turns. `sparring analyse` and the board both ask it."""
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 
 from sparring.analysis.rolls import roll_values
@@ -9,7 +11,9 @@ from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.kernel.types import Position, Positions
 from sparring.players.chances import one_ply
-from sparring.players.player import Judgement, Player
+from sparring.players.greedy import GreedyPlayer
+from sparring.players.player import MAX_ESTIMATE, Judgement, Player
+from sparring.search.prover import prover_for
 
 _RIVALS = 2
 _DOUBTFUL = 0.02
@@ -20,9 +24,25 @@ def gives_values(player: Player) -> bool:
     return type(player).values is not Player.values
 
 
+def _with_proofs(opinion: Judgement, proofs: Judgement) -> Judgement:
+    """`opinion`, but for the moves of which `proofs` knows more."""
+    is_news = (np.abs(proofs.values) > MAX_ESTIMATE) & (np.abs(opinion.values) <= MAX_ESTIMATE)
+    is_news |= proofs.exact & ~opinion.exact
+    if not is_news.any():
+        return opinion
+    assert proofs.plies is not None
+    return replace(
+        opinion,
+        values=np.where(is_news, proofs.values, opinion.values),
+        exact=np.where(is_news, proofs.exact, opinion.exact),
+        plies=np.where(is_news, proofs.plies, 0.0 if opinion.plies is None else opinion.plies),
+    )
+
+
 class Analyst:
-    def __init__(self, game: Game, player: Player, *, rechecks: bool = False) -> None:
-        """With `rechecks`, a move that seems an error at one ply is judged again at two."""
+    """Whatever is cheap to solve is solved, and `player` judges the rest."""
+
+    def __init__(self, game: Game, player: Player) -> None:
         if not gives_values(player):
             raise InputError(
                 f"{player.name} picks moves but gives them no values, so it cannot judge them"
@@ -30,35 +50,61 @@ class Analyst:
         self.game, self.player, self.scale = game, player, measure_scale(game, player)
         self.quick = one_ply(player) or player
         """Judges luck, for which every roll has to be played."""
-        self._rechecks = rechecks and self.scale.has_dice and self.quick is player
-        self.name = player.name + " (errors rechecked at two plies)" * self._rechecks
+        self.rechecks = (
+            self.scale.has_dice and type(player) is GreedyPlayer and player.depth is None
+        )
+        """Whether a move that seems an error at one ply is judged again at two."""
+        self.name = player.name + " (errors rechecked at two plies)" * self.rechecks
+        self._prover = prover_for(game)
 
-    def judge(self, position: Position, children: Positions) -> Judgement:
-        judgement = self.player.judge(position, children)
-        assert judgement is not None
-        return judgement
-
-    def assess(self, position: Position, children: Positions, move: int) -> tuple[int, Assessment]:
-        """The index of the best move, and how `move` compares with it."""
-        judgement = self.judge(position, children)
+    def review(self, position: Position, children: Positions) -> "TurnReview":
+        """`children` are all the legal moves, or the one pass."""
+        judgement = proofs = self._prover.judge(position, children)
+        if judgement is None or not judgement.exact.all():
+            opinion = self.player.judge(position, children)
+            assert opinion is not None
+            judgement = _with_proofs(opinion, proofs) if proofs else opinion
         ranking = judgement.ranking()
-        found = assess(judgement, ranking[0], move, self.scale)
-        if not self._rechecks or found.severity < _DOUBTFUL or judgement.exact.any():
-            return ranking[0], found
-        # The best of many rough estimates is likely to be too high, and so is the loss.
-        rivals = list(dict.fromkeys([move, *ranking[:_RIVALS]]))
-        values = np.array([self._after_reply(position, children[index]) for index in rivals])
-        values = (values + judgement.values[rivals]) / 2  # odd and even plies err in opposite ways
-        best = int(values.argmax())
-        deeper = Judgement(values, np.zeros(len(values), bool))
-        return rivals[best], assess(deeper, best, 0, self.scale)
-
-    def _after_reply(self, position: Position, child: Position) -> float:
-        odds, values = roll_values(self.game, self.quick, child)
-        return float(odds @ values) * (1 if child[-1] == position[-1] else -1)
+        if judgement.exact.all():  # with dice, a gamble may be worth more than a proven win
+            ranking.sort(key=lambda index: -judgement.points(index))
+        return TurnReview(self, position, children, judgement, ranking)
 
     def luck(self, position: Position, roll: int) -> float:
         """How much more the roll is worth to the mover than the average one, at one ply."""
         odds, values = roll_values(self.game, self.quick, position)
         in_own_units = self.scale.win / measure_scale(self.game, self.quick).win
         return float(values[roll] - odds @ values) * in_own_units
+
+
+@dataclass(frozen=True, eq=False)
+class TurnReview:
+    """The moves of one turn. A verdict does not depend on which others were asked for."""
+
+    analyst: Analyst
+    position: Position
+    children: Positions
+    judgement: Judgement
+    ranking: list[int]
+    _rechecked: dict[int, float] = field(default_factory=dict)
+
+    def assess(self, move: int) -> tuple[int, Assessment]:
+        """The index of the best move, and how `move` compares with it."""
+        analyst, judgement, ranking = self.analyst, self.judgement, self.ranking
+        found = assess(judgement, ranking[0], move, analyst.scale)
+        if not analyst.rechecks or found.severity < _DOUBTFUL or judgement.exact.any():
+            return ranking[0], found
+        # The best of many rough estimates is likely to be too high, and so is the loss.
+        rivals = list(dict.fromkeys([move, *ranking[:_RIVALS]]))
+        values = np.array([self._at_two_plies(index) for index in rivals])
+        values = (values + judgement.values[rivals]) / 2  # odd and even plies err in opposite ways
+        best = int(values.argmax())
+        deeper = Judgement(values, np.zeros(len(values), bool))
+        return rivals[best], assess(deeper, best, 0, analyst.scale)
+
+    def _at_two_plies(self, move: int) -> float:
+        if move not in self._rechecked:
+            child = self.children[move]
+            odds, values = roll_values(self.analyst.game, self.analyst.quick, child)
+            sign = 1 if child[-1] == self.position[-1] else -1
+            self._rechecked[move] = sign * float(odds @ values)
+        return self._rechecked[move]

@@ -122,7 +122,7 @@ def _judge_ply(
 ) -> tuple[object, ...]:
     """A `PLY`. The children are written into `room`."""
     children = room[: max(analyst.game.rules.moves(position, roll, room), 1)]
-    best, found = analyst.assess(position, children, max(choice, 0))
+    best, found = analyst.review(position, children).assess(max(choice, 0))
     luck = analyst.luck(position, roll) if analyst.scale.has_dice else 0.0
     words = VERDICTS.index(found.verdict), REMARKS.index(found.remark)
     flags = len(children) == 1, found.solved

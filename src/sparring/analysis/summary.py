@@ -76,8 +76,8 @@ class Analysis(Tabular):
         words = f"{self.evaluator} judged {moves} in {games}. Losses are in {self.unit}."
         if self.evaluator == LOOKAHEAD:
             words += (
-                " It sees only wins and losses a few moves away: for more, give --player a trained"
-                " model, or mcts:10000."
+                " It solves endings, but before them it sees only wins and losses a few moves away:"
+                " for more, give --player a trained model, or mcts:10000."
             )
         return words
 

@@ -37,7 +37,8 @@ def analyse(
 ) -> Analysis:
     """Judge every move of `records` by `player`: `best` if the game has one, or else a search.
 
-    Where that default looks only one ply ahead, it judges each apparent error again at two.
+    Whatever is cheap to solve is judged exactly, whoever the `player`. With dice, a model that has
+    no `@` judges each apparent error again at two plies.
     A move's loss is how far its value falls short of the best move's. `out` is a folder for an HTML
     report. `name` keeps the games of a player whose name has those words; it and the other filters,
     and faulty games, are as in `load_records`.
@@ -46,7 +47,7 @@ def analyse(
     evaluator = default_evaluator(game) if player is None else find_player(game, player)
     if out is not None:
         check_report_folder(Path(out), _COMMAND)
-    analyst, sides = Analyst(game, evaluator, rechecks=player is None), side_names(game)
+    analyst, sides = Analyst(game, evaluator), side_names(game)
     games: list[GameAnalysis] = []
     rejections: list[Rejection] = []
     files_done, files, plies, earlier = 0, 1, 1, 0

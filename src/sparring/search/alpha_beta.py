@@ -116,6 +116,8 @@ def rate_position(
         finished = rate_outcomes(agent.scorer, rules, position, children, order, points, scratch)
         if left == 0:
             state.estimates += finished < len(children)
+            if agent.must_be_exact and state.estimates:
+                state.is_stopped = True
             best, floor, beta = horizon_rank(highest(order), 0), -BEYOND, BEYOND
             choice = take_best(order) if key else 0
     else:

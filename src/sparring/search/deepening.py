@@ -36,6 +36,8 @@ class DepthSearcher(Searcher):
     `depth` is what is left for the children. Its ranks are those of `horizon_rank`. It returns how
     many moves it finished; the others have -`BEYOND`.
     """
+    must_be_exact: bool = False
+    """Whether to stop at the first estimate, as on a line that goes round in circles."""
 
 
 @inline

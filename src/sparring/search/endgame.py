@@ -7,40 +7,76 @@ import math
 
 import numpy as np
 
-from sparring.games.rules import copy_position
+from sparring.games.rules import Rules, copy_position, roll_dice
 from sparring.kernel.clock import nanoseconds
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import below
 from sparring.kernel.types import Position, Scratch
 from sparring.search.searcher import RankedMoves, Searcher
-from sparring.search.state import SearchState, take_step
+from sparring.search.state import UNLIMITED, SearchState, new_state, take_step
 
 _PRUNED_POWER = 0.6
 """Alpha-beta visits about this power of the number of lines; a half with perfect ordering."""
 
 
 @inline
-def _seems_near(
-    state: SearchState, position: Position, nodes: int, time: int, scratch: Scratch
+def _possible_rolls(rules: Rules, position: Position, scratch: Scratch) -> int:
+    chances, _ = carve(scratch, (rules.max_rolls,), np.float64)
+    possible = 0
+    for roll in range(rules.chances(position, chances)):
+        possible += chances[roll] > 0
+    return possible
+
+
+@inline
+def _line_seems_near(
+    state: SearchState, position: Position, nodes: int, time: int, key: int, scratch: Scratch
 ) -> bool:
     """By the product of the choices along one random line, which is Knuth's estimate (1975)."""
-    rules = state.rules
+    rules, has_dice = state.rules, state.rules.max_rolls > 1
     current, scratch = carve(scratch, (1, len(position)), np.int8)
     children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
     points, scratch = carve(scratch, (1,), np.float32)
     copy_position(position, current[0])
     lines, started = 1.0, nanoseconds()
     for ply in range(rules.max_plies):
-        count = max(1, rules.moves(current[0], 0, children))
+        if has_dice and ply:  # the first roll is already on the table
+            lines *= _possible_rolls(rules, current[0], scratch)
+        roll = roll_dice(rules, current[0], key, -1 - ply, scratch)
+        count = max(1, rules.moves(current[0], roll, children))
         lines *= count
-        copy_position(children[below(0, ply, count)], current[0])
-        work = math.pow(lines, _PRUNED_POWER)
+        copy_position(children[below(key, ply, count)], current[0])
+        work = lines if has_dice else math.pow(lines, _PRUNED_POWER)
         if work > nodes or work * (nanoseconds() - started) / (ply + 1) > time:
             return False
         if rules.outcomes(current, points) or not take_step(state):
             return not state.is_stopped
     return False
+
+
+@inline
+def _seems_near(
+    solver: Searcher, state: SearchState, position: Position, nodes: int, time: int, key: int,
+    scratch: Scratch,
+) -> bool:  # fmt: skip
+    """Whether `solver` is likely to reach the end within so many nodes and nanoseconds."""
+    work, scratch = carve(scratch, (2,), np.float32)
+    if solver.work_to_solve(position, work):
+        return bool(work[0] <= nodes and work[1] <= time)
+    return _line_seems_near(state, position, nodes, time, key, scratch)
+
+
+@kernel
+def lines_that_seem_near(
+    solver: Searcher, rules: Rules, position: Position, nodes: int, lines: int, scratch: Scratch
+) -> int:
+    """Of so many estimates, those by which `nodes` are enough. They are the same every time."""
+    state, scratch = new_state(rules, UNLIMITED, UNLIMITED, scratch)
+    near = 0
+    for key in range(lines):
+        near += _seems_near(solver, state, position, nodes, UNLIMITED, key, scratch)
+    return near
 
 
 @kernel
@@ -49,11 +85,7 @@ def try_to_solve(solver: Searcher, state: SearchState, root: RankedMoves, scratc
     max_nodes, deadline = state.max_nodes, state.deadline
     nodes, time = (max_nodes - state.nodes) // 2, (deadline - nanoseconds()) // 2
     state.max_nodes, state.deadline = max_nodes - nodes, deadline - time
-    work, scratch = carve(scratch, (2,), np.float32)
-    if solver.work_to_solve(root.position, work):
-        is_solved: bool = work[0] <= nodes and work[1] <= time
-    else:
-        is_solved = _seems_near(state, root.position, nodes, time, scratch)
+    is_solved = _seems_near(solver, state, root.position, nodes, time, 0, scratch)
     if is_solved:
         solver.search(solver, state, root, scratch)
         is_solved = not state.is_stopped and not state.estimates

@@ -16,7 +16,7 @@ from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, State, carver
-from sparring.kernel.types import Position, Positions, Scratch
+from sparring.kernel.types import Doubles, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import (
     ScreenedScorer,
@@ -60,6 +60,8 @@ class Expectimax(DepthSearcher):
     average: Callable[[Holder, SearchState, Position, int, bool, _Stake, Scratch], float]
     """`_average`, which calls itself through this field."""
     is_screened: bool
+    candidates: int = CANDIDATES
+    """Below the root, so many moves of each roll are searched further."""
 
 
 @inline
@@ -95,6 +97,19 @@ def _rate_candidates(
     return searched
 
 
+@inline
+def _richest(ranks: Doubles) -> float:
+    """The rank with the most points. A gamble may be worth more than a proven win, or less than a
+    proven loss."""
+    best, most = -BEYOND, -BEYOND
+    for rank in ranks:
+        value, _ = value_and_plies(rank)
+        points = value - math.copysign(WIN, value) if is_proven(value) else value
+        if rank > -BEYOND and (points > most or (points == most and rank > best)):
+            best, most = rank, points
+    return best
+
+
 @kernel
 def _average(
     agent: Expectimax, state: SearchState, position: Position, depth: int, after_pass: bool,
@@ -121,10 +136,12 @@ def _average(
             order[index] = ranks[index]
         # A free pass makes its line 21 times dearer in backgammon, and undoes a screen's gain.
         left = depth - 1 if agent.is_screened else depth_left(depth, is_pass, after_pass)
-        _rate_candidates(agent, state, moves, CANDIDATES, left, stake, rest)
+        _rate_candidates(agent, state, moves, agent.candidates, left, stake, rest)
+        if agent.must_be_exact and state.estimates:
+            state.is_stopped = True
         if state.is_stopped:
             return 0.0
-        best, plies = value_and_plies(highest(ranks))
+        best, plies = value_and_plies(_richest(ranks) if agent.must_be_exact else highest(ranks))
         rolls += 1
         if is_proven(best):
             wins, losses = wins + (best > 0), losses + (best < 0)

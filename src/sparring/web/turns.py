@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sparring.analysis.analyst import Analyst, gives_values
 from sparring.analysis.rolls import outlook
+from sparring.analysis.scale import measure_scale
 from sparring.analysis.verdict import assess
 from sparring.api.moves import judged_move
 from sparring.catalog.boards import board_for
@@ -120,12 +121,13 @@ class Turns:
             return []
         if not gives_values(player):
             return list(range(len(children))) if ply < _RANDOM_PLIES else []
-        analyst = Analyst(self.game, player)
-        judgement = analyst.judge(position, children)
+        # Its own opinion, since a review would lend it the solver's.
+        judgement, scale = player.judge(position, children), measure_scale(self.game, player)
+        assert judgement is not None
         ranking = judgement.ranking()
         if judgement.proven(ranking[0]):
             return []
-        found = {index: assess(judgement, ranking[0], index, analyst.scale) for index in ranking}
+        found = {index: assess(judgement, ranking[0], index, scale) for index in ranking}
         return [index for index, move in found.items() if not move.verdict and not move.remark]
 
     def choose(self, moment: Moment, player: Player, *, varied: bool = False) -> int:
@@ -142,19 +144,21 @@ class Turns:
         """The moves, best first, and their units; with dice, the luck and the value before them."""
         position, roll, children = self._choices(moment)
         analyst = Analyst(self.game, player)
-        judgement = analyst.judge(position, children)
-        ranking, chances = judgement.ranking(), move_chances(player, position, children, judgement)
-        ranked = []
-        for index in ranking:
+        review, ranked = analyst.review(position, children), []
+        judgement = review.judgement
+        chances = move_chances(player, position, children, judgement)
+        for index in review.ranking:
             move = asdict(judged_move("", "", judgement, index, chances.get(index)))
-            found = assess(judgement, ranking[0], index, analyst.scale)._asdict()
+            best, found = review.assess(index)
             facts = {key: move[key] for key in ("value", "exact", "proven", "chances")}
-            ranked.append({"index": index, **found, "worth": found["value"], **facts})
+            verdict = found._asdict() | {"worth": found.value, "better": best}
+            ranked.append({"index": index, **verdict, **facts})
         scale, has_dice = analyst.scale, self.game.rules.max_rolls > 1
         return {
             "moves": ranked,
             "win": scale.win,
             "inPoints": scale.in_points,
+            "rechecks": analyst.rechecks,
             "luck": analyst.luck(position, roll) if has_dice else None,
             "before": asdict(outlook(self.game, analyst.quick, position)) if has_dice else None,
         }

@@ -34,7 +34,7 @@ export class Analysis {
   async judge({ position, roll }, signal) {
     const review = await ask("review", { position, roll, ...this.asks }, signal);
     this.#reviews.set(`${position}/${roll}`, review);
-    Object.assign(this, { win: review.win, inPoints: review.inPoints });
+    Object.assign(this, { win: review.win, inPoints: review.inPoints, rechecks: review.rechecks });
   }
 
   get unit() {

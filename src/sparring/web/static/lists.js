@@ -75,7 +75,8 @@ export class Lists {
     const { turn, tree } = this.table;
     const find = (index) => review?.moves.find((move) => move.index === index);
     const name = (move) => turn.moves[move.index].name;
-    const [played, best] = [find(tree.line[tree.cursor + 1]?.choice), review?.moves[0]];
+    const played = find(tree.line[tree.cursor + 1]?.choice);
+    const best = played ? find(played.better) : review?.moves[0];
     let verdict = "";
     if (played?.loss) {
       const size = played.solved || analysis.inPoints ? `${sized(played.loss)} ${played.loss === 1 ? "point" : "points"}` : sized(played.loss);
@@ -111,7 +112,8 @@ export class Lists {
       const heading = html("p", { title: table.players[seat] }, chip(seat), span("mean", summary));
       return alike.length ? [html("div", { "data-seat": seat }, heading, html("ol", {}, ...rows))] : [];
     };
-    const caveat = analysis.name.startsWith("lookahead") ? "It sees only wins and losses that are near. " : "";
+    const blind = analysis.name.startsWith("lookahead") ? "It sees only wins and losses that are near. " : "";
+    const caveat = analysis.rechecks ? "Errors are rechecked at two plies. " : blind;
     const sides = [0, 1].flatMap(side);
     refillIfChanged("errors", sides);
     setText("units", sides.length ? `${caveat}Each side's loss a move, in ${analysis.unit}, and its worst moves:` : "");

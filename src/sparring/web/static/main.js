@@ -98,7 +98,8 @@ function annotate() {
   const { turn, tree, isLive } = table;
   const review = wantsHint() ? analysis.review(turn) : undefined;
   const [recent, played] = [table.moveAt(tree.cursor - 1), isLive ? undefined : table.moveAt(tree.cursor)];
-  const best = review && !areAlike(review.moves) ? review.moves[0].index : null;
+  const made = review?.moves.find(({ index }) => turn.moves[index] === played);
+  const best = review && !areAlike(review.moves) ? (made?.better ?? review.moves[0].index) : null;
   const advised = turn.moves[pointed ?? best];
   board.annotate({ recent, played, advised, pointed: turn.moves[pointed], ranking: review?.moves });
   lists.showComment(review, analysis, pointed);
