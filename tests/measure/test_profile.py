@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from support.game_files import write
 from support.tug import MARCH, STALEMATE, WALK, load_tug, position
 
 import sparring
@@ -10,6 +11,7 @@ from sparring.games.contest import Contest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.random import normal
 from sparring.kernel.types import Floats, Scratch
+from sparring.measure.profile import probe, second_opinion
 from sparring.measure.profile.ergodicity import ergodicity
 from sparring.measure.profile.probe import Breadth, breadth, changes, luck_share
 from sparring.measure.profile.profile import MEASURES
@@ -158,3 +160,54 @@ def test_a_contest_says_which_measures_do_not_apply(cli):
 )
 def test_bad_input_is_refused(cli, words, cause):
     assert cause in cli("profile", *words.split()).refusal
+
+
+# A race up a hill, on which only one step in three leads up, and which one changes with the height.
+HILL = """\
+VALUES = range(21)
+MAX_PLIES = 60
+
+
+def start():
+    return [0, 0]
+
+
+def dice(board, player):
+    return [0.5, 0.5]
+
+
+def moves(board, player, roll):
+    return [0, 1, 2]
+
+
+def play(board, player, roll, move):
+    me = 0 if player == 1 else 1
+    climbed = board[me] + 1 + roll if move == board[me] % 3 else board[me] - move
+    board[me] = min(max(climbed, 0), 20)
+
+
+def outcome(board, player):
+    return 1 if board[0] == 20 else -1 if board[1] == 20 else None
+"""
+
+
+def test_probes_that_learn_only_one_seat_are_blamed_and_not_the_game(tmp_path):
+    # Under good play it is a close race. A probe that climbs in one seat alone always wins there.
+    found = sparring.profile(write(tmp_path, HILL), games=100, workers=1)
+    assert found.probes_failed and found.conclusion.startswith("The probes failed to learn")
+    assert "already decided" not in found.conclusion
+
+
+def test_a_better_player_s_games_replace_those_of_probes_that_only_draw(request, monkeypatch):
+    # A tenth of the usual training, to be quick. The full profile comes to the same.
+    monkeypatch.setattr(probe, "GENERATIONS", 200)
+    monkeypatch.setattr(second_opinion, "TD_GAMES", 1000)
+    found = sparring.profile(request.config.rootpath / "examples/checkers.py", games=50, workers=1)
+    assert found.probes_failed and "Most " not in found.conclusion
+    assert "the TD player plays itself" in found.draw_rate.evidence
+    assert found.draw_rate.interval[1] < 0.3 and found.reversibility.value > 0.2
+
+
+def test_a_game_that_good_play_decides_early_is_still_blamed():
+    found = sparring.profile("tic-tac-toe", workers=1, epsilon=0.02, games=200)
+    assert "already decided" in found.conclusion and not found.probes_failed

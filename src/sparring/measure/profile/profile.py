@@ -10,7 +10,8 @@ from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.measure.profile.probe import GENERATIONS
-from sparring.measure.profile.trial import ProfileSample, run_trial
+from sparring.measure.profile.second_opinion import second_opinion
+from sparring.measure.profile.trial import ProfileSample, run_trial, self_play
 from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.statistics.intervals import Interval, mean_interval
@@ -23,9 +24,11 @@ _WARNINGS = {
     "draw_rate": (0, 0.5, "Most games are drawn, so selection has little to go on."),
     "reversibility": (0.2, 1, "Most positions are already decided, so few moves teach anything."),
     "ergodicity": (0.25, 1, "Moves leave permanent marks, so players can shut out whole regions."),
-    "breadth": (0.125, 1, "Few ways to improve were found, though more --games may find more."),
+    "breadth": (0.125, 1, "The probes found few ways to improve; more --games may find more."),
 }
 """Rules of thumb: the range in which a measure passes without comment, and the comment."""
+_BY_SKILL = ("reversibility", "draw_rate")
+"""Bad play alone can make these look bad. They are in the order in which `self_play` gives them."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class Profile(Tabular):
     draw_rate: Measure
     added_epsilon: float
     """The random moves that playouts needed to differ; 0 if the game has its own chance."""
+    probes_failed: bool = False
+    """Whether a measure looked bad that the probes played too badly to judge."""
 
     def _entries(self) -> list[Row]:
         return [{"measure": name, **vars(getattr(self, name))} for name in MEASURES]
@@ -63,15 +68,22 @@ def _measure(values: Sequence[float | None], evidence: str) -> Measure:
     return Measure(value, (low, high), evidence)
 
 
+def _self_play_evidence(name: str, added: float) -> dict[str, str]:
+    noise = f", with {added:.0%} random moves added as noise" if added else ""
+    when = f"when {name} plays itself{noise}"
+    return {
+        "reversibility": f"Positions from which each side wins at least 15% {when}.",
+        "draw_rate": f"Games drawn {when}.",
+    }
+
+
 def _evidence(
     trials: Sequence[ProfileSample], player: Player | None, added: float
 ) -> dict[str, str]:
     def mean(field: str) -> float:
         return float(np.mean([getattr(trial, field) for trial in trials]))
 
-    noise = f", with {added:.0%} random moves added as noise" if added else ""
-    self_play = f"when {player.name if player else 'the probe'} plays itself{noise}"
-    return {
+    evidence = {
         "ergodicity": "Pairs of positions from random play in which no permanent change bars the "
         "second from following the first.",
         "continuity": "Games whose points change slightly after a tiny mutation. "
@@ -80,20 +92,47 @@ def _evidence(
         "breadth": f"Of {trials[0].avenues} groups of weights, {mean('open_avenues'):.1f} can "
         f"improve the probe, and the gain is spread as if evenly over "
         f"{mean('breadth') * trials[0].avenues:.1f}.",
-        "reversibility": f"Positions from which each side wins at least 15% {self_play}.",
-        "draw_rate": f"Games drawn {self_play if player else 'by the probe and its challengers'}.",
+    } | _self_play_evidence(player.name if player else "the probe", added)
+    return evidence | (
+        {} if player else {"draw_rate": "Games drawn by the probe and its challengers."}
+    )
+
+
+def _is_usual(name: str, value: float | None) -> bool:
+    least, most, _ = _WARNINGS[name]
+    return value is None or least <= value <= most
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(names).replace("_", " ")
+
+
+def _warnings(measures: Mapping[str, Measure], has_moves: bool) -> list[str]:
+    """A warning needs the whole interval behind it."""
+    sentences, doubtful = [], []
+    for name, (_, _, warning) in _WARNINGS.items():
+        if name not in measures or _is_usual(name, measures[name].value):
+            continue
+        if any(_is_usual(name, end) for end in measures[name].interval or ()):
+            doubtful.append(name)
+            continue
+        sentences.append(warning)
+        if name == "stochasticity" and has_moves:
+            sentences.append("Train with --random-plies or --epsilon.")
+    return sentences + [f"The trials differ too much to judge {_listed(doubtful)}."] * bool(
+        doubtful
+    )
+
+
+def _mended(
+    measures: Mapping[str, Measure], name: str, samples: Sequence[tuple[float, float]], added: float
+) -> dict[str, Measure]:
+    """Those of `_BY_SKILL`, from the `self_play` of a better player than the probes."""
+    evidence = _self_play_evidence(name, added)
+    return {
+        each: _measure(values, f"{evidence[each]} The probes gave {measures[each].value:.0%}.")
+        for each, values in zip(_BY_SKILL, zip(*samples, strict=True), strict=True)
     }
-
-
-def _conclude(measures: Mapping[str, Measure], has_moves: bool) -> str:
-    sentences = []
-    for name, (least, most, warning) in _WARNINGS.items():
-        value = measures[name].value
-        if value is not None and not least <= value <= most:
-            sentences.append(warning)
-            if name == "stochasticity" and has_moves:
-                sentences.append("Train with --random-plies or --epsilon.")
-    return " ".join(sentences) or "No measure warns against self-play."
 
 
 def measure_profile(
@@ -106,15 +145,38 @@ def measure_profile(
     workers: int,
     progress: Progress,
 ) -> Profile:
-    trials = []
-    for number in range(TRIALS):
+    trials, keys = [], [stream_key(seed, "profile", number) for number in range(TRIALS)]
+    for number, key in enumerate(keys):
         progress(number, TRIALS, f"a probe of {GENERATIONS:,} generations")
-        key = stream_key(seed, "profile", number)
         trials.append(run_trial(game, variant, player, games, key, workers))
     added = with_noise(game, variant).epsilon - variant.epsilon
     measures = {
         name: _measure([getattr(trial, name) for trial in trials], evidence)
         for name, evidence in _evidence(trials, player, added).items()
     }
-    conclusion = _conclude(measures, isinstance(game, Game))
-    return Profile(game.name, conclusion, added_epsilon=added, **measures)
+    suspects = [name for name in _BY_SKILL if not _is_usual(name, measures[name].value)]
+    unjudged, blame = list[str](), list[str]()
+    if suspects and player is None and isinstance(game, Game):
+        progress(TRIALS, TRIALS, "checking the probes")
+        opinion = second_opinion(game, variant, [trial.probe for trial in trials], seed, workers)
+        if opinion.nobody_learned:
+            unjudged = suspects
+            blame = [
+                f"The probes failed to learn this game: {opinion.evidence}. So the "
+                f"{_listed(suspects)} below may be their fault: give a trained --player."
+            ]
+        elif better := opinion.better:
+            samples = [self_play(game, variant, better, games, key, workers) for key in keys]
+            mended = _mended(measures, better.name, samples, added)
+            if cleared := [name for name in suspects if _is_usual(name, mended[name].value)]:
+                measures |= mended
+                blame = [
+                    f"The probes failed to learn this game, which made its {_listed(cleared)} look "
+                    f"bad: {opinion.evidence}. That player's games were measured instead."
+                ]
+    judged = {name: measure for name, measure in measures.items() if name not in unjudged}
+    sentences = blame + _warnings(judged, isinstance(game, Game))
+    conclusion = " ".join(sentences) or "No measure warns against self-play."
+    return Profile(
+        game.name, conclusion, added_epsilon=added, probes_failed=bool(blame), **measures
+    )

@@ -33,6 +33,7 @@ class ProfileSample:
     jumps: float
     avenues: int
     open_avenues: int
+    probe: Player
 
 
 def _ergodicity(game: Game, variant: Variant, seed: int, workers: int) -> float:
@@ -41,8 +42,11 @@ def _ergodicity(game: Game, variant: Variant, seed: int, workers: int) -> float:
     return ergodicity(sampled, game.encoding(), np.random.default_rng(stream_key(seed, "pairs")))
 
 
-def _self_play(play: Playouts, games: int, seed: int) -> tuple[float, float]:
+def self_play(
+    game: Game, variant: Variant, player: Player, games: int, seed: int, workers: int
+) -> tuple[float, float]:
     """The share of open positions among those that games meet, and the share of drawn games."""
+    play = Playouts(game, with_noise(game, variant), player, workers)
     sampled = play.record(range(_MOST_GAMES), _MOST_MOVES, stream_key(seed, "games"))
     rng = np.random.default_rng(stream_key(seed, "picks"))
     numbers, moves = rng.choice(np.column_stack(sampled.places()), games // 5).T
@@ -64,8 +68,9 @@ def run_trial(
     ergodic = reversible = None
     if isinstance(game, Game):
         ergodic = _ergodicity(game, variant, seed, workers)
-        play = Playouts(game, with_noise(game, variant), player or probe.player, workers)
-        reversible, own_draws = _self_play(play, games, seed)
+        reversible, own_draws = self_play(
+            game, variant, player or probe.player, games, seed, workers
+        )
         draws = own_draws if player else draws
     return ProfileSample(
         ergodicity=ergodic,
@@ -78,4 +83,5 @@ def run_trial(
         jumps=jumps,
         avenues=avenues.avenues,
         open_avenues=avenues.open,
+        probe=probe.player,
     )
