@@ -47,3 +47,13 @@ def test_json_has_it_where_the_text_does(cli, tmp_path):
     assert strength["games"] == sum(rung["result"]["games"] for rung in strength["rungs"])
     built_in = "train", "tic-tac-toe", "td", "--games", 10, "--out", tmp_path / "b"
     assert cli(*built_in, "--json").json["strength"] is None and "MCTS" not in cli(*built_in).out
+
+
+def test_a_model_is_called_weak_only_if_the_games_show_it(cli, tmp_path, monkeypatch):
+    command = "train", FOUR, "td", "--games", 1, "--benchmark", "random", "--out", tmp_path
+    monkeypatch.setattr(training, "_LEAST_LADDER_SECONDS", 60)
+    assert "This model is weak" in cli(*command).out
+    # As in a game so long that the first pair uses up the time.
+    monkeypatch.setattr(training, "_MOST_LADDER_SECONDS", 1e-9)
+    shown = cli(*command).out
+    assert "is of unknown strength" in shown and "weak" not in shown.replace(str(tmp_path), "")

@@ -74,7 +74,7 @@ def knowledge(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> KnowledgeResult:
-    """The playouts of `mcts:N` that each of `players` equals, found in about `seconds` for each.
+    """The playouts of `mcts:N` that each of `players` equals, in about `seconds` of CPU time each.
 
     A player that scores positions and has no `@` also gets the depth of `yardstick` that its one
     ply equals, up to `yardstick_depth`. It meets `opponent` at every depth up to `depth`, and is

@@ -9,7 +9,7 @@ from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run, open_run
 from sparring.wording import counted
 
-_FEW_PLAYOUTS = 20
+_FEW_PLAYOUTS = 30
 
 
 def _typed(value: Any) -> str:
@@ -27,8 +27,10 @@ def explicit_command(game: str, run: Run) -> str:
 def _in_words(strength: LadderStrength) -> str:
     lines = [f"Without any search it is {strength}.", MCTS_EXPLAINED]
     if strength.ran_out_of_time:
-        lines.append("That measurement was limited by time, so it can differ for the same model.")
-    if strength.playouts is not None and strength.playouts < _FEW_PLAYOUTS:
+        lines.append(
+            "That measurement used up its CPU time. For a longer one, use sparring knowledge."
+        )
+    if strength.is_below(_FEW_PLAYOUTS):
         lines.append(
             "This model is weak so far, and sparring diagnose may say why. With time to search, as "
             "in @200ms, the player is stronger, since it adds playouts of its own."

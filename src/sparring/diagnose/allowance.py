@@ -1,9 +1,9 @@
 """The time for a diagnosis, of which each part may use a share."""
 
-import time
 from collections.abc import Callable
 
 from sparring.errors import check_positive
+from sparring.players.cpu_time import thread_seconds
 
 DEFAULT_SECONDS, MAX_SECONDS = 20.0, 1_000_000
 
@@ -21,11 +21,11 @@ class Allowance:
         return wanted
 
     def timer(self, share: float) -> Callable[[], bool]:
-        """Tells whether the `share` is used up, counting from now."""
-        end = time.perf_counter() + share * self.seconds
+        """Tells whether the `share` is used up, in this thread's CPU time from now."""
+        end = thread_seconds() + share * self.seconds
 
         def is_over() -> bool:
-            over = time.perf_counter() > end
+            over = thread_seconds() > end
             self.was_short |= over
             return over
 

@@ -26,8 +26,10 @@ from sparring.version import VERSION
 
 CHECKPOINT_SECONDS = 2.0
 _QUICK_SAVE_SECONDS = 0.1
-LADDER_SHARE, _LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 0.06, 0.5, 60
-"""The time for measuring a result's `strength`: a share of the run's own, within bounds."""
+LADDER_SHARE, _LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 0.06, 1.0, 60
+"""The CPU time for measuring a result's `strength`: a share of the run's own, within bounds."""
+_LADDER_CORES = 4
+"""About so many can the ladder keep busy."""
 
 
 @dataclass(frozen=True)
@@ -201,7 +203,8 @@ def run_training(
             ) from error
     champion, task, ladder = training.champion(), learner.task, None
     if with_strength and isinstance(task.game, Game) and (automatic or task.game.source):
-        seconds = LADDER_SHARE * (60 * automatic["minutes"] if automatic else training.cpu_seconds)
+        planned = automatic and 60 * automatic["minutes"] * min(task.workers, _LADDER_CORES)
+        seconds = LADDER_SHARE * (planned or training.cpu_seconds)
         ladder = partial(
             ladder_strength,
             model_player(champion, str(out)),

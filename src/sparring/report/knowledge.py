@@ -59,7 +59,7 @@ def playout_plot(strengths: Mapping[str, LadderStrength]) -> Plot:
     _finish(figure, [axes], list(strengths))
     caption = (
         "Each player against plain MCTS, with 95% intervals. Most games are played near 50%, and a "
-        "logistic curve through all of them gives the playouts that the player equals."
+        "curve through their wins and losses gives the playouts that the player equals."
     )
     return Plot("equivalent-playouts", figure, caption)
 

@@ -1,29 +1,67 @@
-"""The level of opposition at which a player scores half, from games at several levels."""
+"""The level of opposition at which a player scores half, from pairs of games at several levels.
+
+It scores half where it wins as much as it loses. A tied pair says nothing of that, whether both
+games were drawn or each went to the same seat. So only the other pairs are fitted: the odds of a
+won pair against a lost one fall by some unknown factor with each level. The factor need
+not be the same below the player's level as above it, where a search may have little left to gain.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparring.kernel.types import Doubles
+_SLOPES = np.geomspace(0.2, 4, 10)
+"""The log-odds that may be lost with each level."""
+_USUAL_SLOPE, _SLOPE_SPREAD = 0.9, 0.7
+"""The middle of their prior, and the deviation of its logarithm."""
+_BELLS = -0.5 * np.square(np.log(_SLOPES / _USUAL_SLOPE) / _SLOPE_SPREAD)
+_LOG_PRIOR = (_BELLS - np.logaddexp.reduce(_BELLS))[:, None]
+_FLAT = 0.2
+"""The prior chance that the levels make no difference, as in a game of pure luck."""
+_REJECTED = 2.3
+"""The fall in log-likelihood that rules a level out. The usual 1.92 covers too seldom when the
+results choose the levels, and when the curve is not quite logistic."""
+_STEP, _BEYOND = 1 / 16, 4
+"""The candidates lie so far apart, and reach so far beyond the levels that were met."""
 
-_SLOPES = np.geomspace(0.1, 2.5, 25)
-_USUAL_SLOPE, _SLOPE_SPREAD = 0.6, 0.6
-"""The log-odds lost for each level: the middle of its prior, and the deviation of its logarithm."""
+
+class Threshold(NamedTuple):
+    """Each is infinite where the games leave it open."""
+
+    low: float
+    likeliest: float
+    high: float
 
 
-def threshold_quantiles(
-    levels: ArrayLike, games: ArrayLike, scores: ArrayLike, span: tuple[float, float]
-) -> Doubles:
-    """The 2.5%, 50% and 97.5% points of that level, which is taken to lie within `span`.
+def find_threshold(leads: Mapping[int, ArrayLike]) -> Threshold:
+    """With its 95% interval. `leads` has each pair's wins less its losses, by the level.
 
-    The mean `scores` at the `levels` are fitted by a falling logistic curve, whose slope is unknown
-    too. The posterior is worked out on a grid. A draw counts as half a win and half a loss.
+    The interval holds the levels that a likelihood-ratio test does not reject, with the slopes
+    averaged out. A player that never lost a pair has only a lower bound, and likewise the reverse.
     """
-    candidates = np.linspace(*span, 561)
-    logits = _SLOPES[:, None, None] * (candidates[:, None] - np.asarray(levels, np.float64))
-    won = np.multiply(games, scores)
-    likelihood = -(won * np.logaddexp(0, -logits) + (games - won) * np.logaddexp(0, logits))
-    prior = -0.5 * np.square(np.log(_SLOPES / _USUAL_SLOPE) / _SLOPE_SPREAD)
-    posterior = likelihood.sum(axis=2) + prior[:, None]
-    mass = np.exp(posterior - posterior.max()).sum(axis=0)
-    below = (np.cumsum(mass) - mass / 2) / mass.sum()
-    return np.array(np.interp([0.025, 0.5, 0.975], below, candidates))
+    levels, pairs = np.array(list(leads)), [np.asarray(each, np.float64) for each in leads.values()]
+    every = np.concatenate(pairs)
+    # A pair that is won twice over counts double, but is no more certain: a quasi-likelihood.
+    dispersion = (every @ every + 2) / (np.abs(every).sum() + 1)
+    won, lost = (np.array([np.maximum(s * each, 0).sum() for each in pairs]) for s in (1, -1))
+    candidates = np.arange(levels.min() - _BEYOND, levels.max() + _BEYOND + _STEP, _STEP)
+    gaps = candidates[:, None] - levels
+    logits = _SLOPES[:, None, None] * gaps
+    terms = (logits * won - np.logaddexp(0, logits) * (won + lost)) / dispersion
+    below, above = (
+        np.logaddexp.reduce((terms * side).sum(axis=2) + _LOG_PRIOR, axis=0)
+        for side in (gaps > 0, gaps <= 0)
+    )
+    flat = math.log(0.5) * (won + lost).sum() / dispersion
+    fit = np.logaddexp(math.log(1 - _FLAT) + below + above, math.log(_FLAT) + flat)
+    # With one kind of result, the likelihood is the chance of so extreme a record.
+    is_mixed = won.any() and lost.any()
+    bar = fit.max() - _REJECTED if is_mixed else min(math.log(0.025), fit.max())
+    held = candidates[fit >= bar]
+    low = held[0] if won.any() and held[0] > candidates[0] else -math.inf
+    high = held[-1] if lost.any() and held[-1] < candidates[-1] else math.inf
+    likeliest = candidates[fit.argmax()] if is_mixed else -math.inf if lost.any() else math.inf
+    return Threshold(float(low), float(likeliest), float(high))

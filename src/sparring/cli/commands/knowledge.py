@@ -22,7 +22,7 @@ def _show(result: "KnowledgeResult") -> None:
     for each in result.players:
         print(f"{each.player} is {each.ladder}.")
     if any(each.ladder and each.ladder.ran_out_of_time for each in result.players):
-        print("The time limit decided which games were played. --seconds allows more.")
+        print("The limit on CPU time decided which games were played. --seconds allows more.")
     if rows := [(each.player, str(each.equivalent)) for each in result.players if each.equivalent]:
         print()
         print_table(("player", f"depth of {result.yardstick} that one ply equals (95%)"), rows)
@@ -64,7 +64,7 @@ def command(
     ] = None,
     epsilon: options.Epsilon = 0.0,
     seconds: Annotated[
-        float, typer.Option(help="About the longest that each player may take against MCTS.")
+        float, typer.Option(help="About the most CPU time for each player against MCTS.")
     ] = 20.0,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder for a report with figures.")
