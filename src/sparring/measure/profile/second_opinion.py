@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from sparring.arena.game_loop import Variant, make_loop, with_noise
 from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs
+from sparring.arena.survey import survey
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
 from sparring.learn.automatic.recipe import first_recipes
-from sparring.learn.automatic.survey import survey
 from sparring.learn.first_model import new_architecture
 from sparring.learn.learner import Task
 from sparring.learn.loop import StoppingRule, train_until
