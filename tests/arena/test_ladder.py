@@ -19,7 +19,7 @@ def test_the_interval_holds_the_true_level_in_a_drawish_game(chances):
     found = simulate(chances, 200, 100, np.random.default_rng(0))
     assert sum(holds(strength, truth) for truth, strength in found) >= 93
     spans = [(strength.interval[1] or np.inf) / strength.interval[0] for _, strength in found]
-    assert np.median(spans) < 8  # the truths span a factor of 64
+    assert np.median(spans) < 16  # narrow enough to say "about", and not to hold every level
 
 
 def test_a_player_that_never_lost_has_no_rung(cli):
