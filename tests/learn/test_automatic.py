@@ -34,7 +34,7 @@ def test_it_stores_what_it_chose_and_beats_a_search(trained):
 
 def test_the_same_command_resumes_and_the_printed_one_repeats(trained, cli):
     out = cli("train", CONNECT_FOUR, "--minutes", 0.05, "--out", trained.run).out
-    assert f"resumed from {trained.steps:,}" in out and "as strong as MCTS with" in out
+    assert f"resumed from {trained.steps:,}" in out and "Without any search it is" in out
     (command,) = (line for line in out.splitlines() if "sparring train" in line)
     again = cli(*shlex.split(command)[1:], "--workers", 2, "--json").json
     assert (again["resumed_from"], again["weights_sha256"]) == (0, trained.weights_sha256)

@@ -177,11 +177,19 @@ def test_a_download_keeps_the_pending_roll(visit, tmp_path, form):
 
 def test_a_winning_move_that_is_merely_unproven_is_no_error(visit):
     page = visit("othello")
-    paste(page, WON_BY_54)
-    go_to(page, 59)
-    expect(page.locator("#verdict")).to_have_text("d8 wins by force, and a8 may win too.")
+    paste(page, "d3c3b3d2d1b2c4c5a1e3f3c2b6g3h3a2a3a4c1b5e6b7a5b4c6")
+    go_to(page, 25)
+    expect(page.locator("#verdict")).to_have_text("b8 wins by force, and c6 may win too.")
     judged(page)
     assert not page.locator("#history [aria-current] .gap").count()
+
+
+def test_a_solved_win_by_less_is_no_error(visit):
+    page = visit("othello")
+    paste(page, WON_BY_54)
+    go_to(page, 57)
+    expect(page.locator("#verdict")).to_have_text(re.compile(r"^\w\d is better by 2 points\.$"))
+    judged(page)
     blamed = page.locator("#errors [data-seat='0'] .number").all_text_contents()
     assert all(float(number) < 40 for number in blamed)
 
