@@ -109,6 +109,11 @@ def test_moves_of_mixed_shapes_compile(tmp_path, moves, play):
     assert_compiled_as_written(write(tmp_path, MIXED.format(moves, play)))
 
 
+def test_play_may_copy_the_board_byte_for_byte(tmp_path):
+    code = "part = np.array(board[: cell + 1], np.int8)\nboard[cell] = player * (part[cell] + 1)"
+    assert_compiled_as_written(write(tmp_path, in_play(code, "import numpy as np\n")))
+
+
 def test_a_helper_that_may_return_nothing_compiles(tmp_path, shared):
     text = changed((shared / "games/quoridor.py").read_text(), ("    return -1, -1\n", ""))
     assert_compiled_as_written(write(tmp_path, text))

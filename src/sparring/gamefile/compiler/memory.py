@@ -101,10 +101,8 @@ class Memory(Arithmetic):
             return self.load(item, "item")
         kind: Any = self._slot_type(site, "item")
         word = cell_word(storage)
-        load = f"load {word}, ptr {item.operand}"
-        if JUST_WRITTEN in site.root.marks:
-            load = f"load atomic {word}, ptr {item.operand} unordered"
-        loaded = self.emit(f"{load}, align 1{self._tag(site, 'item')}")
+        how = "load volatile" if JUST_WRITTEN in site.root.marks else "load"
+        loaded = self.emit(f"{how} {word}, ptr {item.operand}, align 1{self._tag(site, 'item')}")
         if kind.cls is float:
             return Value(kind, (loaded,))
         low, high = bounds_of(frozenset([storage]))
