@@ -62,6 +62,10 @@ def vast(n):
     return 2 ** (30 * int(n)) >> 88
 def hoard(n):
     return sum(len([n] * 1_000_000) for _ in range(40)) // 1000
+import enum
+class Letter(str, enum.Enum):
+    B = "b"
+MIXED = {"a": 1, Letter.B: 2}
 """
 FAULTS = {
     "down(5000 + n)": "line 3, in down: this recurses too deeply",
@@ -72,8 +76,10 @@ FAULTS = {
     "{1: 2}[n]": "KeyError",
     "[n][1:].pop()": "pop from empty list",
     "board[0].copy()[[n]].sum()": "IndexError",
+    "board[[0, 1], n - 4].sum()": "far edge",
 }
 ANSWERS = {"down(497 + n)": 499, "vast(n)": 4, "down(900 + n)": 902, "hoard(n)": 40_000}
+ANSWERS["MIXED.get('b'[:n], 0)"] = 2
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ from sparring.errors import SparringWarning
 
 PLAY = "board[cell] = player"
 SCORE = "return board[0] + board[1] + board[2]"
+TURN = "import enum\nclass Turn(enum.IntEnum):\n    ONE = 5\n    def __add__(self, n): return 1\n"
 OPENSPIEL = "import pyspiel\nGAME = pyspiel.load_game('tic_tac_toe')\n"
 TRY = in_play(f"try:\n    board[cell + 4] = 0\nexcept IndexError:\n    {PLAY}")
 
@@ -32,6 +33,21 @@ OBSTACLES = {
         in_play(f"{PLAY} * (One() == 1)", "class One:\n    def __eq__(self, other): return True\n"),
         "`One.__eq__` is not compiled",
         "One() == 1",
+    ),
+    "special method of an IntEnum": (
+        in_play(f"{PLAY} * (Turn.ONE + 0)", TURN),
+        "`+` is not compiled for a `Turn`",
+        "Turn.ONE + 0",
+    ),
+    "key of over 64 bits": (
+        in_play(f"{PLAY} * (VAST in KEYS)", "VAST = 2**70\nKEYS = {VAST}\n"),
+        "a whole number of over 64 bits is not compiled as a key",
+        "VAST in KEYS",
+    ),
+    "class of a generator": (
+        in_play(f"from typing import Iterator\nit = iter([1])\n{PLAY} * isinstance(it, Iterator)"),
+        "`isinstance` is not compiled for a generator",
+        "isinstance(it",
     ),
     "library": (
         in_play(f"from fractions import Fraction\n{PLAY} * Fraction(cell + 1, cell + 1).numerator"),

@@ -30,7 +30,6 @@ REFUSED = {
     "dict_order": "`.popitem` is not compiled",
     "counter_ties": "`.subtract` is not compiled",
     "cache_and_kinds": "a cached function is compiled only if",
-    "objects": "`Hand.__len__` is not compiled",
     "text_lines": "`groupby` is not compiled",
     "turned_deque": "`.extendleft` is not compiled",
 }

@@ -158,6 +158,13 @@ def test_an_edit_to_a_constant_is_never_served_from_the_cache(tmp_path):
     ]
 
 
+def test_nor_is_an_edit_to_the_order_of_a_set_that_is_written_out(tmp_path):
+    for cells in "{0, 8, 16}", "{8, 0, 16}":
+        text = changed(STRIP, ("in range(4)", f"in [n // 8 for n in {cells}] + [3]"))
+        game = sparring.load_game(write(tmp_path, text))
+        assert game.children(game.start())[0].argmax() == int(cells[1]) // 8
+
+
 @pytest.fixture
 def drifting(tmp_path, monkeypatch):
     """A game whose Python can be made to differ from its machine code, as by a compiler's fault."""

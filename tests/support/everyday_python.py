@@ -2,14 +2,14 @@
 
 The test makes a game file of this text. `board` is [[0, 1, 2], [3, 0, 5]], and `n` is 3.
 """
-# ruff: noqa: RUF005
+# ruff: noqa: C408, RUF005
 
 import copy
 import enum
 import heapq
 import itertools
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -233,3 +233,105 @@ def of_unpacking_and_none(n, board):
 def of_large_lists(n, board):
     rows = [list(range(900)) for _ in range(100 * n)]
     return sum(row[-n] for row in rows)
+
+
+def of_truth_and_text(n, board):
+    words = f" a{n}-b2\tc1 ".strip().replace("-", " ").split()
+    truths = bool(words), bool(words[n:]), bool(NAMES.keys()), bool(None), bool(range(n - 3))
+    return digest([*truths, *map(len, words), words[0].isalpha(), words[0][0].isalpha()])
+
+
+def of_patterns_with_a_rest(n, board):
+    found = []
+    for move in (1, 2, n), [n], "ab", ():
+        match move:
+            case (first, *rest):
+                found += [first, len(rest)]
+            case _:
+                found.append(type(move) is str)
+    match 1, 2, n:
+        case (*_, last):
+            found.append(last)
+    return digest(found)
+
+
+def first_two(*sources):
+    return next(sources[0]), next(sources[0])
+
+
+def listed(*functions):
+    return [*functions]
+
+
+def of_generators_that_are_handed_on(n, board):
+    found = [*first_two(cell for cell in range(n))]
+    for _, cells in enumerate(map(count_from, [n, 9])):
+        found += [next(cells), next(cells)]
+    (later,) = listed(lambda: n)
+    n += 1
+    return digest([*found, later()])
+
+
+def count_from(start):
+    yield from range(start, 99)
+
+
+class Token:
+    pass
+
+
+TOKENS = [Token(), Token()]
+
+
+class Side(enum.IntEnum):
+    WHITE, BLACK = 1, -1
+
+    @property
+    def other(self):
+        return Side(-self)
+
+
+class Row:
+    def __init__(self, cells):
+        self.cells = cells
+
+    def __len__(self):
+        return len(self.cells)
+
+    def __iter__(self):
+        yield from self.cells
+
+
+class Rest(Row):
+    def __init__(self, cells, start):
+        super().__init__(cells[start:])
+
+
+class Shift(NamedTuple):
+    rows: int
+    columns: int
+
+    def __add__(self, other):
+        return Shift(self.rows + other[1], self.columns)
+
+
+def of_special_methods_and_identity(n, board):
+    tokens = [Token() for _ in range(n)] + TOKENS
+    pairs = sum(a is b for a in tokens for b in tokens)
+    rests = [Rest([1, 2, 4], start) for start in (1, n)]
+    side = Side(board[0, 1]).other
+    return digest([pairs, *rests[0], *map(bool, rests), side + 1, *(Shift(1, n) + board[1, 1:])])
+
+
+@dataclass(frozen=True)
+class Stack:
+    owner: int
+    height: int = 1
+
+
+def of_records_and_rays(n, board):
+    move = dict(source=(0, n), stack=replace(Stack(n), height=2))
+    ray = itertools.takewhile(lambda column: column < n, itertools.count(board[0, 1]))
+    cells = [*board[range(2), range(2)], *board[(0, 1), (n - 1, 1)]]
+    stack = move["stack"]
+    return digest([stack.owner, stack.height, *ray, *cells, isinstance(n, str | float | int)])

@@ -21,6 +21,7 @@ from typing import Any
 import numpy as np
 
 from sparring.gamefile import ticker
+from sparring.gamefile.compiler.scopes import written_parts
 from sparring.gamefile.faults import GameFault, fault_at
 from sparring.gamefile.helper_modules import LIBRARIES
 from sparring.gamefile.nesting import deep_stack
@@ -60,16 +61,12 @@ _thread = _PerThread()
 
 
 @functools.lru_cache(maxsize=4096)
-def _written_parts(path: str, code: Any, instruction: int) -> list[bool]:
-    """For each part of the index that an instruction applies, whether it is a plain number."""
-    place = next(itertools.islice(code.co_positions(), instruction // 2, None))
+def _written_parts(path: str, code: Any, instruction: int) -> list[int]:
+    """The `written_parts` of the index that an instruction applies."""
+    end = next(itertools.islice(code.co_positions(), instruction // 2, None))[1::2]
     for node in ast.walk(ast.parse("".join(linecache.getlines(path)))):
-        if isinstance(node, ast.Subscript) and place[1::2] == (
-            node.end_lineno,
-            node.end_col_offset,
-        ):
-            parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-            return [isinstance(getattr(part, "operand", part), ast.Constant) for part in parts]
+        if isinstance(node, ast.Subscript) and (node.end_lineno, node.end_col_offset) == end:
+            return written_parts(node.slice)
     return []
 
 
@@ -96,7 +93,7 @@ class CheckedBoard(np.ndarray[Any, Any]):
         if self.is_checked and not is_library and not any(part is ... for part in parts):
             written = _written_parts(frame.f_code.co_filename, frame.f_code, frame.f_lasti)
             for place, part in enumerate(parts):
-                if isinstance(part, _WHOLE) and part < 0 and not any(written[place : place + 1]):
+                if isinstance(part, _WHOLE) and part < 0 and place not in written:
                     wraps = ", and a negative one would wrap to the far edge"
                     _thread.notes.blame(frame, self._range_of(index, place) + wraps)
 
@@ -173,12 +170,10 @@ def time_limit(seconds: float) -> Iterator[None]:
     """Raise a `GameFault` in the code within, wherever that has got to."""
     ticker.start()
     outer = _deadlines.get(thread := threading.get_ident(), [])
+    deadline = time.process_time() + seconds, time.monotonic() + seconds
     try:
         try:
-            _deadlines[thread] = [
-                *outer,
-                (time.process_time() + seconds, time.monotonic() + seconds),
-            ]
+            _deadlines[thread] = [*outer, deadline]
             yield
         finally:
             _deadlines[thread] = outer

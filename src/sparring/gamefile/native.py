@@ -83,11 +83,7 @@ class _Kernel:
         for kind, value in zip(self._signature.args, arguments, strict=True):
             if not hasattr(kind, "ndim"):
                 words.append(value)
-            elif (value.dtype, value.ndim, value.flags.c_contiguous) == (
-                kind.dtype.name,
-                kind.ndim,
-                True,
-            ):
+            elif value.dtype == kind.dtype.name and value.ndim == kind.ndim and value.flags["C"]:
                 words += [0, 0, 0, 0, value.ctypes.data, *value.shape, *value.strides]
             else:
                 raise TypeError(f"this kernel takes {kind}, not {value!r}")

@@ -246,7 +246,9 @@ class Remainder:
     def _of_function(self, function: FunctionType) -> list[Any]:
         if function not in self.units:
             if (found := self._reader.read(function)) is None:
-                self.gaps.add(f"the function {function.__name__}, whose text cannot be found")
+                name = function.__name__
+                if not (name.startswith("__") and _is_generated(name, function)):  # a dataclass's
+                    self.gaps.add(f"the function {name}, whose text cannot be found")
                 return []
             unit, resolver = found
             unit.constants = {name: value for name, (value, _) in resolver.used.items()}

@@ -6,11 +6,11 @@ import copy
 import difflib
 import dis
 import linecache
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from sparring.gamefile.compiler.scopes import closure_of, code_within, is_body_of
 from sparring.gamefile.faults import GameFault, fault_at, fault_from
 from sparring.gamefile.helper_modules import LIBRARIES
 
@@ -94,20 +94,12 @@ class Unit:
         return fault_at(self.path, getattr(node, "lineno", 0), cause, self.tree.name)
 
 
-def _holds(node: ast.Lambda, code: CodeType) -> bool:
-    """Whether all of `code` comes from the body of `node`."""
-    body = node.body
-    first, last = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
-    starts = [(line or 0, column or 0) for line, _, column, end in code.co_positions() if end]
-    return all(first <= start <= last for start in starts)
-
-
 def definition(function: FunctionType, module: ast.Module) -> ast.FunctionDef | None:
     """A copy of the part of `module` that defines `function`, as `Unit.tree` describes it."""
     code, found = function.__code__, list[ast.FunctionDef]()
     for node in ast.walk(module):
         if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
-            if code.co_name == "<lambda>" and _holds(node, code):
+            if code.co_name == "<lambda>" and is_body_of(node, code):
                 found += _statements("def _sp_lambda(): return", node)  # a name that versions hold
                 found[-1].args, found[-1].body[0].value = node.args, node.body  # type: ignore[attr-defined]
         elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
@@ -123,21 +115,18 @@ def definition(function: FunctionType, module: ast.Module) -> ast.FunctionDef | 
     return tree
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+def _global_names(code: CodeType) -> set[str]:
+    steps = (step for inner in code_within(code) for step in dis.get_instructions(inner))
+    return {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
 
 
 class Resolver(ast.NodeTransformer):
     """Finds what a function's global names stand for, and what it does that rules must not."""
 
     def __init__(self, unit: Unit, function: FunctionType) -> None:
-        cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        self._closure = dict(zip(function.__code__.co_freevars, cells, strict=True))
+        self._closure = closure_of(function)
         self._unit, self._names = unit, {**function.__globals__, **self._closure}
-        self._locals = _local_names(unit.tree) - {*_global_names(function.__code__)}
+        self._locals = _local_names(unit.tree) - _global_names(function.__code__)
         self.used: dict[str, tuple[Any, ast.AST]] = {}
         self.faults: list[GameFault] = []
 

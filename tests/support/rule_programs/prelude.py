@@ -8,7 +8,7 @@ import itertools  # noqa: F401
 import math
 import operator  # noqa: F401
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace  # noqa: F401
 from typing import NamedTuple
 
 import numpy as np

@@ -66,6 +66,10 @@ def bounds_of(classes: frozenset[type]) -> tuple[int, int]:
     return max(limit.min for limit in limits), min(limit.max for limit in limits)
 
 
+def _corners(operation: Operation, a: Number, b: Number) -> list[int]:
+    return [operation(m, n) for m in (a.low, a.high) for n in (b.low, b.high)]
+
+
 class Arithmetic(Flow):
     def as_int(self, value: Value) -> Value:
         """A truth value or a whole number of any class, as Python's `int`."""
@@ -141,9 +145,8 @@ class Arithmetic(Flow):
             word = self.emit(f"f{_PLAIN.get(operation, 'div')} double {x}, {y}")
             self.fail_if(self.emit(f"fcmp uno double {word}, 0.0"), NOT_A_NUMBER)
             return Value(Number(classes), (word,))
-        return self.cast(
-            self._on_wholes(operation, self.cast(a, classes), self.cast(b, classes)), classes
-        )
+        result = self._on_wholes(operation, self.cast(a, classes), self.cast(b, classes))
+        return self.cast(result, classes)
 
     def _fail_if_zero(self, divisor: Value) -> None:
         is_zero = self.compare(operator.eq, divisor, ZERO)
@@ -164,24 +167,20 @@ class Arithmetic(Flow):
         elif operation in (operator.floordiv, operator.mod):
             self._fail_if_zero(b)
         if a.type.is_constant and b.type.is_constant:
-            return self.within(
-                literal(operation(a.type.low, b.type.low)), LOWEST, HIGHEST, TOO_LARGE
-            )
+            result = literal(operation(a.type.low, b.type.low))
+            return self.within(result, LOWEST, HIGHEST, TOO_LARGE)
         if operation in (operator.floordiv, operator.mod):
             return self._divide(operation, a, b)
         x, y, (first, second) = a.operand, b.operand, (a.type, b.type)
         if operation in _BITWISE:
-            bits = max(
-                abs(n).bit_length() for n in (first.low, first.high, second.low, second.high)
-            )
+            bits = max(map(abs, (first.low, first.high, second.low, second.high))).bit_length()
             low = 0 if min(first.low, second.low) >= 0 else max(LOWEST, -1 << bits)
             high = min(HIGHEST, (1 << bits) - 1)
             masks = [each.high for each in (first, second) if each.low >= 0]
-            kind = (
-                whole(0, min(masks)) if masks and operation is operator.and_ else whole(low, high)
-            )
-            return number(kind, self.emit(f"{_BITWISE[operation]} i64 {x}, {y}"))
-        ends = [operation(m, n) for m in (first.low, first.high) for n in (second.low, second.high)]
+            if masks and operation is operator.and_:
+                low, high = 0, min(masks)
+            return number(whole(low, high), self.emit(f"{_BITWISE[operation]} i64 {x}, {y}"))
+        ends = _corners(operation, first, second)
         low, high = min(ends), max(ends)
         if operation is operator.rshift:
             return number(whole(low, high), self.emit(f"ashr i64 {x}, {y}"))
@@ -200,10 +199,8 @@ class Arithmetic(Flow):
         is_quotient, first, second = operation is operator.floordiv, a.type, b.type
         if second.low < 0:
             first = self.within(a, -HIGHEST, HIGHEST, TOO_LARGE).type
-            size = max(
-                abs(each)
-                for each in ((first.low, first.high) if is_quotient else (second.low, second.high))
-            )
+            limiting = first if is_quotient else second
+            size = max(abs(limiting.low), abs(limiting.high))
             kind = whole(max(-size, LOWEST), min(size, HIGHEST))
         elif is_quotient:
             ends = [m // n for m in (first.low, first.high) for n in (second.low or 1, second.high)]
@@ -214,10 +211,8 @@ class Arithmetic(Flow):
         if first.low >= 0 and second.low >= 0:
             return number(kind, self.emit(f"{'udiv' if is_quotient else 'urem'} i64 {x}, {y}"))
         if second.is_constant and second.low > 0 and second.low.bit_count() == 1:
-            shift, mask = (
-                f"ashr i64 {x}, {second.low.bit_length() - 1}",
-                f"and i64 {x}, {kind.high}",
-            )
+            shift = f"ashr i64 {x}, {second.low.bit_length() - 1}"
+            mask = f"and i64 {x}, {kind.high}"
             return number(kind, self.emit(shift if is_quotient else mask))
         rest = self.emit(f"srem i64 {x}, {y}")
         signs_differ = self.emit(f"icmp slt i64 {self.emit(f'xor i64 {rest}, {y}')}, 0")
@@ -228,6 +223,8 @@ class Arithmetic(Flow):
 
     def extreme(self, which: Operation, a: Value, b: Value) -> Value:
         """`min` or `max` of two whole numbers."""
+        if not (isinstance(a.type, Number) and isinstance(b.type, Number)):
+            self.refuse(f"`{which.__name__}` is not compiled for a whole number of over 64 bits")
         assert a.type.cls is b.type.cls is int
         ends = which(a.type.low, b.type.low), which(a.type.high, b.type.high)
         name = f"llvm.s{which.__name__}.i64"
@@ -236,9 +233,7 @@ class Arithmetic(Flow):
 
     def plain(self, operation: Operation, a: Value, b: Value) -> Value:
         """For sizes and offsets, which are far from overflow: no check is made."""
-        ends = [
-            operation(m, n) for m in (a.type.low, a.type.high) for n in (b.type.low, b.type.high)
-        ]
+        ends = _corners(operation, a.type, b.type)
         kind = whole(max(min(ends), LOWEST), min(max(ends), HIGHEST))
         if kind.is_constant:
             return Value(kind)

@@ -26,7 +26,7 @@ from sparring.gamefile.compiler.flow import (
     record,
 )
 from sparring.gamefile.compiler.objects import Objects, Spread
-from sparring.gamefile.compiler.operators import SIGNS, SYMBOLS, Options, is_record_tuple
+from sparring.gamefile.compiler.operators import SIGNS, SYMBOLS, Options
 from sparring.gamefile.compiler.primitives import CALLS, OUTLINED, Primitive, Suspended, Unrolled
 from sparring.gamefile.compiler.runtime import functions, iterators
 from sparring.gamefile.compiler.runtime.sequences import INDEXED
@@ -47,20 +47,10 @@ from sparring.gamefile.compiler.types import (
 _MAX_INLINED = 60
 _FREE_ROUNDS = 1024
 """A range that cannot be longer is not counted among a call's rounds."""
-_BY_NAME = {
-    "start",
-    "r",
-    "sep",
-    "n",
-    "axis",
-    "dtype",
-    "k",
-    "offset",
-    "shape",
-    "fill_value",
-    "shift",
-}
+_BY_NAME = {"start", "r", "sep", "n"}
+_BY_NAME |= {"axis", "dtype", "k", "offset", "shape", "fill_value", "shift"}
 """The plain parameters of the runtime whose originals can be given by name too."""
+_ITERATORS = {GeneratorType, Suspended}
 _CACHE = type(functools.cache(len))
 _PROLOGUE = [
     f"%{name} = getelementptr inbounds i64, ptr %run, i64 {index}"
@@ -184,21 +174,24 @@ class Calls(Objects):
         scope, held = kind.variant.scope, callee.items
         captured, defaults = held[: len(scope.captured)], held[len(scope.captured) :]
         given = self.bind(scope.name, scope.signature, arguments, options)
-        values = [
-            given.get(n) or defaults[p.default] for n, p in scope.signature.parameters.items()
-        ]
+        parameters = scope.signature.parameters.values()
+        values = [given.get(p.name) or defaults[p.default] for p in parameters]
         return self._enter(kind.variant, values + captured)
 
     def _call_known(self, target: Any, arguments: Sequence[Any], options: Options) -> Value:
         is_plain = not options and not any(isinstance(each, Spread) for each in arguments)
-        key, name = (
-            target if isinstance(target, Hashable) else None,
-            getattr(target, "__name__", ""),
-        )
+        key = target if isinstance(target, Hashable) else None
+        name = getattr(target, "__name__", "")
         if isinstance(model := CALLS.get(key, target), Primitive):
-            if not (is_plain or model is functions.replaced):
+            takes_names = model in (functions.replaced, functions.replaced_in_tuple)
+            if not (is_plain or takes_names):
                 self.refuse(f"`{name}` is not compiled with these arguments")
             return model.emit(self, *arguments, **options) or NOTHING
+        if target is dict and options:
+            pairs = [record(tuple, [self.constant(n), self.kept(v)]) for n, v in options.items()]
+            made = self._call_known(dict, arguments, {})
+            self.send(made, "update", "", record(tuple, pairs))
+            return made
         if isinstance(model, FunctionType) and (_is_runtime(model) or not is_library(model)):
             return self._call_function(model, name, arguments, options)
         if is_plain and len(arguments) == 2 and key in SYMBOLS:
@@ -212,18 +205,13 @@ class Calls(Objects):
                 self.refuse("`functools.cache` is not compiled on a recursive function")
             return result
         if not isinstance(target, type):
-            self.mismatch(
-                f"{'' if name else 'calling '}{{}} is not compiled", Value(Static(target))
-            )
+            cause = "{} is not compiled" if name else "calling {} is not compiled"
+            self.mismatch(cause, Value(Static(target)))
         kept = [each if isinstance(each, Spread) else self.kept(each) for each in arguments]
         return self.construct(target, kept, {n: self.kept(value) for n, value in options.items()})
 
     def _call_function(
-        self,
-        target: FunctionType,
-        name: str,
-        arguments: Sequence[Any],
-        options: Options,
+        self, target: FunctionType, name: str, arguments: Sequence[Any], options: Options
     ) -> Value:
         if not (scope := scope_of(target)):
             self.refuse(f"the text of `{name}` cannot be found")
@@ -240,12 +228,17 @@ class Calls(Objects):
         """`values` are the parameters, and then what the function has captured."""
         if not (function.is_runtime or function.scope.is_comprehension):
             count = len(function.scope.parameters)
-            values = [self.kept(value) for value in values[:count]] + values[count:]
+            values = [*map(self._kept_argument, values[:count]), *values[count:]]
         if function.scope.is_generator:
             return record(GeneratorType, values, function)
         if function.is_runtime and function.host not in OUTLINED:
             return self._inline(function, values)
         return self.call_instance(function, values)
+
+    def _kept_argument(self, value: Value) -> Value:
+        """The tuple of `*arguments` is the only one whose items have not been kept already."""
+        is_tuple = value.is_fixed and value.type.cls is tuple
+        return record(tuple, [*map(self.kept, value.items)]) if is_tuple else self.kept(value)
 
     def _inline(self, function: Function, values: list[Value], on_yield: Any = None) -> Value:
         if sum(1 for _ in self.frame.chain()) > _MAX_INLINED:
@@ -295,9 +288,8 @@ class Calls(Objects):
         result = self._results.get(key) if instance.is_active else instance.result
         words, results = result.words if result else (), self.name()
         self.blocks[0].lines.insert(0, f"{results} = alloca [{len(words)} x i64]")
-        call = functools.partial(
-            self.emit, f"call fastcc i1 {instance.name}({listed}, ptr {results})"
-        )
+        instruction = f"call fastcc i1 {instance.name}({listed}, ptr {results})"
+        call = functools.partial(self.emit, instruction)
         self.fail_if(self.deeper(call) if instance.is_active else call())
         if result is None:
             self.fail()
@@ -315,9 +307,8 @@ class Calls(Objects):
             before, self.variables = self.changes, {}
             self.blocks = [Block("start", list(_PROLOGUE))]
             self.block, instance.parameters = self.blocks[0], self._parameters[key]
-            given = Value(
-                instance.parameters, tuple(self.name() for _ in instance.parameters.words)
-            )
+            words = tuple(self.name() for _ in instance.parameters.words)
+            given = Value(instance.parameters, words)
             frame = Frame(function, self._contexts.setdefault(key, len(self._contexts)))
             head = f"{instance.name}({_arguments(given)}"
             if function.host is iterators.drive:
@@ -335,10 +326,8 @@ class Calls(Objects):
         instance.result = self._results.get(key)
         with contextlib.suppress(Unreachable):
             value = self._run_body(frame, given.items)
-            kind = (
-                self.learn(self._results, key, value.type) if instance.is_reentered else value.type
-            )
-            instance.result = kind
+            learnt = self.learn(self._results, key, value.type) if instance.is_reentered else None
+            instance.result = kind = learnt or value.type
             words = zip(kind.words, self.convert(value, kind), strict=False)
             for index, (word, operand) in enumerate(words):
                 self.do(f"store {word} {operand}, ptr {self.word_at('%results', index)}")
@@ -347,9 +336,8 @@ class Calls(Objects):
 
     def _coroutine(self, frame: Frame, given: Value) -> str:
         token = self.external("token", "llvm.coro.id", "i32 8", "ptr null", "ptr null", "ptr null")
-        memory = self.emit(
-            f"call ptr @allocate(ptr %arena, i64 {self.external('i64', 'llvm.coro.size.i64')})"
-        )
+        size = self.external("i64", "llvm.coro.size.i64")
+        memory = self.emit(f"call ptr @allocate(ptr %arena, i64 {size})")
         self.do(f"br i1 {self.emit(f'icmp eq ptr {memory}, null')}, label %full, label %begin")
         self.blocks.append(Block("begin"))
         self.block = self.blocks[-1]
@@ -394,14 +382,14 @@ class Calls(Objects):
 
     def opened(self, items: Value) -> Value:
         """As `iter`, at the moment when Python calls it. It changes nothing for a sequence."""
+        plain = *INDEXED, GeneratorType, Suspended, enum.EnumType
+        return self.dispatch(
+            items, lambda each: each if issubclass(each.type.cls, plain) else self._iterator(each)
+        )
 
-        def arm(items: Value) -> Value:
-            is_plain = issubclass(
-                items.type.cls, (*INDEXED, GeneratorType, Suspended, enum.EnumType)
-            )
-            return items if is_plain else self.send(items, "__iter__", "a loop")
-
-        return self.dispatch(items, arm)
+    def _iterator(self, items: Value) -> Value:
+        made = self.send(self.in_memory(items), "__iter__", "a loop")
+        return made if {k.cls for k in made.type.members} <= _ITERATORS else self.fail()
 
     def iterate(self, items: Value, body: Callable[[Value], Any]) -> None:
         """Emit a loop, with `body` for each item. The code goes on where the items run out."""
@@ -420,7 +408,7 @@ class Calls(Objects):
         elif type(items.known) is str:
             self.iterate(self.constant(_members(items.known)), body)
         else:
-            self.iterate(self.send(self.in_memory(items), "__iter__", "a loop"), body)
+            self.iterate(self._iterator(items), body)
 
     def _generate(self, generator: Value, body: Callable[[Value], Any]) -> None:
         function, reader, spot, place = generator.type.variant, self.frame, self.spot, self.place
@@ -459,23 +447,9 @@ class Calls(Objects):
             return self.binary(operator.add, at, step).operand
 
         is_rising = self.compare(operator.gt, step, literal(0))
-        self.path(
-            [],
-            self.loop,
-            (self.spot, range),
-            one_round,
-            f"i64 {start.operand}",
-            not (start.words or stop.words),
-        )
+        first, is_fixed = f"i64 {start.operand}", not (start.words or stop.words)
+        self.path([], self.loop, (self.spot, range), one_round, first, is_fixed)
         self.land(done)
-
-    def spread(self, value: Value) -> list[Any]:
-        """The arguments that `*value` gives."""
-        if is_record_tuple(value):
-            return value.items
-        return [
-            Spread(self.dispatch(value, lambda each: self.call(self.constant(tuple), [each], {})))
-        ]
 
 
 @functools.cache

@@ -9,10 +9,9 @@ from typing import Any
 from sparring.gamefile.helper_modules import LIBRARIES
 
 _PLAIN_BASES = {object, tuple, enum.Enum}
-_HARMLESS = {"__init__", "__post_init__", "__str__", "__repr__", "__format__", "__annotate_func__"}
+_HARMLESS = {"__post_init__", "__str__", "__repr__", "__format__", "__annotate_func__"}
 _OPERATORS = {"__add__", "__sub__", "__mul__"}
-_AS_CONTAINER = {"__getitem__", "__setitem__", "__contains__"}
-_MISSING: Any = object()
+_NOT_ON_TUPLES = {"__init__", "__getitem__", "__setitem__", "__contains__", "__len__", "__iter__"}
 
 
 def is_library(value: Any) -> bool:
@@ -31,10 +30,24 @@ def is_generated(function: Any) -> bool:
     return function.__code__.co_filename.startswith("<") or is_library(function)
 
 
-def member(cls: type, name: str, default: Any = _MISSING) -> Any:
+def member(cls: type, name: str, default: Any = None) -> Any:
     """What the class or a base defines, before any binding."""
-    found = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), default)
-    return None if found is _MISSING else found
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), default)
+
+
+@functools.cache
+def special_methods(cls: type) -> list[str]:
+    """Those that the author has given the class, and that may change what an operation does."""
+    has_generated = dataclasses.is_dataclass(cls) or issubclass(cls, tuple | enum.Enum)
+    members = [item for base in cls.__mro__ if not is_library(base) for item in vars(base).items()]
+    found = []
+    for name, value in members:
+        is_special = name.startswith("__") and name.endswith("__") and name not in _HARMLESS
+        function = getattr(value, "__func__", value)
+        is_usual = has_generated and isinstance(function, FunctionType) and is_generated(function)
+        if is_special and callable(function) and not (is_usual or isinstance(value, type)):
+            found.append(name)
+    return found
 
 
 @functools.cache
@@ -46,32 +59,18 @@ def obstacle_in(cls: Any) -> str:
         return f"`{cls.__name__}` is not compiled"
     if type(cls) not in (type, enum.EnumType):
         return f"`{cls.__name__}` has a metaclass, which is not compiled"
-    allowed = _HARMLESS - {"__init__"} if is_tuple else _HARMLESS | _AS_CONTAINER
-    for base in own:
-        for name, value in vars(base).items():
-            is_special = (name.startswith("__") and name.endswith("__")) or name == "_missing_"
-            is_code = callable(value) or isinstance(value, staticmethod | classmethod)
-            is_ours = value is not None and is_code and not isinstance(value, type)
-            borrowed = (
-                name in ("__eq__", "__hash__") and is_ours and not isinstance(value, FunctionType)
-            )
-            if (
-                is_special
-                and is_ours
-                and name not in allowed | _OPERATORS
-                and (borrowed or not is_generated(value))
-            ):
-                return f"`{cls.__name__}.{name}` is not compiled: use a method with a plain name"
+    allowed = _OPERATORS if is_tuple else _OPERATORS | _NOT_ON_TUPLES
+    allowed = allowed - {"__iter__"} if hasattr(cls, "keys") else allowed  # `dict` would use that
+    for name in special_methods(cls):
+        if name not in allowed:
+            return f"`{cls.__name__}.{name}` is not compiled: use a method with a plain name"
     return _obstacle_in_dataclass(cls) if dataclasses.is_dataclass(cls) else ""
 
 
 def _obstacle_in_dataclass(cls: Any) -> str:
     fields = dataclasses.fields(cls)
-    generated = [
-        name
-        for name in ("__init__", "__eq__", "__lt__")
-        if member(cls, name) is not member(object, name)
-    ]
+    names = "__init__", "__eq__", "__lt__"
+    generated = [name for name in names if member(cls, name) is not member(object, name)]
     is_plain = all(name in vars(cls) for name in ["__dataclass_fields__", *generated])
     has_init_var = any(
         isinstance(f.type, dataclasses.InitVar | str) and "InitVar" in str(f.type)
@@ -91,9 +90,7 @@ def compared_fields(cls: type) -> list[str] | None:
 
 def fields_in(value: Any) -> dict[str, Any]:
     """The attributes that an object holds itself."""
-    slots = [
-        name for base in type(value).__mro__ for name in vars(base) if is_slot(vars(base)[name])
-    ]
+    slots = [n for base in type(value).__mro__ for n, each in vars(base).items() if is_slot(each)]
     found = {name: getattr(value, name) for name in slots if hasattr(value, name)}
     return found | {n: v for n, v in getattr(value, "__dict__", {}).items() if n != "__objclass__"}
 

@@ -4,6 +4,7 @@ import collections
 import ctypes
 import enum
 import math
+import numbers
 from dataclasses import dataclass
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
@@ -11,7 +12,12 @@ from typing import Any
 import numpy as np
 
 from sparring.gamefile.compiler.arithmetic import NUMPY_CLASSES
-from sparring.gamefile.compiler.classes import compared_fields, fields_in, obstacle_in
+from sparring.gamefile.compiler.classes import (
+    compared_fields,
+    fields_in,
+    obstacle_in,
+    special_methods,
+)
 from sparring.gamefile.compiler.flow import Value, float_text, literal
 from sparring.gamefile.compiler.memory import Memory
 from sparring.gamefile.compiler.primitives import CALLS, MODELS, ORDERED, SIZE, array_record
@@ -49,7 +55,8 @@ class _Size(int):
 
 def _is_number(value: Any) -> bool:
     cls: Any = type(value)
-    if cls in (bool, int, float, *NUMPY_CLASSES) or isinstance(value, enum.IntEnum):
+    is_member = isinstance(value, enum.IntEnum) and not special_methods(cls)
+    if is_member or cls in (bool, int, float, *NUMPY_CLASSES):
         is_whole = kind_of(cls) is not float
         return LOWEST <= int(value) <= HIGHEST if is_whole else not math.isnan(value)
     return False
@@ -59,30 +66,31 @@ def _stand_in(key: Any) -> Any:
     """Numbers that have the hash which `runtime.tables` gives to `key`."""
     if isinstance(key, int | np.integer | np.bool_):
         return int(key)
-    if isinstance(key, float):
-        return int(key) if abs(key) < 1e18 else 0
+    if isinstance(key, numbers.Real):
+        return int(float(key)) if abs(float(key)) < 1e18 else 0
     if isinstance(key, tuple | frozenset):
-        return (tuple if isinstance(key, tuple) else _HashedAlike)(map(_stand_in, key))
+        return tuple(map(_stand_in, key)) if isinstance(key, tuple) else frozenset(map(_Item, key))
     if isinstance(key, str | enum.Enum):
-        return tuple(map(ord, key.name if isinstance(key, enum.Enum) else key))
+        return tuple(map(ord, key if isinstance(key, str) else key.name))
     names = compared_fields(type(key))
     return 0 if names is None else tuple(_stand_in(getattr(key, name)) for name in names)
 
 
-class _HashedAlike(tuple[Any, ...]):
-    """Hashes as a frozenset would, even if several items have the one stand-in."""
+@dataclass(eq=False)
+class _Item:
+    """Stands in for an item of a frozenset. Unlike two equal stand-ins, two of these stay apart."""
+
+    key: Any
 
     def __hash__(self) -> int:
-        return hash(
-            frozenset(type("Item", (), {"__hash__": lambda _, i=i: hash(i)})() for i in self)
-        )
+        return hash(_stand_in(self.key))
 
 
 def _keys_by_slot(items: Any) -> list[Any]:
     """A set's slots in CPython: 0 if it is free, -1 for a removed key, or else (key,)."""
     word = ctypes.sizeof(ctypes.c_ssize_t)
     _, _, mask, table = (ctypes.c_ssize_t * 4).from_address(id(items) + object.__basicsize__)
-    keys = {id(key) : (key,) for key in items}  # fmt: skip
+    keys = {id(key): (key,) for key in items}
     addresses = (ctypes.c_ssize_t.from_address(table + 2 * word * n).value for n in range(mask + 1))
     return [address and keys.get(address, -1) for address in addresses]
 
@@ -204,9 +212,8 @@ class Constants(Memory):
             for name, field in fields.items():
                 held = self._type_of(field)
                 is_attribute = cls not in MODELS and name != IS_CONSTANT
-                self.learn(
-                    kind.site.root.slots, name, self.join(UNBOUND, held) if is_attribute else held
-                )
+                held = self.join(UNBOUND, held) if is_attribute else held
+                self.learn(kind.site.root.slots, name, held)
         else:
             is_modelled = isinstance(value, BuiltinMethodType) and value in CALLS
             kind = Static(next(key for key in CALLS if key == value) if is_modelled else value)
@@ -231,12 +238,8 @@ class Constants(Memory):
             family = self._type_of(value).family
             words = [str([option.family for option in kind.options].index(family))]
             for option in kind.options:
-                is_held = option.family == family
-                words += (
-                    self._words(value, option)
-                    if is_held
-                    else ["zeroinitializer"] * len(option.words)
-                )
+                unused = ["zeroinitializer"] * len(option.words)
+                words += self._words(value, option) if option.family == family else unused
             return words
         if isinstance(kind, Record):
             pairs = zip(self._known[id(value)][2], kind.items, strict=True)
@@ -254,18 +257,14 @@ class Constants(Memory):
         if isinstance(value, _Memory):
             held = [(item, slots["item"]) for item in value.items]
         else:
-            is_record = isinstance(value, tuple)
-            fields = (
-                {"length": len(value), "buffer": _Memory(value)}
-                if is_record
-                else self._known[id(value)][2]
-            )
+            as_tuple = isinstance(value, tuple) and {"length": len(value), "buffer": _Memory(value)}
+            fields = as_tuple or self._known[id(value)][2]
             held = [(fields.get(name, UNBOUND.value), slot) for name, slot in slots.items()]
         words = [
             ("i64" if word == "i1" else word, operand)
             for item, slot in held
             for word, operand in zip(slot.words, self._words(item, slot), strict=True)
-        ]
+        ] or [("i64", "0")]  # each object needs an address of its own
         return f"{{{', '.join(word for word, _ in words)}}} {{{', '.join(map(' '.join, words))}}}"
 
     def definitions(self) -> list[str]:

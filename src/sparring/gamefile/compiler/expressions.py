@@ -4,6 +4,7 @@ import ast
 import builtins
 import dis
 import functools
+import itertools
 import operator
 from collections.abc import Sequence
 from types import FunctionType
@@ -14,9 +15,10 @@ import numpy as np
 from sparring.gamefile.compiler.arithmetic import Operation
 from sparring.gamefile.compiler.calls import Calls, Cell, Function
 from sparring.gamefile.compiler.flow import NOTHING, UNKNOWN, Merge, Reason, Value, literal, record
+from sparring.gamefile.compiler.objects import Spread
 from sparring.gamefile.compiler.primitives import USED_AS_OBJECT
 from sparring.gamefile.compiler.runtime import sequences, tables, text
-from sparring.gamefile.compiler.scopes import code_within
+from sparring.gamefile.compiler.scopes import closure_of, code_within, written_parts
 from sparring.gamefile.compiler.types import UNBOUND, Static, Union
 
 OPERATIONS: dict[type, Operation] = {
@@ -30,16 +32,6 @@ OPERATIONS: dict[type, Operation] = {
 }  # fmt: skip
 _FOLDED = ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.operator, ast.unaryop, ast.Load
 _LONGEST_RECORD = 32
-
-
-def written_parts(index: ast.expr) -> list[int]:
-    """Which parts of an index are plain numbers, such as the `-1` of `board[-1, column]`."""
-    parts = index.elts if isinstance(index, ast.Tuple) else [index]
-    return [
-        n
-        for n, part in enumerate(parts)
-        if isinstance(getattr(part, "operand", part), ast.Constant)
-    ]
 
 
 @functools.cache
@@ -106,17 +98,11 @@ class Expressions(Calls):
             value = self.variable(node.id)
             if self.is_in_cell(scope, node.id):
                 value = self.load(self._cell(node.id), "value")
-            if value.type.cls is object and UNBOUND in value.type.members:
-                return self.dispatch(
-                    value, lambda each: self.fail() if each.type == UNBOUND else each
-                )
-            return value
+            if value.type.cls is not object or UNBOUND not in value.type.members:
+                return value
+            return self.dispatch(value, lambda each: self.fail() if each.type == UNBOUND else each)
         self.at(node)
-        if node.id in host.__code__.co_freevars:
-            return self.constant(
-                host.__closure__[host.__code__.co_freevars.index(node.id)].cell_contents
-            )
-        for names in (host.__globals__, vars(builtins)):
+        for names in (closure_of(host), host.__globals__, vars(builtins)):
             if node.id in names:
                 return self.constant(names[node.id])
         self.fail()
@@ -141,20 +127,28 @@ class Expressions(Calls):
         return value
 
     def _Attribute(self, node: ast.Attribute) -> Value:
+        if (cls := self._class_for_super(node.value)) is not None:
+            owner = self._Name(ast.Name(self.frame.function.scope.parameters[0]))
+            return self.dispatch(owner, lambda each: self.inherited(each, cls, node.attr))
         owner = self.value(node.value)
         self.at(node)
         return self.attribute(owner, node.attr, self.frame.function.is_runtime)
+
+    def _class_for_super(self, node: Any) -> Any:
+        """If `node` is `super()` directly within a method, the class that defines the method."""
+        scope, host = self.frame.function
+        is_bare = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "super"
+        if is_bare and not (node.args or scope.parent) and self.value(node.func).known is super:
+            return closure_of(host).get("__class__")
+        return None
 
     def container(self, node: ast.expr) -> Value:
         """What is indexed. `board.flat` is an iterator anywhere else."""
         if isinstance(node, ast.Attribute) and node.attr == "flat":
             owner = self.value(node.value)
             self.at(node)
-            return (
-                record(np.flatiter, [owner])
-                if owner.type.cls is np.ndarray
-                else self.attribute(owner, "flat")
-            )
+            is_array = owner.type.cls is np.ndarray
+            return record(np.flatiter, [owner]) if is_array else self.attribute(owner, "flat")
         return self.value(node)
 
     def _Subscript(self, node: ast.Subscript) -> Value:
@@ -175,11 +169,8 @@ class Expressions(Calls):
 
     def _UnaryOp(self, node: ast.UnaryOp) -> Value:
         if isinstance(node.op, ast.Not):
-            return self.either(
-                functools.partial(self.condition, node.operand),
-                lambda: literal(False),
-                lambda: literal(True),
-            )
+            test = functools.partial(self.condition, node.operand)
+            return self.either(test, lambda: literal(False), lambda: literal(True))
         value = self.value(node.operand)
         self.at(node)
         return self.unary(OPERATIONS[type(node.op)], value)
@@ -202,16 +193,14 @@ class Expressions(Calls):
             for part in node.values[:-1]:
                 if isinstance(part, ast.Compare) and isinstance(part.ops[0], ast.Is | ast.IsNot):
                     # As a condition, it narrows the type of its variable for the parts after it.
-                    self.either(
-                        functools.partial(self.condition, part), *arms[:: 1 if is_or else -1]
-                    )
+                    self.either(functools.partial(self.condition, part), *arms)
                 else:
                     self._leave_if(self.value(part), is_or, end)
             return self.value(node.values[-1])
 
         end: Merge = []
         is_or = isinstance(node.op, ast.Or)
-        arms = [lambda: self.jump(end, literal(is_or)), lambda: None]
+        arms = [lambda: self.jump(end, literal(is_or)), lambda: None][:: 1 if is_or else -1]
         self.path(end, chain)
         return self.land(end)
 
@@ -274,22 +263,26 @@ class Expressions(Calls):
             if not isinstance(part, ast.Starred):
                 found.append(self.value(part))
                 continue
-            spread = self.spread(self.fresh(part.value), part)
-            if spread and not isinstance(spread[0], Value):
+            spread = self.spread(part)
+            if spread and isinstance(spread[0], Spread):
                 self.at(node)
                 listed = self.sequence(list, self.site(self.spot), found)
                 self.run(sequences.List.extend, listed, spread[0].items)
                 self._add_items(listed, node.elts[place + 1 :], "append", "extend")
                 self.at(node)
-                return self.call(self.constant(tuple), [listed], {})
+                return self.run(tuple, listed)
             found += spread
         self.at(node)
         whole = record(tuple, found)
         return self.in_memory(whole) if len(found) > _LONGEST_RECORD else whole
 
-    def spread(self, value: Value, node: Any = None) -> list[Any]:
+    def spread(self, node: ast.Starred) -> list[Any]:
+        """The arguments that `*value` gives."""
+        value = self.fresh(node.value)
         self.at(node)
-        return super().spread(value)
+        if value.is_fixed:
+            return value.items
+        return [Spread(self.dispatch(value, functools.partial(self.run, tuple)))]
 
     def _add_items(self, owner: Value, parts: Sequence[ast.expr], one: str, many: str) -> Value:
         for part in parts:
@@ -305,35 +298,29 @@ class Expressions(Calls):
             shared = self.constant(_literal_list(node))
             if USED_AS_OBJECT not in shared.type.site.root.marks:
                 return Value(shared.type, shared.words)
-        plain = next(
-            (n for n, e in enumerate(node.elts) if isinstance(e, ast.Starred)), len(node.elts)
-        )
-        items = [self.value(part) for part in node.elts[:plain]]
+        plain = itertools.takewhile(lambda part: not isinstance(part, ast.Starred), node.elts)
+        items = [*map(self.value, plain)]
         self.at(node)
         made = self.sequence(list, self.site(self.spot), items)
-        return self._add_items(made, node.elts[plain:], "append", "extend")
+        return self._add_items(made, node.elts[len(items) :], "append", "extend")
 
     def _folded_set(self, node: ast.Set) -> frozenset[Any] | None:
         """The constant that Python makes of a set that is written out. Its order may be another."""
         if (items := _literal_items(node)) is None:
             return None
-        held = (
-            c for code in code_within(self.frame.function.host.__code__) for c in code.co_consts
-        )
-        return next(
-            (c for c in held if type(c) is frozenset and {*map(repr, c)} == {*map(repr, {*items})}),
-            None,
-        )
+        codes, wanted = code_within(self.frame.function.host.__code__), {*map(repr, {*items})}
+        held = [each for code in codes for each in code.co_consts if type(each) is frozenset]
+        return next((each for each in held if {*map(repr, each)} == wanted), None)
 
     def _Set(self, node: ast.Set) -> Value:
         folded = self._folded_set(node) if len(node.elts) > 2 else None
         self.at(node)
-        made = self.call(self.constant(set), [self.constant(folded)] if folded else [], {})
+        made = self.run(set, self.constant(folded)) if folded else self.run(set)
         return made if folded else self._add_items(made, node.elts, "add", "update")
 
     def _Dict(self, node: ast.Dict) -> Value:
         self.at(node)
-        made = self.call(self.constant(dict), [], {})
+        made = self.run(dict)
         for key, part in zip(node.keys, node.values, strict=True):
             pair = [self.value(each) for each in (key, part) if each]
             self.at(part)
@@ -343,10 +330,8 @@ class Expressions(Calls):
     def closure(self, node: Any) -> Value:
         """It holds what it captures, and then its defaults."""
         scope = self.frame.function.scope.inner[node]
-        outside = [
-            self.iterable(e) if scope.is_comprehension else self.value(e)
-            for e in scope.evaluated_outside
-        ]
+        evaluate = self.iterable if scope.is_comprehension else self.value
+        outside = [*map(evaluate, scope.evaluated_outside)]
         self.at(node)
         outside = [self.opened(outside[0])] if scope.is_comprehension else outside
         held = [*map(self.variable, scope.captured), *outside]
@@ -358,7 +343,7 @@ class Expressions(Calls):
 
     def _ListComp(self, node: ast.expr) -> Value:
         cls = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}[type(node)]
-        return self.call(self.constant(cls), [self.closure(node)], {})
+        return self.run(cls, self.closure(node))
 
     _SetComp = _DictComp = _ListComp
 
@@ -379,11 +364,7 @@ class Expressions(Calls):
             return self._skip_print([*node.args, *(each.value for each in node.keywords)])
         arguments: list[Any] = []
         for part in node.args:
-            arguments += (
-                self.spread(self.fresh(part.value), part)
-                if isinstance(part, ast.Starred)
-                else [self.fresh(part)]
-            )
+            arguments += self.spread(part) if isinstance(part, ast.Starred) else [self.fresh(part)]
         options = {each.arg or "": self.fresh(each.value) for each in node.keywords}
         self.at(node)
         if "" in options:
@@ -395,7 +376,7 @@ class Expressions(Calls):
         for part in parts:
             for piece in part.values if isinstance(part, ast.JoinedStr) else [part]:
                 if isinstance(piece, ast.Starred):
-                    self.spread(self.fresh(piece.value), piece)
+                    self.spread(piece)
                 elif isinstance(piece, ast.FormattedValue):
                     self.fresh(piece.value)
                     self._skip_print([piece.format_spec] if piece.format_spec else [])

@@ -43,7 +43,8 @@ class _Pickler(pickle.Pickler):
         if any(dis.opmap["IMPORT_NAME"] in code.co_code[::2] for code in codes):
             raise pickle.PicklingError("what it imports is not known until it runs")
         return (
-            marshal.dumps(function.__code__, 2),
+            marshal.dumps(function.__code__, 2),  # which sorts its sets, so they follow
+            [each for code in codes for each in code.co_consts if type(each) is frozenset],
             [function.__globals__.get(name, ...) for name in names],
             [cell.cell_contents for cell in function.__closure__ or ()],
             function.__defaults__,
@@ -59,11 +60,8 @@ class _Pickler(pickle.Pickler):
             is_own = not is_library(value)
             state = self._function(value) if is_own else (value.__module__, value.__qualname__)
         elif isinstance(value, type) and not is_library(value):
-            state = (
-                value.__name__,
-                value.__mro__[1:],
-                [i for i in vars(value).items() if i[0] != "__module__"],
-            )
+            members = [item for item in vars(value).items() if item[0] != "__module__"]
+            state = value.__name__, value.__mro__[1:], members
         elif isinstance(value, type):
             return NotImplemented if value.__module__ != "builtins" else (_parts, (value.__name__,))
         elif isinstance(value, property | staticmethod | classmethod):

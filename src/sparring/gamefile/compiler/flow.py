@@ -39,6 +39,11 @@ class Value(NamedTuple):
         return self.words[0] if self.words else str(self.type.low)
 
     @property
+    def is_fixed(self) -> bool:
+        """Whether it is a tuple whose length is known, and whose items have a type each."""
+        return isinstance(self.type, Record) and issubclass(self.type.cls, tuple)
+
+    @property
     def items(self) -> list["Value"]:
         """The items of a record, or each member of a union as if it were the one that is held."""
         is_union = isinstance(self.type, Union)

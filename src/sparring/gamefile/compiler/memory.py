@@ -52,7 +52,8 @@ class Memory(Arithmetic):
         return memory
 
     def new(self, cls: Any, site: Site) -> Value:
-        return Value(Pointer(cls, site), (self.allocate(literal(1), size_of(site)),))
+        """Even one without fields has an address of its own."""
+        return Value(Pointer(cls, site), (self.allocate(literal(1), size_of(site) or 8),))
 
     def word_at(self, address: str, index: int) -> str:
         return self.emit(f"getelementptr inbounds i64, ptr {address}, i64 {index}")

@@ -4,7 +4,7 @@ import dataclasses
 import enum
 import inspect
 from collections.abc import Mapping, Sequence
-from types import FunctionType, MethodType, ModuleType
+from types import FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,10 @@ from sparring.gamefile.compiler.classes import (
 )
 from sparring.gamefile.compiler.constants import IS_CONSTANT
 from sparring.gamefile.compiler.flow import UNKNOWN, Value, literal, record
-from sparring.gamefile.compiler.operators import Operators, Options
-from sparring.gamefile.compiler.primitives import CHANGES_A_CONSTANT, MODELS, Facts
+from sparring.gamefile.compiler.operators import Operators, Options, is_unique
+from sparring.gamefile.compiler.primitives import CHANGES_A_CONSTANT, MODELS, Facts, Suspended
 from sparring.gamefile.compiler.runtime import functions
-from sparring.gamefile.compiler.types import UNBOUND, Number, Pointer, Record, Static, Union
+from sparring.gamefile.compiler.types import UNBOUND, Pointer, Record, Static, Union, classes_of
 from sparring.gamefile.compiler.wording import described
 
 _ABSENT: Any = object()
@@ -42,11 +42,7 @@ def bound(function: Any, owner: Value) -> Value:
 
 class Objects(Operators):
     def bind(
-        self,
-        name: str,
-        signature: inspect.Signature,
-        arguments: Sequence[Any],
-        options: Options,
+        self, name: str, signature: inspect.Signature, arguments: Sequence[Any], options: Options
     ) -> dict[str, Value]:
         """The parameters that a call gives."""
         given, parameters = list(arguments), signature.parameters.values()
@@ -72,7 +68,7 @@ class Objects(Operators):
         kind = owner.type
         if isinstance(kind, Union):
             return self.dispatch(owner, lambda each: self.attribute(each, name, is_runtime))
-        classes = kind.classes if isinstance(kind, Number) else [kind.cls]
+        classes = classes_of(kind)
         is_public = all(hasattr(c, name) for c in classes) and (name[0] != "_" or name in _PUBLIC)
         if isinstance(kind, Static):
             is_readable = isinstance(kind.value, ModuleType | type | Facts | np.dtype)
@@ -97,18 +93,15 @@ class Objects(Operators):
 
     def _own_attribute(self, owner: Value, name: str) -> Value | None:
         cls = owner.type.cls
-        name = (
-            f"_{name}_"
-            if type(member(cls, name)) is enum.property and name in ("name", "value")
-            else name
-        )
+        if name in ("name", "value") and type(member(cls, name)) is enum.property:
+            name = f"_{name}_"
         found = member(cls, name, _ABSENT)
         if type(found) is property:
             return self.run(found.fget, owner)
         if name in getattr(cls, "_fields", ()) and type(found).__name__ == "_tuplegetter":
             return owner.items[int(cls._fields.index(name))]
         if name == "_replace" and issubclass(cls, tuple) and is_generated(found):
-            return bound(functions.replaced, owner)
+            return bound(functions.replaced_in_tuple, owner)
         is_plain = not hasattr(type(found), "__get__") or is_slot(found)
         is_method = isinstance(found, FunctionType | staticmethod | classmethod)
         if not (is_plain or (is_method and not is_generated(found))) or name.startswith("__"):
@@ -117,11 +110,8 @@ class Objects(Operators):
         def from_class() -> Value:
             if found is _ABSENT or is_slot(found):
                 self.fail()
-            return (
-                bound(found, owner)
-                if isinstance(found, FunctionType)
-                else self.constant(getattr(cls, name))
-            )
+            is_bound = isinstance(found, FunctionType)
+            return bound(found, owner) if is_bound else self.constant(getattr(cls, name))
 
         if isinstance(owner.type, Record) or name not in owner.type.site.root.slots:
             return from_class()
@@ -130,6 +120,15 @@ class Objects(Operators):
         return self.dispatch(
             self.load(owner, name), lambda field: from_class() if field.type == UNBOUND else field
         )
+
+    def inherited(self, owner: Value, cls: type, name: str) -> Value:
+        """`super().name`, within a method of `cls`."""
+        bases = owner.type.cls.__mro__
+        later = bases[bases.index(cls) + 1 :] if cls in bases else ()
+        found = next((vars(base)[name] for base in later if name in vars(base)), None)
+        if not isinstance(found, FunctionType) or is_generated(found):
+            self.refuse("`super()` is compiled only for a plain method of the file's own classes")
+        return bound(found, owner)
 
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         cls = owner.type.cls
@@ -172,12 +171,11 @@ class Objects(Operators):
             made = self.blank(cls)
             self.call(Value(Static(init)), [made, *arguments], options)
             return made
-        given = self.bind(cls.__name__, inspect.signature(cls), arguments, options)
+        signature = inspect.signature(cls)
+        given = self.bind(cls.__name__, signature, arguments, options)
         if issubclass(cls, tuple):
-            defaults = inspect.signature(cls).parameters
-            return record(
-                cls, [given.get(n) or self.constant(defaults[n].default) for n in defaults]
-            )
+            fields = signature.parameters.values()
+            return record(cls, [given.get(p.name) or self.constant(p.default) for p in fields])
         made = self.blank(cls)
         if dataclasses.is_dataclass(cls) and init is not member(object, "__init__"):
             self._fill_fields(made, given)
@@ -191,9 +189,8 @@ class Objects(Operators):
             if field.name in given:
                 self._set_field(made, field.name, given[field.name])
             elif field.default_factory is not dataclasses.MISSING:
-                self._set_field(
-                    made, field.name, self.call(self.constant(field.default_factory), [], {})
-                )
+                factory = self.constant(field.default_factory)
+                self._set_field(made, field.name, self.call(factory, [], {}))
             elif field.default is not dataclasses.MISSING:
                 self._set_field(made, field.name, self.constant(field.default))
         if after := member(cls, "__post_init__"):
@@ -201,12 +198,11 @@ class Objects(Operators):
 
     def compared(self, owner: Value) -> Value:
         """The tuple by which a dataclass's object is compared, or None for any other object."""
-        names = compared_fields(owner.type.cls)
-        return (
-            self.constant(None)
-            if names is None
-            else record(tuple, [self.attribute(owner, n) for n in names])
-        )
+        if obstacle_in(owner.type.cls) and not is_unique(owner):
+            self.mismatch("{} is not compiled as a key", owner)
+        if (names := compared_fields(owner.type.cls)) is None:
+            return self.constant(None)
+        return record(tuple, [self.attribute(owner, name) for name in names])
 
     def copied(self, owner: Value, *copier: Value) -> Value:
         """A copy of an object. A `copier`, with further arguments, is called on each field."""
@@ -231,12 +227,14 @@ class Objects(Operators):
             wanted = [getattr(kind, "value", None) for kind in classes.type.items]
 
         def arm(value: Value) -> Value:
-            kind = value.type
-            held = kind.classes if isinstance(kind, Number) else [kind.cls]
+            is_iterator = value.type.cls in (GeneratorType, Suspended)
+            held = [GeneratorType] if is_iterator else classes_of(value.type)
             try:
                 answers = {issubclass(cls, tuple(wanted)) for cls in held}
             except TypeError:
                 self.refuse("`isinstance` is compiled only for classes that are written out")
+            if is_iterator and True in answers:
+                self.refuse("`isinstance` is not compiled for a generator")
             if len(answers) > 1:
                 self.refuse(
                     "this number is Python's at some times and NumPy's at others, and "
@@ -245,3 +243,9 @@ class Objects(Operators):
             return literal(answers.pop())
 
         return self.dispatch(value, arm)
+
+    def type_of(self, value: Value) -> Value:
+        cls, *others = classes_of(value.type)
+        if others or cls in (np.ndarray, GeneratorType, Suspended, MethodType):
+            self.mismatch("`type` is not compiled for {} here: use `isinstance`", value)
+        return self.constant(cls)

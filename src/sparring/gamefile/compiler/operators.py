@@ -2,9 +2,10 @@
 
 import contextlib
 import enum
+import functools
 import operator
 from collections.abc import Collection, Mapping, Sequence
-from types import FunctionType, GeneratorType, MappingProxyType, MethodType, ModuleType
+from types import FunctionType, GeneratorType, MappingProxyType, MethodType, ModuleType, UnionType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -24,12 +25,12 @@ from sparring.gamefile.compiler.primitives import (
 from sparring.gamefile.compiler.runtime import arrays, numbers, sequences, tables
 from sparring.gamefile.compiler.types import (
     BOOL,
+    HIGHEST,
     NONE,
     NOT_IMPLEMENTED,
     Buffer,
     Number,
     Pointer,
-    Record,
     Static,
     Union,
     whole,
@@ -46,16 +47,18 @@ SYMBOLS: dict[Operation, str] = {
 Options = Mapping[str, Value]
 """The arguments that a call gives by name."""
 SIGNS: dict[Operation, str] = {operator.neg: "-", operator.pos: "+", operator.invert: "~"}
-_NO_DIFFERENCE = FunctionType, type, ModuleType
-"""Such objects equal only themselves, and are true."""
+_either_class = functools.cache(operator.or_)
+"""Always the same object for `int | float`, since a constant is known by its identity."""
 
 
 def _special(operation: Operation, prefix: str = "") -> str:
     return f"__{prefix}{operation.__name__.rstrip('_')}__"
 
 
-def is_record_tuple(value: Value) -> bool:
-    return isinstance(value.type, Record) and issubclass(value.type.cls, tuple)
+def is_unique(value: Value) -> bool:
+    """Whether it is None, or a known function, class or module. Each equals only itself."""
+    known = getattr(value.type, "value", 0)
+    return known is None or isinstance(known, FunctionType | type | ModuleType)
 
 
 def python_value(value: Value) -> Any:
@@ -85,13 +88,17 @@ class Operators(Constants):
         if isinstance(owner.type, Static):
             return None
         if isinstance(owner.type, Number):
-            return member(numbers.Scalar, name)
+            found = [member(each, name) for each in owner.type.classes]
+            if all(is_generated(getattr(each, "fget", each)) for each in found):
+                return vars(numbers.Scalar).get(name)
+            is_plain = len(found) == 1 and type(found[0]) in (FunctionType, property)
+            return found[0] if is_plain else None  # the author's, of an `IntEnum`
         if cls not in MODELS and not obstacle_in(cls):
-            if not is_generated(found := member(cls, name)):
-                return found
+            if not is_generated(own := member(cls, name)):
+                return own
             cls = tuple if issubclass(cls, tuple) else object
-        found = member(MODELS.get(cls, type(None)), name)
-        return found if isinstance(found, FunctionType | property) else None
+        modelled = member(MODELS.get(cls, type(None)), name)
+        return modelled if isinstance(modelled, FunctionType | property) else None
 
     def send(self, owner: Value, name: str, what: str, *arguments: Value) -> Value:
         """Call a special method. `what` the author does with it is for the message."""
@@ -109,11 +116,18 @@ class Operators(Constants):
             return self.dispatch(value, self.truth)
         if isinstance(kind, Number):
             return self.cast(value, BOOL.classes)
-        if isinstance(kind, Static) and (kind == NONE or isinstance(kind.value, _NO_DIFFERENCE)):
-            return literal(bool(kind.value))
-        if kind.cls in (FunctionType, MethodType, GeneratorType, Suspended):
-            return literal(True)
+        if is_unique(value) or kind.cls in (FunctionType, MethodType, GeneratorType, Suspended):
+            return literal(kind != NONE)
+        if kind.cls is not np.ndarray and self.method(value, "__len__"):
+            return self.truth(self.length(value))
         return self.truth(self.send(value, "__bool__", "a test of truth"))
+
+    def length(self, value: Value) -> Value:
+        if isinstance(value.type, Union):
+            return self.dispatch(value, self.length)
+        if value.is_fixed:
+            return literal(len(value.type.items))
+        return self.within(self.whole_number(self.send(value, "__len__", "`len`")), 0, HIGHEST)
 
     def unary(self, operation: Operation, value: Value) -> Value:
         kind = value.type
@@ -139,9 +153,13 @@ class Operators(Constants):
             return self._on_numbers(operation, a, b)
         if isinstance(a.type, Union) or isinstance(b.type, Union):
             return self.each_pair(a, b, lambda x, y: self.binary(operation, x, y, in_place))
+        classes = [python_value(a), python_value(b)]
+        if operation is operator.or_ and all(isinstance(c, type | UnionType) for c in classes):
+            return self.constant(_either_class(*classes))
         how, name = Value(Static(operation)), _special(operation, "i")
         changes_a = in_place and not isinstance(a.type, Number) and hasattr(a.type.cls, name)
-        if np.ndarray in (a.type.cls, b.type.cls):
+        is_own = not is_generated(member(a.type.cls, _special(operation)))
+        if np.ndarray in (a.type.cls, b.type.cls) and not is_own:
             if changes_a and a.type.cls is np.ndarray:
                 return self.run(arrays.in_place, how, a, b)
             if not changes_a:
@@ -150,15 +168,14 @@ class Operators(Constants):
             equal = self._equal(a, b)
             return equal if operation is operator.eq else self.negated(equal)
         else:
-            attempts = [(a, _special(operation), [b]), (b, _special(operation, "r"), [a])]
-            if changes_a or operation in COMPARISONS:
-                attempts = [(a, name, [b]) if changes_a else (a, "_compare", [b, how])]
-            for owner, special, arguments in attempts:
-                function = self.method(owner, special)
-                if (
-                    function
-                    and (found := self.run(function, owner, *arguments)).type != NOT_IMPLEMENTED
-                ):
+            owner, special, arguments = a, name if changes_a else _special(operation), [b]
+            if operation in COMPARISONS:
+                special, arguments = "_compare", [b, how]
+            elif isinstance(a.type, Number) and b.type.cls in MODELS:
+                owner, special, arguments = b, _special(operation, "r"), [a]
+            if function := self.method(owner, special):
+                found = self.run(function, owner, *arguments)
+                if NOT_IMPLEMENTED not in found.type.members:
                     return found
         self.mismatch(f"`{SYMBOLS[operation]}` is not compiled for {{}} and {{}}", a, b)
 
@@ -191,10 +208,9 @@ class Operators(Constants):
                 classes = result_classes(operator.eq, kind.classes, frozenset([str]))
                 if other.type.cls is str and classes:
                     return Value(Number(classes, 0, 0))
-            is_plain = kind == NONE or isinstance(getattr(kind, "value", 0), _NO_DIFFERENCE)
-            if not (is_plain or isinstance(kind, Number) or self.method(one, "__eq__")):
+            if not (is_unique(one) or isinstance(kind, Number) or self.method(one, "__eq__")):
                 self.refuse(f"`==` is not compiled for {described(kind)}")
-        if not (function := self.method(a, "__eq__")) or not isinstance(function, FunctionType):
+        if not (function := self.method(a, "__eq__")):
             return literal(a.type == b.type)
         return self.truth(self.run(function, a, b))
 
@@ -228,7 +244,7 @@ class Operators(Constants):
 
     def in_memory(self, value: Value) -> Value:
         """A tuple in the form that takes any index."""
-        if not is_record_tuple(value):
+        if not value.is_fixed:
             return value
         if value.known is not UNKNOWN:
             return self.stored_tuple(value.known)
@@ -240,7 +256,7 @@ class Operators(Constants):
         def arm(value: Value) -> Value:
             if value.type.cls is str and has_choice:
                 self.fail("a string is unpacked where tuples are too")  # as "pass" among pairs
-            if is_record_tuple(value):
+            if value.is_fixed:
                 return record(tuple, value.items) if len(value.type.items) == count else self.fail()
             return self.run(sequences.unpacked, value, literal(count))
 
@@ -261,15 +277,14 @@ class Operators(Constants):
         if is_few and index.type.cls is int and {*map(type, owner.known)} == {int}:
             pairs = [record(tuple, [*map(self.constant, pair)]) for pair in owner.known.items()]
             return self.run(tables.among_few, record(tuple, pairs), index)
-        if is_record_tuple(owner):
+        if owner.is_fixed:
             if index.type.cls is slice:
                 bounds = [python_value(part) for part in index.items]
                 if all(part is None or type(part) is int for part in bounds) and bounds[2] != 0:
                     return record(tuple, owner.items[slice(*bounds)])
             elif type(key) is int:
-                return (
-                    owner.items[key] if -len(kind.items) <= key < len(kind.items) else self.fail()
-                )
+                count = len(kind.items)
+                return owner.items[key] if -count <= key < count else self.fail()
             owner = self.in_memory(owner)
         if kind.cls is np.ndarray and (view := self._view(owner, index, written)):
             cells, shape = view.items[:2]
@@ -295,8 +310,8 @@ class Operators(Constants):
         axes = list(zip(shape.items, steps.items, strict=True))
         parts = [index]
         if issubclass(index.type.cls, tuple):
-            parts = index.items if is_record_tuple(index) else self.unpack(index, len(axes))
-        if any(part.type.cls in (list, np.ndarray) for part in parts):
+            parts = index.items if index.is_fixed else self.unpack(index, len(axes))
+        if any(issubclass(part.type.cls, (list, tuple, range, np.ndarray)) for part in parts):
             return None
         offset, kept = ZERO, []
         for place, part in enumerate(parts):

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sparring.gamefile.compiler.arithmetic import NOT_A_NUMBER, NUMPY_CLASSES, result_classes
-from sparring.gamefile.compiler.flow import NOTHING, Value, literal, number, record
+from sparring.gamefile.compiler.flow import Value, literal, number, record
 from sparring.gamefile.compiler.memory import SHARED, Memory, size_of
 from sparring.gamefile.compiler.types import (
     BOOL,
@@ -92,6 +92,9 @@ def array_record(items: list[Value]) -> Value:
     return record(np.ndarray, items, variant)
 
 
+shifted, spend = primitive(Memory.shifted), primitive(Memory.spend)
+
+
 @primitive
 def pack(code: Memory, cls: Value, *items: Value) -> Value:
     """A record of the class `cls`, whose model names the items in its annotations."""
@@ -154,14 +157,9 @@ def board_cells(code: Memory, memory: Value, low: Value, high: Value) -> Value:
 
 
 @primitive
-def may_hold_other(code: Memory, cells: Value, low: Value, high: Value) -> Value:
+def may_leave_range(code: Memory, cells: Value, low: Value, high: Value) -> Value:
     held = cells.type.site.root.slots["item"]
     return literal(held.low < low.type.low or held.high > high.type.low)
-
-
-@primitive
-def shifted(code: Memory, items: Value, count: Value) -> Value:
-    return code.shifted(items, count)
 
 
 @primitive
@@ -193,9 +191,8 @@ def equal_lanes(code: Memory, cells: Value, value: Value) -> Value:
     narrow = code.emit(f"trunc i64 {value.operand} to i32")
     one = code.emit(f"insertelement {vector} poison, i32 {narrow}, i64 0")
     spread = code.emit(f"shufflevector {vector} {one}, {vector} poison, {vector} zeroinitializer")
-    bits = code.emit(
-        f"bitcast <{LANES} x i1> {code.emit(f'icmp eq {vector} {held}, {spread}')} to i{LANES}"
-    )
+    truths = code.emit(f"icmp eq {vector} {held}, {spread}")
+    bits = code.emit(f"bitcast <{LANES} x i1> {truths} to i{LANES}")
     return Value(INT, (code.emit(f"zext i{LANES} {bits} to i64"),))
 
 
@@ -207,6 +204,7 @@ def size(code: Memory, count: Value) -> Value:
 
 @primitive
 def highest(code: Memory, value: Value) -> Value:
+    """The most that a whole number can ever be."""
     return literal(value.type.high)
 
 
@@ -237,8 +235,7 @@ def is_iterator(code: Memory, value: Value) -> Value:
 
 @primitive
 def is_fixed(code: Memory, value: Value) -> Value:
-    """Whether it is a tuple whose length is known, and whose items have a type each."""
-    return literal(isinstance(value.type, Record) and issubclass(value.type.cls, tuple))
+    return literal(value.is_fixed)
 
 
 @primitive
@@ -359,9 +356,7 @@ def is_marked(code: Memory, owner: Value, name: Value) -> Value:
 def hashes_alike(kind: Type, seen: frozenset[Type] = frozenset()) -> bool:
     """Whether CPython's hash of such a value is the same in every run, and is the runtime's too."""
     if isinstance(kind, Pointer):
-        is_by_value = (
-            kind.cls in (tuple, frozenset, list, Buffer) or kind.cls.__eq__ != object.__eq__
-        )
+        is_by_value = kind.cls is Buffer or kind.cls.__eq__ != object.__eq__
         slots = [slot for name, slot in kind.site.root.slots.items() if name != "slots"]
         if kind.cls is str or not is_by_value:
             return False
@@ -375,11 +370,6 @@ def hashes_alike(kind: Type, seen: frozenset[Type] = frozenset()) -> bool:
 @primitive
 def has_lasting_order(code: Memory, keys: Value) -> Value:
     return literal(hashes_alike(keys.type))
-
-
-@primitive
-def spend(code: Memory, rounds: Value) -> None:
-    code.spend(rounds)
 
 
 @primitive
@@ -404,18 +394,16 @@ def suspend(code: Memory) -> None:
 
 
 @primitive
-def resume(code: Memory, coroutine: Value) -> Value:
+def resume(code: Memory, coroutine: Value) -> None:
     code.deeper(lambda: code.external("void", "llvm.coro.resume", f"ptr {coroutine.operand}"))
     code.fail_if(code.emit("load i1, ptr %has_failed"))
-    return NOTHING
 
 
 @primitive
 def same_object(code: Memory, first: Value, second: Value) -> Value:
     def arm(a: Value, b: Value) -> Value:
-        if not isinstance(a.type, Pointer) or not isinstance(b.type, Pointer):
-            return literal(False)
-        if a.type.site.root is not b.type.site.root:
+        are_objects = isinstance(a.type, Pointer) and isinstance(b.type, Pointer)
+        if not are_objects or a.type.site.root is not b.type.site.root:
             return literal(False)
         return Value(BOOL, (code.emit(f"icmp eq ptr {a.operand}, {b.operand}"),))
 

@@ -8,6 +8,7 @@ rounds that pass it. A very short loop is written out instead.
 import ast
 import contextlib
 import itertools
+import math
 import operator
 import re
 from collections.abc import Sequence
@@ -39,8 +40,12 @@ def _names(nodes: Sequence[ast.AST], context: type) -> set[str]:
     return found if context is ast.Load else found | {n.partition(".")[0] for n in others if n}
 
 
+def _contains(node: ast.AST, cls: type) -> bool:
+    return any(isinstance(each, cls) for each in ast.walk(node))
+
+
 def _is_simple(node: ast.expr) -> bool:
-    """No call, and so no effect, but for `range`."""
+    """Whether it has no call, and so no effect."""
     inner = [each for each in ast.walk(node) if isinstance(each, ast.expr)]
     return all(isinstance(each, _SIMPLE) for each in inner)
 
@@ -64,7 +69,7 @@ def _leading_test(body: list[ast.stmt]) -> tuple[list[Any], ast.expr, bool, bool
     )
     if not (is_plain and _is_simple(test)) or (rest and not skips):
         return None
-    goes_on = any(isinstance(each, ast.Continue) for each in ast.walk(first))
+    goes_on = _contains(first, ast.Continue)
     ends = test is first.test and isinstance(first.body[-1], ast.Return | ast.Break) and not goes_on
     return plain, test, not skips, ends
 
@@ -82,9 +87,7 @@ class Scans(Expressions):
         outer = _fixed_range(items)
         if outer is None or self.frame.function.is_runtime or not isinstance(node.target, ast.Name):
             return False
-        is_small = (
-            sum(1 for _ in ast.walk(node)) < 40 and self.frame.function.scope.is_comprehension
-        )
+        is_small = self.frame.function.scope.is_comprehension and len([*ast.walk(node)]) < 40
         if len(outer) <= _MOST_WRITTEN_OUT and is_small and isinstance(node.body[0], ast.Expr):
             for index in outer:
                 self.set_variable(node.target.id, literal(index))
@@ -104,9 +107,7 @@ class Scans(Expressions):
         if node.body[1:] or not isinstance(inner, ast.For) or inner.orelse:
             return None
         call, stored = inner.iter, _names([node], ast.Store)
-        if any(isinstance(each, ast.Break) for each in ast.walk(inner)) or not isinstance(
-            call, ast.Call
-        ):
+        if _contains(inner, ast.Break) or not isinstance(call, ast.Call):
             return None
         is_plain = isinstance(inner.target, ast.Name) and inner.target.id != node.target.id
         read = _names([call], ast.Load)
@@ -133,14 +134,8 @@ class Scans(Expressions):
 
     def _passing_rounds(self, axes: dict[str, range], body: list[ast.stmt]) -> str | None:
         """A bit for each round that has to be made."""
-        rounds = (
-            list(itertools.product(*axes.values()))
-            if all(len(a) <= _MOST_SCANNED for a in axes.values())
-            else []
-        )
-        if not _FEWEST_SCANNED <= len(rounds) <= _MOST_SCANNED or not (
-            found := _leading_test(body)
-        ):
+        count = math.prod(map(len, axes.values()))
+        if not _FEWEST_SCANNED <= count <= _MOST_SCANNED or not (found := _leading_test(body)):
             return None
         plain, test, truth, ends_loop = found
         known, scope = set(axes), self.frame.function.scope
@@ -150,11 +145,8 @@ class Scans(Expressions):
                 return None
             known |= _names([line], ast.Store)
         # A variable that the loop sets again later would lose that value after the last round.
-        if (
-            known & _names(body[len(plain) :], ast.Store)
-            or set(axes) & changed
-            or any(self.is_in_cell(scope, name) for name in known)
-        ):
+        is_set_again = known & _names(body[len(plain) :], ast.Store) or set(axes) & changed
+        if is_set_again or any(self.is_in_cell(scope, name) for name in known):
             return None
         result = None
         with self._on_trial() as lines:
@@ -164,14 +156,13 @@ class Scans(Expressions):
             result = self.truth(self.value(test))
         board = self.site(BOARD).root
         constant = set() if MERGED in board.marks else {self.alias_tags.get((board, "item"))}
-        loaded = {
-            int((re.findall(r"tbaa !(\d+)", line) or [0])[0]) for line in lines if " load " in line
-        }
+        loads = [line for line in lines if " load " in line]
+        loaded = {int((re.findall(r"tbaa !(\d+)", line) or [0])[0]) for line in loads}
         # If the first round that passes ends the loop, nothing changes between the tests.
         is_steady = loaded <= constant or ends_loop
         if not (result and result.words and is_steady and all(map(_HARMLESS.match, lines))):
             return None
-        return self._all_at_once(lines, result.operand, rounds, truth)
+        return self._all_at_once(lines, result.operand, [*itertools.product(*axes.values())], truth)
 
     def _all_at_once(self, lines: list[str], result: str, rounds: list[Any], truth: bool) -> str:
         """Repeats `lines` for each round. LLVM then makes vector instructions of the copies."""
@@ -194,18 +185,13 @@ class Scans(Expressions):
     def _each_passing(
         self, node: ast.For, bits: str, axes: dict[str, range], body: list[ast.stmt], done: Merge
     ) -> None:
-        count = len(list(itertools.product(*axes.values())))
+        count = math.prod(map(len, axes.values()))
         word, ended = f"i{count}", list[Any]()
 
         def one_round(left: str) -> str:
             onward: Merge = []
-            self.path(
-                [],
-                self.branch,
-                Value(BOOL, (self.emit(f"icmp ne {word} {left}, 0"),)),
-                onward,
-                ended,
-            )
+            has_more = Value(BOOL, (self.emit(f"icmp ne {word} {left}, 0"),))
+            self.path([], self.branch, has_more, onward, ended)
             self.land(onward)
             first = self.external(word, f"llvm.cttz.{word}", f"{word} {left}", "i1 1")
             if count != 64:

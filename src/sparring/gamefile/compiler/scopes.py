@@ -28,9 +28,8 @@ class Scope:
             is_lambda = isinstance(node, ast.Lambda)
             self.body = [ast.copy_location(ast.Return(node.body), node)] if is_lambda else node.body
             self.signature = _signature(node.args)
-        self.parameters = (
-            [FIRST_ITERABLE] if self.is_comprehension else [*self.signature.parameters]
-        )
+        names = [*self.signature.parameters]
+        self.parameters = [FIRST_ITERABLE] if self.is_comprehension else names
         self.is_generator = False
         self.inner: dict[ast.AST, Scope] = {}
         self._clock = itertools.count()
@@ -167,6 +166,26 @@ class _PrivateNames(ast.NodeTransformer):
         return node
 
 
+def written_parts(index: ast.expr) -> list[int]:
+    """Which parts of an index are plain numbers, such as the `-1` of `board[-1, column]`."""
+    parts = index.elts if isinstance(index, ast.Tuple) else [index]
+    unsigned = [getattr(part, "operand", part) for part in parts]
+    return [place for place, part in enumerate(unsigned) if isinstance(part, ast.Constant)]
+
+
+def closure_of(function: Any) -> dict[str, Any]:
+    cells = [cell.cell_contents for cell in function.__closure__ or ()]
+    return dict(zip(function.__code__.co_freevars, cells, strict=True))
+
+
+def is_body_of(node: ast.Lambda, code: CodeType) -> bool:
+    """Whether all of `code` comes from the body of `node`."""
+    body = node.body
+    first, last = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    starts = [(line or 0, column or 0) for line, _, column, end in code.co_positions() if end]
+    return all(first <= start <= last for start in starts)
+
+
 def code_within(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -186,13 +205,9 @@ def _definitions(text: str) -> dict[CodeType, Any]:
             first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             found.update(dict.fromkeys(codes.get((first, node.name), []), node))
         elif isinstance(node, ast.Lambda):
-            body, end = node.body, (node.body.end_lineno, node.body.end_col_offset)
-            for code in codes.get((node.lineno, "<lambda>"), []):
-                spans: Any = [((a, c), (b, d)) for a, b, c, d in code.co_positions() if d]
-                if spans and all(
-                    (body.lineno, body.col_offset) <= a and b <= end for a, b in spans
-                ):
-                    found[code] = node
+            on_its_line = codes.get((node.lineno, "<lambda>"), [])
+            placed = [code for code in on_its_line if any(p[3] for p in code.co_positions())]
+            found.update({code: node for code in placed if is_body_of(node, code)})
     return found
 
 

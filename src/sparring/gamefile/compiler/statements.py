@@ -6,10 +6,11 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sparring.gamefile.compiler.expressions import OPERATIONS, written_parts
-from sparring.gamefile.compiler.flow import NOTHING, ONE, Merge, Value, literal
+from sparring.gamefile.compiler.expressions import OPERATIONS
+from sparring.gamefile.compiler.flow import NOTHING, ONE, Merge, Value, literal, record
 from sparring.gamefile.compiler.runtime import sequences
 from sparring.gamefile.compiler.scans import Scans
+from sparring.gamefile.compiler.scopes import written_parts
 from sparring.gamefile.compiler.types import UNBOUND
 
 _INSTEAD = {
@@ -49,17 +50,18 @@ class Statements(Scans):
             self.set_variable(target.id, value)
         elif isinstance(target, ast.Tuple | ast.List):
             star = next((n for n, e in enumerate(target.elts) if isinstance(e, ast.Starred)), None)
-            if star is not None:
-                value = self.run(
-                    sequences.unpacked_with_rest,
-                    value,
-                    literal(star),
-                    literal(len(target.elts) - star - 1),
-                )
-            for part, item in zip(target.elts, self.unpack(value, len(target.elts)), strict=True):
+            items = self._unpack_around(value, len(target.elts), star)
+            for part, item in zip(target.elts, items, strict=True):
                 self.assign(part.value if isinstance(part, ast.Starred) else part, item)
         else:
             self._access(target)[1](value)
+
+    def _unpack_around(self, value: Value, count: int, star: int | None) -> list[Value]:
+        """The item at `star`, if there is one, is a list of those that the others leave."""
+        if star is not None:
+            before, after = literal(star), literal(count - star - 1)
+            value = self.run(sequences.unpacked_with_rest, value, before, after)
+        return self.unpack(value, count)
 
     def _access(self, target: Any) -> tuple[Callable[[], Value], Callable[[Value], None]]:
         """How to read and to write an item or an attribute. Its owner is evaluated once, now."""
@@ -181,12 +183,9 @@ class Statements(Scans):
     def _Import(self, node: ast.Import | ast.ImportFrom) -> None:
         """The import is made now, once."""
         names: dict[str, Any] = {}
+        code = compile(ast.Module([node], []), "", "exec")
         try:
-            exec(
-                compile(ast.Module([node], []), "", "exec"),
-                self.frame.function.host.__globals__,
-                names,
-            )
+            exec(code, self.frame.function.host.__globals__, names)
         except ImportError:
             self.fail()
         for name, value in names.items():
@@ -232,21 +231,21 @@ class Statements(Scans):
             require(self.binary(operator.eq, subject, self.value(pattern.value)))
         elif isinstance(pattern, ast.MatchSingleton):
             require(self.identical(subject, self.constant(pattern.value)))
+        elif isinstance(pattern, ast.MatchStar):
+            return {pattern.name: subject} if pattern.name else {}
         elif isinstance(pattern, ast.MatchAs):
             found = self._matched(pattern.pattern, subject, failed) if pattern.pattern else {}
             return found | ({pattern.name: subject} if pattern.name else {})
         elif isinstance(pattern, ast.MatchSequence):
-            count = literal(len(pattern.patterns))
+            parts, count = pattern.patterns, len(pattern.patterns)
+            star = next((n for n, e in enumerate(parts) if isinstance(e, ast.MatchStar)), None)
 
             def arm(each: Value) -> Value:
-                require(self.run(sequences.has_length, each, count))
-                return self.run(sequences.unpacked, each, count)
+                require(self.run(sequences.fits, each, literal(count), literal(star is not None)))
+                return record(tuple, self._unpack_around(each, count, star))
 
-            items = self.dispatch(subject, arm)
-            pairs = zip(pattern.patterns, items.items, strict=True)
-            return {
-                n: v for inner, item in pairs for n, v in self._matched(inner, item, failed).items()
-            }
+            pairs = zip(parts, self.dispatch(subject, arm).items, strict=True)
+            return {n: v for pair in pairs for n, v in self._matched(*pair, failed).items()}
         elif isinstance(pattern, ast.MatchOr) and not any(
             getattr(n, "name", None) for n in ast.walk(pattern)
         ):

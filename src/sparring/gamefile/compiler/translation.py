@@ -57,15 +57,8 @@ ret i64 %failure
     def module(self, entries: Mapping[str, Any], facts: Facts) -> str:
         for _ in range(_MAX_PASSES):
             before = self.changes
-            for table in (
-                self.obstacles,
-                self.declarations,
-                self.reasons,
-                self.globals,
-                self.alias_tags,
-                self.instances,
-            ):
-                table.clear()
+            self.obstacles, self.declarations, self.reasons = [], set(), {}
+            self.globals, self.alias_tags, self.instances = {}, {}, {}
             functions = [self._entry(name, entry, facts) for name, entry in entries.items()]
             if before == self.changes:
                 break

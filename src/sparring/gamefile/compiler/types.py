@@ -109,6 +109,11 @@ INT, BOOL = Number(frozenset([int])), Number(frozenset([bool]), 0, 1)
 FLOAT = Number(frozenset([float]))
 
 
+def classes_of(kind: Type) -> frozenset[Any]:
+    """The classes that Python's `type` may give."""
+    return kind.classes if isinstance(kind, Number) else frozenset([kind.cls])
+
+
 def whole(low: int, high: int) -> Number:
     return Number(INT.classes, low, high)
 

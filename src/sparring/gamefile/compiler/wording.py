@@ -13,6 +13,8 @@ _NAMES = {
     int: "a whole number",
     float: "a decimal number",
     str: "a string",
+    type(...): "`...`",
+    type({}.keys()): "the keys of a dict",
     deque: "a deque",
     np.ndarray: "an array",
     GeneratorType: "a generator",

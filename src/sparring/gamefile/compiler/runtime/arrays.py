@@ -26,10 +26,9 @@ from sparring.gamefile.compiler.primitives import (
     unrolled,
 )
 from sparring.gamefile.compiler.runtime.numbers import index_of
-from sparring.gamefile.compiler.runtime.sequences import each_argument, place_in
+from sparring.gamefile.compiler.runtime.sequences import each_argument, map_fixed, place_in
 
 BOOL, INT, FLOAT = np.dtype(bool), np.dtype(np.int64), np.dtype(float)
-_UNSIGNED = np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.uint32)
 
 
 def _surely(truth: Any) -> Any:
@@ -49,11 +48,7 @@ def as_shape(given: Any) -> Any:
         return as_shape((given,))
     if not is_fixed(given):
         refuse("a shape must be a number, or a tuple that is written out")
-    if not given:
-        return ()
-    if class_of(given[0]) is bool:
-        raise TypeError
-    return (index_of(given[0]), *as_shape(given[1:]))
+    return map_fixed(lambda n: index_of(None if class_of(n) is bool else n), given)
 
 
 def new_array(shape: Any, dtype: Any, is_zero: Any = False, is_in_order: Any = True) -> Any:
@@ -112,13 +107,13 @@ def copy_as(array: Any, dtype: Any, is_in_order: Any) -> Any:
     return made
 
 
-def _part_of(array: Any, made: Any) -> Any:
+def _checked_like(array: Any, made: Any) -> Any:
     """A copy of the board, or of a part of it, is checked as the board is."""
     traits = array.is_board, True, made.is_in_order
     return pack(np.ndarray, made.cells, made.shape, made.steps, *traits, made.dtype)
 
 
-def copy_in_any_order(array: Any) -> Any:
+def copy_with_layout(array: Any) -> Any:
     return copy_as(array, array.dtype, array.is_in_order)
 
 
@@ -188,9 +183,11 @@ def must_fit(dtype: Any, *operands: Any) -> None:
 def combined(operation: Any, first: Any, second: Any, like: Any = None) -> Any:
     """The result has the type that the operation `like` would give, or else `operation`."""
     a, b = operand_of(first), operand_of(second)
+    if operation is operator.matmul:
+        refuse("`@` is not compiled: use sum() over zip()")
     dtype = result_dtype(operation if like is None else like, a, b)
-    if operation is operator.matmul or (operation is operator.pow and dtype is FLOAT):
-        refuse("`@`, and `**` with decimal numbers, are not compiled for arrays")
+    if operation is operator.pow and dtype is FLOAT:
+        refuse("`**` is not compiled for an array of decimal numbers")
     must_fit(dtype, a, b)
     if is_number(a) and is_number(b):
         return cast(operation(a, b), dtype)
@@ -249,6 +246,8 @@ def _selected(array: Any, index: Any) -> Any:
         length, step = array.shape[axis], array.steps[axis]
         part = operand_of(parts[axis])
         if is_number(part):
+            if array.is_board and not is_constant(part) and part < 0:
+                raise IndexError
             offsets = offsets + place_in(part, length) * step
         else:
             places = result_for(INT, part)
@@ -272,14 +271,14 @@ def without(items: Any, axis: Any) -> Any:
 
 def axis_of(array: Any, axis: Any) -> Any:
     if not is_constant(axis):
-        refuse("an axis must be a constant")
+        refuse("an axis must be one number, and a constant")
     return place_in(axis, array.ndim)
 
 
 def _reduced(array: Any, axis: Any, dtype: Any, reduce: Any) -> Any:
-    if axis is None or array.ndim == 1 + axis_of(array, axis) * 0:
+    axis = None if axis is None else axis_of(array, axis)
+    if axis is None or array.ndim == 1:
         return cast(reduce(array), dtype)
-    axis = axis_of(array, axis)
     if not array.shape[axis] and dtype is not BOOL:
         give_up("an array is reduced along an axis that has no cells")
     rest = view(array, 0, without(array.shape, axis), without(array.steps, axis))
@@ -309,12 +308,9 @@ def _total(array: Any) -> Any:
     total = 0.0 if array.dtype is FLOAT else 0
     for index in range(array.size):
         total += at(array, index).item()
-        if (
-            array.dtype is FLOAT
-            and array.size >= 8
-            and (at(array, index) * 1024 % 1 or abs(total) > 2**40)
-        ):
-            give_up("NumPy rounds a long sum of decimal numbers in its own way: use Python's sum()")
+        is_in_turn = array.dtype is not FLOAT or (array.ndim == 1 and array.size < 8)
+        if not is_in_turn and (at(array, index) * 1024 % 1 or abs(total) > 2**40):
+            give_up("NumPy rounds a sum of decimal numbers in its own way: use Python's sum()")
     return total
 
 
@@ -378,7 +374,7 @@ class Array:
         made = new_array(offsets.shape, self.dtype, False, offsets.ndim == 1)
         for n in range(made.size):
             made.cells[n] = self.cells[at(offsets, n)]
-        return _part_of(self, made)
+        return _checked_like(self, made)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         offsets = _selected(self, index)
@@ -391,7 +387,7 @@ class Array:
         assign(self, value if is_number(value) else refuse("`fill` takes a number"))
 
     def copy(self) -> Any:
-        return _part_of(self, copy_as(self, self.dtype, True))
+        return _checked_like(self, copy_as(self, self.dtype, True))
 
     def astype(self, dtype: Any) -> Any:
         return copy_as(self, as_dtype(dtype), self.is_in_order)
@@ -414,9 +410,7 @@ class Array:
             give_up("NumPy may give a view or a copy here: if a copy will do, call copy() first")
         # Nothing changes this board, so a copy that cannot be changed either stands for both.
         cells = copy_as(self, self.dtype, True).cells
-        return pack(
-            np.ndarray, cells, final, _steps(final), self.is_board, False, False, self.dtype
-        )
+        return pack(np.ndarray, cells, final, _steps(final), True, False, False, self.dtype)
 
     def transpose(self) -> Any:
         return self.T
@@ -449,10 +443,8 @@ class Array:
         return _reduced(self, axis, BOOL, lambda line: not _has(line, False))
 
     def sum(self, axis: Any = None) -> Any:
-        if self.dtype is _UNSIGNED[0] or self.dtype is _UNSIGNED[1] or self.dtype is _UNSIGNED[2]:
+        if isinstance(cast(0, self.dtype), np.unsignedinteger):
             refuse("the sum of an unsigned array is not compiled: use astype(int)")
-        if self.dtype is FLOAT and not _surely(self.is_in_order or self.ndim == 1):
-            refuse("the sum of a turned array of decimal numbers is not compiled")
         dtype = FLOAT if self.dtype is FLOAT else INT
         return _reduced(self, axis, dtype, count_true if self.dtype is BOOL else _total)
 

@@ -18,7 +18,7 @@ from sparring.gamefile.compiler.primitives import (
     differing_bits,
     equal_lanes,
     mark,
-    may_hold_other,
+    may_leave_range,
     new_cells,
     pack,
     shifted,
@@ -45,9 +45,8 @@ def _board(facts: Any, cells: Any, is_writable: Any) -> Any:
 
 def _turn(facts: Any, position: Any) -> Any:
     """`board, player`."""
-    return _board(facts, board_cells(position, facts.low, facts.high), False), 1 - 2 * int(
-        cells_at(position, np.int8, 0, 1)[facts.width - 1]
-    )
+    seat = int(cells_at(position, np.int8, 0, 1)[facts.width - 1])
+    return _board(facts, board_cells(position, facts.low, facts.high), False), 1 - 2 * seat
 
 
 def _listed(result: Any) -> Any:
@@ -97,9 +96,8 @@ def _may_repeat(facts: Any, position: Any, children: Any, count: Any) -> Any:
     codes = new_cells(_CODE, count + LANES, False)
     for index in range(count):
         changed = differing_bits(parent, shifted(rows, index * facts.width), facts.n_cells)
-        codes[index] = np.uint32(
-            unchecked("lshr", unchecked("mul", changed, _GOLDEN), 32) & 0xFFFFFFFF
-        )
+        mixed = unchecked("mul", changed, _GOLDEN)
+        codes[index] = np.uint32(unchecked("lshr", mixed, 32) & 0xFFFFFFFF)
     equal = 0
     for first in range(0, count, LANES):
         for index in range(first + 1, count):
@@ -116,10 +114,8 @@ def list_moves(facts: Any, position: Any, request: Any, children: Any) -> Any:
     count, only = len(moves), request // ONLY_MOVE - 1
     if count > facts.max_moves:
         raise ValueError
-    rows, seats = (
-        cells_at(children, np.int8, facts.low, facts.high),
-        cells_at(children, np.int8, 0, 1),
-    )
+    rows = cells_at(children, np.int8, facts.low, facts.high)
+    seats = cells_at(children, np.int8, 0, 1)
     mark(rows, JUST_WRITTEN)
     if not count:
         copy_bytes(rows, position, width)
@@ -135,7 +131,7 @@ def list_moves(facts: Any, position: Any, request: Any, children: Any) -> Any:
         if class_of(following) is bool or not (following == 1 or following == -1):
             raise ValueError
         seats[(index - first) * width + width - 1] = np.int64(following < 0)
-    if may_hold_other(rows, facts.low, facts.high):
+    if may_leave_range(rows, facts.low, facts.high):
         cells, is_stray = cells_at(children, np.int8), False
         for index in range(end - first):
             for cell in range(facts.n_cells):
@@ -172,11 +168,8 @@ def _by_roll(chances: Any) -> Any:
 def weigh_rolls(facts: Any, position: Any, unused: Any, output: Any) -> Any:
     """As `Rules.chances`."""
     chances, row = facts.dice(*_turn(facts, position)), cells_at(output, np.float64)
-    listed, count, total = (
-        _by_roll(chances) if isinstance(chances, dict) else _listed(chances),
-        size(0),
-        0.0,
-    )
+    listed = _by_roll(chances) if isinstance(chances, dict) else _listed(chances)
+    count, total = size(0), 0.0
     if len(listed) > MAX_ROLLS:
         raise ValueError
     for chance in listed:

@@ -1,17 +1,17 @@
 """The other built-in functions, `copy`, `functools.cache`, and what every object can do."""
 
 import copy
+import dataclasses
 import functools
 import operator
 import sys
 from collections import deque
 from enum import Enum
-from types import GeneratorType
 from typing import Any
 
 import numpy as np
 
-from sparring.gamefile.compiler.flow import Value, literal, record
+from sparring.gamefile.compiler.flow import Value, record
 from sparring.gamefile.compiler.primitives import (
     CACHED,
     CALLS,
@@ -23,39 +23,45 @@ from sparring.gamefile.compiler.primitives import (
     give_up,
     is_fixed,
     is_number,
+    is_plain_number,
     mark,
     models,
     outlined,
     primitive,
     refuse,
     same_object,
-    unrolled,
 )
 from sparring.gamefile.compiler.runtime import arrays, numbers
-from sparring.gamefile.compiler.runtime.sequences import in_any_order
+from sparring.gamefile.compiler.runtime.sequences import in_any_order, map_fixed
 from sparring.gamefile.compiler.runtime.tables import compared
-from sparring.gamefile.compiler.types import Number, Record
+from sparring.gamefile.compiler.types import Number
 
 _IMMUTABLE = str, range, frozenset, Enum
 _COMPENSATES = sys.version_info >= (3, 12)
 _copied = primitive(lambda code, owner, *copier: code.copied(owner, *copier))
 CALLS[isinstance] = primitive(lambda code, value, classes: code.is_instance(value, classes))
+CALLS[type] = primitive(lambda code, value: code.dispatch(value, code.type_of))
+CALLS[len] = primitive(lambda code, value: code.length(value))
+_truth = primitive(lambda code, value: code.truth(value))
 
 
+@models(dataclasses.replace)
 @primitive
-def _length(code: Any, value: Value) -> Any:
+def replaced(code: Any, owner: Value, /, **changes: Value) -> Any:
+    """`dataclasses.replace`."""
+
     def arm(each: Value) -> Any:
-        is_record = isinstance(each.type, Record) and issubclass(each.type.cls, tuple)
-        return literal(len(each.type.items)) if is_record else code.send(each, "__len__", "`len`")
+        if not dataclasses.is_dataclass(cls := each.type.cls):
+            code.fail()
+        names = [f.name for f in dataclasses.fields(cls) if f.init and f.name not in changes]
+        kept = {name: code.attribute(each, name) for name in names}
+        return code.call(code.constant(cls), [], kept | changes)
 
-    return code.dispatch(value, arm)
-
-
-CALLS[len] = _length
+    return code.dispatch(owner, arm)
 
 
 @primitive
-def replaced(code: Any, owner: Value, /, **changes: Value) -> Value:
+def replaced_in_tuple(code: Any, owner: Value, /, **changes: Value) -> Value:
     """`_replace` of a named tuple."""
     items = dict(zip(owner.type.cls._fields, owner.items, strict=True))
     if not changes.keys() <= items.keys():
@@ -89,13 +95,8 @@ class AnyObject:
         return compare(compared(self), compared(other))
 
 
-@models(GeneratorType)
-class Generator:
-    def __contains__(self: Any, wanted: Any) -> Any:
-        return any(item == wanted for item in self)
-
-
 def member_with(cls: Any, value: Any) -> Any:
+    """`cls(value)`, for an enum."""
     for member in cls:
         if member == value or (member if is_number(member) else member._value_) == value:
             return member
@@ -104,7 +105,7 @@ def member_with(cls: Any, value: Any) -> Any:
 
 @models(bool)
 def _bool(value: Any = False) -> Any:
-    return cast(value, bool) if is_number(value) else bool(value)
+    return cast(_truth(value), bool)
 
 
 @models(abs)
@@ -128,18 +129,13 @@ def _all(items: Any) -> Any:
     return True
 
 
-def _are_whole(items: Any) -> Any:
-    return all(class_of(key) is int for key in items._keys())
-
-
 @models(sum)
 def _sum(items: Any, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
-    if isinstance(items, (set, frozenset)) and class_of(start) is int and _are_whole(items):
-        for key in items._keys():
-            start = start + key
-        return start
+    is_set = isinstance(items, (set, frozenset))
+    if is_set and class_of(start) is int and all(class_of(key) is int for key in items._keys()):
+        return sum(items._keys(), start)  # in any order
     total, lost = start, 0.0
     for item in items:
         if _COMPENSATES and class_of(total) is float and is_number(item):
@@ -207,7 +203,7 @@ def _copy(value: Any) -> Any:
     if value is None or is_number(value) or isinstance(value, (tuple, str, range, frozenset, Enum)):
         return value
     if isinstance(value, np.ndarray):
-        return arrays.copy_in_any_order(value)
+        return arrays.copy_with_layout(value)
     if isinstance(value, (list, dict, set, deque)):
         return value.copy()
     return _copied(value)
@@ -218,10 +214,7 @@ def _copy_deeply(value: Any, originals: Any) -> Any:
     if value is None or is_number(value) or isinstance(value, (str, range, Enum)):
         return value
     if is_fixed(value):
-        items: Any = ()
-        for at in unrolled(len(value)):
-            items = (*items, _copy_deeply(value[at], originals))
-        return _with_items(value, items)
+        return _with_items(value, map_fixed(_copy_deeply, value, originals))
     if isinstance(value, tuple):
         return tuple(_copy_deeply(item, originals) for item in value)
     held = value.cells if isinstance(value, np.ndarray) else value
@@ -230,7 +223,7 @@ def _copy_deeply(value: Any, originals: Any) -> Any:
     originals.add(address_of(held))
     mark(held, USED_AS_OBJECT)
     if isinstance(value, np.ndarray):
-        return arrays.copy_in_any_order(value)
+        return arrays.copy_with_layout(value)
     if isinstance(value, list):
         return [_copy_deeply(item, originals) for item in value]
     if class_of(value) is dict:
@@ -248,11 +241,8 @@ def _deepcopy(value: Any) -> Any:
 def _as_key(value: Any) -> Any:
     """The cache may answer for an equal argument of another class, such as 1 for `np.int64(1)`."""
     if is_fixed(value):
-        items: Any = ()
-        for at in unrolled(len(value)):
-            items = (*items, _as_key(value[at]))
-        return _with_items(value, items)
-    if class_of(value) is int and not isinstance(value, Enum):
+        return _with_items(value, map_fixed(_as_key, value))
+    if is_plain_number(value) and class_of(value) is int:
         return _of_either_origin(value)
     if not (value is None or isinstance(value, (str, Enum))):
         refuse("a cached function is compiled only if it takes whole numbers, strings or tuples")

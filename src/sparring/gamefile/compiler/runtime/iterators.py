@@ -3,6 +3,7 @@
 import heapq
 import itertools
 from collections import deque
+from types import GeneratorType
 from typing import Any
 
 from sparring.gamefile.compiler.primitives import (
@@ -36,8 +37,14 @@ def drive(iterator: Any, items: Any) -> None:
     iterator.is_done = True
 
 
+@models(GeneratorType)
+class Generator:
+    def __contains__(self: Any, wanted: Any) -> Any:
+        return any(item == wanted for item in self)
+
+
 @models(Suspended)
-class KeptGenerator:
+class KeptGenerator(Generator):
     def _advance(self: Any) -> Any:
         if self.is_running:
             raise ValueError
@@ -52,9 +59,6 @@ class KeptGenerator:
     def __iter__(self: Any) -> Any:
         while self._advance():
             yield self.item
-
-    def __contains__(self: Any, wanted: Any) -> Any:
-        return any(item == wanted for item in self)
 
 
 def _each(items: Any) -> Any:
@@ -147,7 +151,7 @@ def _zip(*iterables: Any, strict: Any = False) -> Any:
 
 @models(map)
 def _map(function: Any, *iterables: Any) -> Any:
-    return (function(*arguments) for arguments in _zip(*iterables))
+    return (_kept(function(*arguments)) for arguments in _zip(*iterables))
 
 
 @models(filter)
@@ -163,6 +167,26 @@ def _flattened(iterables: Any) -> Any:
 @models(itertools.chain)
 def _chain(*iterables: Any) -> Any:
     return _flattened(each_argument(iterables))
+
+
+@models(itertools.count)
+def _count(start: Any = 0, step: Any = 1) -> Any:
+    while True:
+        spend(1)
+        yield start + 0
+        start = start + step
+
+
+def _while(function: Any, items: Any) -> Any:
+    for item in items:
+        if not function(item):
+            return
+        yield item
+
+
+@models(itertools.takewhile)
+def _takewhile(function: Any, items: Any) -> Any:
+    return _while(function, _opened(items))
 
 
 @models(itertools.pairwise)

@@ -27,7 +27,7 @@ from sparring.gamefile.compiler.runtime.arrays import (
     at,
     axis_of,
     combined,
-    copy_in_any_order,
+    copy_with_layout,
     count_true,
     must_fit,
     new_array,
@@ -37,8 +37,10 @@ from sparring.gamefile.compiler.runtime.arrays import (
     view,
 )
 from sparring.gamefile.compiler.runtime.numbers import index_of
+from sparring.gamefile.compiler.runtime.sequences import map_fixed
 
 
+@models(np.asarray)
 def _array(value: Any) -> Any:
     if is_number(value):
         refuse("an array is needed here")
@@ -67,14 +69,9 @@ for _cls in NUMPY_CLASSES:
     _register_scalar(_cls)
 
 
-@models(np.asarray)
-def _asarray(a: Any) -> Any:
-    return _array(a)
-
-
 @models(np.copy)
 def _copy(a: Any) -> Any:
-    return copy_in_any_order(a) if isinstance(a, np.ndarray) else _array(a)
+    return copy_with_layout(a) if isinstance(a, np.ndarray) else _array(a)
 
 
 @models(np.zeros, np.empty)
@@ -149,11 +146,8 @@ def _where(condition: Any, x: Any = ..., y: Any = ...) -> Any:
     test, yes, no = _array(condition), operand_of(x), operand_of(y)
     made = result_for(result_dtype(np.maximum, yes, no), test, yes, no)
     must_fit(made.dtype, yes, no)
-    test, yes, no = (
-        stretched(test, made.shape),
-        stretched(yes, made.shape),
-        stretched(no, made.shape),
-    )
+    shape = made.shape
+    test, yes, no = stretched(test, shape), stretched(yes, shape), stretched(no, shape)
     for index in range(made.size):
         made.cells[index] = cast(at(yes, index) if at(test, index) else at(no, index), made.dtype)
     return made
@@ -311,10 +305,8 @@ def _concatenate(arrays: Any) -> Any:
 
 @models(np.ndindex)
 def _ndindex(*shape: Any) -> Any:
-    lengths, ranges = as_shape(shape[0] if len(shape) == 1 else shape), ()
-    for axis in unrolled(len(lengths)):
-        ranges = (*ranges, range(lengths[axis] if lengths[axis] >= 0 else None))
-    return itertools.product(*ranges)
+    lengths = as_shape(shape[0] if len(shape) == 1 else shape)
+    return itertools.product(*map_fixed(lambda n: range(n if n >= 0 else None), lengths))
 
 
 @models(np.ndenumerate)

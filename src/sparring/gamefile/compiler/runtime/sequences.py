@@ -49,6 +49,14 @@ def each_argument(arguments: Any) -> Any:
         yield arguments[at]
 
 
+def map_fixed(function: Any, items: Any, *more: Any) -> Any:
+    """As `tuple(map(…))`, but each item keeps a type of its own."""
+    found: Any = ()
+    for at in unrolled(len(items)):
+        found = (*found, function(items[at], *more))
+    return found
+
+
 def _kind(items: Any) -> Any:
     return tuple if isinstance(items, tuple) else class_of(items)
 
@@ -118,9 +126,11 @@ def unpacked_with_rest(items: Any, before: Any, after: Any) -> Any:
     return (*unpacked(whole[:before], before), whole[before:end], *unpacked(whole[end:], after))
 
 
-def has_length(subject: Any, count: Any) -> Any:
-    """For a sequence in a `case`."""
-    return isinstance(subject, (list, tuple, range, deque)) and len(subject) == count
+def fits(subject: Any, count: Any, has_star: Any) -> Any:
+    """Whether a `case` that is a sequence of `count` patterns can match."""
+    if not isinstance(subject, (list, tuple, range, deque)):
+        return False
+    return len(subject) >= count - 1 if has_star else len(subject) == count
 
 
 @outlined
@@ -142,9 +152,6 @@ def first_difference(first: Any, second: Any, compare: Any, on_items: Any) -> An
 class Sequence:
     def __len__(self: Any) -> Any:
         return self.length
-
-    def __bool__(self: Any) -> Any:
-        return len(self) > 0
 
     def __iter__(self: Any) -> Any:
         if not is_constant(self.length):
@@ -200,6 +207,7 @@ class Sequence:
         return first_difference(self, other, compare, compare)
 
 
+@models(tuple)
 class Joinable(Sequence):
     def __add__(self: Any, other: Any) -> Any:
         if not isinstance(other, _kind(self)):
@@ -226,11 +234,6 @@ class Joinable(Sequence):
         return as_kind(_kind(self), whole)
 
     __rmul__ = __mul__
-
-
-@models(tuple)
-class Tuple(Joinable):
-    pass
 
 
 def _put_all(target: Any, items: Any) -> None:
@@ -458,9 +461,6 @@ class Range:
 
     def __len__(self) -> Any:
         return _count(self.start, self.stop, self.step)
-
-    def __bool__(self) -> Any:
-        return len(self) > 0
 
     def __contains__(self, value: Any) -> Any:
         if not is_number(value):

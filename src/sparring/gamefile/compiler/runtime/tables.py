@@ -87,8 +87,6 @@ def hash_of(key: Any, exact: Any) -> Any:
         return hash_of(key._name_, exact)
     if class_of(key).__hash__ is None:
         raise TypeError
-    if isinstance(key, (range, slice)):
-        refuse("a range or a slice is not compiled as a key")
     return 0 if compared(key) is None else hash_of(compared(key), exact)
 
 
@@ -210,9 +208,6 @@ class Table:
     def __len__(self: Any) -> Any:
         return self.used
 
-    def __bool__(self: Any) -> Any:
-        return self.used > 0
-
     def __contains__(self: Any, key: Any) -> Any:
         return self._find(key) >= 0
 
@@ -329,14 +324,9 @@ class View:
     def __len__(self) -> Any:
         return len(self.table)
 
-    def __bool__(self) -> Any:
-        return bool(self.table)
-
     def __iter__(self) -> Any:
-        kind = class_of(self)
-        return (
-            pair if kind is _ITEMS else pair[int(kind is _VALUES)] for pair in self.table._pairs()
-        )
+        kind, pairs = class_of(self), self.table._pairs()
+        return (pair if kind is _ITEMS else pair[int(kind is _VALUES)] for pair in pairs)
 
     def __contains__(self, wanted: Any) -> Any:
         return wanted in (self.table if class_of(self) is _KEYS else list(self))

@@ -34,6 +34,10 @@ def _ascii(text: Any) -> Any:
         yield code
 
 
+def _is_space(code: Any) -> Any:
+    return 9 <= code <= 13 or 28 <= code <= 32
+
+
 def _from_codes(items: Any) -> Any:
     return as_kind(str, [size(code) for code in items])
 
@@ -88,14 +92,30 @@ class Text(Joinable):
         return self.find(part) >= 0
 
     def index(self: Any, part: Any) -> Any:
-        return place_in(self.find(part) + 1 or self.length + 2, self.length + 2) - 1
+        if (at := self.find(part)) < 0:
+            raise ValueError
+        return at
 
     def count(self: Any, part: Any) -> Any:
-        return len(self.split(part)) - 1 if part else self.length + 1
+        return len(self._split(part)) - 1 if part else self.length + 1
 
-    def split(self: Any, sep: Any) -> Any:
+    def split(self: Any, sep: Any = None) -> Any:
+        if sep is not None:
+            return self._split(sep)
+        spaced = _from_codes(32 if _is_space(code) else code for code in _ascii(self))
+        return [word for word in spaced._split(" ") if word]
+
+    def replace(self: Any, old: Any, other: Any) -> Any:
+        return Text.join(other, self._split(old))
+
+    def strip(self: Any) -> Any:
+        kept = [at for at, code in enumerate(_ascii(self)) if not _is_space(code)]
+        return _part(self, kept[0], kept[-1] + 1 - kept[0]) if kept else ""
+
+    @outlined
+    def _split(self: Any, sep: Any) -> Any:
         if not sep:
-            give_up("this splits at white space")
+            give_up("a string is split at an empty one")
         parts, start = [], size(0)
         while (end := self._find(sep, start)) >= 0:
             parts.append(_part(self, start, end - start))
@@ -127,6 +147,9 @@ class Text(Joinable):
     def islower(self: Any) -> Any:
         return self == self.lower() != self.upper()
 
+    def isalpha(self: Any) -> Any:
+        return self.length > 0 and all(97 <= code <= 122 for code in codes(self.lower()))
+
     def isdigit(self: Any) -> Any:
         return self.length > 0 and all(48 <= code <= 57 for code in _ascii(self))
 
@@ -148,9 +171,9 @@ def to_text(value: Any = "") -> Any:
         return "None"
     if not is_plain_number(value) or class_of(value) is float:
         refuse("only strings and whole numbers become text in compiled rules")
-    return (
-        ("True" if value else "False") if class_of(value) is bool else _digits(int(value), 10, "")
-    )
+    if class_of(value) is bool:
+        return "True" if value else "False"
+    return _digits(int(value), 10, "")
 
 
 @models(bin)
