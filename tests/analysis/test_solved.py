@@ -1,11 +1,10 @@
 """Whatever is cheap to solve is judged exactly, whoever the judge."""
 
-import functools
 import re
 
 import numpy as np
 import pytest
-from support.search_reference import Thicket
+from support.search_reference import Thicket, minimax
 
 import sparring
 from sparring.analysis.analyst import Analyst
@@ -13,26 +12,6 @@ from sparring.catalog.evaluators import default_evaluator
 from sparring.games.encoding import Viewpoint
 from sparring.records.single_game import game_positions, record_game
 from sparring.search.prover import prover_for
-
-
-def minimax(game):
-    """Gives the mover's points after a move, with no pruning; with dice, their mean."""
-
-    def after(position, child):
-        return (1 if child[-1] == position[-1] else -1) * worth(child.tobytes())
-
-    @functools.cache
-    def worth(key):
-        position = np.frombuffer(key, np.int8).copy()
-        if (points := game.outcome(position)) is not None:
-            return points
-        return sum(
-            chance * max(after(position, child) for child in game.children(position, roll))
-            for roll, chance in enumerate(game.chances(position))
-            if chance
-        )
-
-    return after
 
 
 def test_othello_losses_with_14_empty_squares_are_the_published_ones(shared):

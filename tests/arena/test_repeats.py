@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from support.match_coverage import mirror_coverage, self_play_coverage, symmetri
 
 import sparring
 from sparring.api.match import plan_match
-from sparring.arena.game_loop import Variant
+from sparring.arena.game_loop import Variant, make_loop
+from sparring.arena.ladder import ladder_strength
 from sparring.arena.match import Pairs, play_pairs
 from sparring.arena.repeats import RunningRepeats, count_repeats
 from sparring.models.architecture import make_architecture
@@ -167,3 +169,21 @@ def test_the_intervals_hold_the_truth_among_mirror_images(four, self_play):
     # 2,000 trials at 95% have a deviation of 0.5 points.
     held = mirror_coverage(four, 3, 2000, np.random.default_rng(0), self_play=self_play)
     assert held.min() >= 0.93 and held[1] < 0.98
+
+
+def test_a_contest_without_luck_has_one_game_for_each_seating():
+    numbers = sparring.load_game("numbers")
+    genome = make_architecture("genome", numbers, {})
+    high, low = (sparring.Model(numbers, genome, [size, size]) for size in (2, 1))
+    result = sparring.match(numbers, high, low, games=200)
+    assert (result.wins, result.distinct_games) == (200, 2) and result.interval[0] < 0.5
+    assert sparring.match(numbers, high, high, games=200).distinct_games == 1
+    assert sparring.match(numbers, high, "random", games=200).distinct_games == 200
+
+
+def test_the_ladder_counts_mirror_images_once():
+    game = sparring.load_game("tic-tac-toe")
+    climb = partial(ladder_strength, sparring.load_player(game, "perfect"), key=1, most_playouts=1)
+    (rung,), (with_images,) = climb().rungs, climb(loop=make_loop(game)).rungs
+    assert rung.result.wins == with_images.result.wins
+    assert rung.result.distinct_games < with_images.result.distinct_games

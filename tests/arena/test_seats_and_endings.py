@@ -101,3 +101,11 @@ def test_a_sweep_says_how_many_were_cut_off(cli, tmp_path):
     assert "30 cut off" in out
     (row,) = pd.read_csv(tmp_path / "out" / "results.csv").itertuples()
     assert (row.cut_off, row.first_seat_score) == (30, 0.5)
+
+
+def test_check_counts_no_game_that_was_cut_off_as_drawn(cli, tmp_path):
+    command = ("check", write(tmp_path, ENDLESS + "MAX_PLIES = 900\n"), "--games", 1)
+    result = cli(*command, "--json").json
+    assert 0 < result["cut_off"] == result["draws"] < result["fast_games"]
+    printed = cli(*command).out
+    assert "drew 0 and" in printed and f"; {result['cut_off']} were cut off" in printed

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from support.othello_play import random_game
-from support.search_reference import LAST_AGE, Reference, Thicket
+from support.search_reference import LAST_AGE, Reference, Thicket, minimax
 
 import sparring
 from sparring.arena.game_loop import Variant, make_loop
@@ -75,6 +75,27 @@ def test_a_value_called_exact_is_the_solved_one():
             assert (np.sign(partial.values) == np.sign(solved.values))[proven].all()
             exact.update(partial.exact[proven].tolist())
     assert exact[True] and exact[False]
+
+
+@pytest.mark.parametrize("depth", [2, 3, 4])
+def test_with_dice_a_value_called_exact_is_the_mean_of_best_play(depth):
+    """A gamble can be worth more than a sure win of one point, or less than a sure loss."""
+    game = Thicket(dice=True)
+    player, after = searching(game.guesser(Viewpoint.WAITING), depth), minimax(game)
+    checked = 0
+    for key in range(1, 400):
+        position = game.parse_position(key)
+        position[8] = LAST_AGE - 2 - key % 3
+        if game.outcome(position) is None:
+            children = game.children(position)
+            found = player.judge(position, children)
+            for move in np.flatnonzero(found.exact):
+                assert found.points(move) == pytest.approx(after(position, children[move]))
+                checked += game.outcome(children[move]) is None
+            if found.exact.all():
+                best = max(map(found.points, range(len(children))))
+                assert found.points(choice(player, position, key)) == best
+    assert checked > 20
 
 
 @pytest.mark.parametrize("name", ["discs", "heuristic", "absolute"])

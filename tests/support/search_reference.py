@@ -1,5 +1,6 @@
 """Search with no pruning but the candidates', and a small game with every awkward kind of turn."""
 
+import functools
 import math
 
 import numpy as np
@@ -90,6 +91,26 @@ class Thicket(Game):
         )
 
 
+def minimax(game):
+    """Gives the mover's points after a move, with no pruning; with dice, their mean."""
+
+    def after(position, child):
+        return (1 if child[-1] == position[-1] else -1) * worth(child.tobytes())
+
+    @functools.cache
+    def worth(key):
+        position = np.frombuffer(key, np.int8).copy()
+        if (points := game.outcome(position)) is not None:
+            return points
+        return sum(
+            chance * max(after(position, child) for child in game.children(position, roll))
+            for roll, chance in enumerate(game.chances(position))
+            if chance
+        )
+
+    return after
+
+
 class Reference:
     """Minimax, or expectimax, over a one-ply player's values."""
 
@@ -97,7 +118,7 @@ class Reference:
         self.player, self.game, self.candidates = player, player.game, candidates
 
     def values(self, position, depth, roll=0):
-        self.largest = self.stake = 1.0
+        self.largest, self.stake, self.guesses = 1.0, 1.0, 0
         values = self._moves(position, roll, depth, False, None)
         if self.candidates and self.largest > 1:
             self.stake = self.largest
@@ -110,16 +131,26 @@ class Reference:
         depth -= after_pass or not is_pass
         scores = self.player.values(position, children)
         kept = np.argsort(-scores, kind="stable")[:candidates]
-        values = []
+        values, solved = [], []
         for index, (child, score) in enumerate(zip(children, scores, strict=True)):
+            before = self.guesses
             if self.game.outcome(child) is not None:
                 values.append(score)
             elif depth == 0:
                 values.append(score)
-                self.largest = max(self.largest, abs(score))
+                self.largest, self.guesses = max(self.largest, abs(score)), self.guesses + 1
             elif index in kept:
                 sign = 1 if child[-1] == position[-1] else -1
                 values.append(sign * self._position(child, depth, is_pass))
+            else:
+                self.guesses += 1
+            if self.guesses == before:
+                solved.append(len(values) - 1)
+        gambles = [values[n] for n in solved if abs(values[n]) < MAX_ESTIMATE]
+        for n in solved:
+            sign, worth = np.sign(values[n]), abs(values[n]) - WIN + (self.stake - 1)
+            if abs(values[n]) > MAX_ESTIMATE and any(sign * each > worth for each in gambles):
+                values[n] = sign * worth
         return values
 
     def _position(self, position, depth, after_pass):

@@ -64,10 +64,7 @@ class Analyst:
             opinion = self.player.judge(position, children)
             assert opinion is not None
             judgement = _with_proofs(opinion, proofs) if proofs else opinion
-        ranking = judgement.ranking()
-        if judgement.exact.all():  # with dice, a gamble may be worth more than a proven win
-            ranking.sort(key=lambda index: -judgement.points(index))
-        return TurnReview(self, position, children, judgement, ranking)
+        return TurnReview(self, position, children, judgement, judgement.ranking())
 
     def luck(self, position: Position, roll: int) -> float:
         """How much more the roll is worth to the mover than the average one, at one ply."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import pairs_for, play_pairs
+from sparring.arena.trajectory import Ending
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import find_player
@@ -48,6 +49,9 @@ class CheckResult:
     """Played at full speed. The results and the speed come from these."""
     first_seat_wins: int
     draws: int
+    """By the rules, or `cut_off`."""
+    cut_off: int
+    """The games that reached the limit on turns."""
     second_seat_wins: int
     games_per_second: float
     """On one core."""
@@ -116,6 +120,7 @@ def check(
         fast_games=points.size,
         first_seat_wins=wins,
         draws=points.size - wins - losses,
+        cut_off=int((played.endings == Ending.CUT_OFF).sum()),
         second_seat_wins=losses,
         games_per_second=points.size / max(played.cpu_seconds, 1e-6),
         notes=(*survey.notes, *_notes_on_results(game, points)),

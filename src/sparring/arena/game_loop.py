@@ -116,6 +116,8 @@ class BoardLoop(GameLoop):
 class ContestLoop(GameLoop):
     contest: Callable[[Floats, Floats, int, Scratch], float]
     random_scale: float
+    can_repeat: bool = False
+    """Whether the same weights in the same seats count as the same contest."""
 
 
 _as_mover, _as_history_mover, _as_contestant = (
@@ -247,17 +249,19 @@ def _play_contest(
     played: Trajectories, row: int, scratch: Scratch,
 ) -> None:  # fmt: skip
     seated, scratch = carve(scratch, (2, len(_as_contestant(a).weights)), np.float32)
+    fingerprint = 0 if loop.can_repeat else draw(key, _FRESH + a_seat)
     for seat in range(2):
         agent = _as_contestant(a if seat == a_seat else b)
         luck = draw(draw(key, _FRESH + a_seat), seat)
         for index in range(len(agent.weights)):
             noise = loop.random_scale * normal(luck, index) if agent.fresh_luck else 0.0
             seated[seat, index] = agent.weights[index] + noise
+            if loop.can_repeat:
+                fingerprint = draw(fingerprint, np.float32(seated[seat, index]).view(np.uint32))
     dice = draw(_shared_key(loop, key, a_seat), _DICE)
     points = loop.contest(seated[0], seated[1], dice, scratch)
     played.points[row], played.endings[row] = points if a_seat == 0 else -points, _BY_RULES
-    # A contest has no positions to compare, so each counts as distinct.
-    played.fingerprints[row], played.plies[row] = draw(key, _FRESH + a_seat), 0
+    played.fingerprints[row], played.plies[row] = fingerprint, 0
 
 
 def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
@@ -287,11 +291,17 @@ def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
 
 
 def match_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
-    """For games that are counted as evidence: one and its mirror image get one fingerprint."""
+    """For games that are counted as evidence.
+
+    One and its mirror image get one fingerprint, as do the repeats of a contest without luck.
+    """
     loop = make_loop(game, variant)
-    if not isinstance(game, Game) or len(orders := game.byte_symmetries()) == 1:
+    if isinstance(game, Contest):
+        assert isinstance(loop, ContestLoop)
+        return replace(loop, can_repeat=not game.has_luck)
+    assert isinstance(game, Game) and isinstance(loop, BoardLoop)
+    if len(orders := game.byte_symmetries()) == 1:
         return loop
-    assert isinstance(loop, BoardLoop)
     return replace(loop, image_weights=draws(_CELL_WEIGHTS, range(orders.shape[1]))[orders])
 
 

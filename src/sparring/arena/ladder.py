@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.arena.game_loop import GameLoop, make_loop
+from sparring.arena.game_loop import GameLoop, match_loop
 from sparring.arena.match import MatchResult, Pairs, join_pairs, pairs_for, play_pairs
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
@@ -233,7 +233,7 @@ def ladder_strength(
         raise InputError(f"the time for the ladder must be above 0 seconds, not {seconds!r}")
     game = player.game
     assert isinstance(game, Game)
-    loop, wanted, rivals = loop or make_loop(game), pairs_for(games), {1: PlayoutPlayer(game, 1)}
+    loop, wanted, rivals = loop or match_loop(game), pairs_for(games), {1: PlayoutPlayer(game, 1)}
 
     def meet(playouts: int, numbers: range) -> tuple[Pairs, float]:
         if playouts not in rivals:

@@ -26,6 +26,7 @@ def _play(first: Floats, second: Floats, key: int, scratch: Scratch) -> float:
 class Numbers(Contest):
     name = "numbers"
     version = "1"
+    has_luck = False
     play = staticmethod(_play)
 
     def __init__(self, dimensions: int) -> None:

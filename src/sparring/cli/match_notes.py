@@ -27,4 +27,4 @@ def note_games(result: "MatchResult | TournamentResult") -> None:
     elif distinct < result.games:
         print(f"Only {distinct:,} are distinct, and the intervals allow for the repeats.")
     if distinct < result.games / 2:
-        print("For more variety, add or raise --openings, --random-plies or --epsilon.")
+        print("To vary a board game, add or raise --openings, --random-plies or --epsilon.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparring.arena.game_loop import NOISE, Variant, make_loop, match_loop, with_noise
+from sparring.arena.game_loop import NOISE, GameLoop, Variant, make_loop, match_loop, with_noise
 from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs, seconds_a_pair
 from sparring.arena.pairings import PairingRunner, repeated
 from sparring.arena.play import list_games, watch_games
@@ -129,6 +129,10 @@ class Replay:
     def key(self, purpose: str, *indices: int) -> int:
         return stream_key(self._seed, f"diagnose/{purpose}", *indices)
 
+    def _loop(self, variant: Variant) -> GameLoop:
+        """A contest without luck has one result, which is certain, so its repeats all count."""
+        return (match_loop if isinstance(self.game, Game) else make_loop)(self.game, variant)
+
     def meet(
         self, meetings: Sequence[Meeting], pairs: int, purpose: str, variant: Variant | None = None
     ) -> list[Pairs]:
@@ -140,7 +144,7 @@ class Replay:
                 for row, (a, b) in enumerate(meetings)
             ]
         latest = model(self.steps[-1])
-        loop, size = match_loop(self.game, variant), len(latest.weights)
+        loop, size = self._loop(variant), len(latest.weights)
         runner = PairingRunner(loop, model_player(latest).compile_agent, size, self.workers)
         at_once, matches = max(1, _MOST_WEIGHTS_AT_ONCE // (2 * size)), []
         for first in range(0, len(meetings), at_once):
@@ -154,7 +158,7 @@ class Replay:
 
     def match(self, a: Player, b: Player, pairs: int, key: int, variant: Variant) -> Pairs:
         """Pair i starts from the variant's opening i."""
-        loop = match_loop(self.game, variant)
+        loop = self._loop(variant)
         return play_pairs(loop, a.agent, b.agent, range(pairs), key=key, workers=self.workers)
 
     def watch(

@@ -15,5 +15,7 @@ class Contest(Domain):
 
     All chance is drawn from the stream `key`.
     """
+    has_luck: bool = True
+    """False if `play` ignores its `key`, so that two players can only repeat one contest."""
     random_scale: float = 1.0
     """The player `random` draws fresh normal weights of this deviation for each contest."""

@@ -27,6 +27,8 @@ BLOCK = 1 << 20
 """Characters, and then the rest of the line. The first block tells the format."""
 ANY_GAME = "jsonl"
 TABLE = "csv"
+_COLOUR_CODE = re.compile(r"\x1b(?:\[[\d;:]{0,40}[mK]|\(B)")
+"""As in text that was captured from a terminal."""
 
 
 def all_formats(game: Game) -> dict[str, ModuleType]:
@@ -72,8 +74,9 @@ def _check_size(size: int, source: str) -> None:
 
 
 def plain_text(text: str) -> str:
-    """With one kind of line end, and no Markdown fences or byte-order marks of joined files."""
+    """With one kind of line end, and no Markdown fences, colour codes or byte-order marks."""
     text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = _COLOUR_CODE.sub("", text)
     return re.sub(r"(?m)^ {0,8}```[a-z]{0,12} {0,8}$", "", text) if "```" in text else text
 
 

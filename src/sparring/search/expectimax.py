@@ -16,7 +16,7 @@ from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, State, carver
-from sparring.kernel.types import Doubles, Position, Positions, Scratch
+from sparring.kernel.types import Position, Positions, Scratch
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import (
     ScreenedScorer,
@@ -65,6 +65,24 @@ class Expectimax(DepthSearcher):
 
 
 @inline
+def _weigh_gambles(moves: RankedMoves, stake: _Stake) -> None:
+    """A solved gamble may be worth more than a proven win, or less than a proven loss.
+
+    Such a win or loss gives up its proven rank, and is compared by its points.
+    """
+    ranks, best, worst = moves.ranks, -BEYOND, BEYOND
+    for index in range(len(ranks)):
+        if moves.exact[index] and not is_proven(ranks[index]):
+            best, worst = max(best, ranks[index]), min(worst, ranks[index])
+    for index in range(len(ranks)):
+        if moves.exact[index] and is_proven(ranks[index]):
+            value, _ = value_and_plies(ranks[index])
+            worth = value - math.copysign(WIN - (stake.size - 1), value)
+            if 0 < worth < best or worst < worth < 0:
+                ranks[index] = worth
+
+
+@inline
 def _rate_candidates(
     agent: Expectimax, state: SearchState, moves: RankedMoves, candidates: int, depth: int,
     stake: _Stake, scratch: Scratch,
@@ -92,22 +110,11 @@ def _rate_candidates(
                 return tried
             ranks[index] = rank if seat_to_move(child) == seat_to_move(moves.position) else -rank
             exact[index] = state.estimates == before
+    if depth:
+        _weigh_gambles(moves, stake)
     for is_exact in exact:
         state.estimates += 1 - is_exact
     return searched
-
-
-@inline
-def _richest(ranks: Doubles) -> float:
-    """The rank with the most points. A gamble may be worth more than a proven win, or less than a
-    proven loss."""
-    best, most = -BEYOND, -BEYOND
-    for rank in ranks:
-        value, _ = value_and_plies(rank)
-        points = value - math.copysign(WIN, value) if is_proven(value) else value
-        if rank > -BEYOND and (points > most or (points == most and rank > best)):
-            best, most = rank, points
-    return best
 
 
 @kernel
@@ -141,7 +148,7 @@ def _average(
             state.is_stopped = True
         if state.is_stopped:
             return 0.0
-        best, plies = value_and_plies(_richest(ranks) if agent.must_be_exact else highest(ranks))
+        best, plies = value_and_plies(highest(ranks))
         rolls += 1
         if is_proven(best):
             wins, losses = wins + (best > 0), losses + (best < 0)
@@ -161,6 +168,7 @@ def _rate_root(
     position, children, ranks = root.position, root.children, root.ranks
     stake, scratch = _carve_stake(scratch)
     first_order, scratch = carve(scratch, (len(children),), np.float64)
+    in_points, scratch = carve(scratch, (len(children),), np.float64)
     for index in range(len(children)):
         first_order[index] = root.order[index]
     stake.largest_estimate, finished, candidates = 1, 0, ROOT_CANDIDATES + root.top - 1
@@ -171,10 +179,12 @@ def _rate_root(
         for index in range(len(children)):
             root.order[index] = first_order[index]
         finished = _rate_candidates(agent, state, root, candidates, depth, stake, scratch)
+        for index in range(len(children)):
+            if stake.size == 1:
+                in_points[index] = ranks[index]
+            root.exact[index] &= ranks[index] == in_points[index]
         if state.is_stopped or not stake.uses or stake.size == stake.largest_estimate:
             break
-    for index in range(len(children)):
-        root.exact[index] &= stake.size == 1 or is_proven(ranks[index])
     return finished
 
 

@@ -91,6 +91,8 @@ def test_a_fault_names_its_file_game_and_move_and_costs_one_game(right, wrong, m
         ("5) Losses 3 point Wins 3 point and the match\n", "resignation", 3, None),
         ("      Wins 2 points\n", "resignation", -2, None),
         (f"{'':34}Wins 2 points\n", "resignation", 2, None),
+        (f"{'':34}\x1b[1;32mWins\x1b[0m 2 points\x1b[K\n", "resignation", 2, None),
+        ("\x1b[32m      Wins 2 points\x1b(B\x1b[m\n", "resignation", -2, None),
         ("Wins 2 points\n", "resignation", None, None),  # without its spacing, who can say?
     ],
 )

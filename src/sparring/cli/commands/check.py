@@ -57,10 +57,11 @@ def command(
         else ""
     )
     print(f"{counted(result.games, 'random game')} checked step by step{shape}")
+    cut_off = f"; {result.cut_off:,} were cut off at the limit on turns" * bool(result.cut_off)
     print(
         f"{result.fast_games:,} more at {result.games_per_second:,.0f} a second on one core: "
-        f"the first seat won {result.first_seat_wins:,}, drew {result.draws:,} "
-        f"and lost {result.second_seat_wins:,}"
+        f"the first seat won {result.first_seat_wins:,}, drew {result.draws - result.cut_off:,} "
+        f"and lost {result.second_seat_wins:,}{cut_off}"
     )
     if result.rule_shares:
         print(f"The rules' time goes to: {_largest(result.rule_shares)}")
