@@ -9,3 +9,9 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the other letters as they are."""
     return text[:1].upper() + text[1:]
+
+
+def share(value: float, interval: tuple[float, float]) -> str:
+    """`39% (35–43)`."""
+    low, high = (round(100 * end) for end in interval)
+    return f"{round(100 * value)}% ({low}{' to ' if low < 0 else '–'}{high})"

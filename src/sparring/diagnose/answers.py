@@ -9,9 +9,9 @@ from sparring.diagnose.branches import TriedRemedies
 from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
 from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
-from sparring.diagnose.finding import share
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
+from sparring.wording import share
 
 _AUTOMATIC_MINUTES = 2
 

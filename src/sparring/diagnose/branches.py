@@ -10,7 +10,6 @@ from sparring.arena.round_robin import Meeting, round_robin
 from sparring.diagnose.advice import RATE, Remedy, Settings, typed
 from sparring.diagnose.allowance import MAX_SECONDS
 from sparring.diagnose.commands import Commands, changed
-from sparring.diagnose.finding import share
 from sparring.diagnose.replay import Replay
 from sparring.errors import InputError, check_positive
 from sparring.learn.learner import Learner, State
@@ -22,7 +21,7 @@ from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.runs.folder import Run, read_checkpoint
-from sparring.wording import counted
+from sparring.wording import counted, share
 
 MOST_REMEDIES = 3
 _LEAST_SECONDS, _MOST_SECONDS = 2.0, 20.0

@@ -55,12 +55,6 @@ def both(first: bool | None, second: bool | None) -> bool | None:
     return False if False in (first, second) else first and second
 
 
-def share(value: float, interval: Interval) -> str:
-    """`39% (35–43)`."""
-    low, high = (round(100 * end) for end in interval)
-    return f"{round(100 * value)}% ({low}{' to ' if low < 0 else '–'}{high})"
-
-
 def points(value: float, interval: Interval) -> str:
     """A difference between scores: `4.2 percentage points (-1.0 to 9.4)`."""
     low, high = interval

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from sparring.arena.match import MatchResult
-from sparring.diagnose.finding import above, share
+from sparring.diagnose.finding import above
 from sparring.diagnose.outside_opponent import ChampionResult
 from sparring.diagnose.replay import Replay
 from sparring.statistics.intervals import Interval, difference_interval
+from sparring.wording import share
 
 FLAT = 0.55
 """Under this score against the champions from halfway, a run has levelled off."""

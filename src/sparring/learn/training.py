@@ -23,6 +23,7 @@ from sparring.runs.folder import Checkpoint
 from sparring.runs.metrics import COMMON_COLUMNS, RATING_COLUMNS
 from sparring.runs.writer import RunWriter, writing_run
 from sparring.version import VERSION
+from sparring.wording import share
 
 CHECKPOINT_SECONDS = 2.0
 _QUICK_SAVE_SECONDS = 0.1
@@ -98,10 +99,8 @@ class _Training:
         sides = self._rated_agent, self.benchmark.agent
         result = play_pairs(self._loop, *sides, pairs, key=key, workers=self.task.workers).result()
         low, high = result.interval
-        self.status = (
-            f"{result.score:.0%} ({100 * low:.0f}–{100 * high:.0f}) in {result.games:,} games "
-            f"against {self.benchmark.name}"
-        )
+        score = share(result.score, result.interval)
+        self.status = f"{score} in {result.games:,} games against {self.benchmark.name}"
         return result.score, low, high, result.games, result.points_per_game
 
     def _own_figures(self) -> dict[str, float | None]:

@@ -33,8 +33,8 @@ def command(
     """Measure six features that bear on how well a game suits self-play."""
     given = options.keywords(locals())
     from sparring.api.profile import profile
-    from sparring.diagnose.finding import share
     from sparring.measure.profile.profile import MEASURES, TRIALS
+    from sparring.wording import share
 
     with showing_progress("probes") as progress:
         result = profile(**given, progress=progress)

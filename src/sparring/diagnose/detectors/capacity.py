@@ -9,7 +9,7 @@ import numpy as np
 
 from sparring.arena.game_loop import BoardLoop, Variant, make_loop
 from sparring.arena.trajectory import Trajectory
-from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading, above, both, share
+from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading, above, both
 from sparring.diagnose.replay import Replay
 from sparring.games.encoding import Viewpoint
 from sparring.kernel.types import Doubles, Ints
@@ -21,6 +21,7 @@ from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.statistics.intervals import mean_interval
+from sparring.wording import share
 
 THRESHOLD = 0.02
 """The share of what the larger probe explains that the other misses."""

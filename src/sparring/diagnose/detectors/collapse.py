@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from sparring.diagnose.finding import DoesNotApply, Reading, above, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above
 from sparring.diagnose.replay import Replay
 from sparring.models.architecture import Evaluator
 from sparring.players.chances import one_ply
 from sparring.statistics.intervals import rate_interval
+from sparring.wording import share
 
 THRESHOLD = 0.5
 """Of the choices that are all ties, or of the hidden units that are idle."""

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from sparring.diagnose.finding import DoesNotApply, Reading, above, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above
 from sparring.diagnose.history import Metrics, late_rows
 from sparring.diagnose.replay import Replay
 from sparring.statistics.intervals import score_interval
+from sparring.wording import share
 
 THRESHOLD = 0.25
 """The share of the time for which one side wins nearly everything."""

@@ -4,10 +4,10 @@ import numpy as np
 
 from sparring.arena.game_loop import Variant
 from sparring.arena.match import Pairs
-from sparring.diagnose.finding import Reading, above, share
+from sparring.diagnose.finding import Reading, above
 from sparring.diagnose.replay import Replay
 from sparring.statistics.intervals import score_interval
-from sparring.wording import counted
+from sparring.wording import counted, share
 
 THRESHOLD = 0.5
 

@@ -5,10 +5,11 @@ import numpy as np
 from sparring.arena.game_loop import NOISE, Variant
 from sparring.diagnose.detectors import missed_tactics
 from sparring.diagnose.detectors.narrowing import variety
-from sparring.diagnose.finding import DoesNotApply, Reading, above, below, both, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above, below, both
 from sparring.diagnose.replay import Replay, spread
 from sparring.diagnose.trend import FLAT
 from sparring.statistics.intervals import mean_interval
+from sparring.wording import share
 
 THRESHOLD = 0.4
 """Of the positions that the same champion reaches with `NOISE` random moves."""

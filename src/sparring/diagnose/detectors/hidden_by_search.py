@@ -1,8 +1,9 @@
 """`hidden-by-search`: the player does well by searching, while its model has learnt nothing."""
 
-from sparring.diagnose.finding import DoesNotApply, Reading, above, below, both, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above, below, both
 from sparring.diagnose.replay import Replay
 from sparring.players.chances import one_ply
+from sparring.wording import share
 
 THRESHOLD = 0.65
 """The latest model's score against the first, both without search."""

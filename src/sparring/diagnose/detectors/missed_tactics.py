@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparring.diagnose.finding import DoesNotApply, Reading, above, share
+from sparring.diagnose.finding import DoesNotApply, Reading, above
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import AHEAD
 from sparring.games.game import Game
@@ -16,6 +16,7 @@ from sparring.players.player import MAX_ESTIMATE
 from sparring.search.calibration import blank_scorer
 from sparring.search.player import SearchPlayer
 from sparring.statistics.intervals import pooled_share
+from sparring.wording import share
 
 THRESHOLD = 0.6
 """Of the misses that random moves would make in the same positions."""

@@ -11,11 +11,12 @@ import numpy as np
 
 from sparring.arena.game_loop import Variant
 from sparring.arena.trajectory import Trajectory
-from sparring.diagnose.finding import Reading, below, both, points, share
+from sparring.diagnose.finding import Reading, below, both, points
 from sparring.diagnose.history import Metrics, late_rows
 from sparring.diagnose.replay import Replay, spread
 from sparring.kernel.types import Doubles
 from sparring.statistics.intervals import Interval, mean_interval
+from sparring.wording import share
 
 THRESHOLD = 0.1
 """Of the games or positions that random play reaches."""

@@ -8,10 +8,11 @@ import numpy as np
 
 from sparring.arena.match import join_pairs
 from sparring.diagnose.detectors import collapse
-from sparring.diagnose.finding import CannotTell, Reading, above, share
+from sparring.diagnose.finding import CannotTell, Reading, above
 from sparring.diagnose.replay import Replay, spread
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
+from sparring.wording import share
 
 THRESHOLD = 0.56
 """The score of the mean against the latest champions."""

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from sparring.diagnose.finding import DoesNotApply, Reading, below, both, share
+from sparring.diagnose.finding import DoesNotApply, Reading, below, both
 from sparring.diagnose.history import late_rows
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import FLAT
 from sparring.statistics.intervals import rate_interval
+from sparring.wording import share
 
 THRESHOLD = 0.01
 """The share of challengers that pass."""

@@ -6,8 +6,9 @@ Nearly any run would gain a little from more games, and that alone is no fault.
 import numpy as np
 
 from sparring.diagnose.detectors.rate_too_high import killed_units
-from sparring.diagnose.finding import Reading, above, both, share
+from sparring.diagnose.finding import Reading, above, both
 from sparring.diagnose.replay import Replay
+from sparring.wording import share
 
 THRESHOLD = 0.7
 """Of its first value, for a falling rate at the end of the run."""

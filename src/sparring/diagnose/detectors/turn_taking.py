@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from sparring.arena.match import Pairs
-from sparring.diagnose.finding import Reading, above, both, points, share
+from sparring.diagnose.finding import Reading, above, both, points
 from sparring.diagnose.replay import Replay, SelfPlayMatch, spread
 from sparring.games.game import Game
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.players.player import Player
 from sparring.statistics.intervals import mean_interval, score_interval
+from sparring.wording import share
 
 THRESHOLD = 0.4
 """The lead of the winning seat, as a share of the games: 70–30 if none is drawn."""

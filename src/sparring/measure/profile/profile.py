@@ -93,9 +93,9 @@ def _evidence(
         f"improve the probe, and the gain is spread as if evenly over "
         f"{mean('breadth') * trials[0].avenues:.1f}.",
     } | _self_play_evidence(player.name if player else "the probe", added)
-    return evidence | (
-        {} if player else {"draw_rate": "Games drawn by the probe and its challengers."}
-    )
+    if player is None:
+        evidence["draw_rate"] = "Games drawn by the probe and its challengers."
+    return evidence
 
 
 def _is_usual(name: str, value: float | None) -> bool:
@@ -119,9 +119,9 @@ def _warnings(measures: Mapping[str, Measure], has_moves: bool) -> list[str]:
         sentences.append(warning)
         if name == "stochasticity" and has_moves:
             sentences.append("Train with --random-plies or --epsilon.")
-    return sentences + [f"The trials differ too much to judge {_listed(doubtful)}."] * bool(
-        doubtful
-    )
+    if doubtful:
+        sentences.append(f"The trials differ too much to judge {_listed(doubtful)}.")
+    return sentences
 
 
 def _mended(

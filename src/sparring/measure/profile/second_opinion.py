@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sparring.arena.game_loop import Variant, make_loop, with_noise
+from sparring.arena.game_loop import Variant, make_loop, match_loop, with_noise
 from sparring.arena.match import MatchResult, Pairs, join_pairs, play_pairs
 from sparring.arena.survey import survey
 from sparring.games.game import Game
@@ -24,6 +24,7 @@ from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.search.player import PlayoutPlayer
 from sparring.statistics.intervals import difference_interval, score_interval
+from sparring.wording import share
 
 TD_GAMES = 10_000
 _TRAINED = f"a player from {TD_GAMES:,} games of TD learning"
@@ -55,8 +56,7 @@ def _learn_by_td(game: Game, variant: Variant, seed: int, workers: int) -> Playe
 
 
 def _in_words(name: str, result: MatchResult, other: str) -> str:
-    low, high = result.interval
-    score = f"{result.score:.0%} ({100 * low:.0f}–{100 * high:.0f})"
+    score = share(result.score, result.interval)
     return f"{name} scores {score} against {other} in {result.games} games"
 
 
@@ -76,16 +76,16 @@ def _has_unlearnt_seat(own: Pairs, by_chance: Pairs) -> bool:
 def second_opinion(
     game: Game, variant: Variant, probes: Sequence[Player], seed: int, workers: int
 ) -> Opinion:
-    loop, key = make_loop(game, with_noise(game, variant)), stream_key(seed, "second opinion")
+    loop, key = match_loop(game, with_noise(game, variant)), stream_key(seed, "second opinion")
 
     def meet(team: Sequence[Player], other: Player, pairs: int) -> Pairs:
-        shares = [
+        parts = [
             range(pairs * n // len(team), pairs * (n + 1) // len(team)) for n in range(len(team))
         ]
         return join_pairs(
             [
-                play_pairs(loop, player.agent, other.agent, share, key=key, workers=workers)
-                for player, share in zip(team, shares, strict=True)
+                play_pairs(loop, player.agent, other.agent, part, key=key, workers=workers)
+                for player, part in zip(team, parts, strict=True)
             ]
         )
 

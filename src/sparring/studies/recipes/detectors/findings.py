@@ -8,13 +8,14 @@ import numpy as np
 from sparring.diagnose.advice import typed
 from sparring.diagnose.detectors import SELF_PLAY
 from sparring.diagnose.diagnosis import Finding
-from sparring.diagnose.finding import points, share
+from sparring.diagnose.finding import points
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, GREY, new_figure
 from sparring.statistics.intervals import mean_interval, score_interval, shares_interval
 from sparring.studies.recipes.detectors.cases import HEALTHY, FaultCase, Plan
 from sparring.studies.recipes.detectors.experiment import Trial
 from sparring.studies.reproduce import Findings
+from sparring.wording import share
 
 Row = dict[str, Any]
 POOLED = "pooled"

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from sparring.diagnose.detectors import CAUSES_FIRST
-from sparring.diagnose.finding import share
 from sparring.report.document import Report, Section, Table, percent
 from sparring.statistics.intervals import rate_interval
 from sparring.studies.recipes.diagnosis.cases import HEALTHY, UNSEEN
 from sparring.studies.recipes.diagnosis.experiment import CLEARLY_WEAKER, GAMES, Outcome, Plan
 from sparring.studies.reproduce import Findings
+from sparring.wording import share
 
 _NONE, _MILD = "none", "a fault, but not clearly weaker"
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sparring.arena.game_loop import NOISE
-from sparring.diagnose.finding import above, share
+from sparring.diagnose.finding import above
 from sparring.measure.profile.profile import MEASURES
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import COLOURS, GREY, new_figure
@@ -15,6 +15,7 @@ from sparring.statistics.intervals import shares_interval
 from sparring.studies.recipes.environments.experiment import EARLY, Outcome, Trial
 from sparring.studies.recipes.environments.plan import Plan
 from sparring.studies.reproduce import Findings
+from sparring.wording import share
 
 COLLUSIONS = ("narrowing", "draws", "turn-taking")
 """The three pacts of the paper's Figure 6."""

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sparring.diagnose.finding import share
 from sparring.report.document import Plot, Report, Section, Table
 from sparring.report.plots import GREY, draw_band, new_figure
 from sparring.statistics.significance import fisher
@@ -30,6 +29,7 @@ from sparring.studies.recipes.meta_game.game import (
     Y,
 )
 from sparring.studies.reproduce import Findings
+from sparring.wording import share
 
 NAMES = {
     Case.FIXED: "fixed evaluator",
