@@ -257,7 +257,8 @@ def _play_contest(
             noise = loop.random_scale * normal(luck, index) if agent.fresh_luck else 0.0
             seated[seat, index] = agent.weights[index] + noise
             if loop.can_repeat:
-                fingerprint = draw(fingerprint, np.float32(seated[seat, index]).view(np.uint32))
+                bits = np.float32(seated[seat, index]).view(np.uint32)
+                fingerprint = draw(fingerprint, int(bits))
     dice = draw(_shared_key(loop, key, a_seat), _DICE)
     points = loop.contest(seated[0], seated[1], dice, scratch)
     played.points[row], played.endings[row] = points if a_seat == 0 else -points, _BY_RULES
