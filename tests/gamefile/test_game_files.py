@@ -178,6 +178,14 @@ def test_a_contest_in_a_file_can_be_checked_and_learnt(tmp_path):
     assert sparring.match(game, tmp_path / "run", "random", seed=1).interval[0] > 0.9
 
 
+def test_a_contest_without_luck_counts_its_repeats_once(tmp_path):
+    text = changed(CONTEST, ("LUCK = 1", ""), (", luck)", ")"), ("int(luck[0] * WEIGHTS)", "0"))
+    game, runs = sparring.load_game(write(tmp_path, text)), [tmp_path / "a", tmp_path / "b"]
+    for seed, run in enumerate(runs):
+        sparring.train(game, "hill-climb", out=run, generations=20, seed=seed, workers=1)
+    assert sparring.match(game, *runs, games=100).distinct_games == 2
+
+
 def test_encodings_show_the_board_from_the_waiting_side_or_the_first():
     game = sparring.load_game("tic-tac-toe")
     positions = np.array([game.parse_position(f"XO./.../... {side}") for side in "OX"])

@@ -68,7 +68,8 @@ class FileContest(Contest):
             raise file.fault("contest", "a contest must set WEIGHTS, how many numbers a player is")
         self.n_weights = file.count("WEIGHTS", 1, most=_MAX_NUMBERS)
         self._n_luck = file.count("LUCK", 0, least=0, most=_MAX_NUMBERS)
-        if self._n_luck:
+        self.has_luck = self._n_luck > 0
+        if self.has_luck:
             function = file.function("contest", "first, second, luck", " when LUCK is set")
         else:
             function = file.function("contest", "first, second", " unless LUCK is set")
