@@ -114,6 +114,11 @@ def test_play_may_copy_the_board_byte_for_byte(tmp_path):
     assert_compiled_as_written(write(tmp_path, in_play(code, "import numpy as np\n")))
 
 
+def test_a_numpy_number_differs_from_a_string_by_numpys_truth_value(tmp_path):
+    code = "board[cell] = player * ((board[0] != 'a') + (board[1] != 'b'))"  # 1 in NumPy
+    assert_compiled_as_written(write(tmp_path, in_play(code)))
+
+
 def test_a_helper_that_may_return_nothing_compiles(tmp_path, shared):
     text = changed((shared / "games/quoridor.py").read_text(), ("    return -1, -1\n", ""))
     assert_compiled_as_written(write(tmp_path, text))

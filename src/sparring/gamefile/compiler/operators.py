@@ -166,7 +166,8 @@ class Operators(Constants):
                 return self.run(arrays.combined, how, a, b)
         elif operation in (operator.eq, operator.ne):
             equal = self._equal(a, b)
-            return equal if operation is operator.eq else self.negated(equal)
+            unequal = self.cast(self.negated(equal), equal.type.classes)  # it may be NumPy's
+            return equal if operation is operator.eq else unequal
         else:
             owner, special, arguments = a, name if changes_a else _special(operation), [b]
             if operation in COMPARISONS:
