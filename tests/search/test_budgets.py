@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from support.othello_play import random_game
-from support.search_reference import AGE, LAST_AGE, Reference, Thicket
+from support.search_reference import AGE, LAST_AGE, Reference, Thicket, certain_result
 
 import sparring
 from sparring.games.encoding import Viewpoint
@@ -177,8 +177,9 @@ def test_a_tree_proves_only_what_is_so(monkeypatch, dice, trust):
         truth, found = judge(searching(player, LAST_AGE + 1), position), judge(tree, position)
         for index in found.ranking():
             proofs[found.proven(index)] += 1
-            if found.proven(index) or not dice:
-                assert found.proven(index) in (truth.proven(index), None)
+            if found.proven(index):
+                child = game.children(position)[index]
+                assert found.proven(index) == certain_result(game, position, child)
             if found.exact[index]:
                 assert found.points(index) == pytest.approx(truth.points(index))
         if truth.proven(truth.ranking()[0]) == "win":

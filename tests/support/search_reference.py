@@ -165,3 +165,22 @@ class Reference:
             chance * (math.copysign(abs(v) - WIN + worth, v) if abs(v) > MAX_ESTIMATE else v)
             for chance, v in rolls
         )
+
+
+def certain_result(game, position, child):
+    """The mover's "win" or "loss" after a move if no roll can change it, and else None."""
+    results = {1: "win", -1: "loss", 0: None}
+
+    def after(position, child):
+        return (1 if child[-1] == position[-1] else -1) * sign(child)
+
+    def sign(position):
+        if (points := game.outcome(position)) is not None:
+            return np.sign(points)
+        signs = {
+            max(after(position, child) for child in game.children(position, int(roll)))
+            for roll in np.flatnonzero(game.chances(position))
+        }
+        return signs.pop() if len(signs) == 1 else 0
+
+    return results[after(position, child)]
