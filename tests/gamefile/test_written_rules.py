@@ -119,6 +119,15 @@ def test_a_numpy_number_differs_from_a_string_by_numpys_truth_value(tmp_path):
     assert_compiled_as_written(write(tmp_path, in_play(code)))
 
 
+@pytest.mark.filterwarnings("ignore:.*runs as plain Python")
+def test_a_count_that_is_no_whole_number_fails_as_in_python(tmp_path):
+    late = f"if board[1] > 1: Counter(board).most_common(-board[1] / 2)\n{PLAY}"
+    top = "from collections import Counter\nVALUES = range(-1, 3)\n"
+    game = sparring.load_game(write(tmp_path, in_play(late, top)))
+    with pytest.raises(InputError, match="TypeError"):
+        game.children(game.parse_position("0,2,0,0 X"))
+
+
 def test_a_helper_that_may_return_nothing_compiles(tmp_path, shared):
     text = changed((shared / "games/quoridor.py").read_text(), ("    return -1, -1\n", ""))
     assert_compiled_as_written(write(tmp_path, text))

@@ -30,6 +30,7 @@ from sparring.gamefile.compiler.primitives import (
     unrolled,
     with_room,
 )
+from sparring.gamefile.compiler.runtime.numbers import index_of
 from sparring.gamefile.compiler.runtime.text import codes
 
 _SLOT = np.dtype(np.int32)
@@ -311,7 +312,7 @@ class Counts(Mapping):
 
     def most_common(self: Any, n: Any = None) -> Any:
         ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
-        return ranked if n is None else ranked[: max(n, 0)]
+        return ranked if n is None else ranked[: max(index_of(n), 0)]
 
 
 _KEYS, _VALUES, _ITEMS = type({}.keys()), type({}.values()), type({}.items())
