@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import pairs_for, play_pairs
-from sparring.arena.trajectory import Ending
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import find_player
@@ -21,6 +20,7 @@ from sparring.gamefile.structure import FoundStructure
 from sparring.games.contest import Contest
 from sparring.games.domain import Domain
 from sparring.games.game import Game
+from sparring.games.past import Ending
 from sparring.kernel.random import stream_key
 from sparring.progress import Progress, silent
 from sparring.wording import counted

@@ -66,23 +66,16 @@ def _steps(learner: type[Learner], **asked: int | None) -> int:
     )
 
 
-def _begun_with(out: Path | None, setting: str) -> Any:
-    """What the run in `out` stored for `setting`, if it has begun."""
+def _begun_with(out: Path | None) -> dict[str, Any]:
+    """The settings that the run in `out` stored, or none if it has not begun."""
     with contextlib.suppress(InputError):  # the writer has the better message
-        return read_description(out)["settings"].get(setting) if out else None
-
-
-def _rate_plies(game: Domain, benchmark: Player, out: Path | None) -> int | None:
-    """A run goes on as it began, even if that was before there was such a setting."""
-    if _begun_with(out, "benchmark") is not None:
-        begun: int | None = _begun_with(out, "rate_plies")
-        return begun
-    return plies_for_variety(game, benchmark_variant(game), benchmark.agent) or None
+        return dict(read_description(out)["settings"]) if out else {}
+    return {}
 
 
 def _started_from(game: Domain, start: str, out: Path | None) -> Model:
     """A run has its own copy, since the model of that name may change, as `best` does."""
-    if out and _begun_with(out, "start") == start:
+    if out and _begun_with(out).get("start") == start:
         with contextlib.suppress(InputError):
             return read_model(champion_path(out, 0), game)
     return find_model(start, game)
@@ -140,7 +133,7 @@ def train(
     steps = _steps(learner, generations=generations, games=games)
     if settings.get("benchmark") is None:
         rate_every = learner.settings_class.model_fields["rate_every"].default
-        usual = rating_defaults(game, rate_every, _begun_with(out, "benchmark"))
+        usual = rating_defaults(game, rate_every, _begun_with(out).get("benchmark"))
         settings |= {name: value for name, value in usual.items() if settings.get(name) is None}
     task, chosen, benchmark = plan_task(game, learner, settings, seed, workers, out=out)
     return run_training(
@@ -162,7 +155,10 @@ def plan_task(
     `out` is the run's folder. If the run has begun, it keeps the model that it began with.
     """
     paths = {name: path_text(path) for name, path in settings.items() if isinstance(path, Path)}
-    given = learner.settings_class.checked({**settings, **paths})
+    kind, begun = learner.settings_class, _begun_with(out)
+    own = kind.as_stored(begun)
+    kept = {name: own[name] for name in kind.kept if begun and settings.get(name) is None}
+    given = kind.checked({**settings, **paths, **kept})
     seed, start = check_count("seed", seed, least=0, most=MAX_SEED), None
     if given.start is not None:
         start = grown(_started_from(game, locate(given.start), out), given, seed)
@@ -176,11 +172,13 @@ def plan_task(
         openings=load_openings(game, chosen.openings and locate(chosen.openings)),
         random_plies=chosen.random_plies,
         frozen_dice=chosen.frozen_dice,
+        shows_past=chosen.knows_past,
     )
     opponent = getattr(chosen, "opponent", None)
     benchmark = find_player(game, locate(str(chosen.benchmark)))
-    if chosen.rate_plies is None:
-        chosen = chosen.model_copy(update={"rate_plies": _rate_plies(game, benchmark, out)})
+    if chosen.rate_plies is None and not begun:
+        plies = plies_for_variety(game, benchmark_variant(game), benchmark.agent)
+        chosen = chosen.model_copy(update={"rate_plies": plies or None})
     make_loop(game, benchmark_variant(game, chosen.rate_plies or 0))  # a contest refuses those
     task = Task(
         game=game,

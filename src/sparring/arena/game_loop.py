@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sparring.arena.trajectory import Ending, Trajectories
+from sparring.arena.trajectory import Trajectories
 from sparring.errors import InputError, check_count, check_probability
 from sparring.games.contest import Contest
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.games.one_move import OneMoveRules, no_one_move
+from sparring.games.past import Ending, need_keys, occurrences, position_key
 from sparring.games.rules import (
     PASSED,
     UNFINISHED,
@@ -36,7 +37,7 @@ NOISE = 0.1
 # The streams under a game's key. Each seat has one from `_FRESH`.
 _DICE, _CHOICES, _SLIPS, _OPENING, _FRESH, _, _OPENING_LENGTH, _BURSTS, _UNPAIRED = range(9)
 _FROZEN_DICE, _PLY_WEIGHTS, _CELL_WEIGHTS = 0x5EED, 0x5EEE, 0x5EEF
-_BY_RULES, _CUT_OFF = int(Ending.BY_RULES), int(Ending.CUT_OFF)
+_BY_RULES, _CUT_OFF, _REPEATED = map(int, (Ending.BY_RULES, Ending.CUT_OFF, Ending.REPEATED))
 
 
 class GameLoop(Struct):
@@ -70,6 +71,8 @@ class Variant:
     """After `random_plies`, up to so many more are random: a game draws how many."""
     burst: int = 1
     """A side that starts to move at random does so up to so many times."""
+    shows_past: bool = True
+    """Whether the players are told the game's earlier positions."""
 
     def __post_init__(self) -> None:
         check_probability("epsilon", self.epsilon)
@@ -104,6 +107,7 @@ class BoardLoop(GameLoop):
     random_plies: int
     random_opening: int
     burst: int
+    shows_past: bool
     frozen_dice: int
     """-1 if the dice are free."""
     has_one_move: bool
@@ -184,6 +188,7 @@ def _play_board(
     children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
     spare, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
     points, scratch = carve(scratch, (1,), np.float32)
+    line, scratch = carve(scratch, (rules.max_plies + 1,), np.int64)
     random_until, scratch = carve(scratch, (2,), np.int64)  # a ply for each seat
     random_until[:] = loop.random_plies + below(key, _OPENING_LENGTH, loop.random_opening + 1)
     position = current[0]
@@ -194,6 +199,8 @@ def _play_board(
     choices, slips = draw(key, _CHOICES), draw(key, _SLIPS)
     keeps_moves, keeps_preferred = played.rolls.shape[1] > 0, played.preferred.shape[1] > 0
     is_watched = _as_mover(a).watches or _as_mover(b).watches
+    is_heeded = loop.shows_past and not (_as_mover(a).is_blind and _as_mover(b).is_blind)
+    keeps_keys = rules.repeats > 0 or (is_heeded and need_keys(rules))
     fingerprint, ply = 1, 0
     while True:
         if has_images:
@@ -202,7 +209,9 @@ def _play_board(
             fingerprint = _hash_position(fingerprint, position, rules.counts_tell_games_apart)
         if keeps_moves:
             copy_position(position, played.positions[row, ply])
-        if rules.outcomes(current, points) or ply == rules.max_plies:
+        line[ply] = position_key(position) if keeps_keys else 0
+        is_repeated = rules.repeats and occurrences(line[: ply + 1], line[ply]) >= rules.repeats
+        if rules.outcomes(current, points) or is_repeated or ply == rules.max_plies:
             break
         roll, seat = roll_dice(rules, position, dice, ply, scratch), seat_to_move(position)
         if is_watched:
@@ -217,14 +226,16 @@ def _play_board(
             share = uniform(draw(choices, ply), 1) if slip else uniform(luck, 0)
             loop.one_move(position, roll, share, children)
         else:
-            count = rules.moves(position, roll, children)
+            count, known = rules.moves(position, roll, children), line[: (ply + 1) * is_heeded]
             if count > 1 and len(played.findings):
                 found = played.findings[row * played.rolls.shape[1] + ply]
                 choice = _as_reporting(agent).choose_and_report(
-                    agent, rules, position, children[:count], luck, found, scratch
+                    agent, rules, known, position, children[:count], luck, found, scratch
                 )
             elif count > 1 and (keeps_preferred or not slip):
-                choice = agent.choose(agent, rules, position, roll, children[:count], luck, scratch)
+                choice = agent.choose(
+                    agent, rules, known, position, roll, children[:count], luck, scratch
+                )
             if count > 1 and slip:
                 if keeps_preferred:
                     copy_position(children[choice], played.preferred[row, ply])
@@ -237,7 +248,8 @@ def _play_board(
         ply += 1
     won = points[0] if seat_to_move(position) == a_seat else -points[0]
     played.points[row] = 0.0 if points[0] == UNFINISHED else won
-    played.endings[row] = _CUT_OFF if points[0] == UNFINISHED else _BY_RULES
+    early = _REPEATED if is_repeated else _CUT_OFF
+    played.endings[row] = early if points[0] == UNFINISHED else _BY_RULES
     if has_images:
         fingerprint = _hash_images(histories, loop.image_weights, ply)
     played.fingerprints[row], played.plies[row] = fingerprint, ply
@@ -284,6 +296,7 @@ def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
         random_plies=variant.random_plies,
         random_opening=variant.random_opening,
         burst=variant.burst,
+        shows_past=variant.shows_past,
         frozen_dice=-1 if variant.frozen_dice is None else variant.frozen_dice,
         has_one_move=isinstance(game.rules, OneMoveRules),
         one_move=game.rules.one_move if isinstance(game.rules, OneMoveRules) else no_one_move,

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from sparring.arena.game_loop import BoardLoop, GameLoop
 from sparring.arena.play import list_games, play_games, watch_games
 from sparring.arena.repeats import Repeats, count_repeats
-from sparring.arena.trajectory import Ending, Trajectory, new_trajectories
+from sparring.arena.trajectory import Trajectory, new_trajectories
 from sparring.arena.workers import share_work
 from sparring.errors import check_count
+from sparring.games.past import Ending
 from sparring.kernel.random import draws
 from sparring.kernel.types import Doubles, FloatRows, Floats, IndexRows, IntRows
 from sparring.players.failure import PlayerError
@@ -46,7 +47,7 @@ class MatchResult(Tabular):
     games: int
     wins: int
     draws: int
-    """By the rules, or `cut_off`."""
+    """By the rules, by `repetitions`, or `cut_off`."""
     losses: int
     score: float
     """From 0 to 1, with a draw as half."""
@@ -59,6 +60,8 @@ class MatchResult(Tabular):
     """Of play alone, summed over the workers."""
     cut_off: int | None = None
     """The games that reached the limit on turns."""
+    repetitions: int | None = None
+    """The games that were drawn because a position occurred `REPEATS` times."""
     first_seat_score: float | None = None
     """That of whichever player had the first seat."""
     first_seat_interval: Interval | None = None
@@ -138,6 +141,7 @@ class Pairs:
             distinct_games=self.repeats.distinct,
             cpu_seconds=self.cpu_seconds,
             cut_off=first.cut_off + second.cut_off,
+            repetitions=int((self.endings == Ending.REPEATED).sum()),
             first_seat_score=float(by_seat.mean(dtype=np.float64)),
             first_seat_interval=score_interval(by_seat, self.independent_pairs),
             as_first=first,

@@ -61,9 +61,10 @@ class TournamentResult(Tabular):
     leads: tuple[Lead, ...]
     """From the best player down. Unlike a rating, a lead does not move with the field's mean."""
     cut_off: int
+    repetitions: int
     first_seat_score: float
     first_seat_interval: Interval
-    """These three are as in a match, over all the matches."""
+    """These four are as in a match, over all the matches."""
     random_plies: int
     """So many first moves of each game were random."""
 
@@ -146,6 +147,7 @@ def play_tournament(
         matches=tuple(matches),
         leads=_leads(fit),
         cut_off=sum(pairing.result.cut_off or 0 for pairing in matches),
+        repetitions=sum(pairing.result.repetitions or 0 for pairing in matches),
         first_seat_score=float(np.mean(first_seat, dtype=np.float64)),
         first_seat_interval=score_interval(np.ravel(first_seat), pooled),
         random_plies=loop.random_plies if isinstance(loop, BoardLoop) else 0,

@@ -1,10 +1,10 @@
 """What the game loop leaves behind: the one record of play that all else reads."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from sparring.games.past import Ending
 from sparring.games.rules import Rules
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import (
@@ -18,14 +18,6 @@ from sparring.kernel.types import (
     Positions,
 )
 from sparring.players.reporting import POLICY
-
-
-class Ending(IntEnum):
-    """Why a game stopped. All but the first score as a draw."""
-
-    BY_RULES = 0
-    CUT_OFF = 1
-    """At the limit on turns."""
 
 
 class Trajectory(NamedTuple):

@@ -24,6 +24,7 @@ def _shape(game: Game) -> dict[str, object]:
     return facts | {
         "the start": game.format_position(game.start()),
         "MAX_PLIES": game.rules.max_plies,
+        "REPEATS": game.rules.repeats or "not set",
     }
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def note_games(result: "MatchResult | TournamentResult") -> None:
-    """The first seat's score, the games that were cut off, and those that were repeats."""
+    """The first seat's score, how games were ended early, and those that were played twice."""
     from sparring.report.document import percent
 
     assert result.first_seat_score is not None
@@ -21,6 +21,8 @@ def note_games(result: "MatchResult | TournamentResult") -> None:
             f"The limit on turns, MAX_PLIES, cut off {counted(result.cut_off, 'game')}. "
             "Such a game scores half for each side."
         )
+    if result.repetitions:
+        print(f"A repeated position, by REPEATS, drew {counted(result.repetitions, 'game')}.")
     distinct = result.distinct_games
     if distinct == 1:
         print("No two are distinct, and the intervals count them as one game.")

@@ -74,6 +74,7 @@ def compile_or_interpret(
         "max_moves": interpreted.max_moves,
         "max_rolls": entries.MAX_ROLLS if interpreted.has_dice else 1,
         "max_plies": declared.max_plies,
+        "repeats": declared.repeats,
     }
     try:
         native = _native_rules(declared)

@@ -16,7 +16,7 @@ from sparring.kernel.types import Position
 _AS_A_CLASS = 'If the game is a class, see "A game that is a class" in docs/reference/game-files.md'
 _TRIAL_PLIES = 1000
 _OPTIONAL = ["dice", "draw", "move_name", "phase", "symmetries", "features"]
-_OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "PARAMETERS", "COMPILE"]
+_OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "REPEATS", "PARAMETERS", "COMPILE"]
 
 
 def _read_start(file: GameFile) -> tuple[Layout, Position]:
@@ -53,7 +53,7 @@ class Declarations:
         self.layout, self.start = _read_start(file)
         max_moves = file.count("MAX_MOVES", 256, most=4096)
         self.max_plies = file.count("MAX_PLIES", 1000, most=100_000)
-        self.may_reach_cap = "MAX_PLIES" in file.names
+        self.may_reach_cap = "MAX_PLIES" in file.names or "REPEATS" in file.names
         """Whether the author means long games to be drawn."""
 
         turn, why = "board, player", " in a game without dice()"
@@ -70,7 +70,10 @@ class Declarations:
 
         layout = self.layout
         facts = [layout.shape, layout.low, layout.high, self.start, self.max_plies]
-        self.program = Program(file, entries, facts)
+        self.program, self.repeats = Program(file, entries, facts), 0
+        if self.declares("REPEATS"):
+            self.repeats = file.count("REPEATS", 0, least=2, most=100)
+            self.program = Program(file, entries, [*facts, self.repeats])
         self.interpreted = InterpretedRules(self.program, layout, max_moves)
         nodes = ast.walk(self.program.entries["outcome"].tree)
         if not any(isinstance(node, ast.Return) and node.value for node in nodes):

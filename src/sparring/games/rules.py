@@ -31,6 +31,8 @@ class Rules(Struct):
     """1 in a game without dice."""
     max_plies: int
     """A game that lasts this long, passes included, is a draw."""
+    repeats: int = 0
+    """A position that occurs so often, with the same seat to move, is a draw. 0 is never."""
     chances: Callable[[Position, Doubles], int]
     """`(position, probabilities)`: writes the probability of roll 0, 1, …; returns how many."""
     moves: Callable[[Position, int, Positions], int]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import pydantic
 from pydantic import BeforeValidator, Field
@@ -38,6 +38,11 @@ class Settings(pydantic.BaseModel):
     """A run stores these, and is resumed only with the same ones."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    kept: ClassVar[dict[str, Any]] = {"knows_past": False, "rate_plies": None}
+    """The settings whose defaults have changed. Unless they are given, a run keeps its own.
+
+    Each has the value that holds for a run from before there was such a setting.
+    """
 
     model: str | None = Field(
         None, description="The kind of model, such as linear. Default: mlp, or genome in a contest."
@@ -66,6 +71,9 @@ class Settings(pydantic.BaseModel):
     random_plies: int = Field(0, ge=0, description="Open each game with so many random moves.")
     frozen_dice: int | None = Field(
         None, ge=0, description="Give every game the one dice sequence that has this number."
+    )
+    knows_past: bool = Field(
+        True, description="Whether the players see the game's earlier positions, and avoid circles."
     )
     benchmark: Name | None = Field(
         None, description="The player that measures strength. Default: the game's, such as pubeval."
@@ -102,6 +110,11 @@ class Settings(pydantic.BaseModel):
         It is asked of the completed settings. A user who gave one of them gets a warning.
         """
         return {}
+
+    @classmethod
+    def as_stored(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """What a run `stored`, with the settings that did not exist when it began."""
+        return {**cls.model_construct().model_dump(mode="json"), **cls.kept, **stored}
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:

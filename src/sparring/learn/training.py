@@ -183,8 +183,7 @@ def run_training(
         "digests": dict(learner.task.digests),
         "automatic": automatic,
     }
-    defaults = type(settings).model_construct().model_dump(mode="json")
-    with writing_run(out, learner.task.game, description, defaults) as writer:
+    with writing_run(out, learner.task.game, description, settings.as_stored({})) as writer:
         training = _Training(learner, benchmark, writer)
         resumed_from = training.step
         if resumed_from > steps:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from sparring.games.game import Game
+from sparring.games.past import Line
 from sparring.games.rules import Rules
 from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
@@ -32,6 +33,7 @@ class PythonMover(HistoryMover):
 def _choose(
     agent: PythonMover,
     rules: Rules,
+    line: Line,
     position: Position,
     roll: int,
     children: Positions,

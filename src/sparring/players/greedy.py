@@ -7,6 +7,7 @@ import numpy as np
 from sparring.errors import InputError
 from sparring.games.encoding import Viewpoint
 from sparring.games.game import Game
+from sparring.games.past import Line, Past, mark_draws, may_be_drawn, without_circles
 from sparring.games.rules import UNFINISHED, Rules, copy_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve, with_scratch
@@ -87,6 +88,31 @@ def rate_moves(
 
 
 @inline
+def value_draws(
+    rules: Rules, line: Line, children: Positions, values: Doubles, points: Floats
+) -> int:
+    """After `rate_outcomes`: as `mark_draws`, and their `values` become 0 too."""
+    drawn = mark_draws(rules, line, children, points)
+    for index in range(len(children) if drawn else 0):
+        values[index] = values[index] if points[index] else 0.0
+    return drawn
+
+
+@kernel
+def _rate_turn(
+    scorer: Scorer, rules: Rules, line: Line, position: Position, children: Positions,
+    values: Doubles, scratch: Scratch,
+) -> None:  # fmt: skip
+    """As `rate_moves`, in the light of the game's past."""
+    points, scratch = carve(scratch, (len(children),), np.float32)
+    rate_outcomes(scorer, rules, position, children, values, points, scratch)
+    value_draws(rules, line, children, values, points)
+    for index in range(len(children)):
+        if points[index] == UNFINISHED:
+            values[index] = without_circles(rules, line, children[index], values[index])
+
+
+@inline
 def highest(values: Doubles) -> float:
     best = values[0]
     for value in values:
@@ -151,6 +177,7 @@ def shortlisted(
 def _choose(
     agent: Greedy,
     rules: Rules,
+    line: Line,
     position: Position,
     roll: int,
     children: Positions,
@@ -158,17 +185,23 @@ def _choose(
     scratch: Scratch,
 ) -> int:
     values, scratch = carve(scratch, (len(children),), np.float64)
-    rate_moves(agent.scorer, rules, position, children, values, scratch)
+    if not may_be_drawn(rules, line):
+        # Most often the best move is new to the game, and the past of the others cannot matter.
+        rate_moves(agent.scorer, rules, position, children, values, scratch)
+        choice = pick_best(values, key)
+        if without_circles(rules, line, children[choice], values[choice]) == values[choice]:
+            return choice
+    _rate_turn(agent.scorer, rules, line, position, children, values, scratch)
     return pick_best(values, key)
 
 
 @kernel
 def _choose_screened(
-    agent: Greedy, rules: Rules, position: Position, roll: int, children: Positions, key: int,
-    scratch: Scratch,
+    agent: Greedy, rules: Rules, line: Line, position: Position, roll: int, children: Positions,
+    key: int, scratch: Scratch,
 ) -> int:  # fmt: skip
     kept, places, scratch = shortlisted(agent.scorer, rules, position, children, scratch)
-    choice = _choose(agent, rules, position, roll, kept, key, scratch) if len(kept) > 1 else 0
+    choice = _choose(agent, rules, line, position, roll, kept, key, scratch) if len(kept) > 1 else 0
     return int(places[choice])
 
 
@@ -197,10 +230,11 @@ class GreedyPlayer(Player):
         choose = _choose_screened if isinstance(scorer, ScreenedScorer) else _choose
         return Greedy(load=load_scorer, fresh_luck=False, choose=choose, scorer=scorer)
 
-    def values(self, position: Position, children: Positions) -> Doubles:
+    def values(self, position: Position, children: Positions, past: Past = ()) -> Doubles:
         position, children = self.checked(position, children)
-        values = np.empty(len(children))
-        with_scratch(rate_moves, self.agent.scorer, self.game.rules, position, children, values)
+        values, line = np.empty(len(children)), self.line_to(position, past)
+        scorer, rules = self.agent.scorer, self.game.rules
+        with_scratch(_rate_turn, scorer, rules, line, position, children, values)
         return values
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:

@@ -13,6 +13,7 @@ from sparring.copying import Recompiling
 from sparring.errors import InputError, check_count
 from sparring.games.domain import Domain
 from sparring.games.game import Game
+from sparring.games.past import Line, Past, line_of, outcomes_after
 from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import with_scratch
@@ -36,8 +37,8 @@ class CompiledPlayer(Struct):
 class Mover(CompiledPlayer):
     """A compiled player of a board game."""
 
-    choose: Callable[[Holder, Rules, Position, int, Positions, int, Scratch], int]
-    """`(agent, rules, position, roll, children, key, scratch)`: the index of the child it picks.
+    choose: Callable[[Holder, Rules, Line, Position, int, Positions, int, Scratch], int]
+    """`(agent, rules, line, position, roll, children, key, scratch)`: the index of its pick.
 
     It is asked only when there are several. All its chance comes from the stream `key`.
     """
@@ -48,7 +49,7 @@ class Mover(CompiledPlayer):
 
 
 class HistoryMover(Mover):
-    """A player that needs the course of the game, and not only the position."""
+    """A player that needs the game's rolls and whole positions, which a `Line` lacks."""
 
     watch: Callable[[Holder, Position, int, int, int], None]
     """`(agent, position, roll, ply, fresh)`: is shown every turn, on the playing thread.
@@ -124,7 +125,15 @@ class Player(Recompiling, ABC):
         self.game.check_position(position)
         return position.copy(), self.game.check_positions(children)
 
-    def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
+    def line_to(self, position: Position, past: Past) -> Line:
+        """The line to a `checked` position. A game that others play on past its limit has none."""
+        assert isinstance(self.game, Game)
+        past = past if len(past) < self.game.rules.max_plies else ()
+        return line_of(self.game.check_positions([*past, position]))
+
+    def choose(
+        self, position: Position, roll: int, children: Positions, key: int, past: Past = ()
+    ) -> int:
         """The index of its move among `children`, which are all the legal ones for that roll.
 
         The stream `key` breaks ties.
@@ -135,9 +144,10 @@ class Player(Recompiling, ABC):
         check_count("the roll", roll, least=0, most=self.game.rules.max_rolls - 1)
         if len(children) == 1:
             return 0
-        return with_scratch(agent.choose, agent, self.game.rules, position, roll, children, key)
+        turn = self.line_to(position, past), position, roll, children
+        return with_scratch(agent.choose, agent, self.game.rules, *turn, key)
 
-    def values(self, position: Position, children: Positions) -> Doubles | None:
+    def values(self, position: Position, children: Positions, past: Past = ()) -> Doubles | None:
         """Each child's value for the side to move in `position`; None if it has no opinion.
 
         A value beyond `MAX_ESTIMATE` is a proven result: the points, plus or minus `WIN`.
@@ -152,15 +162,16 @@ class Player(Recompiling, ABC):
         return InputError(f"{self.name} {habit}, so it has no exact result: play a match instead")
 
     def judge(
-        self, position: Position, children: Positions, top: int | None = None
+        self, position: Position, children: Positions, top: int | None = None, past: Past = ()
     ) -> Judgement | None:
         """`values`, and which of them are exact. A search saves time if only the `top` matter."""
-        top, values = check_top(top), self.values(position, children)
+        top, values = check_top(top), self.values(position, children, past)
         if values is None:
             return None
         assert isinstance(self.game, Game)
         points = np.empty(len(children), np.float32)
-        self.game.rules.outcomes(self.game.check_positions(children), points)
+        rules, children = self.game.rules, self.game.check_positions(children)
+        outcomes_after(rules, self.line_to(position, past), children, points)
         is_proven = np.abs(values) > MAX_ESTIMATE
         exact = ((points == 0) & (values == 0)) | is_proven
         return Judgement(values, exact, plies=is_proven.astype(np.float64), top=top)

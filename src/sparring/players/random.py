@@ -2,6 +2,7 @@
 
 from sparring.games.contest import Contest
 from sparring.games.domain import Domain
+from sparring.games.past import Line
 from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.random import below
@@ -14,6 +15,7 @@ from sparring.players.player import Mover, Player, nothing_to_learn
 def _choose(
     agent: Mover,
     rules: Rules,
+    line: Line,
     position: Position,
     roll: int,
     children: Positions,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from sparring.games.past import Line
 from sparring.games.rules import Rules
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Floats, Position, Positions, Scratch
@@ -12,5 +13,7 @@ VALUE, POLICY = 0, 1
 
 
 class ReportingMover(Mover):
-    choose_and_report: Callable[[Holder, Rules, Position, Positions, int, Floats, Scratch], int]
-    """`(agent, rules, position, children, key, findings, scratch)`: chooses as `choose` does."""
+    choose_and_report: Callable[
+        [Holder, Rules, Line, Position, Positions, int, Floats, Scratch], int
+    ]
+    """`(agent, rules, line, position, children, key, findings, scratch)`: as `choose`."""

@@ -43,13 +43,14 @@ def _choose_moves(
     scratch: Scratch,
 ) -> None:
     children, scratch = carve(scratch, (rules.max_moves, len(rules.start)), np.int8)
+    no_line, scratch = carve(scratch, (0,), np.int64)
     for row in range(first, last):
         position, roll = positions[row], rolls[row]
         count = counts[row] = rules.moves(position, roll, children)
         if count > 1:
             luck = draw(key, row)
             choices[row] = agent.choose(
-                agent, rules, position, roll, children[:count], luck, scratch
+                agent, rules, no_line, position, roll, children[:count], luck, scratch
             )
 
 

@@ -13,18 +13,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sparring.arena.trajectory import Ending
 from sparring.errors import InputError
 from sparring.games.game import Game
+from sparring.games.past import Ending
 from sparring.games.rules import PASSED
 from sparring.kernel.types import Floats, Ints, Positions
 from sparring.wording import counted
 
 NO_ROLL = -1
 DROPPED, RESIGNED, STOPPED = "dropped cube", "resignation", "stopped"
-CUT_OFF = "cut off"
-ENDINGS = ("", DROPPED, RESIGNED, STOPPED, CUT_OFF)
-PLAYED_ENDINGS = {Ending.BY_RULES: "", Ending.CUT_OFF: CUT_OFF}
+CUT_OFF, REPEATED = "cut off", "repetition"
+ENDINGS = ("", DROPPED, RESIGNED, STOPPED, CUT_OFF, REPEATED)
+PLAYED_ENDINGS = {Ending.BY_RULES: "", Ending.CUT_OFF: CUT_OFF, Ending.REPEATED: REPEATED}
 
 _UNSTATED = {
     "pending_rolls": (NO_ROLL, np.int32),

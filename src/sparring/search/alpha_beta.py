@@ -1,13 +1,15 @@
 """Alpha-beta for games without dice: fail-soft, with null windows after the first move (PVS).
 
 The hash table gives a value only at the depth that it was searched to, or deeper if no estimate
-went into it. So a search to a fixed depth finds just what minimax does.
+went into it, and only where the line of play cannot change it. So a search to a fixed depth finds
+just what minimax does.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 
+from sparring.games.past import mark_draws
 from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
@@ -15,13 +17,20 @@ from sparring.kernel.random import draw
 from sparring.kernel.structs import Holder
 from sparring.kernel.types import Doubles, Floats, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
-from sparring.players.greedy import finished_value, highest, load_scorer, rate_outcomes
-from sparring.search.deepening import DepthSearcher, deepen, depth_left, horizon_rank
+from sparring.players.greedy import finished_value, highest, load_scorer
+from sparring.search.deepening import DepthSearcher, deepen, depth_left, horizon_rank, root_rank
 from sparring.search.hash_table import recall, remember, table_key
 from sparring.search.last_ply import DECLINED, LastPlyScorer, always_decline
 from sparring.search.ranks import BEYOND, delayed
-from sparring.search.searcher import IN_ORDER, RankedMoves, choose_by_search, expand, take_best
-from sparring.search.state import SearchState, has_nodes, take_node
+from sparring.search.searcher import (
+    IN_ORDER,
+    RankedMoves,
+    choose_by_search,
+    expand,
+    rate_children,
+    take_best,
+)
+from sparring.search.state import SearchState, enter, go_back, has_nodes, take_node
 
 # The note beside a value in the hash table: three flags, the depth, and the best move.
 _AT_LEAST, _AT_MOST, _ESTIMATED = 1, 2, 4
@@ -62,7 +71,19 @@ def _rate_move(
             state.estimates += 1
             state.nodes += 1  # too quick to be worth a look at the clock
             return sign * value
-    return sign * agent.rate_position(agent, state, child, depth, is_pass, low, high, scratch)
+    length = enter(state, child)
+    rank = agent.rate_position(agent, state, child, depth, is_pass, low, high, scratch)
+    go_back(state, length)
+    return sign * rank
+
+
+@inline
+def _bearing_of_line(state: SearchState, depth: int) -> int:
+    """A hash of what the line may change within `depth`, to which passes may add as many plies."""
+    left, bearing = state.rules.max_plies - len(state.line), 0
+    for key in state.line[: len(state.line) if state.rules.repeats else 0]:
+        bearing += key >> 20
+    return bearing + (left + 1 if left <= 2 * depth else 0)
 
 
 @inline
@@ -98,7 +119,7 @@ def rate_position(
     """
     key, note, floor, nodes, estimates = 0, -1, alpha, state.nodes, state.estimates
     if depth >= agent.table_depth:
-        key = table_key(position, 1 if after_pass else 0)
+        key = table_key(position, 2 * _bearing_of_line(state, depth) + after_pass)
         stored, note = recall(state.table, key)
         known = _known_rank(stored, note, depth, alpha, beta)
         if known != BEYOND:
@@ -113,7 +134,7 @@ def rate_position(
     points, scratch = carve(scratch, (len(children),), np.float32)
     best, choice = -BEYOND, 0
     if left == 0 or estimates:
-        finished = rate_outcomes(agent.scorer, rules, position, children, order, points, scratch)
+        finished = rate_children(agent.scorer, state, position, children, order, points, scratch)
         if left == 0:
             state.estimates += finished < len(children)
             if agent.must_be_exact and state.estimates:
@@ -123,6 +144,7 @@ def rate_position(
     else:
         # Every line so far has reached the end, where a small tree matters more than a good guess.
         rules.outcomes(children, points)
+        mark_draws(rules, state.line, children, points)
         _prefer_few_replies(rules, mover, children, points, order, scratch)
     if 0 <= note >> _MOVE_SHIFT < len(children):
         order[note >> _MOVE_SHIFT] = BEYOND
@@ -194,6 +216,7 @@ def rate_root(
             if rank < high:
                 break
             low, high = rank, BEYOND
+        rank = root_rank(state, children[index], rank)
         estimates += state.estimates - before
         root.exact[index] = state.estimates == before
         if rank > bar or (rank == bar and wins_tie):

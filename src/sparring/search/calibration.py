@@ -81,7 +81,9 @@ def _play_trial(
         if count == 1 or ply < opening or (rival_seat < 0 and uniform(luck, 1) < _EPSILON):
             choice = below(luck, 2, count)
         elif seat == rival_seat:
-            choice = rival.choose(rival, rules, position, roll, room[:count], luck, scratch)
+            choice = rival.choose(
+                rival, rules, state.keys[:0], position, roll, room[:count], luck, scratch
+            )
         else:
             choice = pick_best(values[:count], draw(luck, 3))
         scores[ply], sides[ply] = values[choice], 1 - 2 * seat

@@ -8,16 +8,17 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sparring.games.past import without_circles
 from sparring.games.rules import UNFINISHED
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder
-from sparring.kernel.types import Doubles, Scratch
-from sparring.players.greedy import highest, rate_outcomes
+from sparring.kernel.types import Doubles, Position, Scratch
+from sparring.players.greedy import highest
 from sparring.players.player import MAX_ESTIMATE
 from sparring.search.budget import MAX_DEPTH
 from sparring.search.ranks import BEYOND, delayed, is_proven, rank_of
-from sparring.search.searcher import RankedMoves, Searcher, same_moves, take_best
+from sparring.search.searcher import RankedMoves, Searcher, rate_children, same_moves, take_best
 from sparring.search.state import SearchState
 
 _AHEAD = 2.0**32
@@ -53,6 +54,12 @@ def horizon_rank(value: float, depth: int) -> float:
 
 
 @inline
+def root_rank(state: SearchState, child: Position, rank: float) -> float:
+    """The rank, or value, of a move from the root, for a player that would avoid circles."""
+    return rank if is_proven(rank) else without_circles(state.rules, state.line, child, rank)
+
+
+@inline
 def _is_settled(agent: DepthSearcher, state: SearchState, ranks: Doubles) -> bool:
     """Whether a deeper search would find the same."""
     if not state.estimates:
@@ -70,8 +77,9 @@ def deepen(agent: DepthSearcher, state: SearchState, root: RankedMoves, scratch:
     latest, scratch = same_moves(root, scratch)
     found, order, points = latest.ranks, latest.order, latest.points
     scores, scratch = carve(scratch, (count,), np.float64)
-    rate_outcomes(agent.scorer, state.rules, root.position, root.children, scores, points, scratch)
+    rate_children(agent.scorer, state, root.position, root.children, scores, points, scratch)
     for index in range(count):
+        scores[index] = root_rank(state, root.children[index], scores[index])
         order[index], ranks[index] = scores[index], rank_of(scores[index], 1.0)
         exact[index] = points[index] != UNFINISHED
     reached = 1

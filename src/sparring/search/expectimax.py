@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sparring.games.past import Line
 from sparring.games.rules import UNFINISHED, Rules, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
@@ -24,7 +25,6 @@ from sparring.players.greedy import (
     keep_best,
     load_scorer,
     rate_moves,
-    rate_outcomes,
     shortlisted,
 )
 from sparring.players.player import WIN
@@ -36,9 +36,10 @@ from sparring.search.searcher import (
     choose_by_search,
     expand,
     new_moves,
+    rate_children,
     take_best,
 )
-from sparring.search.state import SearchState, take_node
+from sparring.search.state import SearchState, enter, go_back, take_node
 
 ROOT_CANDIDATES, CANDIDATES = 8, 4
 _CLOSE_POINTS = 0.06
@@ -105,7 +106,9 @@ def _rate_candidates(
         index = take_best(moves.order)
         if points[index] == UNFINISHED:
             child, before = children[index], state.estimates
+            length = enter(state, child)
             rank = agent.average(agent, state, child, depth, moves.is_pass, stake, scratch)
+            go_back(state, length)
             if state.is_stopped:
                 return tried
             ranks[index] = rank if seat_to_move(child) == seat_to_move(moves.position) else -rank
@@ -138,7 +141,7 @@ def _average(
             children = kept
         moves, rest = new_moves(position, children, is_pass, 1, IN_ORDER, rest)
         ranks, order = moves.ranks, moves.order
-        rate_outcomes(agent.scorer, rules, position, children, ranks, moves.points, rest)
+        rate_children(agent.scorer, state, position, children, ranks, moves.points, rest)
         for index in range(len(children)):
             order[index] = ranks[index]
         # A free pass makes its line 21 times dearer in backgammon, and undoes a screen's gain.
@@ -175,7 +178,7 @@ def _rate_root(
     # The stake is known only afterwards. It cannot change the tree, so a second search settles it.
     for _ in range(2):
         stake.size = stake.largest_estimate
-        rate_outcomes(agent.scorer, state.rules, position, children, ranks, root.points, scratch)
+        rate_children(agent.scorer, state, position, children, ranks, root.points, scratch)
         for index in range(len(children)):
             root.order[index] = first_order[index]
         finished = _rate_candidates(agent, state, root, candidates, depth, stake, scratch)
@@ -190,8 +193,8 @@ def _rate_root(
 
 @kernel
 def _choose_among_close(
-    agent: Expectimax, rules: Rules, position: Position, roll: int, children: Positions, key: int,
-    scratch: Scratch,
+    agent: Expectimax, rules: Rules, line: Line, position: Position, roll: int, children: Positions,
+    key: int, scratch: Scratch,
 ) -> int:  # fmt: skip
     """`Mover.choose` for a screened scorer of points. A clear best move needs no search."""
     passed, places, scratch = shortlisted(agent.scorer, rules, position, children, scratch)
@@ -201,7 +204,7 @@ def _choose_among_close(
     rate_moves(agent.scorer, rules, position, passed, values, scratch)
     count, choice = keep_best(values, CANDIDATES, _CLOSE_POINTS, passed, close, among), 0
     if count > 1:
-        choice = choose_by_search(agent, rules, position, roll, close[:count], key, scratch)
+        choice = choose_by_search(agent, rules, line, position, roll, close[:count], key, scratch)
     return int(places[among[choice]])
 
 

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from sparring.games.game import Game
+from sparring.games.past import Line
 from sparring.games.rules import Rules
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
@@ -21,7 +22,7 @@ from sparring.players.player import nothing_to_learn
 from sparring.players.reporting import POLICY, VALUE, ReportingMover
 from sparring.search.mcts import Calibration, TreeSearcher, open_root, simulate, tree_agent
 from sparring.search.searcher import take_best
-from sparring.search.state import UNLIMITED, new_state
+from sparring.search.state import UNLIMITED, follow, new_state
 from sparring.search.tree import OPEN, Tree, new_tree, state_of
 
 MAX_SIMULATIONS = 1000
@@ -56,7 +57,7 @@ def _complete(tree: Tree, values: Doubles, merits: Doubles) -> None:
 
 @kernel
 def _choose_and_report(
-    agent: _Gumbel, rules: Rules, position: Position, children: Positions, key: int,
+    agent: _Gumbel, rules: Rules, line: Line, position: Position, children: Positions, key: int,
     findings: Floats, scratch: Scratch,
 ) -> int:  # fmt: skip
     searcher, count = agent.searcher, len(children)
@@ -64,9 +65,10 @@ def _choose_and_report(
     noise, values, merits, order = numbers[0], numbers[1], numbers[2], numbers[3]
     kept, scratch = carve(scratch, (count,), np.int64)
     state, scratch = new_state(rules, UNLIMITED, UNLIMITED, scratch)
+    follow(state, line)
     memory, scratch = carve(scratch, (searcher.tree_bytes,), np.uint8)
     tree = new_tree(rules, position, children, False, searcher.edges_a_node, memory)
-    open_root(searcher, rules, tree, scratch)
+    open_root(searcher, state, tree, scratch)
     for index in range(count):
         noise[index] = -math.log(-math.log(max(uniform(key, index), _LEAST_PRIOR)))
         kept[index] = index
@@ -98,11 +100,11 @@ def _choose_and_report(
 
 @kernel
 def _choose(
-    agent: _Gumbel, rules: Rules, position: Position, roll: int, children: Positions, key: int,
-    scratch: Scratch,
+    agent: _Gumbel, rules: Rules, line: Line, position: Position, roll: int, children: Positions,
+    key: int, scratch: Scratch,
 ) -> int:  # fmt: skip
     findings, scratch = carve(scratch, (POLICY + len(children),), np.float32)
-    return agent.choose_and_report(agent, rules, position, children, key, findings, scratch)
+    return agent.choose_and_report(agent, rules, line, position, children, key, findings, scratch)
 
 
 def gumbel_agent(game: Game, scorer: Scorer, simulations: int) -> ReportingMover:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sparring.games.past import position_key
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.random import draw
 from sparring.kernel.structs import State, carver
 from sparring.kernel.types import Ints, Position, Scratch
-from sparring.kernel.vectors import word_at
 
 _KEY, _VALUE, _NOTE, _ENTRY_WORDS = range(4)
 _FIRST_SLOTS, _MOST_SLOTS = 64, 1 << 20
@@ -35,10 +35,7 @@ def new_table(scratch: Scratch) -> tuple[HashTable, Scratch]:
 @inline
 def table_key(position: Position, salt: int) -> int:
     """63 bits of hash, and never the 0 of an empty slot."""
-    key = int(salt)
-    for word in range(len(position) >> 3):
-        key = draw(key ^ int(np.int64(word_at(position, word))), word)
-    return max(key, 1)
+    return max(draw(position_key(position), salt), 1)
 
 
 @inline

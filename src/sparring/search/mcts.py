@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from sparring.games.game import Game
+from sparring.games.past import outcomes_after, without_circles
 from sparring.games.rules import UNFINISHED, Rules
 from sparring.kernel.callback import Callback
 from sparring.kernel.compile import inline, kernel
@@ -22,7 +23,7 @@ from sparring.kernel.random import below, draw
 from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.types import Doubles, Ints, Position, Positions, Scratch
 from sparring.models.scorer import Scorer
-from sparring.players.greedy import highest, load_scorer, rate_outcomes
+from sparring.players.greedy import highest, load_scorer, rate_outcomes, value_draws
 from sparring.search.alpha_beta import alpha_beta_agent
 from sparring.search.budget import MAX_DEPTH
 from sparring.search.by_depth import depth_agent
@@ -31,7 +32,7 @@ from sparring.search.playout import play_out, playout_style
 from sparring.search.policy import has_policy, rate_with_policy
 from sparring.search.ranks import BEYOND, is_proven
 from sparring.search.searcher import RankedMoves, Searcher, choose_by_search, same_moves, take_best
-from sparring.search.state import SearchState, take_node, take_step
+from sparring.search.state import SearchState, enter, go_back, take_node, take_step
 from sparring.search.tree import (
     BEFORE_ROLL,
     COUNT,
@@ -166,12 +167,13 @@ def _add_child(tree: Tree, rules: Rules, node: int, edge: int, child: Position) 
 
 @inline
 def _score_moves(
-    agent: TreeSearcher, rules: Rules, tree: Tree, node: int, children: Positions, scratch: Scratch
-) -> float:
+    agent: TreeSearcher, state: SearchState, tree: Tree, node: int, children: Positions,
+    scratch: Scratch,
+) -> float:  # fmt: skip
     """Give the edges of a choice node their estimates and priors; return the best estimate."""
     scores, scratch = carve(scratch, (len(children),), np.float64)
     points, scratch = carve(scratch, (len(children),), np.float32)
-    position, first = tree.positions[node], tree.nodes[node, FIRST]
+    rules, position, first = state.rules, tree.positions[node], tree.nodes[node, FIRST]
     scorer, (logits, scratch) = agent.scorer, carve(scratch, (len(children),), np.float64)
     if has_policy(scorer):
         finished = rate_with_policy(
@@ -179,6 +181,7 @@ def _score_moves(
         )
     else:
         finished = rate_outcomes(scorer, rules, position, children, scores, points, scratch)
+    finished += value_draws(rules, state.line, children, scores, points)
     best, total, known = -1.0, 0.0, agent.calibration
     for index in range(len(children)):
         score = scores[index]
@@ -215,7 +218,7 @@ def simulate(
     """Go down from the root by `edge` to a new or a settled node, and back its value up."""
     rules, trust = state.rules, agent.calibration.trust
     points, scratch = carve(scratch, (1,), np.float32)
-    node, estimate, has_room = ROOT, 0.0, not is_full(tree, rules)
+    node, estimate, has_room, length = ROOT, 0.0, not is_full(tree, rules), len(state.line)
     while True:
         parent, node = node, tree.targets[edge]
         is_new = node == NONE
@@ -228,8 +231,11 @@ def simulate(
         elif is_new:
             children, _ = children_of(tree, rules, parent)
             node = _add_child(tree, rules, parent, edge, children[edge - tree.nodes[parent, FIRST]])
-            if not trust and rules.outcomes(tree.positions[node : node + 1], points):
+            reached = tree.positions[node : node + 1]
+            if not trust and outcomes_after(rules, state.line, reached, points):
                 finish(tree, node, np.float64(points[0]))
+        if tree.nodes[parent, ROLL] != BEFORE_ROLL and tree.nodes[node, STATE] == OPEN:
+            enter(state, tree.positions[node])
         is_leaf = not tree.nodes[node, COUNT]
         # UCT lists a node's moves only at its second visit, which most nodes never get.
         if tree.nodes[node, STATE] != OPEN or (is_new and not trust):
@@ -245,7 +251,7 @@ def simulate(
             children, count = children_of(tree, rules, node)
             add_edges(tree, node, count, 0.0)
             if trust:
-                best = _score_moves(agent, rules, tree, node, children, scratch)
+                best = _score_moves(agent, state, tree, node, children, scratch)
                 estimate = side(tree, node) * best
                 break
         edge = _select_move(agent, tree, node, luck)
@@ -254,18 +260,19 @@ def simulate(
         position = tree.positions[node]
         result = play_out(state, agent.playout_style, position, draw(luck, -1), scratch)
         estimate = model_share * estimate + (1 - model_share) * result
+    go_back(state, length)
     if not state.is_stopped:
         back_up(tree, node, estimate, trust)
 
 
 @inline
-def open_root(agent: TreeSearcher, rules: Rules, tree: Tree, scratch: Scratch) -> None:
-    children = tree.root_children
+def open_root(agent: TreeSearcher, state: SearchState, tree: Tree, scratch: Scratch) -> None:
+    rules, children = state.rules, tree.root_children
     if agent.calibration.trust:
-        _score_moves(agent, rules, tree, ROOT, children, scratch)
+        _score_moves(agent, state, tree, ROOT, children, scratch)
         return
     points, scratch = carve(scratch, (len(children),), np.float32)
-    rules.outcomes(children, points)
+    outcomes_after(rules, state.line, children, points)
     for index in range(len(children)):
         if points[index] != UNFINISHED:
             child = _add_child(tree, rules, ROOT, 1 + index, children[index])
@@ -302,12 +309,22 @@ def _rank_root(tree: Tree, ranks: Doubles, exact: Ints, order: Doubles) -> None:
             ranks[index] = result_of(tree, ROOT, 1 + index)
 
 
+@inline
+def _cap(tree: Tree, edge: int, ceiling: float) -> None:
+    if ceiling < 1 and state_of(tree, edge) == OPEN:
+        tree.values[edge] = min(tree.values[edge], ceiling)
+
+
 @kernel
 def _grow(agent: TreeSearcher, state: SearchState, root: RankedMoves, scratch: Scratch) -> None:
     rules, top = state.rules, root.top
     memory, scratch = borrow(agent.tree_bytes, agent.lender, scratch)
     tree = new_tree(rules, root.position, root.children, root.is_pass, agent.edges_a_node, memory)
-    open_root(agent, rules, tree, scratch)
+    open_root(agent, state, tree, scratch)
+    ceilings = root.order
+    for index in range(len(ceilings)):
+        ceilings[index] = without_circles(rules, state.line, root.children[index], 1.0)
+        _cap(tree, 1 + index, ceilings[index])
     is_decided = _is_decided(tree, top)
     while not is_decided and tree.visits[0] < _MOST_VISITS and take_node(state):
         if agent.calibration.trust == 1 and is_full(tree, rules):
@@ -315,6 +332,7 @@ def _grow(agent: TreeSearcher, state: SearchState, root: RankedMoves, scratch: S
         luck = draw(root.key, tree.visits[0])
         edge = _select_move(agent, tree, ROOT, luck)
         simulate(agent, state, tree, edge, luck, scratch)
+        _cap(tree, edge, ceilings[edge - 1])
         is_decided = state_of(tree, edge) != OPEN and _is_decided(tree, top)
     _rank_root(tree, root.ranks, root.exact, root.order)
 

@@ -11,6 +11,7 @@ import numpy as np
 from sparring.copying import Recompiling
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
+from sparring.games.past import Past
 from sparring.kernel.lent_memory import new_lender
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Doubles, Position, Positions
@@ -43,10 +44,12 @@ class SearchingPlayer(Player):
     game: Game
     agent: Searcher
 
-    def values(self, position: Position, children: Positions) -> Doubles:
-        return self.judge(position, children).values
+    def values(self, position: Position, children: Positions, past: Past = ()) -> Doubles:
+        return self.judge(position, children, past=past).values
 
-    def judge(self, position: Position, children: Positions, top: int | None = None) -> Judgement:
+    def judge(
+        self, position: Position, children: Positions, top: int | None = None, past: Past = ()
+    ) -> Judgement:
         position, children = self.checked(position, children)
         count, agent = len(children), self.agent
         check_count("the number of moves", count, least=0, most=self.game.rules.max_moves)
@@ -55,8 +58,8 @@ class SearchingPlayer(Player):
         exact, nodes, depth = np.empty(count, np.int64), 0, 0
         if count:
             nodes, depth = with_scratch(
-                judge_by_search, agent, self.game.rules, position, children, is_pass, top,
-                values, plies, exact,
+                judge_by_search, agent, self.game.rules, self.line_to(position, past), position,
+                children, is_pass, top, values, plies, exact,
             )  # fmt: skip
         return Judgement(values, exact > 0, plies=plies, top=top, nodes=nodes, depth=depth)
 

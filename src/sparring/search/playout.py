@@ -47,7 +47,7 @@ def _play_any(
 def play_out(
     state: SearchState, style: int, position: Position, key: int, scratch: Scratch
 ) -> float:
-    """The result for seat 0 of random moves from an unfinished position: 1, 0 or -1.
+    """The result for seat 0 of random moves from the end of the search's line: 1, 0 or -1.
 
     It is 0 too if the game reaches its limit of plies, or the search is stopped.
     """
@@ -56,7 +56,7 @@ def play_out(
     spare, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
     points, scratch = carve(scratch, (1,), np.float32)
     count = earlier = 1
-    for ply in range(rules.max_plies):
+    for ply in range(rules.max_plies + 1 - len(state.line)):
         if not take_step(state):
             break
         luck, choice = draw(key, ply), 0

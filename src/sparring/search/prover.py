@@ -1,6 +1,6 @@
 """What the searches can prove of a turn cheaply, from the rules alone.
 
-Every limit is a count of nodes, so the answer depends on the position and on nothing else.
+Every limit is a count of nodes, so the answer depends on the game so far and on nothing else.
 """
 
 import dataclasses
@@ -9,6 +9,7 @@ import functools
 import numpy as np
 
 from sparring.games.game import Game
+from sparring.games.past import Past
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.types import Position, Positions
 from sparring.players.player import Judgement
@@ -58,13 +59,14 @@ class Prover:
             self._expected = most = _ENDING_NODES // _INTERPRETED_COST**game.is_interpreted
         self._ending = _Search(game, solver, most)
 
-    def judge(self, position: Position, children: Positions) -> Judgement | None:
+    def judge(self, position: Position, children: Positions, past: Past = ()) -> Judgement | None:
         """Only the values that are exact, or proven wins and losses, mean anything."""
         solver, rules = self._ending.agent, self._game.rules
         near = with_scratch(lines_that_seem_near, solver, rules, position, self._expected, _LINES)
-        if near >= _NEAR_LINES and (solved := self._ending.judge(position, children)).exact.all():
+        solved = self._ending.judge(position, children, past=past) if near >= _NEAR_LINES else None
+        if solved and solved.exact.all():
             return solved
-        return self._tactics.judge(position, children) if self._tactics else None
+        return self._tactics.judge(position, children, past=past) if self._tactics else None
 
 
 @functools.lru_cache(maxsize=16)

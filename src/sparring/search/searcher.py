@@ -4,15 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sparring.games.past import Line
 from sparring.games.rules import Rules
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.structs import Holder, State, carver
 from sparring.kernel.types import Doubles, Floats, Ints, Position, Positions, Scratch
 from sparring.kernel.words import IntPair
-from sparring.players.greedy import Greedy, pick_best
+from sparring.models.scorer import Scorer
+from sparring.players.greedy import Greedy, pick_best, rate_outcomes, value_draws
 from sparring.search.ranks import BEYOND, value_and_plies
-from sparring.search.state import UNLIMITED, SearchState, new_state
+from sparring.search.state import UNLIMITED, SearchState, follow, new_state
 
 IN_ORDER = -1
 """In place of a stream's key: among equal moves, the first is the best."""
@@ -98,8 +100,21 @@ def expand(
 
 
 @inline
-def _search(agent: Searcher, rules: Rules, root: RankedMoves, scratch: Scratch) -> IntPair:
+def rate_children(
+    scorer: Scorer, state: SearchState, position: Position, children: Positions, values: Doubles,
+    points: Floats, scratch: Scratch,
+) -> int:  # fmt: skip
+    """`rate_outcomes` at the end of the search's line, with the draws that come of that line."""
+    finished = rate_outcomes(scorer, state.rules, position, children, values, points, scratch)
+    return finished + value_draws(state.rules, state.line, children, values, points)
+
+
+@inline
+def _search(
+    agent: Searcher, rules: Rules, line: Line, root: RankedMoves, scratch: Scratch
+) -> IntPair:
     state, scratch = new_state(rules, agent.max_nodes, agent.max_nanoseconds, scratch)
+    follow(state, line)
     state.nodes = 1
     depth = agent.search(agent, state, root, scratch)
     return state.nodes, depth
@@ -107,24 +122,24 @@ def _search(agent: Searcher, rules: Rules, root: RankedMoves, scratch: Scratch) 
 
 @kernel
 def choose_by_search(
-    agent: Searcher, rules: Rules, position: Position, roll: int, children: Positions, key: int,
-    scratch: Scratch,
+    agent: Searcher, rules: Rules, line: Line, position: Position, roll: int, children: Positions,
+    key: int, scratch: Scratch,
 ) -> int:  # fmt: skip
     """`Mover.choose` for a `Searcher`."""
     root, scratch = new_moves(position, children, False, 1, key, scratch)
-    _search(agent, rules, root, scratch)
+    _search(agent, rules, line, root, scratch)
     return pick_best(root.ranks, key)
 
 
 @kernel
 def judge_by_search(
-    agent: Searcher, rules: Rules, position: Position, children: Positions, is_pass: bool, top: int,
-    values: Doubles, plies: Doubles, exact: Ints, scratch: Scratch,
+    agent: Searcher, rules: Rules, line: Line, position: Position, children: Positions,
+    is_pass: bool, top: int, values: Doubles, plies: Doubles, exact: Ints, scratch: Scratch,
 ) -> IntPair:  # fmt: skip
     """Write the arrays of a `Judgement`, and return its nodes and depth."""
     root, scratch = new_moves(position, children, is_pass, top, IN_ORDER, scratch)
     root.ranks, root.exact = values, exact
-    effort = _search(agent, rules, root, scratch)
+    effort = _search(agent, rules, line, root, scratch)
     for index in range(len(children)):
         if values[index] == -BEYOND:
             values[index], plies[index], exact[index] = -np.inf, 0, 0

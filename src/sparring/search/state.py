@@ -1,15 +1,19 @@
-"""What one search keeps for itself: its nodes, its clock and its hash table.
+"""What one search keeps for itself: its nodes, its clock, its hash table and its line of play.
 
 Each search starts a new `SearchState` in scratch memory. So nothing passes from one move to the
 next, or between threads, and a node budget repeats exactly.
 """
 
+import numpy as np
+
+from sparring.games.past import Line, position_key
 from sparring.games.rules import Rules
 from sparring.kernel.clock import nanoseconds
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.interrupt import allow_interrupt
+from sparring.kernel.memory import carve
 from sparring.kernel.structs import State, carver
-from sparring.kernel.types import Scratch
+from sparring.kernel.types import Position, Scratch
 from sparring.search.hash_table import HashTable, new_table
 
 UNLIMITED = 2**62
@@ -20,6 +24,9 @@ _INTERRUPT_BITS = 24  # Ctrl-C gets in whenever the clock passes a multiple of 1
 class SearchState(State):
     rules: Rules
     table: HashTable
+    keys: Line
+    line: Line
+    """The first of `keys`: the game's past, and on to the position in hand."""
     nodes: int
     estimates: int
     """How often a value has relied on an estimate."""
@@ -43,9 +50,37 @@ def new_state(
 ) -> tuple[SearchState, Scratch]:
     state, scratch = _carve_state(scratch)
     state.table, scratch = new_table(scratch)
+    state.keys, scratch = carve(scratch, (rules.max_plies + 1,), np.int64)
+    state.keys[0], state.line = 0, state.keys[:1]
     state.rules, state.last_look, state.stride = rules, nanoseconds(), 1
     state.max_nodes, state.deadline = max_nodes, state.last_look + max_nanoseconds
     return state, scratch
+
+
+@inline
+def go_back(state: SearchState, length: int) -> None:
+    """To where the line was so long."""
+    state.line = state.keys[:length]
+
+
+@inline
+def follow(state: SearchState, line: Line) -> None:
+    """Search on from the end of `line`."""
+    for index in range(len(line)):
+        state.keys[index] = line[index]
+    state.line = state.keys[: max(len(line), 1)]
+
+
+@inline
+def enter(state: SearchState, child: Position) -> int:
+    """Go on to a position where the game is not over, and give the length to `go_back` to.
+
+    Below the root only a rule of repetition asks for keys.
+    """
+    length = len(state.line)
+    state.keys[length] = position_key(child) if state.rules.repeats else 0
+    state.line = state.keys[: length + 1]
+    return length
 
 
 @kernel

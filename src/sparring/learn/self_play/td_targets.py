@@ -101,7 +101,8 @@ def _learn(
         elif explored or ply == plies - 1:
             after = preferred[ply : ply + 1] if explored else line[ply + 1 : ply + 2]
             side = favoured_seat(scorer, after[0])
-            if rules.outcomes(after, number) or ply + 1 == rules.max_plies:
+            is_over = ply + 1 == rules.max_plies or not explored
+            if rules.outcomes(after, number) or is_over:
                 _write_result(targets, after[0], number[0], target)
             else:
                 _estimate(targets, after, targets_row, number, scratch)

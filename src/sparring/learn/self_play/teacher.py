@@ -37,7 +37,9 @@ def _ask_search(
     agent, count = _as_searcher(teacher.agent), len(children)
     plies, scratch = carve(scratch, (count,), np.float64)
     exact, scratch = carve(scratch, (count,), np.int64)
-    judge_by_search(agent, rules, position, children, False, count, values, plies, exact, scratch)
+    judge_by_search(
+        agent, rules, exact[:0], position, children, False, count, values, plies, exact, scratch
+    )
 
 
 def as_teacher(agent: Greedy) -> Teacher:

@@ -10,6 +10,7 @@ from sparring.builtin.backgammon.board import BAR, MOVER, OFF, ROLLS, WAITING
 from sparring.builtin.backgammon.move_text import find_move
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
+from sparring.games.past import Past
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.outside.engines.player import EnginePlayer, Session
 from sparring.outside.engines.process import EngineProcess, find_program
@@ -94,7 +95,7 @@ class GnubgPlayer(EnginePlayer[_GnubgSession]):
         process = EngineProcess(command, self.timeout, {"LC_ALL": "C"}, own_home=True)
         return _GnubgSession(process, self._plies)
 
-    def values(self, position: Position, children: Positions) -> Doubles:
+    def values(self, position: Position, children: Positions, past: Past = ()) -> Doubles:
         with self.session(position, None) as session:
             outcomes = [self.game.outcome(child) for child in children]
             return -np.array(
