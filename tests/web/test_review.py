@@ -101,7 +101,7 @@ def test_a_game_keeps_its_players_and_so_does_a_pasted_one(visit, tmp_path):
     page.click("#swap")
     assert page.text_content("#status") == "best wins" and plates(page) == ("You", "best")
     saved = sparring.load_records("othello", download(page, ".pgn", tmp_path))
-    assert saved.players.tolist() == [["best", "You"]]
+    assert saved.players.tolist() == [["Black + best", "You"]]
     paste(page, f'[Black "Ann"]\n[White "Bo"]\n{WIPE_OUT}')
     page.click("#swap")
     page.click("#last")
@@ -134,7 +134,7 @@ def test_both_sides_errors_and_every_loss_are_those_of_analyse(visit, shared):
     for side in (0, 1):
         worst = max((move for move in game.moves if move.seat == side), key=lambda move: move.loss)
         first = page.locator(f"#errors [data-seat='{side}'] button").first
-        expect(first).to_have_text(f"{worst.number}.{worst.verdict}")
+        expect(first).to_have_text(f"{worst.number}.{worst.verdict} {worst.loss:.3f}")
     assert not re.search(r"\d", page.text_content("#graph"))
 
     first.click()

@@ -201,8 +201,8 @@ def test_faults_in_pasted_text_are_named(othello, gammon):
     assert "Position ID" in gammon.refusal("read", text="4HPwATDgc/ABM")
     assert "impossible roll" in gammon.refusal("read", text="4HPwATDgc/ABMA 71")
     mixed = othello.ask("read", text="f5d6\nf5a1\nd3c3b3\n", index=1)
-    assert (len(mixed["games"]), len(mixed["choices"])) == (2, 3)
-    assert "game 2, move 2" in mixed["faults"][0]
+    assert ([game["number"] for game in mixed["games"]], len(mixed["choices"])) == ([1, 3], 3)
+    assert "game 2, move 2" in mixed["notes"][0]
 
 
 def test_a_game_reads_back_from_every_format(othello):

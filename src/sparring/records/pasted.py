@@ -13,7 +13,7 @@ from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.io.decoding import explained
 from sparring.kernel.types import Position
-from sparring.records.records import NO_ROLL, Records, Rejection, join_records
+from sparring.records.records import NO_ROLL, Records, Rejection, join_records, number_games
 from sparring.records.single_game import Walker, final_positions, named_games
 from sparring.records.text import (
     marked_format,
@@ -179,7 +179,7 @@ def parse_pasted(
     if not (text := plain_text(text)).strip():
         raise InputError("paste a position or a game first")
     try:
-        return _parse(game, text, source, strict, most, is_table)
+        return next(number_games([_parse(game, text, source, strict, most, is_table)], ""))
     except InputError as error:
         raise InputError(explained(error, text)) from None
 

@@ -9,13 +9,15 @@ from pydantic import BaseModel, Field
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
 from sparring.records.pasted import parse_pasted
-from sparring.records.records import NO_ROLL
+from sparring.records.records import NO_ROLL, Records
 from sparring.records.single_game import game_positions, record_game
 from sparring.records.text import format_records, text_formats
 from sparring.web.turns import NO_MOVES, Json, Moment, Turns
+from sparring.wording import counted
 
 MAX_PLIES = 2000
 MAX_LISTED_GAMES = 500
+_MOST_NOTES = 3
 
 
 class Ending(BaseModel):
@@ -29,6 +31,16 @@ class Ending(BaseModel):
 def file_formats(game: Game) -> dict[str, str]:
     """The suffix of each format that a game can be downloaded in."""
     return {name: module.SUFFIXES[0] for name, module in text_formats(game).items()}
+
+
+def _notes(records: Records) -> list[str]:
+    """What the page does not show of a text."""
+    notes = [f"Left out: {rejection}" for rejection in records.rejections[:_MOST_NOTES]]
+    if more := len(records.rejections[_MOST_NOTES:]):
+        notes.append(f"Left out: {counted(more, 'more faulty game')}")
+    if len(records) > MAX_LISTED_GAMES:
+        notes.append(f"The menu lists the first {MAX_LISTED_GAMES} of {len(records):,} games")
+    return [*notes, *records.warnings[:_MOST_NOTES]]
 
 
 def read_pasted(turns: Turns, text: str, index: int, number: int) -> Json:
@@ -53,14 +65,15 @@ def read_pasted(turns: Turns, text: str, index: int, number: int) -> Json:
         if pending == NO_ROLL:
             line[-1] |= NO_MOVES
         ending["dice"] = line[-1]["dice"]
+    first_games = records.numbers[:MAX_LISTED_GAMES].tolist(), records.players.tolist()
+    listed = zip(*first_games, strict=False)
     return {
         "turns": line,
         "choices": np.maximum(records.choices[plies], 0).tolist(),
         "ending": ending,
-        "games": records.players[:MAX_LISTED_GAMES].tolist(),
+        "games": [{"number": number, "names": names} for number, names in listed],
         "names": records.players[index].tolist(),
-        "faults": [str(rejection) for rejection in records.rejections[:3]],
-        "warnings": records.warnings[:3],
+        "notes": _notes(records),
     }
 
 

@@ -34,6 +34,8 @@ class Moment(Question):
     """Its bytes. A game's notation will not do, since it may leave out the seat."""
     roll: int | None = None
     """By default, the dice are thrown."""
+    thrown: int | None = Field(default=None, ge=0)
+    """The roll of another line at this ply. It is the default too, if it is possible here."""
     game: int = Field(default=0, ge=0, lt=2**53)
     ply: int = Field(default=0, ge=0, lt=2**53)
     """These two decide the dice, so that taking a move back does not change them."""
@@ -54,6 +56,8 @@ class Turns:
     def _roll(self, position: Position, moment: Moment) -> int:
         chances = self.game.chances(position)
         if moment.roll is None:
+            if moment.thrown is not None and chances[moment.thrown : moment.thrown + 1].any():
+                return moment.thrown
             dice = np.random.default_rng(stream_key(self.seed, "dice", moment.game, moment.ply))
             return int(dice.choice(len(chances), p=chances / chances.sum()))
         if not chances[check_count("the roll", moment.roll, least=0, most=len(chances) - 1)]:

@@ -94,29 +94,31 @@ export class Lists {
   /** `played` has the verdict on each move of the line, where it is known. */
   showErrors(played, analysis, onPick) {
     const { table } = this;
+    const { line, names } = table.tree;
+    const item = (move) =>
+      row(
+        move.ply,
+        () => onPick(move.ply),
+        { title: `Move ${move.ply + 1}: ${table.moveAt(move.ply).name}. ${words(move) || "no error"}, loss ${analysis.loss(move)}` },
+        span("number", `${move.ply + 1}.`),
+        span(move.verdict ?? "", [move.verdict, analysis.loss(move)].filter(Boolean).join(" ")),
+      );
     const side = (seat) => {
-      const own = played.filter((move) => move?.seat === seat && !move.passes);
+      const plies = [...played.keys()].filter((ply) => line[ply].turn.seat === seat && !line[ply].turn.passes);
+      const own = plies.map((ply) => played[ply]).filter(Boolean);
       const alike = own.filter((move) => analysis.inPoints || !(move.solved && move.loss));
       const mean = alike.reduce((sum, { loss }) => sum + loss, 0) / alike.length;
-      const worst = own.filter(({ verdict }) => verdict).sort((a, b) => b.severity - a.severity);
-      const rows = worst.slice(0, WORST).map((move) =>
-        row(
-          move.ply,
-          () => onPick(move.ply),
-          { title: `Move ${move.ply + 1}: ${table.moveAt(move.ply).name}. ${words(move)}, loss ${analysis.loss(move)}` },
-          span("number", `${move.ply + 1}.`),
-          span(move.verdict, move.verdict),
-        ),
-      );
-      const summary = `mean ${mean.toFixed(3)}${worst.length ? "" : ", no errors seen"}`;
-      const heading = html("p", { title: table.players[seat] }, chip(seat), span("mean", summary));
-      return alike.length ? [html("div", { "data-seat": seat }, heading, html("ol", {}, ...rows))] : [];
+      const lost = own.filter(({ loss }) => loss).sort((a, b) => b.severity - a.severity || b.loss - a.loss);
+      // To win or lose by another margin is listed only if there is nothing worse.
+      const worst = lost.filter(({ severity }) => severity > 0 || !(lost[0].severity > 0)).slice(0, WORST);
+      const state = own.length < plies.length ? "still judging" : !own.some(({ verdict }) => verdict) && "no errors seen";
+      const summary = [alike.length && `mean ${mean.toFixed(3)}`, state].filter(Boolean).join(", ");
+      const heading = html("p", { title: names[seat] }, chip(seat), span("mean", summary));
+      return plies.length ? [html("div", { "data-seat": seat }, heading, html("ol", {}, ...worst.map(item)))] : [];
     };
-    const blind = analysis.name.startsWith("lookahead") ? "It sees only wins and losses that are near. " : "";
-    const caveat = analysis.rechecks ? "Errors are rechecked at two plies. " : blind;
-    const sides = [0, 1].flatMap(side);
-    refillIfChanged("errors", sides);
-    setText("units", sides.length ? `${caveat}Each side's loss a move, in ${analysis.unit}, and its worst moves:` : "");
+    const caveat = analysis.rechecks ? "Errors are rechecked at two plies. " : "";
+    refillIfChanged("errors", [0, 1].flatMap(side));
+    setText("units", played.some(Boolean) ? `${caveat}Each side's loss a move, in ${analysis.unit}, and its worst moves:` : "");
   }
 
   showHistory(played, analysis) {
@@ -163,7 +165,7 @@ export class Lists {
   }
 
   showGames({ titles, index }) {
-    const title = (names, n) => html("option", {}, `Game ${n + 1}${names.some(Boolean) ? `: ${names.join(" – ")}` : ""}`);
+    const title = ({ number, names }) => html("option", {}, `Game ${number}${names.some(Boolean) ? `: ${names.join(" – ")}` : ""}`);
     if (this.titles !== titles) byId("pasted-games").replaceChildren(...titles.map(title));
     this.titles = titles;
     Object.assign(byId("pasted-games"), { hidden: titles.length < 2, selectedIndex: index });

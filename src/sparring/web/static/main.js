@@ -159,6 +159,12 @@ addEventListener("keydown", (event) => {
   else byId(KEYS[key]).click();
 });
 addEventListener("resize", draw);
+// On a phone the lists lie below the board, and what is picked in them has to be seen on it.
+const showBoard = () => document.querySelector(".table").scrollIntoView({ block: "nearest" });
+for (const id of ["errors", "history", "options", "graph", "restore"]) {
+  byId(id).addEventListener("click", ({ target }) => target.closest("button, svg") && showBoard(), true);
+}
+for (const id of ["lines", "pasted-games"]) byId(id).addEventListener("change", showBoard);
 byId("evaluation").ontoggle = () => table.tree && onChange();
 byId("position").onfocus = ({ target }) => target.select();
 byId("pasted-games").onchange = ({ target }) => reporting(shelf.turnTo(target.selectedIndex));

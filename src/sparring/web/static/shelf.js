@@ -6,7 +6,7 @@ import { YOU } from "./table.js";
 import { GameTree } from "./tree.js";
 
 export class Shelf {
-  /** What was pasted, the players of each game in it, and which of them is open. */
+  /** What was pasted, the number and players of each game in it, and which of them is open. */
   #text = "";
   titles = [];
   index = 0;
@@ -17,8 +17,11 @@ export class Shelf {
     Object.assign(this, { setup, table, key: JSON.stringify(setup.rules) });
   }
 
-  get isUnfinished() {
-    return Object.values(this.#packed).some((packed) => packed.isUnfinished);
+  /** In words, what was played here and would be missed; or nothing. */
+  get atStake() {
+    const has = (key) => Object.values(this.#packed).some((packed) => packed[key]);
+    if (has("hasVariations")) return `the ${this.titles.length > 1 ? "games and their" : "game and its"} variations`;
+    return has("isUnfinished") ? "the unfinished game" : "";
   }
 
   #store(name, value) {
@@ -83,8 +86,7 @@ export class Shelf {
     }
     if (tree.isOver(main)) tree.cursor = 0;
     else if (isPosition && seats[main.turn.seat].name === YOU) tree.live = main;
-    const notes = [...line.faults.map((fault) => `Left out: ${fault}`), ...line.warnings];
-    return { text, tree, titles: line.games, notes };
+    return { text, tree, titles: line.games, notes: line.notes };
   }
 
   /** Puts what `read` gave on the table, in place of all else. */

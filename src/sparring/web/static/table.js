@@ -35,14 +35,15 @@ export class Table {
     return this.#stopped.get(turn);
   }
 
-  /** The players of the line on show. The menus say only who plays from now on. */
+  /** Who sat at the position on show. The menus say only who plays from now on. */
   get players() {
-    return this.isLive ? this.seats.map(({ name }) => name) : this.tree.tip.players;
+    const { line, cursor, tip } = this.tree;
+    return this.isLive ? this.seats.map(({ name }) => name) : (line[cursor + 1] ?? tip).players;
   }
 
-  /** The seat at the bottom of the board. */
+  /** The seat at the bottom of the board, which does not turn as one steps through a line. */
   get near() {
-    const own = this.players.map((name) => name === YOU);
+    const own = (this.isLive ? this.players : this.tree.tip.players).map((name) => name === YOU);
     return own[0] === own[1] ? (this.board.picture?.bottom ?? 0) : Number(own[1]);
   }
 
@@ -103,17 +104,20 @@ export class Table {
     const move = node.turn.moves[choice];
     const known = node.children.find((child) => child.choice === choice);
     this.isMoving = true;
+    const next = { position: move.position, game: tree.number, ply: node.ply + 1, thrown: tree.rollAt(node.ply + 1) };
     const [turn] = await Promise.all([
-      known?.turn ?? ask("turn", { position: move.position, game: tree.number, ply: node.ply + 1 }, signal),
+      known?.turn ?? ask("turn", next, signal),
       isShown ? pause(300, signal) : this.board.perform(node.turn, move, signal),
     ]);
     signal.throwIfAborted();
     this.isMoving = false;
     const players = this.seats.map(({ name }) => name);
+    const byHand = this.isPerson(node.turn.seat) || !goesOn;
     // The computer's first move alone is nothing that a person would miss.
-    const isOwn = node.ply > 0 || this.isPerson(node.turn.seat) || !goesOn;
-    const child = known ?? tree.add(node, { choice, turn, players, by, isOwn });
-    if (node === tree.main && !tree.isRecord) tree.main = child;
+    const made = { players, by, byHand, isOwn: node.ply > 0 || byHand };
+    const child = known ?? tree.add(node, { choice, turn, ...made });
+    // A move that was taken back belongs to whoever makes it again.
+    if (node === tree.main && !tree.isRecord) tree.main = Object.assign(child, made);
     const ahead = [tree.tip, tree.main].find((tip) => pathTo(tip)[child.ply] === child);
     tree.show(ahead ?? child, child.ply);
     tree.live = goesOn ? child : null;
@@ -190,8 +194,8 @@ export class Table {
   /** Seats the players anew. A game that is under way is theirs from now on. */
   seat(seats) {
     this.seats = seats;
-    const { live, isRecord, main } = this.tree ?? {};
-    if (live && live === main && !isRecord) live.players = seats.map(({ name }) => name);
+    const { live } = this.tree ?? {};
+    if (live && !live.parent) live.players = seats.map(({ name }) => name);
     if (this.tree) this.resume();
   }
 

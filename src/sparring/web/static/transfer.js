@@ -3,10 +3,11 @@
 import { byId, html, showProblem } from "./dom.js";
 import { ask } from "./server.js";
 
-/** Whether the games on the shelf may go: if one is unfinished, a person has to say so. */
+/** Whether the games on the shelf may go: if one is unfinished or has variations, a person has to say so. */
 export function mayReplace(shelf) {
   const dialog = byId("replace-dialog");
-  if (!shelf.isUnfinished) return true;
+  if (!shelf.atStake) return true;
+  byId("replace-title").textContent = `Replace ${shelf.atStake}?`;
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "replace")));
@@ -40,10 +41,10 @@ export function enableDownload(setup, table) {
   const dialog = byId("download-dialog");
 
   async function save(format) {
-    const { line, tip, main, ending } = table.tree;
+    const { line, tip, main, ending, names } = table.tree;
     const plies = line.slice(1).map(({ parent, choice }) => [parent.turn.roll, choice]);
     const pending = ending && tip === main && !ending.dice ? null : tip.turn.roll;
-    const played = { start: line[0].turn.position, plies, names: tip.players, format, pending };
+    const played = { start: line[0].turn.position, plies, names, format, pending };
     const text = await ask("write", { ...played, ending: tip === main ? ending : null });
     const href = URL.createObjectURL(new Blob([text]));
     html("a", { href, download: setup.game.replace(/\.py$/, "") + setup.formats[format] }).click();

@@ -1,7 +1,8 @@
 // A game with all its variations. No move is ever removed from it.
 //
 // A node is {parent, ply, choice, turn, players, by, children}: move `choice` of the parent's turn,
-// made by `by`, leads to `turn`. `players` are the names in the two seats when it was made.
+// made by `by`, leads to `turn`. `players` are the names in the two seats when it was made. `byHand`
+// marks a person's move, and `isOwn` one that was made on this page and would be missed.
 
 import { ask } from "./server.js";
 
@@ -73,21 +74,39 @@ export class GameTree {
     return [...new Set([this.main, ...leaves, this.tip])];
   }
 
-  /** Whether moves were made here in a line that is still open. A first move is no loss. */
+  /** Whether the game itself was played here, and is still open. */
   get isUnfinished() {
-    const isOpen = (tip) => !this.isOver(tip) && pathTo(tip).some((node) => node.isOwn);
-    return isOpen(this.main) || isOpen(this.tip);
+    return !this.isOver(this.main) && pathTo(this.main).some((node) => node.isOwn);
+  }
+
+  get hasVariations() {
+    const main = new Set(pathTo(this.main));
+    return this.nodes.some((node) => node.isOwn && !main.has(node));
+  }
+
+  /** For each seat, all who made its moves in the line on show. The person has their latest name. */
+  get names() {
+    return this.tip.players.map((sitting, seat) => {
+      const own = this.line.filter(({ parent }) => parent?.turn.seat === seat && !parent.turn.passes);
+      const person = own.findLast(({ byHand }) => byHand)?.by;
+      return [...new Set(own.map(({ by, byHand }) => (byHand ? person : by)))].join(" + ") || sitting;
+    });
+  }
+
+  /** The roll that was first thrown at `ply`, in any line. */
+  rollAt(ply) {
+    return this.nodes.find((node) => node.ply === ply && node.turn.roll !== null)?.turn.roll;
   }
 
   /** Small enough to store: the server can describe each turn again. */
   pack() {
     const places = new Map(this.nodes.map((node, place) => [node, place]));
-    const nodes = this.nodes.map(({ parent, choice, turn: { position, roll }, players, by, isOwn }) => ({
-      parent: places.get(parent), choice, position, roll, players, by, isOwn,
+    const nodes = this.nodes.map(({ parent, choice, turn: { position, roll }, players, by, byHand, isOwn }) => ({
+      parent: places.get(parent), choice, position, roll, players, by, byHand, isOwn,
     }));
     const [main, tip, live] = [this.main, this.tip, this.live].map((node) => places.get(node));
-    const { number, isRecord, ending, cursor } = this;
-    return { number, isRecord, ending, cursor, nodes, main, tip, live, isUnfinished: this.isUnfinished };
+    const { number, isRecord, ending, cursor, isUnfinished, hasVariations } = this;
+    return { number, isRecord, ending, cursor, nodes, main, tip, live, isUnfinished, hasVariations };
   }
 
   static async unpack(packed) {
