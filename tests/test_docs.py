@@ -24,7 +24,7 @@ SHELL_COMMAND = re.compile(r"^cat .*<<'(\w+)'\n(?:.*\n)*?\1$|^.+$", re.MULTILINE
 SHOWN_COMMAND = re.compile(r"^\$ sparring (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 NEEDS_MORE = re.compile(
     r"^(play|download|reproduce|reversibility|carry-over) "
-    r"|wthor|WTH_|human\.safetensors|FILE|gnubg|ugi:|nboard:|gtp:|--scheduler| four\.py|tests/"
+    r"|wthor|WTH_|human\.safetensors|FILE|gnubg|uci:|ugi:|nboard:|gtp:|--scheduler| four\.py|tests/"
 )
 """A browser, outside data, an engine, a cluster or another file. Studies have their own tests."""
 LESS = (

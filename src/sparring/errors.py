@@ -27,8 +27,9 @@ def warn(message: str) -> None:
 def unknown_name(kind: str, name: str, valid: Iterable[str], otherwise: str = "") -> InputError:
     """The error for a name that is not among `valid`, with the nearest one if any is near."""
     names = sorted(valid)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1)
-    hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
+    folded = {each.lower(): each for each in names}
+    nearest = difflib.get_close_matches(name.lower(), folded, n=1)
+    hint = f" (did you mean {folded[nearest[0]]!r}?)" if nearest else ""
     choices = ", ".join([*names, otherwise] if otherwise else names) or "none"
     return InputError(f"unknown {kind} {name!r}{hint}. Valid: {choices}")
 

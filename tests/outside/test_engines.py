@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import fake_engine
+from support.engines import installed
 from support.othello_play import random_game
 
 import sparring
@@ -21,13 +22,6 @@ from sparring.outside.engines import process
 from sparring.outside.engines.player import engines_running
 
 BLACK_PASSES = "F5D6C5F4D3E3F2C6G5B5A5B4B3C4C3A6A7A3F3E6C7B6D7D8B8E7F7E8C8A8A4F8A2B7"
-
-
-def installed(program):
-    try:
-        process.find_program(program)
-    except sparring.InputError:
-        pytest.skip(f"needs {program}")
 
 
 def soon(condition, seconds=20):
@@ -125,7 +119,7 @@ def test_a_board_that_no_game_leads_to_is_named(fake, cli):
         ("hangs", "no answer to 'genmove black' within 3 s"),
         ("babbles", "no answer to 'genmove black' within 3 s"),
         ("floods", "an endless line"),
-        ("cheats", "illegal move 'D4': Black can play d3, c4, f5, e6"),
+        ("cheats", "illegal move 'D4': the moves are d3, c4, f5, e6"),
         ("passes", "illegal move 'pass'"),
         ("resigns", "resigned"),
         ("refuses", "refused 'genmove black': 'too hard'"),
@@ -210,7 +204,7 @@ def test_no_shell_reads_the_command(cli, tmp_path):
         ("othello", ["gtp: "], "needs a command"),
         ("othello", ["gtp:true 'a"], "No closing quotation"),
         ("othello", ["gnubg"], "plays backgammon, not othello"),
-        ("backgammon", ["gtp:true"], "plays othello, not backgammon"),
+        ("backgammon", ["gtp:true"], "GTP has no dice"),
         ("backgammon", ["gnubg@x"], "@ takes a depth"),
         ("backgammon", ["gnugb"], "did you mean 'gnubg'"),
         ("othello", ["gtp:true", "--engine-timeout", "nan"], "timeout must be above 0"),

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.engines import SCRIPTED, scripted
 
 import sparring
 from sparring.outside.engines.player import engines_running
 from sparring.outside.engines.process import EngineProcess
 
-SCRIPTED = Path(__file__).parents[1] / "support" / "scripted_engine.py"
 FOUR = Path(__file__).parents[2] / "examples" / "connect_four.py"
 UNREACHABLE = "XO" + "-" * 8 + "O" + "-" * 7 + "XO" + "-" * 44 + " X"
 
@@ -20,10 +20,6 @@ UNREACHABLE = "XO" + "-" * 8 + "O" + "-" * 7 + "XO" + "-" * 44 + " X"
 @pytest.fixture
 def log(tmp_path):
     return tmp_path / "log"
-
-
-def scripted(protocol, log, *answers):
-    return f"{protocol}:" + shlex.join([sys.executable, "-S", str(SCRIPTED), str(log), *answers])
 
 
 @pytest.mark.parametrize(

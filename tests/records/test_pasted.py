@@ -9,7 +9,7 @@ from support.recorded_games import random_records
 import sparring
 from sparring.catalog.openings import load_openings
 from sparring.errors import SparringWarning
-from sparring.records.pasted import parse_pasted, pasted_moves, pasted_position
+from sparring.records.pasted import parse_pasted, pasted_position
 from sparring.records.single_game import final_positions, record_game
 from sparring.records.text import format_records, parse_records
 
@@ -172,11 +172,6 @@ def test_a_paste_of_open_tags_is_refused():
     """`python -m benchmarks record-text` times it."""
     with pytest.raises(sparring.InputError, match="no othello games"):
         parse_pasted(OTHELLO, '[Event "' * 100_000)
-
-
-def test_an_engine_is_told_the_moves_of_any_paste():
-    assert pasted_moves(OTHELLO, '[Event "a1 b2"]\n1. F5 D6') == ["f5", "d6"]
-    assert pasted_moves(OTHELLO, f"{BOARD} O; E3:+0;") == []
 
 
 @pytest.mark.parametrize("form", ["mat", "jsonl"])

@@ -12,9 +12,10 @@ from sparring.arena.game_loop import GameLoop, Variant, match_loop, would_repeat
 from sparring.arena.match import MatchResult, pairs_for, play_pairs
 from sparring.arena.sprt import check_hypotheses, run_sprt
 from sparring.arena.workers import worker_count
+from sparring.catalog.engine_options import EngineOptions
 from sparring.catalog.games import GameLike, load_board_game, load_game
 from sparring.catalog.openings import OpeningsLike, load_openings
-from sparring.catalog.players import PlayerLike, find_player
+from sparring.catalog.players import PlayerLike, find_players
 from sparring.errors import InputError, check_count, warn
 from sparring.games.domain import Domain
 from sparring.io.outputs import Output, keeping
@@ -81,6 +82,7 @@ def match(
     save: str | Path | None = None,
     overwrite: bool = False,
     engine_timeout: float = DEFAULT_TIMEOUT,
+    engine_options: EngineOptions = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
@@ -107,7 +109,7 @@ def match(
     """
     elos, key = None if sprt is None else check_hypotheses(sprt), stream_key(seed, "match")
     game = load_game(game)
-    players = [find_player(game, side, engine_timeout=engine_timeout) for side in (a, b)]
+    players = find_players(game, (a, b), engine_timeout, engine_options)
     cap = DEFAULT_SPRT_CAP if save is None else MAX_SAVED_GAMES
     games = cap if elos and games is None else games
     variant = Variant(epsilon=epsilon, random_plies=random_plies, frozen_dice=frozen_dice)

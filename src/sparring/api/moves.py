@@ -1,5 +1,6 @@
 """`moves`: the legal moves of a position, ranked by a player."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass
 from functools import partial
@@ -10,11 +11,14 @@ from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError
+from sparring.games.game import Game
+from sparring.kernel.types import Position
 from sparring.outside.engines.player import engines_running
 from sparring.outside.picking import PickingPlayer
 from sparring.players.chances import Chances, move_chances
 from sparring.players.player import Judgement, check_top
-from sparring.records.pasted import pasted_moves, pasted_position
+from sparring.records.pasted import parse_pasted, pasted_position
+from sparring.records.single_game import game_positions
 from sparring.tabular import Tabular
 
 
@@ -81,6 +85,13 @@ def judged_move(
     return Move(name, position, judgement.points(index), exact, proven, plies, chances)
 
 
+def _line_to(game: Game, text: str) -> list[Position]:
+    with contextlib.suppress(InputError):
+        if game.rules.max_rolls == 1:
+            return list(game_positions(parse_pasted(game, text, strict=True)))
+    return []
+
+
 def moves(
     game: GameLike,
     position: str | None = None,
@@ -122,7 +133,7 @@ def moves(
         judgement = judge.judge(parent, children, top) if judge else None
         order = judgement.ranking() if judgement else list(range(len(names)))
         if isinstance(judge, PickingPlayer) and not judgement and len(names) > 1:
-            judge.follow(" ".join(pasted_moves(game, position or "")))
+            judge.recall(_line_to(game, position or ""))
             order.insert(0, order.pop(judge.choose(parent, roll or 0, children, 0)))
     chances = move_chances(judge, parent, children, judgement) if judge and judgement else {}
     ranked = tuple(

@@ -7,9 +7,10 @@ from sparring.api.match import plan_match
 from sparring.arena.game_loop import Variant
 from sparring.arena.survey import plies_for_variety
 from sparring.arena.tournament import TournamentResult, play_tournament
+from sparring.catalog.engine_options import EngineOptions
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.openings import OpeningsLike
-from sparring.catalog.players import PlayerLike, find_player
+from sparring.catalog.players import PlayerLike, find_players
 from sparring.errors import InputError, check_count
 from sparring.players.failure import DEFAULT_TIMEOUT
 from sparring.progress import Progress, silent
@@ -28,6 +29,7 @@ def tournament(
     random_plies: int | None = None,
     frozen_dice: int | None = None,
     engine_timeout: float = DEFAULT_TIMEOUT,
+    engine_options: EngineOptions = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
@@ -45,7 +47,7 @@ def tournament(
         raise InputError(f"a tournament takes a list of players, not the one name {players!r}")
     check_count("the number of players", len(players), least=2, most=MAX_PLAYERS)
     game = load_game(game)
-    field = [find_player(game, player, engine_timeout=engine_timeout) for player in players]
+    field = find_players(game, players, engine_timeout, engine_options)
     variant = Variant(epsilon=epsilon, random_plies=random_plies or 0, frozen_dice=frozen_dice)
     if random_plies is None and openings is None:
         # The steadiest two that meet decide it, and all play alike so that one scale fits them.

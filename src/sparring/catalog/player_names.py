@@ -11,11 +11,15 @@ from sparring.catalog.games import Part, builtin_parts
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.outside.engines.command import CommandPlayer
+from sparring.outside.engines.gtp import GtpPlayer
+from sparring.outside.engines.uci import UciPlayer
 from sparring.outside.engines.ugi import UgiPlayer
 from sparring.search.budget import is_budget, parse_budget
 
 MCTS = "mcts"
 OWN_ENGINES = {part.name: part for part in builtin_parts("engines")}
+PROTOCOLS = {engine.prefix: engine for engine in (UciPlayer, UgiPlayer, GtpPlayer)}
+"""The engines that can play any game without dice."""
 _IN_FILE = re.compile(r"(.*\.py)(?:\s*::?\s*([\w.]+))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -53,7 +57,7 @@ def builtin_players(game: Domain | None) -> list[str]:
 
 def engine_class(name: str) -> Any:
     """The subclass of `EnginePlayer` that `name` gives, if any."""
-    return OWN_ENGINES[name].module.ENGINE if name in OWN_ENGINES else {"ugi": UgiPlayer}.get(name)
+    return OWN_ENGINES[name].module.ENGINE if name in OWN_ENGINES else PROTOCOLS.get(name)
 
 
 def model_formats() -> dict[str, Part]:
@@ -82,7 +86,7 @@ def _read_base(
     if (engine := engine_class(word)) and issubclass(engine, CommandPlayer) == bool(colon):
         command, at, limit = option.rpartition("@")
         # An ending that the protocol cannot pass on is the command's own.
-        if at and engine.limits and is_budget(limit) and engine.takes(parse_budget(limit)):
+        if at and is_budget(limit) and engine.takes(parse_budget(limit)):
             return PlayerName("engine", text, word, command.strip(), limit)
         return PlayerName("engine", text, word, option if colon else None)
     # Path's own tests raise on an overlong name.

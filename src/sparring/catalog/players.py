@@ -2,16 +2,18 @@
 
 import copy
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparring.catalog.engine_options import EngineOptions, with_engine_options
 from sparring.catalog.games import GameLike, board_game, load_game
 from sparring.catalog.models import find_model
 from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.player_names import (
     MCTS,
     OWN_ENGINES,
+    PROTOCOLS,
     PlayerName,
     builtin_players,
     engine_class,
@@ -50,6 +52,7 @@ def load_player(
     depth: int | str | Budget | None = None,
     encoding: str | None = None,
     engine_timeout: float = DEFAULT_TIMEOUT,
+    engine_options: EngineOptions = None,
 ) -> Player:
     """The player that a built-in name, an engine, a model, a file, a run or a function gives.
 
@@ -62,9 +65,12 @@ def load_player(
     scores a board for `player`, who is to move. `f(inputs)` takes float32 inputs of shape
     (positions, n_inputs) in `encoding`, and returns a score for each, as a model would.
 
-    An engine or a function has `engine_timeout` seconds to answer.
+    An engine or a function has `engine_timeout` seconds to answer. `engine_options` are an
+    engine's own, as in `{"UCI_Variant": "gardner"}`.
     """
-    return find_player(load_game(game), player, name, depth, encoding, engine_timeout)
+    game = load_game(game)
+    (player,) = with_engine_options(game, [player], engine_options, engine_timeout)
+    return find_player(game, player, name, depth, encoding, engine_timeout)
 
 
 def find_player(
@@ -98,6 +104,17 @@ def find_player(
         loaded = copy.copy(loaded)  # the caller's own keeps its name
         loaded.name = str(name)
     return loaded
+
+
+def find_players(
+    game: Domain, players: Sequence[PlayerLike], timeout: float, options: EngineOptions
+) -> list[Player]:
+    """Those that will meet. An engine's name is as it was typed, without the `options`."""
+    found = [find_player(game, player, engine_timeout=timeout) for player in players]
+    for index, named in enumerate(with_engine_options(game, players, options, timeout)):
+        if named is not players[index]:
+            found[index] = find_player(game, named, found[index].name, engine_timeout=timeout)
+    return found
 
 
 def _at_depth(player: Player, depth: int | str | Budget | None) -> Player:
@@ -179,8 +196,8 @@ def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
             return _load_function(game, named, None, None, timeout)
         case "model":
             return _load_model(find_model(Path(named.base), game), named.base)
-    takes_ugi = isinstance(game, Game) and game.rules.max_rolls == 1
-    engines = map(_engine_form, [*game.parts("engines"), *["ugi"] * takes_ugi])
+    lacks_dice = isinstance(game, Game) and game.rules.max_rolls == 1
+    engines = map(_engine_form, [*game.parts("engines"), *list(PROTOCOLS) * lacks_dice])
     others = "or the path of a model file, a run folder or a Python file"
     valid = [*builtin_players(game), *engines]
     raise unknown_name(f"{game.name} player", named.base, valid, others)

@@ -6,7 +6,7 @@ import typer
 
 PLAYER_HELP = (
     "A built-in player, a model file, a run folder, FILE.py:FUNCTION, gnubg, "
-    "or ugi:, nboard: or gtp:COMMAND. "
+    "or uci:, ugi:, gtp: or nboard:COMMAND. "
     "mcts:N is plain tree search with N playouts. @N after a player searches N plies, "
     "and @5000n, @20ms or @mcts:600 within a budget."
 )
@@ -49,6 +49,14 @@ EngineTimeout = Annotated[
     typer.Option(metavar="SECONDS", help="How long an engine or a function may take to answer."),
 ]
 ENGINE_TIMEOUT = 60.0
+EngineOptions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--engine-option",
+        metavar="NAME=VALUE",
+        help="Sets an outside engine's option, as in UCI_Variant=gardner. May be repeated.",
+    ),
+]
 
 
 def keywords(given: dict[str, Any], *own: str) -> dict[str, Any]:

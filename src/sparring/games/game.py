@@ -41,6 +41,8 @@ class Game(Domain, ABC):
     """The points that a game can end with, for a network that predicts the chance of each."""
     has_gammons: bool = False
     """Whether wins of 2 and 3 points go by the names that `Chances` gives them."""
+    gtp_greeting: tuple[str, ...] = ()
+    """The commands that tell a GTP engine which game this is. It may refuse them."""
 
     @abstractmethod
     def compile_rules(self) -> Rules: ...
@@ -116,6 +118,10 @@ class Game(Domain, ABC):
     def opening_line(self, position: Position) -> Positions | None:
         """The positions of a game from the start to `position`, if the game can find one."""
         return None
+
+    def line_to(self, position: Position, known: Positions, /) -> Positions | None:
+        """`opening_line`, with more effort. The game may share its first part with `known`."""
+        return self.opening_line(position)
 
     def parse_roll(self, text: str) -> int:
         """The number of the roll that `text` writes."""

@@ -58,6 +58,8 @@ class History:
     """Where it began, if no way from the game's own start was found."""
     moves: list[Any]
     """What `PickingPlayer.describe_move` made of each ply since."""
+    positions: list[Position]
+    """The one before each of `moves`, and the one after the last."""
 
 
 class PickingPlayer(Player):
@@ -70,9 +72,6 @@ class PickingPlayer(Player):
     @abstractmethod
     def pick(self, position: Position, roll: int, children: Positions, key: int) -> int:
         """As `Mover.choose`."""
-
-    def follow(self, text: str) -> None:
-        """Take note of a position as it was written, which may tell the moves that led to it."""
 
     def describe_move(self, position: Position, roll: int, child: Position) -> Any:
         """One ply of a `History`."""
@@ -108,10 +107,11 @@ class PickingPlayer(Player):
         if not turns or turns[-1][0] != position.tobytes():
             turns = [(position.tobytes(), 0)]
         opening = self._routes(turns[0][0])
-        pairs = itertools.pairwise([*(opening or ()), *turns])
+        line = [*(opening or ()), *turns]
         return History(
             as_position(turns[0][0]) if opening is None else None,
-            [self._described(turn, following[0]) for turn, following in pairs],
+            [self._described(turn, following[0]) for turn, following in itertools.pairwise(line)],
+            [np.frombuffer(row, np.int8) for row, _ in line],
         )
 
     def compile_agent(self) -> PythonMover:

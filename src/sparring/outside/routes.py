@@ -29,6 +29,7 @@ class Routes:
         starts = game.start(), game.parse_position(game.format_position(game.start()))
         self._before: dict[bytes, Turn | None] = {start.tobytes(): None for start in starts}
         self._frontier = collections.deque(self._before)
+        self._latest = game.start()[None]
 
     def _steps(self, position: Position) -> dict[bytes, int]:
         """Each position that can come next, and a roll that allows it."""
@@ -39,7 +40,8 @@ class Routes:
 
     def turns_before(self, position: Position) -> list[Turn] | None:
         """Those of a game from the start to `position`; None if none is found."""
-        if (line := self._game.opening_line(position)) is not None:
+        if (line := self._game.line_to(position, self._latest)) is not None:
+            self._latest = line
             pairs = itertools.pairwise(line)
             return [(a.tobytes(), self._steps(a)[b.tobytes()]) for a, b in pairs]
         row, before = position.tobytes(), self._before

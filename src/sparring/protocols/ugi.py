@@ -12,7 +12,7 @@ from sparring.kernel.interrupt import stopping_on
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, read_luck
-from sparring.outside.engines.ugi import NULL_MOVE, find_word, move_words
+from sparring.outside.engines.words import NULL_MOVE, find_word, move_words
 from sparring.outside.picking import PickingPlayer
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player

@@ -14,7 +14,7 @@ from sparring.games.game import Game
 from sparring.io.decoding import explained
 from sparring.kernel.types import Position
 from sparring.records.records import NO_ROLL, Records, Rejection, join_records, number_games
-from sparring.records.single_game import Walker, final_positions, named_games
+from sparring.records.single_game import Walker, final_positions
 from sparring.records.text import (
     marked_format,
     numbered_lines,
@@ -193,15 +193,6 @@ def pasted_position(game: Game, text: str) -> Located:
         raise InputError(f"the text has {counted(len(records), 'game')} or positions: give one")
     roll = int(records.pending_rolls[0])
     return final_positions(records)[0], None if roll == NO_ROLL else roll
-
-
-def pasted_moves(game: Game, text: str) -> list[str]:
-    """The moves from the usual start to `pasted_position`, if the text tells them."""
-    with contextlib.suppress(InputError):
-        records = parse_pasted(game, text, strict=True)
-        if len(records) == 1 and np.array_equal(records.starts[0], game.rules.start):
-            return next(named_games(records))[2]
-    return []
 
 
 def is_only_tags(game: Game, line: str) -> bool:

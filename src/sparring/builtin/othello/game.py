@@ -23,12 +23,14 @@ class Othello(Game):
     encodings = (encodings.RAW, encodings.ABSOLUTE, encodings.FEATURES, encodings.EXPERT)
     fitting_encoding = "features"
     patterns = PATTERNS
+    gtp_greeting = ("set_game Othello", "boardsize 8")
 
     check_positions = board.CHECK
     compile_rules = staticmethod(rules.compile_rules)
     parse_position = staticmethod(notation.parse_position)
     format_position = staticmethod(notation.format_position)
     name_moves = staticmethod(notation.name_moves)
+    line_to = staticmethod(routes.line_to)
     draw = staticmethod(notation.draw)
     symmetric_positions = staticmethod(board.symmetric_positions)
 

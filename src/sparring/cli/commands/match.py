@@ -74,6 +74,7 @@ def command(
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file.")] = False,
     engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
+    engine_options: options.EngineOptions = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,

@@ -98,10 +98,12 @@ def command(
         typer.Option(metavar="N", help="Only the N best moves, which makes a search quicker."),
     ] = None,
     engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
+    engine_options: options.EngineOptions = None,
     as_json: options.Json = False,
 ) -> None:
     """List the legal moves of a position, best first if a player is given."""
     from sparring.api.moves import moves
+    from sparring.catalog.engine_options import with_engine_options
     from sparring.catalog.games import load_board_game
     from sparring.catalog.players import load_player
     from sparring.cli.position_lines import answer_lines
@@ -109,6 +111,7 @@ def command(
     from sparring.outside.picking import PickingPlayer
 
     loaded = load_board_game(game)
+    (player,) = with_engine_options(loaded, [player], engine_options, engine_timeout)
     judge = None if player is None else load_player(loaded, player, engine_timeout=engine_timeout)
 
     def answer(text: str | None) -> None:

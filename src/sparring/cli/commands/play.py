@@ -26,9 +26,12 @@ def command(
     seed: Annotated[
         int | None, typer.Option(help="The same seed gives the same dice. Default: new dice.")
     ] = None,
+    engine_options: options.EngineOptions = None,
     as_json: options.Json = False,
 ) -> None:
     """Play in the browser, with hints, and step through games to find their errors."""
+    from sparring.catalog.engine_options import with_engine_options
+    from sparring.catalog.games import load_board_game
     from sparring.web.server import play
 
     def announce(address: str) -> None:
@@ -37,4 +40,6 @@ def command(
         else:
             print(f"The board is at {address} (Ctrl-C stops it).", flush=True)
 
+    if engine_options:
+        players = with_engine_options(load_board_game(game), players or (), engine_options)
     play(game, players or (), port=port, seed=seed, open_browser=browser, announce=announce)

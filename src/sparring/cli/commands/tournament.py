@@ -91,6 +91,7 @@ def command(
     ] = None,
     frozen_dice: options.FrozenDice = None,
     engine_timeout: options.EngineTimeout = options.ENGINE_TIMEOUT,
+    engine_options: options.EngineOptions = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,

@@ -90,7 +90,8 @@ class EnginePlayer(PickingPlayer, Generic[AnySession]):
             if session is not None:
                 session.process.kill()
             if isinstance(error, EngineFault):
-                raise failure_at(self.game, position, f"{self.name} {error}", roll) from None
+                place = position if error.position is None else error.position
+                raise failure_at(self.game, place, f"{self.name} {error}", roll) from None
             raise
 
     @contextlib.contextmanager

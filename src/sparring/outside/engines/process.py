@@ -18,6 +18,7 @@ from typing import Any
 
 from sparring.errors import InputError
 from sparring.kernel.interrupt import check_interrupt
+from sparring.kernel.types import Position
 
 MAX_LINE_BYTES = 1 << 20
 _LOG_BYTES, _LOG_LINES = 600, 5
@@ -29,6 +30,11 @@ _KEEPER = (sys.executable, "-I", "-S", "-c", "import os; os.read(0, 1); os.killp
 
 class EngineFault(Exception):
     """What an engine did wrong, in words that follow its name."""
+
+    def __init__(self, cause: str, position: Position | None = None) -> None:
+        super().__init__(cause)
+        self.position = position
+        """Where it happened, if that is before the position that the engine was asked about."""
 
 
 def find_program(name: str, advice: str = "") -> str:
@@ -114,15 +120,18 @@ class EngineProcess:
         with contextlib.suppress(ConnectionError):
             os.write(self._requests.fileno(), f"{text}\n".encode())
 
-    def expect(self, pattern: re.Pattern[str]) -> re.Match[str]:
-        """The next line of its replies that `pattern` matches from the start."""
+    def expect(self, pattern: re.Pattern[str], *, keep_talk: bool = True) -> re.Match[str]:
+        """The next line of its replies that `pattern` matches from the start.
+
+        With `keep_talk`, the lines before it may be quoted in a `fault`.
+        """
         while True:
             *lines, self._unread = self._unread.split(b"\n")
             for number, line in enumerate(lines, 1):
                 if found := pattern.match(line.decode(errors="replace").strip("\0 \t\r")):
                     self._unread = b"\n".join([*lines[number:], self._unread])
                     return found
-                if line.strip():
+                if keep_talk and line.strip():
                     self._note(line + b"\n")
             if len(self._unread) > MAX_LINE_BYTES:
                 raise self.fault(f"answered {self._request} with an endless line")
@@ -165,12 +174,12 @@ class EngineProcess:
             self._note(os.read(source.fd, 1 << 16))
         return f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
 
-    def fault(self, cause: str) -> EngineFault:
+    def fault(self, cause: str, position: Position | None = None) -> EngineFault:
         """`cause`, and the last that the engine wrote apart from its answers."""
         text = (self._log + self._unread[-_LOG_BYTES:]).decode(errors="replace")
         lines = ["".join(filter(str.isprintable, line)) for line in text.splitlines()]
         shown = "".join(f"\n  {line}" for line in list(filter(None, lines))[-_LOG_LINES:])
-        return EngineFault(f"{cause}. It last wrote:{shown}" if shown else cause)
+        return EngineFault(f"{cause}. It last wrote:{shown}" if shown else cause, position)
 
     def stop(self, farewell: str) -> None:
         """Give the engine a moment to exit by itself, as it may have something to save."""

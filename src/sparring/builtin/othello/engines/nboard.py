@@ -7,6 +7,7 @@ from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, CommandPlayer
 from sparring.outside.engines.player import Session
 from sparring.outside.engines.process import EngineProcess
+from sparring.search.budget import Budget
 
 USUAL_DEPTH = 6
 _GREETING = re.compile(r"pong 1\b|set myname (Sparring):")
@@ -50,9 +51,13 @@ class _NboardSession(Session):
 
 
 class NboardPlayer(CommandPlayer[_NboardSession]):
-    prefix, example = "nboard", "edax -nboard"
-    watches = True
-    limits, refusal = (int,), "NBoard's protocol has only a depth, so it cannot search @{limit}"
+    prefix, example, title = "nboard", "edax -nboard", "NBoard's protocol"
+    refusal = "NBoard's protocol has only a depth, so it cannot search @{limit}"
+    has_options = False
+
+    @classmethod
+    def takes(cls, limit: int | Budget) -> bool:
+        return isinstance(limit, int)
 
     def new_session(self) -> _NboardSession:
         return _NboardSession(self.new_process(), self)
