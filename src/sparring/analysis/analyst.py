@@ -9,6 +9,7 @@ from sparring.analysis.scale import measure_scale
 from sparring.analysis.verdict import Assessment, assess
 from sparring.errors import InputError
 from sparring.games.game import Game
+from sparring.games.past import Past
 from sparring.kernel.types import Position, Positions
 from sparring.players.chances import one_ply
 from sparring.players.greedy import GreedyPlayer
@@ -57,14 +58,33 @@ class Analyst:
         self.name = player.name + " (errors rechecked at two plies)" * self.rechecks
         self._prover = prover_for(game)
 
-    def review(self, position: Position, children: Positions) -> "TurnReview":
+    def review(self, position: Position, children: Positions, past: Past = ()) -> "TurnReview":
         """`children` are all the legal moves, or the one pass."""
-        judgement = proofs = self._prover.judge(position, children)
+        judgement = proofs = self._prover.judge(position, children, past)
         if judgement is None or not judgement.exact.all():
-            opinion = self.player.judge(position, children)
-            assert opinion is not None
+            opinion = self._opinion(position, children, past)
             judgement = _with_proofs(opinion, proofs) if proofs else opinion
         return TurnReview(self, position, children, judgement, judgement.ranking())
+
+    def _opinion(self, position: Position, children: Positions, past: Past) -> Judgement:
+        """A player that is ahead shuns a return to an earlier position, but that loses nothing.
+
+        So such a move gets its own estimate back, though it stays behind a new move that leads.
+        """
+        opinion = self.player.judge(position, children, past=past)
+        assert opinion is not None
+        if self.scale.has_dice or not len(past):
+            return opinion
+        values, seen = opinion.values, {earlier.tobytes() for earlier in past}
+        is_return = np.array([child.tobytes() in seen for child in children])
+        is_shunned = is_return & (values > 0) & (values <= MAX_ESTIMATE)
+        if not is_shunned.any():
+            return opinion
+        own, lead = self.player.values(position, children), values[~is_return].max(initial=0)
+        assert own is not None
+        own = np.minimum(own, np.nextafter(lead, 0) if lead else MAX_ESTIMATE)
+        is_shunned &= (own > values) & (own < MAX_ESTIMATE)
+        return replace(opinion, values=np.where(is_shunned, own, values))
 
     def luck(self, position: Position, roll: int) -> float:
         """How much more the roll is worth to the mover than the average one, at one ply."""

@@ -118,11 +118,12 @@ class GameAnalysis(Tabular):
 
 
 def _judge_ply(
-    analyst: Analyst, position: Position, roll: int, choice: int, room: Positions
+    analyst: Analyst, line: Positions, roll: int, choice: int, room: Positions
 ) -> tuple[object, ...]:
-    """A `PLY`. The children are written into `room`."""
+    """A `PLY`, for the last position of `line`. The children are written into `room`."""
+    past, position = line[:-1], line[-1]
     children = room[: max(analyst.game.rules.moves(position, roll, room), 1)]
-    best, found = analyst.review(position, children).assess(max(choice, 0))
+    best, found = analyst.review(position, children, past).assess(max(choice, 0))
     luck = analyst.luck(position, roll) if analyst.scale.has_dice else 0.0
     words = VERDICTS.index(found.verdict), REMARKS.index(found.remark)
     flags = len(children) == 1, found.solved
@@ -171,7 +172,7 @@ def _judge_plies(
         room = np.empty((analyst.game.rules.max_moves, positions.shape[1]), np.int8)
         for ply in range(first, last):
             roll, choice = recorded.rolls[ply], recorded.choices[ply]
-            plies[ply] = _judge_ply(analyst, positions[ply], roll, choice, room)
+            plies[ply] = _judge_ply(analyst, positions[: ply + 1], roll, choice, room)
 
     share_work(work, len(plies), workers, report)
     return plies

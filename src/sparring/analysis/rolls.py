@@ -6,6 +6,7 @@ import numpy as np
 
 from sparring.analysis.scale import measure_scale
 from sparring.games.game import Game
+from sparring.games.past import Past
 from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve, with_scratch
@@ -63,13 +64,13 @@ def roll_values(game: Game, player: Player, position: Position) -> tuple[Doubles
     return odds, best
 
 
-def outlook(game: Game, player: Player, position: Position) -> Outlook:
+def outlook(game: Game, player: Player, position: Position, past: Past = ()) -> Outlook:
     """Of an unfinished position, by a player that gives moves values."""
     odds, forecaster = game.chances(position), Forecaster.of(player)
     value, results, scale = 0.0, [], measure_scale(game, player)
     for roll in np.flatnonzero(odds).tolist():
         children = game.children(position, roll)
-        judgement = player.judge(position, children, top=1)
+        judgement = player.judge(position, children, 1, past)
         assert judgement is not None
         best = int(judgement.ranking()[0])
         value += odds[roll] * scale.worth(judgement.values, judgement.exact)[best]

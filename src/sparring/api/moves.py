@@ -1,6 +1,5 @@
 """`moves`: the legal moves of a position, ranked by a player."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass
 from functools import partial
@@ -11,14 +10,12 @@ from sparring.catalog.boards import board_html
 from sparring.catalog.games import GameLike, load_board_game
 from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError
-from sparring.games.game import Game
-from sparring.kernel.types import Position
+from sparring.games.past import ending_at
 from sparring.outside.engines.player import engines_running
 from sparring.outside.picking import PickingPlayer
 from sparring.players.chances import Chances, move_chances
 from sparring.players.player import Judgement, check_top
-from sparring.records.pasted import parse_pasted, pasted_position
-from sparring.records.single_game import game_positions
+from sparring.records.pasted import pasted_line
 from sparring.tabular import Tabular
 
 
@@ -85,13 +82,6 @@ def judged_move(
     return Move(name, position, judgement.points(index), exact, proven, plies, chances)
 
 
-def _line_to(game: Game, text: str) -> list[Position]:
-    with contextlib.suppress(InputError):
-        if game.rules.max_rolls == 1:
-            return list(game_positions(parse_pasted(game, text, strict=True)))
-    return []
-
-
 def moves(
     game: GameLike,
     position: str | None = None,
@@ -111,30 +101,32 @@ def moves(
         raise InputError("top keeps the best moves, so it needs a player to rank them")
     judge = None if player is None else find_player(game, player)
     # As typed, the opening position takes any roll, though a game's first may be restricted.
-    parent, roll = pasted_position(
+    line, roll = pasted_line(
         game, game.format_position(game.start()) if position is None else position
     )
+    past, parent = line[:-1], line[-1]
     roll = roll if dice is None else game.parse_roll(str(dice)[:40])
     text, shown_dice = (
         game.format_position(parent),
         None if roll is None else game.format_roll(roll),
     )
     board = partial(board_html, game, parent)
-    if (points := game.outcome(parent)) is not None:
-        return MoveList(text, shown_dice, (), finished=True, points=points + 0, board=board)
+    if ending_at(game.rules, past, parent) is not None:
+        points = game.outcome(parent) or 0.0
+        return MoveList(text, shown_dice, (), finished=True, points=points, board=board)
     if roll is None and len(game.chances(parent)) > 1:
         if judge is None or not gives_values(judge):
             raise InputError(f"{game.name} needs the dice, as in --dice {game.format_roll(1)}")
-        return MoveList(text, None, (), False, None, board, **vars(outlook(game, judge, parent)))
+        before = outlook(game, judge, parent, past)
+        return MoveList(text, None, (), False, None, board, **vars(before))
     if roll is not None and roll >= len(game.chances(parent)):
         raise InputError(f"the roll {shown_dice} is impossible in this position")
     names, children = game.named_moves(parent, roll or 0)
     with engines_running(judge):
-        judgement = judge.judge(parent, children, top) if judge else None
+        judgement = judge.judge(parent, children, top, past) if judge else None
         order = judgement.ranking() if judgement else list(range(len(names)))
         if isinstance(judge, PickingPlayer) and not judgement and len(names) > 1:
-            judge.recall(_line_to(game, position or ""))
-            order.insert(0, order.pop(judge.choose(parent, roll or 0, children, 0)))
+            order.insert(0, order.pop(judge.choose(parent, roll or 0, children, 0, past)))
     chances = move_chances(judge, parent, children, judgement) if judge and judgement else {}
     ranked = tuple(
         judged_move(names[n], game.format_position(children[n]), judgement, n, chances.get(n))

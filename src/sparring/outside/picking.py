@@ -4,7 +4,7 @@ import functools
 import itertools
 import threading
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sparring.games.game import Game
-from sparring.games.past import Line
+from sparring.games.past import Line, Past
 from sparring.games.rules import Rules
 from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import kernel
@@ -93,9 +93,14 @@ class PickingPlayer(Player):
 
         return functools.lru_cache(_REMEMBERED_MOVES)(describe)
 
-    def recall(self, line: Sequence[Position]) -> None:
-        """Take `line`, without dice, as the game that this thread is playing."""
-        self._per_thread.turns = [(position.tobytes(), 0) for position in line]
+    def choose(
+        self, position: Position, roll: int, children: Positions, key: int, past: Past = ()
+    ) -> int:
+        """Without dice, `past` becomes the `history`."""
+        if self.game.rules.max_rolls == 1:
+            line = self.game.check_positions([*past, position])
+            self._per_thread.turns = [(earlier.tobytes(), 0) for earlier in line]
+        return super().choose(position, roll, children, key, past)
 
     def fresh_key(self, position: Position, key: int) -> int:
         """The stream that a player with `fresh_luck` would be given now, in place of `key`."""

@@ -13,7 +13,6 @@ from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, read_luck
 from sparring.outside.engines.words import NULL_MOVE, find_word, move_words
-from sparring.outside.picking import PickingPlayer
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.protocols.clock import seconds_for_move
@@ -177,11 +176,9 @@ class _UgiEngine:
         own = stream_key(self._seed, "engine", self._games, len(self._board.line))
 
         def ask(player: Player) -> int:
-            luck = read_luck(keys, player)
-            return player.choose(position, 0, children, own if luck is None else luck)
+            luck, past = read_luck(keys, player), self._board.line[:-1]
+            return player.choose(position, 0, children, own if luck is None else luck, past)
 
-        if isinstance(self._player, PickingPlayer):
-            self._player.recall(self._board.line)
         stoppable = stopping_on(self.stopped) if self._can_search else contextlib.nullcontext()
         with stoppable, contextlib.suppress(CancelledError):
             for player in self._searches(words, int(position[-1])):

@@ -12,9 +12,9 @@ import numpy as np
 from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.io.decoding import explained
-from sparring.kernel.types import Position
+from sparring.kernel.types import Position, Positions
 from sparring.records.records import NO_ROLL, Records, Rejection, join_records, number_games
-from sparring.records.single_game import Walker, final_positions
+from sparring.records.single_game import Walker, game_positions
 from sparring.records.text import (
     marked_format,
     numbered_lines,
@@ -86,12 +86,12 @@ def _too_many(source: str, most: int) -> InputError:
 def _as_records(game: Game, located: Iterable[Located]) -> Records:
     positions, rolls = zip(*located, strict=True)
     walker, pending = Walker(game), [NO_ROLL if roll is None else roll for roll in rolls]
-    results = [walker.result(position, 0) for position in game.check_positions(np.array(positions))]
+    results = [walker.result([position]) for position in game.check_positions(np.array(positions))]
     for index, (position, roll) in enumerate(zip(positions, rolls, strict=True)):
         if not np.isnan(results[index]):
             pending[index] = NO_ROLL
         elif roll is not None:
-            walker.check_roll(position, roll, 0)
+            walker.check_roll([position], roll)
     lengths = [0] * len(positions)
     return Records.of(
         game, starts=positions, lengths=lengths, results=results, pending_rolls=pending
@@ -184,15 +184,22 @@ def parse_pasted(
         raise InputError(explained(error, text)) from None
 
 
-def pasted_position(game: Game, text: str) -> Located:
-    """The one position in `text`, or where its one game stops."""
+def pasted_line(game: Game, text: str) -> tuple[Positions, int | None]:
+    """The one position in `text` or all those of its one game, and the roll in the last."""
     with contextlib.suppress(InputError):
-        return _as_position(game, text)
+        position, known = _as_position(game, text)
+        return position[None], known
     records = parse_pasted(game, text, strict=True)
     if len(records) > 1:
         raise InputError(f"the text has {counted(len(records), 'game')} or positions: give one")
     roll = int(records.pending_rolls[0])
-    return final_positions(records)[0], None if roll == NO_ROLL else roll
+    return game_positions(records), None if roll == NO_ROLL else roll
+
+
+def pasted_position(game: Game, text: str) -> Located:
+    """Where `pasted_line` stops."""
+    line, roll = pasted_line(game, text)
+    return line[-1], roll
 
 
 def is_only_tags(game: Game, line: str) -> bool:

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 
 from sparring.errors import InputError
 from sparring.games.game import PASS, Game
+from sparring.games.past import Past, ending_at
 from sparring.games.rules import PASSED
 from sparring.kernel.types import Position, Positions
-from sparring.records.records import CUT_OFF, NO_ROLL, Records, Rejection
+from sparring.records.records import NO_ROLL, PLAYED_ENDINGS, Records, Rejection
 from sparring.records.replay import replay
 
 Turn = tuple[int, str]
@@ -134,23 +135,30 @@ class Walker:
         self._children = np.empty((game.rules.max_moves, len(game.rules.start)), np.int8)
         self._points, self._chances = np.empty(1, np.float32), np.empty(game.rules.max_rolls)
 
-    def result(self, position: Position, plies: int) -> float:
-        """The first seat's points after so many plies, or NaN if the game goes on."""
-        if self._rules.outcomes(position[None], self._points):
+    def result(self, line: Past) -> float:
+        """The first seat's points after the positions of `line`, or NaN if the game goes on."""
+        rules, position = self._rules, line[-1]
+        if rules.outcomes(position[None], self._points):
             return float(-self._points[0] if position[-1] else self._points[0])
-        return 0.0 if plies >= self._rules.max_plies else np.nan
+        may_be_drawn = rules.repeats or len(line) > rules.max_plies
+        return 0.0 if may_be_drawn and ending_at(rules, line[:-1], position) else np.nan
 
-    def check_roll(self, position: Position, roll: int, plies: int) -> None:
-        if not math.isnan(self.result(position, plies)):
+    def check_roll(self, line: Past, roll: int) -> None:
+        if not math.isnan(self.result(line)):
             raise InputError("it comes after the end of the game")
         if roll or self._rules.max_rolls > 1:
-            possible = self._rules.chances(position, self._chances)
+            possible = self._rules.chances(line[-1], self._chances)
             if not (0 <= roll < possible and self._chances[roll] > 0):
                 raise InputError("that roll is impossible here")
 
-    def _list_moves(self, position: Position, roll: int, plies: int) -> int:
-        self.check_roll(position, roll, plies)
-        return self._rules.moves(position, roll, self._children)
+    def _list_moves(self, line: Past, roll: int) -> int:
+        self.check_roll(line, roll)
+        return self._rules.moves(line[-1], roll, self._children)
+
+    def _set_result(self, recorded: RecordedGame, line: Past) -> None:
+        recorded.result = self.result(line)
+        if recorded.result == 0 and (ending := ending_at(self._rules, line[:-1], line[-1])):
+            recorded.ending = PLAYED_ENDINGS[ending]
 
     def follow(
         self,
@@ -164,22 +172,21 @@ class Walker:
 
         With `may_resign`, the last roll need not be played, and is then the game's pending roll.
         """
-        position = recorded.start.copy()
+        line = [recorded.start.copy()]
 
-        def play(roll: int, choice: int) -> Position:
+        def play(roll: int, choice: int) -> None:
             recorded.rolls.append(roll)
             recorded.choices.append(choice)
-            child: Position = self._children[max(choice, 0)].copy()
-            return child
+            line.append(self._children[max(choice, 0)].copy())
 
         with self._game.finding_moves() as find_move:
             for number, (roll, move) in enumerate(turns, 1):
-                count = self._list_moves(position, roll, len(recorded.choices))
+                count = self._list_moves(line, roll)
                 if may_omit_passes and not count and move != PASS:
-                    position = play(roll, PASSED)
-                    count = self._list_moves(position, roll, len(recorded.choices))
+                    play(roll, PASSED)
+                    count = self._list_moves(line, roll)
                 if count:
-                    choice = find_move(position, self._children[:count], move, roll)
+                    choice = find_move(line[-1], self._children[:count], move, roll)
                 else:
                     choice = PASSED if move == PASS else None
                 if choice is None:
@@ -188,30 +195,28 @@ class Walker:
                         break
                     dice = f" with {self._game.format_roll(roll)}" * (self._rules.max_rolls > 1)
                     raise InputError(f"{move[:40]!r} is not a legal move{dice}")
-                position = play(roll, choice)
+                play(roll, choice)
         if recorded.pending_roll != NO_ROLL:
-            self.check_roll(position, recorded.pending_roll, len(recorded.choices))
-        recorded.result = self.result(position, len(recorded.choices))
-        if recorded.result == 0 and self._game.outcome(position) is None:
-            recorded.ending = CUT_OFF
+            self.check_roll(line, recorded.pending_roll)
+        self._set_result(recorded, line)
 
     def trace(self, positions: Positions, rolls: Sequence[int]) -> RecordedGame:
         """The game that runs through `positions`."""
         recorded = RecordedGame(positions[0], list(rolls))
         for ply, roll in enumerate(rolls):
-            count = self._list_moves(positions[ply], roll, ply)
+            count = self._list_moves(positions[: ply + 1], roll)
             same = (self._children[: max(count, 1)] == positions[ply + 1]).all(axis=1)
             if not same.any():
                 raise InputError(f"no legal move leads from position {ply + 1} to the next")
             recorded.choices.append(int(same.argmax()) if count else PASSED)
-        recorded.result = self.result(positions[-1], len(rolls))
+        self._set_result(recorded, positions[: len(rolls) + 1])
         return recorded
 
     def positions(self, recorded: RecordedGame) -> Positions:
         """The reverse of `trace`."""
         positions = [recorded.start.copy()]
-        for ply, (roll, choice) in enumerate(zip(recorded.rolls, recorded.choices, strict=True)):
-            count = self._list_moves(positions[-1], roll, ply)
+        for roll, choice in zip(recorded.rolls, recorded.choices, strict=True):
+            count = self._list_moves(positions, roll)
             if not (0 <= choice < count or (count, choice) == (0, PASSED)):
                 raise InputError("a game of these records breaks the rules")
             positions.append(self._children[max(choice, 0)].copy())
@@ -239,7 +244,7 @@ def record_game(
     walker = Walker(game)
     recorded = walker.trace(line, rolls)
     if pending_roll is not None and game.rules.max_rolls > 1 and np.isnan(recorded.result):
-        walker.check_roll(line[-1], pending_roll, len(rolls))
+        walker.check_roll(line, pending_roll)
         recorded.pending_roll = pending_roll
     return gather(game, [(Heading(players), recorded)])
 

@@ -23,7 +23,7 @@ class RecordsSummary:
     """In all the files, whatever the filters."""
     first_seat_wins: int
     draws: int
-    """By the rules, or `cut_off`."""
+    """By the rules, by repetition, or `cut_off`."""
     second_seat_wins: int
     cut_off: int
     """The games that reached the limit on turns."""

@@ -5,19 +5,18 @@ import secrets
 from dataclasses import asdict
 from importlib import resources
 from pathlib import PurePath
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import Field
 
 from sparring.errors import InputError, SparringError
 from sparring.players.player import Player
 from sparring.web.guards import MAX_REQUEST_BYTES, Guard
 from sparring.web.roster import Roster
 from sparring.web.thinker import Thinker
-from sparring.web.transfer import Ending, file_formats, read_pasted, write_game
+from sparring.web.transfer import Played, file_formats, read_pasted, write_game
 from sparring.web.turns import Json, Moment, Question, Turns
 
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -27,7 +26,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-_Pair = Field(min_length=2, max_length=2)
 
 
 class Consultation(Moment):
@@ -46,16 +44,6 @@ class Prompt(Consultation):
 class Pasted(Question):
     text: str
     index: int = 0
-
-
-class Played(Question):
-    start: str = Field(pattern="^([0-9a-f]{2})+$")
-    plies: list[Annotated[list[int], _Pair]] = Field(max_length=10_000)
-    names: Annotated[list[str], _Pair]
-    format: str
-    pending: int | None = None
-    """The roll that waits to be played at the end."""
-    ending: Ending | None = None
 
 
 def _setup(turns: Turns, roster: Roster) -> Json:
@@ -147,15 +135,7 @@ def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
 
     @app.post("/api/write")
     async def write(played: Played) -> Any:
-        return write_game(
-            turns,
-            played.start,
-            played.plies,
-            played.names,
-            played.format,
-            played.pending,
-            played.ending,
-        )
+        return write_game(turns, played)
 
     def player(asked: Consultation) -> Player:
         return roster.player(asked.player, asked.depth, asked.budget)

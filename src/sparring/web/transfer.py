@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from sparring.errors import InputError, check_count
+from sparring.errors import check_count
 from sparring.games.game import Game
 from sparring.records.pasted import parse_pasted
 from sparring.records.records import NO_ROLL, Records
 from sparring.records.single_game import game_positions, record_game
 from sparring.records.text import format_records, text_formats
-from sparring.web.turns import NO_MOVES, Json, Moment, Turns
+from sparring.web.turns import NO_MOVES, Course, Json, Moment, Turns
 from sparring.wording import counted
 
 MAX_PLIES = 2000
@@ -26,6 +26,14 @@ class Ending(BaseModel):
     reason: Literal["dropped cube", "resignation", "stopped"]
     points: float | None = Field(gt=-1e30, lt=1e30)
     doubles: list[int] = Field([], max_length=MAX_PLIES)
+
+
+class Played(Course):
+    names: list[str] = Field(min_length=2, max_length=2)
+    format: str
+    pending: int | None = None
+    """The roll that waits to be played at the end."""
+    ending: Ending | None = None
 
 
 def file_formats(game: Game) -> dict[str, str]:
@@ -51,12 +59,10 @@ def read_pasted(turns: Turns, text: str, index: int, number: int) -> Json:
     plies = slice(first := int(records.lengths[:index].sum()), first + length)
     pending, reason = int(records.pending_rolls[index]), records.endings[index]
     rolls = [*records.rolls[plies].tolist(), None if pending == NO_ROLL else pending]
-    line = [
-        turns.describe(Moment(position=position.tobytes().hex(), roll=roll, game=number, ply=ply))
-        for ply, (position, roll) in enumerate(
-            zip(game_positions(records, index), rolls, strict=True)
-        )
-    ]
+    positions, line = game_positions(records, index), list[Json]()
+    for ply, (position, roll) in enumerate(zip(positions, rolls, strict=True)):
+        moment = Moment(position=position.tobytes().hex(), roll=roll, game=number, ply=ply)
+        line.append(turns.describe(moment, positions[:ply]))
     ending = None
     if reason and line[-1]["points"] is None:
         awarded = float(records.awarded[index])
@@ -77,30 +83,12 @@ def read_pasted(turns: Turns, text: str, index: int, number: int) -> Json:
     }
 
 
-def write_game(
-    turns: Turns,
-    start: str,
-    plies: list[list[int]],
-    names: list[str],
-    form: str,
-    pending: int | None,
-    ending: Ending | None,
-) -> str:
-    """The text of the game that goes on from `start` by a roll and a move's index at each ply.
-
-    `pending` is the roll that waits to be played at its end.
-    """
-    game, positions = turns.game, [turns.position(start)]
-    for roll, choice in plies:
-        children = game.children(positions[-1], roll)
-        if not 0 <= choice < len(children):
-            raise InputError(f"ply {len(positions)} of this game is illegal")
-        positions.append(children[choice])
-    rolls = [roll for roll, _ in plies]
+def write_game(turns: Turns, played: Played) -> str:
+    rolls, (first, second), ending = [roll for roll, _ in played.plies], played.names, played.ending
     recorded = record_game(
-        game, positions, rolls, players=(names[0], names[1]), pending_roll=pending
+        turns.game, turns.line(played), rolls, players=(first, second), pending_roll=played.pending
     )
     if ending and not recorded.finished[0]:
         recorded.endings[0], recorded.doubles[0] = ending.reason, tuple(ending.doubles)
         recorded.awarded[0] = math.nan if ending.points is None else ending.points
-    return format_records(recorded, form)
+    return format_records(recorded, played.format)

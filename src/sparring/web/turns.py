@@ -1,6 +1,8 @@
 """A turn as the page sees it: a position, its roll, and the moves."""
 
+import functools
 from dataclasses import asdict
+from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -13,25 +15,40 @@ from sparring.api.moves import judged_move
 from sparring.catalog.boards import board_for
 from sparring.errors import InputError, check_count
 from sparring.games.game import PASS, Game
+from sparring.games.past import Past, ending_at
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.players.chances import move_chances
 from sparring.players.player import Player
+from sparring.records.records import PLAYED_ENDINGS
 
 Json = dict[str, object]
 NO_MOVES: Json = {"roll": None, "dice": None, "passes": False, "moves": []}
 _VARIED_PLIES, _RANDOM_PLIES = 6, 2
+_KEPT_PLIES = 20_000
 
 
 class Question(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
+Token = Annotated[str, Field(pattern="^([0-9a-f]{2})+$")]
+"""A position's bytes. A game's notation will not do, since it may leave out the seat."""
+
+
+class Course(Question):
+    """A game so far: its start, and a roll and a move's index for each ply."""
+
+    start: Token
+    plies: list[Annotated[list[int], Field(min_length=2, max_length=2)]] = Field(max_length=100_000)
+
+
 class Moment(Question):
     """A position, and where it stands in a game."""
 
-    position: str = Field(pattern="^([0-9a-f]{2})+$")
-    """Its bytes. A game's notation will not do, since it may leave out the seat."""
+    position: Token
+    past: Course | None = None
+    """How the game came to it."""
     roll: int | None = None
     """By default, the dice are thrown."""
     thrown: int | None = Field(default=None, ge=0)
@@ -47,11 +64,31 @@ class Turns:
     def __init__(self, game: Game, seed: int) -> None:
         stream_key(seed, "dice")  # refuses a bad seed now
         self.game, self.seed, self.board = game, seed, board_for(game)
+        self._child = functools.lru_cache(_KEPT_PLIES)(self._find_child)
 
     def position(self, token: str) -> Position:
         position = np.frombuffer(bytes.fromhex(token), np.int8).copy()
         self.game.check_position(position)
         return position
+
+    def _find_child(self, token: str, roll: int, choice: int) -> tuple[str, Position] | None:
+        children = self.game.children(self.position(token), roll)
+        if not 0 <= choice < len(children):
+            return None
+        return children[choice].tobytes().hex(), children[choice].copy()
+
+    def line(self, course: Course) -> list[Position]:
+        """The start, and the position after each ply."""
+        token, positions = course.start, [self.position(course.start)]
+        for roll, choice in course.plies:
+            if (child := self._child(token, roll, choice)) is None:
+                raise InputError(f"ply {len(positions)} of this game is illegal")
+            token = child[0]
+            positions.append(child[1])
+        return positions
+
+    def _past(self, moment: Moment) -> Past:
+        return self.line(moment.past)[:-1] if moment.past else ()
 
     def _roll(self, position: Position, moment: Moment) -> int:
         chances = self.game.chances(position)
@@ -83,11 +120,11 @@ class Turns:
             moves.append(move | {"clicks": places})
         return moves
 
-    def describe(self, moment: Moment) -> Json:
+    def describe(self, moment: Moment, past: Past | None = None) -> Json:
         game, board, position = self.game, self.board, self.position(moment.position)
         seat, points = int(position[-1]), game.outcome(position)
-        if points is None and moment.ply >= game.rules.max_plies:
-            points = 0
+        ending = ending_at(game.rules, self._past(moment) if past is None else past, position)
+        points = 0 if ending else points
         turn: Json = {
             "position": moment.position,
             "text": game.format_position(position),
@@ -96,6 +133,7 @@ class Turns:
             "numbers": board.numbers(position) if board else {},
             "drawing": None if board else game.draw(position),
             "tallies": board.tallies(position) if board else ("", ""),
+            "ending": PLAYED_ENDINGS[ending] if ending else None,
             "points": None if points is None else (-points if seat else points) + 0,
         }
         if points is not None:
@@ -118,7 +156,7 @@ class Turns:
         return self.board.step_graph(*self._choices(moment)) if self.board else []
 
     def _varied(
-        self, player: Player, position: Position, children: Positions, ply: int
+        self, player: Player, position: Position, children: Positions, past: Past, ply: int
     ) -> list[int]:
         """The moves among which an opening is drawn by lot; none once the opening is over."""
         if self.game.rules.max_rolls > 1 or ply >= _VARIED_PLIES:
@@ -126,7 +164,8 @@ class Turns:
         if not gives_values(player):
             return list(range(len(children))) if ply < _RANDOM_PLIES else []
         # Its own opinion, since a review would lend it the solver's.
-        judgement, scale = player.judge(position, children), measure_scale(self.game, player)
+        judgement = player.judge(position, children, past=past)
+        scale = measure_scale(self.game, player)
         assert judgement is not None
         ranking = judgement.ranking()
         if judgement.proven(ranking[0]):
@@ -139,16 +178,16 @@ class Turns:
         position, roll, children = self._choices(moment)
         if len(children) == 1:
             return 0
-        key = stream_key(self.seed, "choice", moment.game, moment.ply)
-        if varied and (sound := self._varied(player, position, children, moment.ply)):
+        key, past = stream_key(self.seed, "choice", moment.game, moment.ply), self._past(moment)
+        if varied and (sound := self._varied(player, position, children, past, moment.ply)):
             return int(np.random.default_rng(key).choice(sound))
-        return player.choose(position, roll, children, key)
+        return player.choose(position, roll, children, key, past)
 
     def review(self, moment: Moment, player: Player) -> Json:
         """The moves, best first, and their units; with dice, the luck and the value before them."""
         position, roll, children = self._choices(moment)
         analyst = Analyst(self.game, player)
-        review, ranked = analyst.review(position, children), []
+        review, ranked = analyst.review(position, children, self._past(moment)), []
         judgement = review.judgement
         chances = move_chances(player, position, children, judgement)
         for index in review.ranking:

@@ -20,7 +20,8 @@ export const worth = (move) => PROVEN[move.proven] ?? signed(move.value);
 export const areAlike = (moves) => moves.length > 1 && moves.every((move) => worth(move) === worth(moves[0]));
 
 export class Analysis {
-  #reviews = new Map();
+  /** By turn, and not by position, since the way to a position can change its moves' values. */
+  #reviews = new WeakMap();
 
   constructor({ name, asks }) {
     Object.assign(this, { name, asks });
@@ -28,12 +29,12 @@ export class Analysis {
 
   /** Of `turn`, once it is judged: its `moves`, best first, and its `luck`. */
   review(turn) {
-    return this.#reviews.get(`${turn.position}/${turn.roll}`);
+    return this.#reviews.get(turn);
   }
 
-  async judge({ position, roll }, signal) {
-    const review = await ask("review", { position, roll, ...this.asks }, signal);
-    this.#reviews.set(`${position}/${roll}`, review);
+  async judge(tree, node, signal) {
+    const review = await ask("review", { ...tree.moment(node), ...this.asks }, signal);
+    this.#reviews.set(node.turn, review);
     Object.assign(this, { win: review.win, inPoints: review.inPoints, rechecks: review.rechecks });
   }
 

@@ -21,7 +21,7 @@ const table = new Table(board, { onChange, onProblem });
 const [status, lists, shelf] = [Status, Lists, Shelf].map((Part) => new Part(setup, table));
 const settings = new Settings(setup, onSetting);
 let analysis = null;
-/** The controller of the one judgement that is under way, and its turn. */
+/** The controller of the one judgement that is under way, and its node. */
 let judging = null;
 /** The turn for which a hint was asked during play. */
 let hinted = null;
@@ -68,22 +68,22 @@ function toggleHint() {
 
 /** Judges the turn on show if a hint is wanted, and then the moves played, one after another. */
 async function keepJudging() {
-  const played = byId("evaluation").open ? table.tree.line.slice(0, -1).map(({ turn }) => turn) : [];
-  const wanted = wantsHint() ? [table.turn, ...played] : played;
-  const turn = wanted.find((each) => !analysis.review(each));
-  if (judging && !wanted.includes(judging.turn)) {
+  const played = byId("evaluation").open ? table.tree.line.slice(0, -1) : [];
+  const wanted = wantsHint() ? [table.tree.node, ...played] : played;
+  const node = wanted.find(({ turn }) => !analysis.review(turn));
+  if (judging && !wanted.includes(judging.node)) {
     judging.abort();
     judging = null;
   }
-  const done = played.filter((each) => analysis.review(each)).length;
-  byId("evaluation").ariaBusy = Boolean(turn);
+  const done = played.filter(({ turn }) => analysis.review(turn)).length;
+  byId("evaluation").ariaBusy = Boolean(node);
   byId("progress").hidden = played.length - done < 2;
   Object.assign(byId("progress").firstElementChild, { max: played.length || 1, value: done });
   setText("judged", `Judged ${done} of ${played.length} moves`);
-  if (judging || !turn) return;
-  const { signal } = (judging = Object.assign(new AbortController(), { turn }));
+  if (judging || !node) return;
+  const { signal } = (judging = Object.assign(new AbortController(), { node }));
   try {
-    await analysis.judge(turn, signal);
+    await analysis.judge(table.tree, node, signal);
   } catch (error) {
     if (signal.aborted) return;
     judging = null;

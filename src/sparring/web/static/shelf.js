@@ -82,7 +82,7 @@ export class Shelf {
     const { main } = tree;
     if (line.ending && main.turn.roll === null) {
       // The dice that are thrown if someone plays on from there.
-      main.turn = await ask("turn", { position: main.turn.position, game: line.number, ply: main.ply });
+      main.turn = await ask("turn", tree.moment(main));
     }
     if (tree.isOver(main)) tree.cursor = 0;
     else if (isPosition && seats[main.turn.seat].name === YOU) tree.live = main;

@@ -88,8 +88,8 @@ export class Table {
       this.onChange();
       await shown;
       if (mayMove || !this.isLive) return;
-      const { position, roll, seat, passes } = turn;
-      const asked = { position, roll, game: tree.number, ply: tree.cursor, varied: this.varied };
+      const { seat, passes } = turn;
+      const asked = { ...tree.moment(tree.node), varied: this.varied };
       const [choice] = await Promise.all([
         passes ? 0 : ask("choose", { ...asked, ...this.seats[seat].asks }, signal),
         pause(passes ? 1300 : 750, signal),
@@ -104,9 +104,9 @@ export class Table {
     const move = node.turn.moves[choice];
     const known = node.children.find((child) => child.choice === choice);
     this.isMoving = true;
-    const next = { position: move.position, game: tree.number, ply: node.ply + 1, thrown: tree.rollAt(node.ply + 1) };
+    const next = { parent: node, ply: node.ply + 1, choice, turn: { position: move.position } };
     const [turn] = await Promise.all([
-      known?.turn ?? ask("turn", next, signal),
+      known?.turn ?? ask("turn", { ...tree.moment(next), thrown: tree.rollAt(next.ply) }, signal),
       isShown ? pause(300, signal) : this.board.perform(node.turn, move, signal),
     ]);
     signal.throwIfAborted();

@@ -2,6 +2,7 @@
 
 import { byId, html, showProblem } from "./dom.js";
 import { ask } from "./server.js";
+import { courseTo } from "./tree.js";
 
 /** Whether the games on the shelf may go: if one is unfinished or has variations, a person has to say so. */
 export function mayReplace(shelf) {
@@ -41,10 +42,9 @@ export function enableDownload(setup, table) {
   const dialog = byId("download-dialog");
 
   async function save(format) {
-    const { line, tip, main, ending, names } = table.tree;
-    const plies = line.slice(1).map(({ parent, choice }) => [parent.turn.roll, choice]);
+    const { tip, main, ending, names } = table.tree;
     const pending = ending && tip === main && !ending.dice ? null : tip.turn.roll;
-    const played = { start: line[0].turn.position, plies, names, format, pending };
+    const played = { ...courseTo(tip), names, format, pending };
     const text = await ask("write", { ...played, ending: tip === main ? ending : null });
     const href = URL.createObjectURL(new Blob([text]));
     html("a", { href, download: setup.game.replace(/\.py$/, "") + setup.formats[format] }).click();

@@ -12,6 +12,12 @@ export function pathTo(node) {
   return path.reverse();
 }
 
+/** The game up to `node`, as the server takes it. */
+export function courseTo(node) {
+  const [root, ...rest] = pathTo(node);
+  return { start: root.turn.position, plies: rest.map(({ parent, choice }) => [parent.turn.roll, choice]) };
+}
+
 export class GameTree {
   nodes = [];
   /** The last node of the game itself. Every other line is a variation. */
@@ -93,6 +99,12 @@ export class GameTree {
     });
   }
 
+  /** What the server has to know of `node`, or of one that is yet to be added. */
+  moment(node) {
+    const { position, roll } = node.turn;
+    return { position, roll, past: courseTo(node), game: this.number, ply: node.ply };
+  }
+
   /** The roll that was first thrown at `ply`, in any line. */
   rollAt(ply) {
     return this.nodes.find((node) => node.ply === ply && node.turn.roll !== null)?.turn.roll;
@@ -117,7 +129,7 @@ export class GameTree {
     const waiting = [...tree.nodes];
     const describe = async () => {
       for (let node; (node = waiting.pop()); ) {
-        node.turn = await ask("turn", { ...node.turn, game: tree.number, ply: node.ply });
+        node.turn = await ask("turn", tree.moment(node));
       }
     };
     await Promise.all([describe(), describe(), describe(), describe()]);
