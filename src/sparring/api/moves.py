@@ -93,8 +93,9 @@ def moves(
     """List each distinct move from `position`, or from the start.
 
     A game with dice needs `dice`, or else a `player`, who then values the position before the roll.
-    `position` may also be one game in any text format of records, and may include its roll. `top`
-    keeps only so many of `player`'s best moves, which spares a search the others' values.
+    `position` may include its roll. It may also be the moves from the start, or one game in any
+    text format of records, and the player then knows the game's past. `top` keeps only so many of
+    `player`'s best moves, which spares a search the others' values.
     """
     game = load_board_game(game)
     if check_top(top) and player is None:

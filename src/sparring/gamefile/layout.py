@@ -87,7 +87,10 @@ class Layout:
         example = self.format(np.zeros(self.width, np.int8))
         found = re.fullmatch(r"\s*(\S.*)\s([XO])\s*", text.upper(), re.DOTALL)
         if not found:
-            raise InputError(f"a position is the board, a space and X or O to move: {example!r}")
+            raise InputError(
+                f"a position is the board, a space and X or O to move, as in {example!r}, "
+                "or the moves from the start"
+            )
         rows = [
             re.findall(r"\S" if self._has_marks else r"[^\s,]+", row) for row in found[1].split("/")
         ]

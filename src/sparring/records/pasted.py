@@ -13,14 +13,23 @@ from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.io.decoding import explained
 from sparring.kernel.types import Position, Positions
+from sparring.records.move_lists import MoveListReader
 from sparring.records.records import NO_ROLL, Records, Rejection, join_records, number_games
-from sparring.records.single_game import Walker, game_positions
+from sparring.records.single_game import (
+    Heading,
+    RecordedGame,
+    Walker,
+    each_game,
+    game_positions,
+    gather,
+)
 from sparring.records.text import (
     marked_format,
     numbered_lines,
     plain_text,
     stream_text,
     text_blocks,
+    usual_format,
 )
 from sparring.records.titles import is_prose, looks_like_data
 from sparring.wording import counted
@@ -29,6 +38,9 @@ MAX_GAMES = 20_000
 MAX_FAULTS = 1000
 _PASTED = "the text"
 _LONGEST_POSITION = 100_000
+_LATER_MOVE = re.compile(r"\n(?= *(?!1\.)\d+\.)")
+"""A line that starts with a move's number goes on with the game above it."""
+_LIKE_A_BOARD = re.compile(r"/.*/|\s[XO]\s*$", re.IGNORECASE)
 
 Located = tuple[Position, int | None]
 """A position, and the roll that is to be played in it if that is known."""
@@ -134,6 +146,49 @@ def _read_positions(game: Game, text: str, source: str, most: int) -> Records:
         raise InputError(f"{place}{error}") from None
 
 
+def _read_move_lists(game: Game, text: str, source: str, most: int) -> Records | None:
+    """A game's moves, or a position, on each line; or the moves of one game on several lines.
+
+    None if the text seems to hold no moves.
+    """
+    reader, lines, games = MoveListReader(game), list[str](), list[RecordedGame]()
+    text = _LATER_MOVE.sub(" ", re.sub("#.*", "", text))
+    for number, whole in numbered_lines(text_blocks(text)):
+        if not (line := whole.strip()):
+            continue
+        recorded = RecordedGame(game.start())
+        try:
+            if _LIKE_A_BOARD.search(line) and (board := _read_board(game, line)):
+                recorded = board
+            else:
+                reader.read(line, recorded)
+        except InputError as error:
+            has_moves = any(each.choices for each in (*games, recorded))
+            if not has_moves and "\n" in text.strip() and _is_title(line) and not games:
+                continue
+            with contextlib.suppress(InputError):
+                rest = text.split("\n", number - 1)[-1]
+                reader.read(" ".join([*lines, rest]), joined := RecordedGame(game.start()))
+                return gather(game, [(Heading(), joined)])
+            if not has_moves or _LIKE_A_BOARD.search(line):
+                return None
+            place = "" if source == _PASTED and not games else f"{source}, line {number}, "
+            raise InputError(f"{place}move {recorded.next_move}: {error}") from None
+        games.append(recorded)
+        lines.append(line)
+        if len(games) > most:
+            raise _too_many(source, most)
+    has_moves = any(each.choices or each.pending_roll != NO_ROLL for each in games)
+    return gather(game, [(Heading(), each) for each in games]) if has_moves else None
+
+
+def _read_board(game: Game, line: str) -> RecordedGame | None:
+    try:
+        return next(each_game(_as_records(game, [_as_position(game, line)])))[1]
+    except InputError:
+        return None
+
+
 def _below_titles(text: str) -> str:
     lines = text.split("\n")
     first = next((n for n, line in enumerate(lines) if line.strip() and not is_prose(line)), 0)
@@ -158,6 +213,8 @@ def _parse(game: Game, text: str, source: str, strict: bool, most: int, is_table
             return _read_positions(game, text, source, most)
         except InputError as error:
             fault = fault if _tells_more(records.rejections[0], error) else error
+        if not usual_format(game) and (listed := _read_move_lists(game, text, source, most)):
+            return listed
     if not len(records) or len(records.rejections) > most_faults:
         raise fault
     return records
@@ -188,6 +245,9 @@ def pasted_line(game: Game, text: str) -> tuple[Positions, int | None]:
     """The one position in `text` or all those of its one game, and the roll in the last."""
     with contextlib.suppress(InputError):
         position, known = _as_position(game, text)
+        if usual_format(game) and game.rules.max_rolls == 1:  # its notation may list moves too
+            with contextlib.suppress(InputError):
+                return game_positions(parse_pasted(game, text, strict=True)), known
         return position[None], known
     records = parse_pasted(game, text, strict=True)
     if len(records) > 1:

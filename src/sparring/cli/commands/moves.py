@@ -82,7 +82,7 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="[POSITION]",
-            help="A position or one recorded game. Default: the start. "
+            help="A position, the moves from the start, or one recorded game. Default: the start. "
             "'-' reads lines of POSITION [DICE] from standard input.",
         ),
     ] = None,

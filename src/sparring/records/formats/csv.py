@@ -13,16 +13,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sparring.errors import InputError
-from sparring.games.game import PASS, Game
+from sparring.games.game import Game
+from sparring.records.move_lists import MoveListReader
 from sparring.records.records import Records, Rejection
-from sparring.records.single_game import (
-    Heading,
-    Reading,
-    RecordedGame,
-    Turn,
-    Walker,
-    gather_batches,
-)
+from sparring.records.single_game import Heading, Reading, RecordedGame, gather_batches
 from sparring.records.text import numbered_lines, usual_format
 from sparring.records.titles import looks_like_data, year_in
 
@@ -45,8 +39,6 @@ _COLUMNS = {
     "year": r"year|date",
     "start": r"start(?:ing)?(?:position|board)",
 }
-_MOVE_NUMBER = re.compile(r"(?<!\S)\d{1,5}[.)](?!\d)")
-_ROLL = re.compile(r"(?<!\S)([^\s:]{1,20}):")
 
 _Row = tuple[Heading, str, int, str | None]
 """A game's heading, its moves, its line, and why it cannot be read if it cannot."""
@@ -117,40 +109,13 @@ def _rows(blocks: Iterable[str]) -> Iterator[_Row]:
             yield row
 
 
-class _MoveReader:
-    """Reads a cell of moves in any game, by the names that `sparring moves` gives them."""
-
-    def __init__(self, game: Game) -> None:
-        self._game, self._has_dice = game, game.rules.max_rolls > 1
-        names = [] if self._has_dice else game.named_moves(game.start())[0]
-        self._are_letters = all(len(name) == 1 for name in names)
-        self._are_lower_case = all(name == name.lower() for name in names)
-
-    def turns(self, text: str) -> list[Turn]:
-        text = _MOVE_NUMBER.sub(" ", text.lower() if self._are_lower_case else text)
-        if self._has_dice:
-            stray, *parts = _ROLL.split(text)
-            if stray.strip():
-                raise InputError(f"cannot read {stray[:20]!r}: write each turn as ROLL: MOVE")
-            moves = (" ".join(move.split()).strip(",;") or PASS for move in parts[1::2])
-            return list(zip(map(self._game.parse_roll, parts[::2]), moves, strict=True))
-        words = [word.strip(",;") for word in text.split()]
-        if len(words) == 1 and self._are_letters:  # as in Connect Four's 4453
-            words = re.findall(rf"{PASS}|[^,;]", words[0])
-        elif len(words) == 1 and words[0] not in self._game.named_moves(self._game.start())[0]:
-            words = re.split("[,;]", words[0])
-        return [(0, word) for word in words if word]
-
-
 def _readings(game: Game, rows: Iterable[_Row], source: str) -> Iterator[Reading]:
-    walker, reader = Walker(game), _MoveReader(game)
-    has_dice = game.rules.max_rolls > 1
+    reader = MoveListReader(game)
     for number, (heading, moves, line, fault) in enumerate(rows, 1):
         recorded, move = RecordedGame(game.start()), None
         try:
             if not fault:
-                turns = reader.turns(moves)
-                walker.follow(recorded, turns, may_resign=has_dice, may_omit_passes=not has_dice)
+                reader.read(moves, recorded)
         except InputError as error:
             fault, move = str(error), recorded.next_move
         if fault:
