@@ -133,3 +133,41 @@ def test_a_stored_game_never_opens_a_file():
     assert stored_game(identity) is None
     hex_game = sparring.load_game("openspiel:hex", board_size=3)
     assert stored_game(hex_game.identity).identity == hex_game.identity
+
+
+def test_a_bot_that_is_made_for_one_seat_needs_a_partner():
+    from open_spiel.python.bots.uniform_random import UniformRandomBot
+
+    game = pyspiel.load_game("tic_tac_toe")
+    compiled = [pyspiel.make_uniform_random_bot(seat, 1) for seat in (0, 1)]
+    in_python = [UniformRandomBot(seat, np.random.RandomState(0)) for seat in (0, 1)]
+    for bots in (compiled, in_python):
+        with pytest.raises(sparring.InputError, match="a bot for each seat"):
+            sparring.match(game, bots[0], "random", games=2, workers=1)
+        assert sparring.match(game, tuple(bots), "random", games=4, workers=1).games == 4
+
+
+def test_a_game_that_reads_its_parameters_late_opens_its_own_run(tmp_path):
+    game = pyspiel.load_game("mnk(m=5,n=5)")
+    run = sparring.train(game, "td", games=5, out=tmp_path / "run", rate_games=2).run
+    for same in (game, "openspiel:mnk(m=5,n=5,k=5)"):
+        assert sparring.match(same, run, "random", games=2).games == 2
+    as_released = {"name": "openspiel:mnk", "version": "1", "parameters": {"m": 5, "n": 5}}
+    assert stored_game(as_released).parameters == {"k": 5, "m": 5, "n": 5}
+
+
+@pytest.mark.parametrize("name", ["nim(pile_sizes=5)", "nim:pile_sizes=5"])
+def test_a_text_parameter_may_look_like_a_number(name):
+    assert len(sparring.moves(f"openspiel:{name}").moves) == 5
+
+
+def test_the_first_seat_is_that_of_the_player_who_starts():
+    def fools_mate(state):
+        return state.string_to_action(["f3", "e5", "g4", "Qh4#"][state.move_number()])
+
+    result = sparring.match("openspiel:chess", fools_mate, fools_mate, games=2, workers=1)
+    assert (result.first_seat_score, result.as_first.losses, result.as_second.wins) == (0, 1, 1)
+
+
+def test_pettingzoo_points_to_its_guide(cli):
+    assert "docs/guides/outside-agents.md" in cli("moves", "pettingzoo:connect_four_v3").refusal

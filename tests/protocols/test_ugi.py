@@ -2,12 +2,15 @@
 
 import io
 import time
+from pathlib import Path
 
 import pytest
 
 import sparring
 from sparring.protocols.clock import seconds_for_move
+from sparring.search import player as search_player
 
+MINICHESS = Path(__file__).parents[2] / "examples" / "minichess.py"
 PASSING = (
     "f5 d6 c5 f4 d3 e3 f2 c6 g5 b5 a5 b4 b3 c4 c3 a6 a7 a3 f3 e6 c7 b6 d7 d8 b8 e7 f7 e8 c8 a8"
 )
@@ -91,3 +94,51 @@ def test_a_clock_is_never_spent():
 
 def test_other_games_speak_only_ugi(cli):
     assert "speaks UGI" in cli("engine", "tic-tac-toe", "random", stdin=b"genmove b\n").refusal
+
+
+@pytest.mark.parametrize(
+    ("game", "fen", "p1turn", "best"),
+    [
+        ("othello", "8/8/8/3ox3/3xo3/8/8/8 x", "true", "d3 c4 f5 e6"),
+        ("othello", "8/8/8/3OX3/3XXX2/8/8/8 w 0 1", "false", "f4 d6 f6"),
+        ("tic-tac-toe", "xx1/oo1/x2 o", "false", "c2"),
+    ],
+)
+def test_the_usual_form_of_fen_is_read(game, fen, p1turn, best):
+    *answers, move = ugi(f"position fen {fen}", "query p1turn", "query gameover", "go", game=game)
+    assert answers == [f"response {p1turn}", "response false"] and move.split()[1] in best.split()
+
+
+def test_a_refused_position_ends_the_game_with_no_result():
+    refused = "position fen 8/8/8/3ox3/3xo3/8/8/8 x moves 0000"
+    answers = ugi(refused, "query p1turn", "query gameover", "query result", game="othello")
+    assert answers[1:] == ["response true", "response true", "response none"]
+
+
+def test_the_first_player_is_the_one_who_starts():
+    pytest.importorskip("pyspiel")
+    lines = "query p1turn", "position startpos moves f3 e5 g4 Qh4#", "query result"
+    answers = ugi(*lines, game="openspiel:chess", player="random")
+    assert answers == ["response true", "response p2win"]
+
+
+def test_a_repetition_ends_the_game():
+    there_and_back = "b1c3 b5a3 c3b1 a3b5 "
+    asked = [(f"position startpos moves {there_and_back * n}", "query result") for n in (1, 2)]
+    answers = ugi(*asked[0], *asked[1], game=MINICHESS, player="random")
+    assert answers == ["response none", "response draw"]
+
+
+@pytest.mark.parametrize("player", ["discs", "discs@4", "discs@500n", "mcts:100"])
+def test_isready_prepares_every_search_that_may_follow(player, monkeypatch):
+    """It counts the slow steps, since a timed test could flake. `benchmarks.referee` times it."""
+    calibrate, calls, replies = search_player.calibrate, [], io.StringIO()
+
+    def noting(*arguments):
+        calls.append("readyok" in replies.getvalue())
+        return calibrate(*arguments)
+
+    monkeypatch.setattr(search_player, "calibrate", noting)
+    goes = "go movetime 5", "go p1time 100 p2time 100", "go nodes 50", "go depth 2", "go"
+    sparring.serve_engine("othello", player, ["ugi", "isready", *goes], replies)
+    assert replies.getvalue().count("bestmove") == 5 and calls and not any(calls)

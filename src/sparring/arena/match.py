@@ -74,7 +74,7 @@ _PER_GAME = ("points", "fingerprints", "endings", "openings")
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Games as they were played. The arrays have shape (pairs, 2), by A's seat."""
+    """Games as they were played. The arrays have shape (pairs, 2): A starts, and then B."""
 
     points: FloatRows
     """A's points."""
@@ -214,6 +214,12 @@ def play_pairs(
                 endings[row, seat] = game.ending
                 onlooker(pairs[row], seat, game)
 
+    def so_far(seconds: float) -> Pairs:
+        # In a few of OpenSpiel's games, such as chess, seat 1 starts.
+        step = -1 if isinstance(loop, BoardLoop) and loop.rules.start[-1] else 1
+        order = np.s_[:, ::step]
+        return Pairs(points[order], fingerprints[order], seconds, endings[order], openings[order])
+
     work(0, 0)  # so that compiling is not timed as play
     started = time.process_time()
     try:
@@ -222,10 +228,9 @@ def play_pairs(
         )
     except PlayerError as error:
         whole = ~np.isnan(points.sum(axis=1))  # half a pair would favour one seat
-        begun = Pairs(points, fingerprints, time.process_time() - started, endings, openings)
-        keep_pairs(error, begun.select(whole))
+        keep_pairs(error, so_far(time.process_time() - started).select(whole))
         raise
-    return Pairs(points, fingerprints, seconds, endings, openings)
+    return so_far(seconds)
 
 
 def seconds_a_pair(loop: GameLoop, agent: CompiledPlayer, *, by_clock: bool = False) -> float:

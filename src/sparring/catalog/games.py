@@ -133,6 +133,11 @@ def load_game(game: GameLike, /, **parameters: Any) -> Domain:
         path = Path(os.path.expanduser(file[1]))  # noqa: PTH111 (Path raises on an unknown user)
         return _load_file(path, _read_parameters(file[2] or "") | parameters)
     typed, _, listed = text.partition(":")
+    if re.fullmatch(r"petting[-_]?zoo\s*", typed, re.IGNORECASE):
+        raise InputError(
+            "Sparring has no PettingZoo games. Write the rules as a game file, and let the agent "
+            "play as a Python function: docs/guides/outside-agents.md does so for Connect Four"
+        )
     name, parameters = (
         typed.strip().lower().replace("_", "-"),
         _read_parameters(listed) | parameters,
@@ -170,7 +175,7 @@ def stored_game(identity: Mapping[str, Any]) -> Domain | None:
         game = load_game(str(name), **parameters)
     except InputError:
         return None
-    return game if game.identity == identity else None
+    return game if identity in (game.identity, game.former_identity) else None
 
 
 def typed_game(game: Domain) -> str:

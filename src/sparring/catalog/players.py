@@ -31,8 +31,8 @@ from sparring.outside.functions.user_function import (
     FileFunction,
     UserFunction,
     default_name,
-    is_bot,
 )
+from sparring.outside.openspiel.bots import is_bot
 from sparring.players import random
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player

@@ -1,13 +1,18 @@
 """The engine's side of the Universal Game Interface (`ugi.md` of kz04px/cutegames)."""
 
 import contextlib
+import gc
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 
+import numpy as np
+
 from sparring.errors import InputError
 from sparring.games.game import Game
+from sparring.games.past import ending_at
+from sparring.games.random_play import random_turns
 from sparring.kernel.interrupt import stopping_on
 from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
@@ -24,6 +29,20 @@ COMMANDS = ("ugi", "isready", "uginewgame", "position", "setoption", "query")
 PATIENCE_SECONDS = 2.0
 """`quit` lets a search go on for so long, since a script sends it straight after `go`."""
 _FIRST_NODES = 1000
+_USUAL_FEN = re.compile(r"([xo\d]*(?:/[xo\d]*)+) (\w)(?: [\d-]+)*", re.IGNORECASE)
+_WITHOUT_POSITION = {"p1turn": "true", "gameover": "true", "result": "none"}
+"""After a refused `position`. Any other answer would have a referee ask for moves for ever."""
+
+
+def _read_fen(game: Game, text: str) -> Position:
+    """The game's own notation; or rows of `x`, `o` and counts of empty cells, and the side."""
+    try:
+        return game.parse_position(text)
+    except InputError:
+        if not (found := _USUAL_FEN.fullmatch(text)):
+            raise
+    board = re.sub(r"\d{1,2}", lambda count: "." * int(count[0]), found[1])
+    return game.parse_position(f"{board} {found[2]}")
 
 
 class _Board:
@@ -42,7 +61,7 @@ class _Board:
         if words[:end] == ["startpos"]:
             start = self._game.start()
         elif words[:1] == ["fen"]:
-            start = self._game.parse_position(" ".join(words[1:end]))
+            start = _read_fen(self._game, " ".join(words[1:end]))
         else:
             raise InputError("the form is position startpos|fen FEN [moves MOVE...]")
         known = []
@@ -73,17 +92,22 @@ class _Board:
             raise InputError("the position is unknown, since the last one was refused")
         return self.line[-1]
 
+    @property
+    def is_first_to_move(self) -> bool:
+        """Player 1 is the one who starts, whichever seat that is."""
+        return not self.line or bool(self.line[-1][-1] == self._game.rules.start[-1])
+
     def answer(self, question: str) -> str:
-        points, is_first = self._game.outcome(self.position), not self.position[-1]
-        if points is None and len(self.line) > self._game.rules.max_plies:
-            points = 0.0
-        if question == "result":
-            winner = "p1win" if points and (points > 0) == is_first else "p2win"
-            return "none" if points is None else winner if points else "draw"
-        answers = {"p1turn": is_first, "gameover": points is not None}
-        if question not in answers:
+        if question not in _WITHOUT_POSITION:
             raise InputError("the questions are gameover, p1turn and result")
-        return str(answers[question]).lower()
+        if not self.line:
+            return _WITHOUT_POSITION[question]
+        is_over = ending_at(self._game.rules, self.line[:-1], self.position) is not None
+        if question != "result":
+            return str(is_over if question == "gameover" else self.is_first_to_move).lower()
+        if points := self._game.outcome(self.position):
+            return "p1win" if (points > 0) == self.is_first_to_move else "p2win"
+        return "draw" if is_over else "none"
 
 
 def _read_limits(words: Sequence[str]) -> dict[str, int]:
@@ -95,7 +119,7 @@ def _read_limits(words: Sequence[str]) -> dict[str, int]:
 class _UgiEngine:
     def __init__(self, game: Game, player: Player, seed: int, write: Callable[[str], None]) -> None:
         self._game, self._player, self._seed, self._write = game, player, seed, write
-        self._board, self._games, self._is_compiled = _Board(game), 0, False
+        self._board, self._games, self._is_ready = _Board(game), 0, False
         self._luck = ""
         self._can_search = isinstance(player, GreedyPlayer | SearchingPlayer)
         self.stopped = threading.Event()
@@ -125,15 +149,26 @@ class _UgiEngine:
         self._write(f"option name {LUCK} type string default <empty>")
         self._write("ugiok")
 
+    def _rehearse(self) -> None:
+        """Make a brief move under each kind of `go`, so that none compiles or calibrates later."""
+        game, kinds = self._game, [{"movetime": 1}, {"p1time": 1, "p2time": 1}]
+        # Nobody times the other kinds, and with slow rules they take long to calibrate.
+        kinds += [] if game.is_interpreted else [{"nodes": 10}, {"depth": 2, "movetime": 1}]
+        turns = random_turns(game, game.start(), game.rules.max_plies, np.random.default_rng(0))
+        for turn in turns:
+            if len(turn.children) > 1:
+                move_words(game, turn.position)
+                for limits in kinds if self._can_search else ():
+                    self._limited(limits).choose(turn.position, 0, turn.children, 0, [game.start()])
+                return
+
     def _get_ready(self) -> None:
-        """Compile now what the first move would otherwise spend its time on."""
-        if not self._is_compiled:
-            start, self._is_compiled = self._game.start(), True
+        if not self._is_ready:
+            self._is_ready, _ = True, self._player.agent
             # Only Sparring sends luck, and it keeps no clock that compiling could run down.
-            if self._can_search and not self._luck:
-                quick = within(self._player, 0.001)
-                quick.choose(start, 0, self._game.children(start), 0)
-            _ = self._player.agent
+            if not self._luck:
+                self._rehearse()
+            gc.freeze()  # to collect among all that compiling leaves takes longer than a quick move
         self._write("readyok")
 
     def _new_game(self) -> None:
@@ -143,11 +178,12 @@ class _UgiEngine:
         if found := re.fullmatch(rf"name {LUCK} value (.*)", text):
             self._luck = found[1]
 
-    def _limited(self, limits: dict[str, int], seat: int) -> Player:
+    def _limited(self, limits: dict[str, int]) -> Player:
         """A depth, nodes or a time replaces the player's own search, and a clock only caps it."""
         if not self._can_search:
             return self._player
-        player, left = self._player, limits.get(f"p{seat + 1}time")
+        side = "p1" if self._board.is_first_to_move else "p2"
+        player, left = self._player, limits.get(f"{side}time")
         most = {"depth": MAX_DEPTH, "nodes": MAX_NODES, "movetime": int(1000 * MAX_SECONDS)}
         depth, nodes, time = (limits.get(n) and min(limits[n], most[n]) for n in most)
         with contextlib.suppress(InputError):  # a tree search has no depth
@@ -158,13 +194,13 @@ class _UgiEngine:
                 player = searching(player, depth)
         if left is None:
             return player
-        increment, moves_to_go = limits.get(f"p{seat + 1}inc", 0), limits.get("movestogo")
+        increment, moves_to_go = limits.get(f"{side}inc", 0), limits.get("movestogo")
         return within(player, seconds_for_move(left / 1000, increment / 1000, moves_to_go))
 
-    def _searches(self, words: list[str], seat: int) -> Iterator[Player]:
+    def _searches(self, words: list[str]) -> Iterator[Player]:
         """The players to ask in turn; the last to finish before `stop` has its way."""
         if "infinite" not in words or not self._can_search:
-            yield self._limited(_read_limits(words), seat)
+            yield self._limited(_read_limits(words))
             return
         nodes = _FIRST_NODES
         while nodes <= MAX_NODES:
@@ -174,14 +210,15 @@ class _UgiEngine:
     def _think(self, words: list[str], position: Position, children: Positions) -> int:
         keys, self._luck, choice = self._luck, "", None
         own = stream_key(self._seed, "engine", self._games, len(self._board.line))
+        past = self._board.line[:-1]
 
         def ask(player: Player) -> int:
-            luck, past = read_luck(keys, player), self._board.line[:-1]
+            luck = read_luck(keys, player)
             return player.choose(position, 0, children, own if luck is None else luck, past)
 
         stoppable = stopping_on(self.stopped) if self._can_search else contextlib.nullcontext()
         with stoppable, contextlib.suppress(CancelledError):
-            for player in self._searches(words, int(position[-1])):
+            for player in self._searches(words):
                 choice = ask(player)
         if choice is None:
             choice = ask(searching(self._player, Budget(nodes=_FIRST_NODES)))
@@ -237,3 +274,4 @@ def serve_ugi(
             finish(None)
         finally:
             engine.stopped.set()
+            gc.unfreeze()

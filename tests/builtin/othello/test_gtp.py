@@ -70,16 +70,12 @@ def test_a_pass(gtp, commands, answers):
 def test_the_end_of_a_game(gtp):
     commands = ("final_score", "genmove w", "play b pass", "play b a1", "quit", "name")
     answers = gtp(*plays("d3c3b3d2e1d6d7e3f4"), *commands)[9:]
-    assert answers == ["= B+64", "= pass", "=", "? illegal move: Black can play pass", "="]
+    assert answers == ["= B+64", "= pass", "=", "? illegal move", "="]
 
 
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("play b a1", "illegal move: Black can play d3, c4, f5, e6"),
-        ("play b pass", "illegal move"),
-        ("play w e3", "illegal move: it is Black's turn"),
-        ("genmove w", "it is Black's turn"),
         ("play red f5", "syntax error"),
         ("play b", "syntax error: the form is play COLOUR MOVE"),
         ("boardsize 10", "unacceptable size"),
@@ -94,6 +90,11 @@ def test_the_end_of_a_game(gtp):
 def test_a_refusal_leaves_the_board_as_it_was(gtp, command, cause):
     refusal, answer = gtp(command, "play b f5")
     assert refusal.startswith("?") and cause in refusal and answer == "="
+
+
+@pytest.mark.parametrize("command", ["play b a1", "play b pass", "play w e3", "genmove w"])
+def test_an_illegal_move_gets_the_protocols_own_words(gtp, command):
+    assert gtp(command, "play b f5") == ["? illegal move", "="]
 
 
 def test_ties_follow_the_seed_and_vary_between_games(gtp):

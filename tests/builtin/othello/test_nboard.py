@@ -1,7 +1,11 @@
+import time
+
 import pytest
 
 import sparring
 from sparring.builtin.othello.protocols import nboard as protocol
+from sparring.builtin.othello.protocols._engine_game import EngineGame
+from sparring.kernel.interrupt import check_interrupt
 
 START = "-" * 27 + "O*------*O" + "-" * 27
 BLACK_PASSES = "F5D6C5F4D3E3F2C6G5B5A5B4B3C4C3A6A7A3F3E6C7B6D7D8B8E7F7E8C8A8A4F8A2B7"
@@ -68,3 +72,18 @@ def test_ping_ends_a_search_that_would_take_years(nboard, monkeypatch):
     lines = nboard("set depth 50", "hint 1", "move F5", "ping 3", "set depth 1", "hint 9")
     assert lines[1] == "pong 3"
     assert sorted(line.split()[1] for line in lines[3:6]) == ["D6", "F4", "F6"]
+
+
+def test_ping_does_not_end_a_set_game_that_is_slow(nboard, monkeypatch):
+    """As the first one is, while it compiles."""
+    set_clocks = EngineGame.set_clocks
+
+    def slowly(table, clocks):
+        time.sleep(0.2)
+        check_interrupt()
+        set_clocks(table, clocks)
+
+    monkeypatch.setattr(EngineGame, "set_clocks", slowly)
+    monkeypatch.setattr(protocol, "PATIENCE_SECONDS", 0.01)
+    *_, pong, move = nboard("nboard 2", set_game(), "set depth 4", "ping 1", "go")
+    assert pong == "pong 1" and move[:6] in ("=== D3", "=== C4", "=== F5", "=== E6")

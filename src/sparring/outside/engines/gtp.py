@@ -13,10 +13,6 @@ from sparring.search.budget import Budget
 _ANSWER = re.compile(r"([=?])(?![=?])\s*(.*)")
 
 
-def _colour(position: Position) -> str:
-    return "white" if position[-1] else "black"
-
-
 def _board_size(game: Game) -> list[str]:
     """The command that sets it, if the first move may be any point of a square board."""
     names = game.named_moves(game.start())[0]
@@ -31,6 +27,9 @@ class _GtpSession(CommandSession):
         super().__init__(process, player)
         self._played: list[str] | None = None
         """The moves on the engine's board, once that has been cleared."""
+
+    def _colour(self, position: Position) -> str:
+        return "black" if position[-1] == self.player.game.rules.start[-1] else "white"
 
     def _exchange(self, command: str) -> tuple[bool, str]:
         """Whether the engine accepts `command`, and its answer."""
@@ -66,7 +65,7 @@ class _GtpSession(CommandSession):
             played = []
         for ply in range(len(played), len(history.moves)):
             before, move = history.positions[ply], history.moves[ply]
-            is_accepted, text = self._exchange(f"play {_colour(before)} {move}")
+            is_accepted, text = self._exchange(f"play {self._colour(before)} {move}")
             # Some engines want to hear of a pass, and others refuse it.
             if not is_accepted and move.lower() != PASS:
                 raise self.refusal(before, move, text)
@@ -76,7 +75,7 @@ class _GtpSession(CommandSession):
         moves = self._reach(position)
         if self._takes_luck:
             self._ask(f"{LUCK} {key}")
-        answer = self._ask(f"genmove {_colour(position)}")
+        answer = self._ask(f"genmove {self._colour(position)}")
         words, legal = self.player.move_words(position)
         if (choice := find_word(words, answer)) is None:
             if answer.lower() == "resign":

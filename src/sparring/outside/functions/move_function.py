@@ -4,7 +4,8 @@ import contextlib
 import inspect
 import numbers
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sparring.errors import InputError
 from sparring.gamefile.layout import player_to_move
 from sparring.kernel.types import Position, Positions
 from sparring.outside.functions.user_function import UserFunction, call_with
+from sparring.outside.openspiel.bots import bot_to_move
 from sparring.outside.picking import PickingPlayer
 from sparring.players.failure import failure_at
 
@@ -61,8 +63,12 @@ class MoveFunctionPlayer(PickingPlayer):
             extras["history"] = history.moves
         return extras
 
-    def answer(self, board: Any, player: int, moves: list[Any], extras: dict[str, Any]) -> Any:
-        return call_with(self._function.target, self._parameters, (board, player, moves), **extras)
+    def question(
+        self, board: Any, player: int, moves: list[Any], extras: dict[str, Any]
+    ) -> Callable[[], Any]:
+        """The call that gives the move."""
+        turn = board, player, moves
+        return partial(call_with, self._function.target, self._parameters, turn, **extras)
 
     def pick(self, position: Position, roll: int, children: Positions, key: int) -> int:
         game, extras = self.game, self._extras(position, roll, key)
@@ -70,12 +76,8 @@ class MoveFunctionPlayer(PickingPlayer):
         legal, player = [move for move, _ in options], player_to_move(position)
         # Worked out first, since the function may change the moves that it is given.
         plain = list(map(_plain, legal))
-        answer = self._function.run(
-            lambda: _plain(self.answer(board, player, legal, extras)),
-            position,
-            roll,
-            "to pick a move",
-        )
+        ask = self.question(board, player, legal, extras)
+        answer = self._function.run(lambda: _plain(ask()), position, roll, "to pick a move")
         if answer in plain:
             return int((children == options[plain.index(answer)][1]).all(axis=1).argmax())
         if isinstance(answer, str) and not isinstance(plain[0], numbers.Number):
@@ -90,6 +92,8 @@ class MoveFunctionPlayer(PickingPlayer):
 class BotPlayer(MoveFunctionPlayer):
     """A `pyspiel` bot, or a function of OpenSpiel's state alone."""
 
-    def answer(self, board: Any, player: int, moves: list[Any], extras: dict[str, Any]) -> Any:
+    def question(
+        self, board: Any, player: int, moves: list[Any], extras: dict[str, Any]
+    ) -> Callable[[], Any]:
         bot = self._function.target
-        return bot(board) if callable(bot) else bot.step(board)
+        return partial(bot if callable(bot) else bot_to_move(bot, board).step, board)

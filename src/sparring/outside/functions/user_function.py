@@ -23,6 +23,7 @@ from sparring.gamefile.prints import prints_to_stderr
 from sparring.games.game import Game
 from sparring.kernel.types import Position
 from sparring.outside.functions.timed_call import Overdue, call_in_time
+from sparring.outside.openspiel.bots import is_bot
 from sparring.outside.openspiel.game import OpenSpielGame
 from sparring.players.failure import DEFAULT_TIMEOUT, failure_at
 
@@ -54,13 +55,9 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
 
 
 def default_name(function: Any) -> str:
+    function = function[0] if isinstance(function, list | tuple) else function
     owner = getattr(function, "__self__", function)  # a method goes by its model's class
     return str(getattr(owner, "__name__", type(owner).__name__))
-
-
-def is_bot(player: Any) -> bool:
-    """Whether it picks moves as OpenSpiel's bots do, by `step(state)`."""
-    return not callable(player) and callable(getattr(player, "step", None))
 
 
 class FileFunction:

@@ -4,6 +4,7 @@ A roll is the number of a chance outcome. Where one is followed by a choice of t
 two make one ply. Any other, such as the first of two in a row, is a ply with a single move.
 """
 
+import itertools
 import re
 from functools import cached_property
 from typing import Any
@@ -17,13 +18,24 @@ from sparring.games.python_rules import python_rules
 from sparring.games.rules import Rules
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.outside.openspiel.observation import observation_encoding
-from sparring.outside.openspiel.states import States
+from sparring.outside.openspiel.states import States, sampled_states
 
 PREFIX = "openspiel:"
 MAX_PLIES = 2000
 _MOVE_LIST_BYTES = 4 << 20
+_PLIES_TO_READ = 10
 _START = "start"
 _NUMBERS = re.compile(r"[0-9]{1,9}(\s*,\s*[0-9]{1,9})*,?")
+
+
+def _parameters_in_use(spiel: Any) -> dict[str, Any]:
+    """A game lists a parameter's default only once it has read it, which may be after loading."""
+    for state in itertools.islice(sampled_states(spiel), _PLIES_TO_READ):
+        state.is_terminal()
+    spiel.max_game_length()
+    if spiel.get_type().provides_observation_tensor:
+        spiel.observation_tensor_shape()
+    return dict(sorted(spiel.get_parameters().items()))
 
 
 class OpenSpielGame(Game):
@@ -32,10 +44,15 @@ class OpenSpielGame(Game):
     def __init__(self, spiel: Any) -> None:
         self.spiel = spiel
         self.name = f"{PREFIX}{spiel.get_type().short_name}"
-        self.parameters = dict(sorted(spiel.get_parameters().items()))
+        self._parameters_on_loading = spiel.get_parameters()
+        self.parameters = _parameters_in_use(spiel)
         self._has_dice = spiel.max_chance_outcomes() > 0
         # Some games outlast the length that they state, which also leaves out the rolls.
         self._max_plies = min(MAX_PLIES, 2 * spiel.max_game_length())
+
+    @property
+    def former_identity(self) -> dict[str, Any]:
+        return self.identity | {"parameters": self._parameters_on_loading}
 
     @cached_property
     def states(self) -> States:

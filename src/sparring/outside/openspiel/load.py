@@ -60,6 +60,10 @@ def registered_games() -> dict[str, Any]:
     return {kind.short_name: kind for kind in _pyspiel().registered_games()}
 
 
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
 def load_named(name: str, parameters: Mapping[str, Any]) -> OpenSpielGame:
     """`name` may hold parameters in OpenSpiel's way, as in `hex(board_size=7)`."""
     pyspiel, (typed, bracket, rest) = _pyspiel(), name.partition("(")
@@ -81,7 +85,9 @@ def load_named(name: str, parameters: Mapping[str, Any]) -> OpenSpielGame:
         if bracket:
             written = pyspiel.game_parameters_from_string(f"{name}({''.join(rest.split())}")
             parameters = {k: v for k, v in written.items() if k != "name"} | dict(parameters)
-        checked = check_parameters(f"{PREFIX}{name}", parameters, hints)
+        # Text such as `pile_sizes=5` has been read as a number.
+        texts = {k: str(v) for k, v in parameters.items() if hints.get(k) is str and _is_number(v)}
+        checked = check_parameters(f"{PREFIX}{name}", {**parameters, **texts}, hints)
         for key, value in checked.items():
             # OpenSpiel takes a board's size on trust, and may crash on an empty one.
             if hints[key] is int and _SIZE.search(key) and kind.parameter_specification[key] > 0:

@@ -155,7 +155,8 @@ def serve(
         try:
             status, answer = "=", engine.answer(*words or [""])
         except InputError as error:
-            status, answer = "?", str(error)
+            # Controllers compare that answer whole, so it cannot give the reason.
+            status, answer = "?", re.sub(r"^(illegal move):.*", r"\1", str(error))
         write(f"{status}{number} {answer}\n")
         if (status, words) == ("=", ["quit"]):
             return

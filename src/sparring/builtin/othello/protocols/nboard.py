@@ -24,7 +24,7 @@ from sparring.search.player import BudgetedPlayer, GuidedPlayer, searching, with
 TITLE = "NBoard"
 COMMANDS = ("nboard", "set", "move", "hint", "go", "ping", "learn", "analyze")
 PATIENCE_SECONDS = 2.0
-"""A `ping` lets a search go on for so long, and then ends it."""
+"""A `ping` lets a `go` or a `hint` go on for so long, and then ends it."""
 _SHARE_FOR_VALUE = 0.1
 """Of the time for a move, what `go` adds to find the value that it reports."""
 
@@ -179,7 +179,9 @@ def serve(
     pending: collections.deque[Future[None]] = collections.deque()
 
     def obey(line: str) -> None:
-        with stopping_on(unwanted), contextlib.suppress(CancelledError):
+        is_search = _split(line)[0] in ("go", "hint")
+        stoppable = stopping_on(unwanted) if is_search else contextlib.nullcontext()
+        with stoppable, contextlib.suppress(CancelledError):
             engine.obey(line)
 
     with ThreadPoolExecutor(1) as thinker:
