@@ -9,7 +9,9 @@ WIPE_OUT = "d3c3b3d2e1d6d7e3f4"
 # Waits until the page needs a person, and gives the middle of each mark; none if the game is over.
 MARKS = """async (patience) => {
   for (const started = Date.now(); Date.now() - started < patience; ) {
-    const marks = [...document.querySelectorAll(".mark, #options:not(.ranked) button")];
+    const marks = [...document.querySelectorAll(
+      ".mark, .choices button:enabled, #options:not(.ranked) button",
+    )];
     if (marks.length || document.querySelector("#new.primary")) {
       return marks.map((mark) => {
         const { x, y, width, height } = mark.getBoundingClientRect();

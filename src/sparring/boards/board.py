@@ -11,6 +11,8 @@ from sparring.kernel.types import Position, Positions
 Stacks = dict[str, tuple[int, int]]
 """For each occupied place, the seat that owns it, or `NOBODY`, and the number of pieces."""
 NOBODY = 2
+ROLL = "roll"
+"""The place, on a board that has it, where the roll is written."""
 Box = tuple[float, float, float, float]
 """Left, top, width and height."""
 Colours = tuple[str, str, str]
@@ -34,6 +36,8 @@ class Place:
     """With the seat after it, the id of a piece's drawing in the backdrop."""
     reach: Box | None = None
     """Where a click means this place, if that is more than its box."""
+    type_size: float = 34
+    """Of a number that is written on it."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Label:
     x: float
     y: float
     colour: str
-    size: int = 17
+    size: float = 17
     seat: int | None = None
     """If given, it is shown only while this seat is to move."""
 
@@ -65,10 +69,10 @@ def round_pieces(radius: float, colours: tuple[Colours, ...], *, grooved: bool =
     return "".join(drawings)
 
 
-def label(text: object, x: float, y: float, colour: str, size: int = 17) -> str:
+def label(text: object, x: float, y: float, colour: str, size: float = 17) -> str:
     """SVG text, centred on a point."""
     return (
-        f'<text x="{x:g}" y="{y:g}" dy=".35em" fill="{colour}" font-size="{size}" '
+        f'<text x="{x:g}" y="{y:g}" dy=".35em" fill="{colour}" font-size="{size:g}" '
         f'font-family="system-ui, sans-serif" text-anchor="middle">{html.escape(str(text))}</text>'
     )
 
@@ -83,7 +87,16 @@ class Board(ABC):
     places: dict[str, Place]
     backdrop: str
     """SVG elements: the empty board, and the definitions of the pieces."""
+    ground: str = "none"
+    """The colour behind the backdrop."""
+    panel: str = ""
+    panel_height: float = 0
+    """SVG elements at the foot of the picture, which stay there when the board is turned."""
     labels: tuple[Label, ...] = ()
+    buttons: tuple[str, ...] = ()
+    """The names of moves that have no place, and so have a button that is always there."""
+    needs_drawing: bool = False
+    """Whether the game's own text says more than the picture does."""
     bottom: int | None = None
     """The seat whose side of the board is at the bottom, if the board has sides."""
     slides: bool = False
@@ -96,9 +109,13 @@ class Board(ABC):
     @abstractmethod
     def stacks(self, position: Position) -> Stacks: ...
 
-    @abstractmethod
+    def faces(self, position: Position) -> dict[str, str]:
+        """SVG elements, centred on the origin, for each piece that is not its place's shape."""
+        return {}
+
     def gesture(self, position: Position, roll: int, child: Position) -> Any:
-        """What a hand does to make the legal move to `child`, as JSON values."""
+        """On a board of "checkers": what a hand does to make a legal move, as JSON values."""
+        return None
 
     def clicks(self, position: Position, roll: int, children: Positions) -> list[list[str]]:
         """On a board of "squares": for each move, the places to click in turn, if it has any."""
@@ -109,44 +126,50 @@ class Board(ABC):
         return names
 
     def numbers(self, position: Position) -> dict[str, str]:
-        """What is written on a place or its piece."""
+        """What is written on the places that show a count."""
         return {}
 
+    def written(self, position: Position, dice: str | None) -> dict[str, str]:
+        """`numbers`, and the roll."""
+        return self.numbers(position) | ({ROLL: dice} if dice and ROLL in self.places else {})
+
     def changes(self, position: Position, child: Position) -> list[str]:
-        """The places that look different after a move."""
-        before, after = (
-            {*self.stacks(p).items(), *self.numbers(p).items()} for p in (position, child)
-        )
-        return sorted({name for name, _ in before ^ after})
+        """The places that a move fills or empties, where its clicks may not tell."""
+        return []
 
     def tallies(self, position: Position) -> tuple[str, str]:
-        """A running count for each seat, such as its discs."""
+        """A running count for each seat, such as its discs. At the end it is the score."""
         return "", ""
 
     def step_graph(self, position: Position, roll: int, children: Any) -> list[dict[str, Any]]:
         """The ways to make a move in several steps, on a board that has any."""
         return []
 
-    def svg(self, position: Position) -> str:
+    def svg(self, position: Position, dice: str | None = None) -> str:
         shown = (each for each in self.labels if each.seat in (None, position[-1]))
-        parts = [self.backdrop, *(label(s.text, s.x, s.y, s.colour, s.size) for s in shown)]
-        stacks = self.stacks(position)
-        for name, (seat, count) in stacks.items():
+        parts = [f'<rect width="100%" height="100%" rx="12" fill="{self.ground}"/>']
+        parts += [self.backdrop, self.panel]
+        parts += [label(s.text, s.x, s.y, s.colour, s.size) for s in shown]
+        faces = self.faces(position)
+        for name, (seat, count) in self.stacks(position).items():
             place = self.places[name]
-            x, shape = place.box[0] + place.box[2] / 2, f"#{place.shape}{seat}"
+            x = place.box[0] + place.box[2] / 2
+            face = faces.get(name, f'<use href="#{place.shape}{seat}"/>')
             heights = [place.y + level * place.rise for level in range(min(count, place.room))]
-            parts += [f'<use href="{shape}" x="{x:g}" y="{y:g}"/>' for y in heights]
+            parts += [f'<g transform="translate({x:g} {y:g})">{face}</g>' for y in heights]
             if count > place.room:
                 parts.append(label(count, x, heights[-1], self.colours[1 - seat][1], 26))
-        for name, text in self.numbers(position).items():
-            place, ink = self.places[name], "#1a1408" if name in stacks else "#f4ecdc"
-            parts.append(label(text, place.box[0] + place.box[2] / 2, place.y, ink, 34))
+        for name, text in self.written(position, dice).items():
+            place = self.places[name]
+            x = place.box[0] + place.box[2] / 2
+            parts.append(label(text, x, place.y, "#f4ecdc", place.type_size))
         box = "0 0 {} {}".format(*self.size)
         return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{"".join(parts)}</svg>'
 
-    def image(self, position: Position) -> str:
+    def image(self, position: Position, dice: str | None = None) -> str:
         """The `src` of an image, which keeps its ids apart from those of other boards."""
-        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg(position).encode()).decode()}"
+        encoded = base64.b64encode(self.svg(position, dice).encode()).decode()
+        return f"data:image/svg+xml;base64,{encoded}"
 
     def html(self, position: Position) -> str:
         return f'<img src="{self.image(position)}" width="{_NOTEBOOK_WIDTH}" alt="The board">'

@@ -25,8 +25,9 @@ def side_names(game: Game) -> tuple[str, str]:
     """What each seat is called."""
     from sparring.gamefile.game import FileGame
 
-    board = None if isinstance(game, FileGame) else board_for(game)
-    return board.sides if board else ("X", "O")
+    if isinstance(game, FileGame):
+        return game.looks.sides or ("X", "O")
+    return board.sides if (board := board_for(game)) else ("X", "O")
 
 
 def board_html(game: Game, position: Position) -> str:

@@ -132,6 +132,9 @@ class _CheckedGame:
         if self._comparison:
             self._comparison.turn(position, roll)
         children = _checked_children(game, position, roll, self._spare)
+        if isinstance(game, FileGame) and game.looks.has_clicks:
+            for move in game.interpreted.listed_moves(position, roll):
+                game.looks.move_cells(position, roll, move)
         _check_encodings(game, children)
         return children
 

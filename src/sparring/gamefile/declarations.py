@@ -15,7 +15,7 @@ from sparring.kernel.types import Position
 
 _AS_A_CLASS = 'If the game is a class, see "A game that is a class" in docs/reference/game-files.md'
 _TRIAL_PLIES = 1000
-_OPTIONAL = ["dice", "draw", "move_name", "phase", "symmetries", "features"]
+_OPTIONAL = ["dice", "draw", "move_name", "phase", "symmetries", "features", "move_cells"]
 _OPTIONAL += ["VALUES", "MAX_MOVES", "MAX_PLIES", "REPEATS", "PARAMETERS", "COMPILE"]
 
 

@@ -13,6 +13,7 @@ from sparring.gamefile.copies import reduce_game
 from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import default_encodings
 from sparring.gamefile.faults import Obstacle
+from sparring.gamefile.looks import Looks
 from sparring.gamefile.notation import ListedNames, Notation
 from sparring.gamefile.omissions import warn_of_omissions
 from sparring.gamefile.source import GameFile
@@ -92,6 +93,14 @@ class FileGame(Game):
 
     def name_moves(self, position: Position, roll: int, children: Positions) -> list[str]:
         return self._notation.name_moves(position, roll, children)
+
+    def move_name(self, position: Position, roll: int, move: Any) -> str:
+        """The name of one of the file's own moves."""
+        return self._notation.move_name(position, roll, move)
+
+    @cached_property
+    def looks(self) -> Looks:
+        return Looks(self.declared)
 
     @cached_property
     def _listed_names(self) -> ListedNames:

@@ -135,8 +135,8 @@ class InterpretedRules:
             raise call.fault(f"the probabilities of the dice sum to {total:.7g}, not to 1")
         return np.trim_zeros(np.array(chances, np.float64) / total, "b")
 
-    def every_move(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
-        """Each move that the file lists, with its result. A pass is not listed."""
+    def listed_moves(self, position: Position, roll: int) -> list[Any]:
+        """Each move that the file lists. A pass is not listed."""
         call = self.call("moves", position, roll)
         moves = call.listed("moves ([] to pass)", call(*self.arguments(position, roll)))
         if len(moves) > self.max_moves:
@@ -144,6 +144,11 @@ class InterpretedRules:
                 f"too many moves: there are {len(moves):,}, but MAX_MOVES is {self.max_moves:,}. "
                 "If so many are legal, set MAX_MOVES higher in the file"
             )
+        return moves
+
+    def every_move(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
+        """Each of `listed_moves`, with its result."""
+        moves = self.listed_moves(position, roll)
         return list(zip(moves, self._play_each(position, roll, moves), strict=True))
 
     def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:

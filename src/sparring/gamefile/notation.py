@@ -47,12 +47,13 @@ class Notation:
             if child.tobytes() not in moves:
                 call = self._rules.call("moves", position, roll)
                 raise call.fault("the moves or their results differ once compiled")
-            move = moves[child.tobytes()]
-            if "move_name" in self._own:
-                names.append(self._text("move_name", position, roll, move))
-            else:
-                names.append(_usual_name(move))
+            names.append(self.move_name(position, roll, moves[child.tobytes()]))
         return names
+
+    def move_name(self, position: Position, roll: int, move: Any) -> str:
+        if "move_name" in self._own:
+            return self._text("move_name", position, roll, move)
+        return _usual_name(move)
 
     def phase(self, position: Position) -> str:
         return self._text("phase", position) if "phase" in self._own else "play"

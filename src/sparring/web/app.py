@@ -11,6 +11,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
+from sparring.catalog.boards import side_names
 from sparring.errors import InputError, SparringError
 from sparring.players.player import Player
 from sparring.web.guards import MAX_REQUEST_BYTES, Guard
@@ -55,6 +56,10 @@ def _setup(turns: Turns, roster: Roster) -> Json:
         "places": {name: asdict(place) for name, place in board.places.items()},
         "colours": [body for _, body, _ in board.colours],
         "labels": [asdict(label) for label in board.labels],
+        "ground": board.ground,
+        "panel": board.panel,
+        "panelHeight": board.panel_height,
+        "buttons": board.buttons,
         "bottom": board.bottom,
         "slides": board.slides,
         "digitADie": board.digit_a_die,
@@ -79,7 +84,7 @@ def _setup(turns: Turns, roster: Roster) -> Json:
         "hasGammons": game.has_gammons,
         "game": game.name,
         "example": game.format_position(game.start()),
-        "sides": board.sides if board else ("X", "O"),
+        "sides": side_names(game),
         "board": picture,
         "players": players,
         "coach": roster.coach,

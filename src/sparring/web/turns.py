@@ -1,6 +1,7 @@
 """A turn as the page sees it: a position, its roll, and the moves."""
 
 import functools
+from collections import Counter
 from dataclasses import asdict
 from typing import Annotated
 
@@ -104,20 +105,22 @@ class Turns:
     def _moves(
         self, position: Position, roll: int, names: list[str], children: Positions
     ) -> list[Json]:
-        board, moves = self.board, list[Json]()
+        board, tokens = self.board, [child.tobytes().hex() for child in children]
         if board is None or names == [PASS]:
-            board, clicks = None, [list[str]() for _ in names]
-        else:
-            clicks = board.clicks(position, roll, children)
-            names = board.move_names(names, clicks)
-        for name, child, places in zip(names, children, clicks, strict=True):
-            gesture = board.gesture(position, roll, child) if board else None
-            move: Json = {"name": name, "position": child.tobytes().hex(), "gesture": gesture}
-            if board and not gesture:
-                move["changes"] = board.changes(position, child)
-            elif self.board is None:
-                move["drawing"] = self.game.draw(child)
-            moves.append(move | {"clicks": places})
+            return [
+                {"name": name, "position": token, "clicks": [], "changes": []}
+                | ({} if board else {"drawing": self.game.draw(child)})
+                for name, token, child in zip(names, tokens, children, strict=True)
+            ]
+        clicks, moves = board.clicks(position, roll, children), list[Json]()
+        names, alike = board.move_names(names, clicks), Counter(map(tuple, clicks))
+        for name, token, child, places in zip(names, tokens, children, clicks, strict=True):
+            move: Json = {"name": name, "position": token, "clicks": places}
+            move["gesture"] = board.gesture(position, roll, child)
+            move["changes"] = board.changes(position, child)
+            if places and alike[tuple(places)] > 1:
+                move["face"] = board.faces(child).get(places[-1])  # as for a promotion
+            moves.append(move)
         return moves
 
     def describe(self, moment: Moment, past: Past | None = None) -> Json:
@@ -130,8 +133,9 @@ class Turns:
             "text": game.format_position(position),
             "seat": seat,
             "stacks": board.stacks(position) if board else None,
+            "faces": board.faces(position) if board else {},
             "numbers": board.numbers(position) if board else {},
-            "drawing": None if board else game.draw(position),
+            "drawing": None if board and not board.needs_drawing else game.draw(position),
             "tallies": board.tallies(position) if board else ("", ""),
             "ending": PLAYED_ENDINGS[ending] if ending else None,
             "points": None if points is None else (-points if seat else points) + 0,
@@ -142,7 +146,8 @@ class Turns:
         names, children = game.named_moves(position, roll)
         passes = names == [PASS]
         moves = self._moves(position, roll, names, children)
-        dice = game.format_roll(roll) if game.rules.max_rolls > 1 else None
+        dice = game.format_roll(roll) if np.count_nonzero(game.chances(position)) > 1 else None
+        turn["numbers"] = board.written(position, dice) if board else {}
         return turn | {"roll": roll, "dice": dice, "passes": passes, "moves": moves}
 
     def _choices(self, moment: Moment) -> tuple[Position, int, Positions]:

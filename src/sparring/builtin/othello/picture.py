@@ -51,12 +51,9 @@ class OthelloBoard(Board):
         marks = format_position(position)[:64]
         return {str(n): (int(mark == "O"), 1) for n, mark in enumerate(marks) if mark != "-"}
 
-    def gesture(self, position: Position, roll: int, child: Position) -> str:
-        """The square that the move fills."""
-        return (self.stacks(child).keys() - self.stacks(position).keys()).pop()
-
     def clicks(self, position: Position, roll: int, children: Positions) -> list[list[str]]:
-        return [[self.gesture(position, roll, child)] for child in children]
+        taken = self.stacks(position).keys()
+        return [list(self.stacks(child).keys() - taken) for child in children]
 
     def tallies(self, position: Position) -> tuple[str, str]:
         discs = Counter(seat for seat, _ in self.stacks(position).values())

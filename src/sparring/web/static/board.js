@@ -6,6 +6,7 @@
 import { animate, svg } from "./dom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const DRAG_PIXELS = 6;
 
 export class Board {
   /** For each place, its pieces from the bottom up. */
@@ -20,28 +21,33 @@ export class Board {
     Object.assign(this, { picture, onMove, how: picture.how });
     const [width, height] = picture.size;
     this.layers = Object.fromEntries(
-      ["backdrop", "labels", "dice", "pieces", "counts", "marks", "notes"].map((name) => [
+      ["backdrop", "panel", "labels", "dice", "pieces", "counts", "marks", "notes"].map((name) => [
         name,
         svg("g", { class: name }),
       ]),
     );
-    this.layers.backdrop.innerHTML = picture.backdrop; // Sparring's own drawing, with any text escaped
+    // These and the pieces' faces are Sparring's own drawings, with any text escaped.
+    this.layers.backdrop.innerHTML = picture.backdrop;
+    this.layers.panel.innerHTML = picture.panel;
+    /** The height of the part that turns. */
+    this.field = height - picture.panelHeight;
     this.root = svg("svg", { viewBox: `0 0 ${width} ${height}` }, ...Object.values(this.layers));
+    this.root.style.background = picture.ground;
     host.replaceChildren(this.root);
     addEventListener("keydown", () => (this.byKeyboard = true), true);
     addEventListener("pointerdown", () => (this.byKeyboard = false), true);
   }
 
   #seen(x, y) {
-    const [width, height] = this.picture.size;
-    return this.isTurned ? [this.rotates ? width - x : x, height - y] : [x, y];
+    if (!this.isTurned || y > this.field) return [x, y];
+    return [this.rotates ? this.picture.size[0] - x : x, this.field - y];
   }
 
   /** Puts the side of seat `near` at the bottom, with the labels for seat `mover`. */
   face(near, mover) {
     const { bottom, labels, size } = this.picture;
     this.isTurned = bottom !== null && near !== bottom;
-    this.layers.backdrop.setAttribute("transform", `rotate(${this.isTurned && this.rotates ? 180 : 0} ${size[0] / 2} ${size[1] / 2})`);
+    this.layers.backdrop.setAttribute("transform", `rotate(${this.isTurned && this.rotates ? 180 : 0} ${size[0] / 2} ${this.field / 2})`);
     const label = ({ text, colour, size, ...at }) => {
       const [x, y] = this.#seen(at.x, at.y);
       return svg("text", { x, y, fill: colour, "font-size": size }, text);
@@ -65,7 +71,7 @@ export class Board {
   }
 
   /** Shows `stacks`. A piece that has left one place slides to another if `slides`, or turns over. */
-  arrange(stacks, slides) {
+  arrange(stacks, slides, faces = {}) {
     const spare = [[], [], []];
     for (const [place, pile] of this.pieces) {
       const [seat, count] = stacks[place] ?? [];
@@ -77,11 +83,13 @@ export class Board {
       const pile = this.pieces.get(place) ?? [];
       const { shape, room } = this.picture.places[place];
       while (pile.length < count) {
-        const piece = (slides && spare[seat].pop()) || this.#newPiece(place in this.stacks, slides);
-        piece.firstChild.setAttribute("href", `#${shape}${seat}`);
+        const alike = Math.max(0, spare[seat].findIndex(({ face }) => face === faces[place]));
+        const piece = (slides && spare[seat].splice(faces[place] ? alike : -1, 1)[0]) || this.#newPiece(place in this.stacks, slides);
         this.layers.pieces.append(piece);
         pile.push(piece);
       }
+      const face = faces[place] ?? `<use href="#${shape}${seat}"/>`;
+      for (const piece of pile) if (piece.face !== face) piece.firstChild.innerHTML = piece.face = face;
       this.pieces.set(place, pile);
       const [x, y] = this.slot(place, count);
       const fill = this.picture.colours[1 - seat];
@@ -98,7 +106,7 @@ export class Board {
   }
 
   #newPiece(turnsOver, slides) {
-    const face = svg("use");
+    const face = svg("g");
     const from = turnsOver ? "scaleX(0)" : "scale(1.3)";
     if (!slides) animate(face, { transform: [from, "none"] }, turnsOver ? 380 : 200);
     return svg("g", { class: "piece" }, face);
@@ -106,6 +114,49 @@ export class Board {
 
   put(piece, [x, y]) {
     piece.style.transform = `translate(${x}px, ${y}px)`;
+  }
+
+  /** True from a drop until the click that the browser sends after it has passed. */
+  wasDropped = false;
+
+  /**
+   * Follows the pointer that went `down`, with `piece` if there is one, for as long as `isCurrent()`.
+   * Calls `lift()` once it has moved, and then `drop(isOver)`, which can ask whether it is over a place.
+   */
+  drag(down, piece, { isCurrent, lift, drop }) {
+    const listening = new AbortController();
+    const listen = (type, handler) => addEventListener(type, handler, { signal: listening.signal });
+    const point = ({ clientX, clientY }) =>
+      new DOMPoint(clientX, clientY).matrixTransform(this.root.getScreenCTM().inverse());
+    let isLifted = false;
+    listen("pointermove", (event) => {
+      if (!isCurrent()) return;
+      if (!isLifted) {
+        if (Math.hypot(event.x - down.x, event.y - down.y) < DRAG_PIXELS) return;
+        isLifted = true;
+        this.root.setPointerCapture(event.pointerId);
+        lift();
+        piece?.classList.add("held");
+        if (piece) this.layers.pieces.append(piece);
+      }
+      if (piece) this.put(piece, [point(event).x, point(event).y]);
+    });
+    const release = (event) => {
+      listening.abort();
+      if (!isLifted) return;
+      piece?.classList.remove("held");
+      this.wasDropped = true;
+      setTimeout(() => (this.wasDropped = false));
+      const { x, y } = point(event);
+      const isOver = (place, slack = 0) => {
+        const box = this.box(place);
+        const isWithin = x >= box.x && x <= box.x + box.width && y >= box.y - slack && y <= box.y + box.height + slack;
+        return isWithin && event.type === "pointerup";
+      };
+      if (isCurrent()) drop(isOver);
+    };
+    listen("pointerup", release);
+    listen("pointercancel", release);
   }
 
   circle(kind, [cx, cy], r) {
@@ -120,7 +171,7 @@ export class Board {
     return svg("path", { class: `arrow ${kind}`, d });
   }
 
-  /** Offers `marks`, each {place, kind, label, centre, radius, act}. The first takes the focus. */
+  /** Offers `marks`, each {place, kind, label, centre, radius, act, point}. The first takes the focus. */
   offer(marks) {
     const layer = this.layers.marks;
     this.hadFocus ||= layer.contains(document.activeElement);
@@ -134,6 +185,10 @@ export class Board {
           "aria-label": mark.label,
           "data-place": mark.place,
           onclick: (event) => (event.stopPropagation(), mark.act()),
+          onpointerenter: () => mark.point?.(true),
+          onpointerleave: () => mark.point?.(false),
+          onfocus: () => mark.point?.(true),
+          onblur: () => mark.point?.(false),
           onkeydown: (event) => this.#onKey(event, marks, index),
         },
         svg("rect", { ...this.box(mark.place), rx: 6 }),

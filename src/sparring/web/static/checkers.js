@@ -6,7 +6,6 @@ import { pause, svg } from "./dom.js";
 import { ask } from "./server.js";
 
 const RADIUS = 27;
-const DRAG_PIXELS = 6;
 
 function afterStep(stacks, { from, to, hits }, seat) {
   const next = { ...stacks };
@@ -34,7 +33,7 @@ export class CheckersBoard extends Board {
   constructor(...settings) {
     super(...settings);
     this.root.addEventListener("pointerdown", (event) => this.#grab(event));
-    this.root.addEventListener("click", () => this.#dropped || this.#select(null));
+    this.root.addEventListener("click", () => this.wasDropped || this.#select(null));
     addEventListener("keydown", ({ key }) => key === "Escape" && this.#select(null));
   }
 
@@ -149,45 +148,19 @@ export class CheckersBoard extends Board {
     return true;
   }
 
-  /** True from a drop until the click that the browser sends after it has passed. */
-  #dropped = false;
-
   #grab(down) {
     const source = down.target.closest(".mark")?.dataset.place;
     if (down.button || !this.#stage?.steps.some(({ from }) => from === source)) return;
-    const [stage, piece] = [this.#stage, this.pieces.get(source).at(-1)];
-    const listening = new AbortController();
-    const listen = (type, handler) => addEventListener(type, handler, { signal: listening.signal });
-    const point = ({ clientX, clientY }) =>
-      new DOMPoint(clientX, clientY).matrixTransform(this.root.getScreenCTM().inverse());
-    listen("pointermove", (event) => {
-      if (stage !== this.#stage) return;
-      if (!piece.classList.contains("held")) {
-        if (Math.hypot(event.x - down.x, event.y - down.y) < DRAG_PIXELS) return;
-        this.root.setPointerCapture(event.pointerId);
-        piece.classList.add("held");
-        this.layers.pieces.append(piece);
-        this.#select(source);
-      }
-      this.put(piece, [point(event).x, point(event).y]);
+    const stage = this.#stage;
+    this.drag(down, this.pieces.get(source).at(-1), {
+      isCurrent: () => stage === this.#stage,
+      lift: () => this.#select(source),
+      drop: (isOver) => {
+        const [, route] = [...this.#routes(source)].find(([place]) => isOver(place, 40)) ?? [];
+        if (route) this.#make(route);
+        else this.arrange(this.stacks, true);
+      },
     });
-    const release = (event) => {
-      listening.abort();
-      if (!piece.classList.contains("held")) return;
-      piece.classList.remove("held");
-      this.#dropped = true;
-      setTimeout(() => (this.#dropped = false));
-      if (stage !== this.#stage) return;
-      const { x, y } = point(event);
-      const [, route] = [...this.#routes(source)].find(([place]) => {
-        const box = this.box(place);
-        return x >= box.x && x <= box.x + box.width && y >= box.y - 40 && y <= box.y + box.height + 40;
-      }) ?? [];
-      if (route && event.type === "pointerup") this.#make(route);
-      else this.arrange(this.stacks, true);
-    };
-    listen("pointerup", release);
-    listen("pointercancel", release);
   }
 
   /** Plays `move` out, checker by checker. */

@@ -155,7 +155,7 @@ addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (isElsewhere || event.ctrlKey || event.metaKey || event.altKey || !(key in KEYS || key === "b")) return;
   event.preventDefault(); // else a menu that has the focus would take the key too
-  if (key === "b") document.querySelector(".mark, #options button")?.focus();
+  if (key === "b") document.querySelector(".prompt button, .mark, .choices button:enabled, #options button")?.focus();
   else byId(KEYS[key]).click();
 });
 addEventListener("resize", draw);
@@ -180,6 +180,7 @@ if (setup.board) {
   const { style } = document.documentElement;
   document.body.className = setup.board.kind;
   style.setProperty("--aspect", setup.board.size[0] / setup.board.size[1]);
+  style.setProperty("--buttons", setup.board.buttons.length ? "3.2rem" : "0rem");
   setup.board.colours.forEach((colour, seat) => style.setProperty(`--seat${seat}`, colour));
 }
 

@@ -1,0 +1,163 @@
+"""The cells that a person clicks to make each move of a game file."""
+
+import numbers
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sparring.boards.board import NOBODY
+from sparring.boards.inferred.habits import Habits
+from sparring.boards.inferred.naming import Example
+from sparring.gamefile.game import FileGame
+from sparring.kernel.types import Position
+
+_SAMPLED_MOVES, _SAMPLED_TURNS = 2500, 150
+_MOST_BUTTONS = 16
+
+
+class Move(NamedTuple):
+    own: Any
+    """As the file's `moves` gives it."""
+    name: str
+    child: Position
+
+
+class Effect(NamedTuple):
+    """The cells of the board that a move changes."""
+
+    left: list[int]
+    """By a piece of the mover's, or of nobody's."""
+    reached: list[int]
+    """By the mover's pieces."""
+    placed: list[int]
+    """Those that gain a piece of nobody's."""
+    captured: list[int]
+
+
+def _numbers_in(move: Any) -> Iterator[int]:
+    if isinstance(move, numbers.Integral):
+        yield int(move)
+    elif isinstance(move, list | tuple):
+        for part in move:
+            yield from _numbers_in(part)
+
+
+class Clicks:
+    """They are the file's `move_cells`, or else are read from what each move does to the board."""
+
+    def __init__(self, game: FileGame, habits: Habits) -> None:
+        self._game, self._habits = game, habits
+        turns = list(self._sample())
+        changed = [
+            position[cells[0]] != move.child[cells[0]]
+            for position, _, moves in turns
+            for move in moves
+            if (cells := self._named_cells(move.own))
+        ]
+        self._moves_name_cells = sum(changed) > len(changed) / 2
+        words = {m.name for *_, moves in turns for m in moves if m.name.isalpha() and m.name[1:]}
+        self._words = words if len(words) <= _MOST_BUTTONS else set()
+        """Such as "swap" or "hold", which are buttons whatever they change."""
+        self.examples: list[Example] = [
+            (cells, move.name)
+            for position, roll, moves in turns
+            for cells, move in zip(self._cells(position, roll, moves), moves, strict=True)
+        ]
+        placeless = sorted({name for cells, name in self.examples if not cells})
+        if len(placeless) > _MOST_BUTTONS:
+            placeless = [name for name in placeless if name in self._words]
+        self.buttons = tuple(placeless)
+
+    def _moves(self, position: Position, roll: int) -> list[Move]:
+        own = self._game.interpreted.moves(position, roll)
+        return [Move(move, self._game.move_name(position, roll, move), end) for move, end in own]
+
+    def _sample(self) -> Iterator[tuple[Position, int, list[Move]]]:
+        habits, count = self._habits, 0
+        # A stride that is prime to most games' lengths meets every stage of them.
+        for turn in dict.fromkeys(step * 101 % len(habits.rolls) for step in range(_SAMPLED_TURNS)):
+            position, roll = habits.positions[turn], habits.rolls[turn]
+            yield position, roll, (moves := self._moves(position, roll))
+            if (count := count + len(moves)) > _SAMPLED_MOVES:
+                return
+
+    def by_child(self, position: Position, roll: int) -> dict[bytes, list[int]]:
+        moves = self._moves(position, roll)
+        found = zip(moves, self._cells(position, roll, moves), strict=True)
+        return {move.child.tobytes(): cells for move, cells in found}
+
+    def _cells(self, position: Position, roll: int, moves: list[Move]) -> list[list[int]]:
+        if (looks := self._game.looks).has_clicks:
+            return [looks.move_cells(position, roll, move.own) for move in moves]
+        effects = [self._effect(position, move.child) for move in moves]
+        picks = [self._picks(position, *each) for each in zip(moves, effects, strict=True)]
+        # Moves that differ only in what they capture go on to pick that.
+        alike = Counter(map(tuple, picks))
+        takers = Counter(
+            (tuple(cells), cell)
+            for cells, effect in zip(picks, effects, strict=True)
+            for cell in effect.captured
+        )
+        return [
+            cells + [c for c in effect.captured if takers[tuple(cells), c] < alike[tuple(cells)]]
+            if cells
+            else []
+            for cells, effect in zip(picks, effects, strict=True)
+        ]
+
+    def _named_cells(self, move: Any) -> list[int]:
+        """The cells of the board that the move's first numbers are the indices of."""
+        shape, cells = self._game.layout.shape, []
+        for index in zip(*[_numbers_in(move)] * len(shape), strict=False):
+            if not all(0 <= at < size for at, size in zip(index, shape, strict=True)):
+                break
+            if self._habits.is_counter[cell := int(np.ravel_multi_index(index, shape))]:
+                break
+            cells.append(cell)
+        return cells
+
+    def _effect(self, position: Position, child: Position) -> Effect:
+        habits, seat, cells = self._habits, int(position[-1]), len(self._habits.used)
+        left, arrived, filled, placed, captured = (list[int]() for _ in range(5))
+        changed = (position[:cells] != child[:cells]) & ~habits.is_counter
+        for cell in np.flatnonzero(changed).tolist():
+            old, new = int(position[cell]), int(child[cell])
+            had, has = (habits.owner(cell, value) if value else None for value in (old, new))
+            is_less = has != had or abs(new) < abs(old)
+            if (had == seat and is_less) or (had == NOBODY and abs(new) < abs(old)):
+                left.append(cell)
+            elif had == 1 - seat and not new:
+                captured.append(cell)
+            if has == seat and (had != seat or not is_less):
+                (arrived if old else filled).append(cell)
+            elif has == NOBODY and abs(new) >= abs(old):
+                placed.append(cell)
+        return Effect(left, filled or arrived, placed, captured)
+
+    def _picks(self, position: Position, move: Move, effect: Effect) -> list[int]:
+        left, reached, placed, _ = effect
+        if move.name in self._words:
+            return []
+        if self._habits.sows:
+            return left if len(left) == 1 else []
+        named = self._named_cells(move.own) if self._moves_name_cells else []
+        if len(left) == len(reached) == 1 and len(placed) <= 1:
+            is_route = named[:1] == left and reached[0] in named[1:]
+            hops = named[1 : named.index(reached[0], 1)] if is_route else []
+            if named[-1:] == reached and is_route:  # it may pass its last cell on the way
+                hops = named[1:-1]
+            is_free = all(cell in left or not position[cell] for cell in hops)
+            return left + hops * is_free + reached + placed
+        if not left and (len(placed) > 1 or (len(reached) > 1 and not named and not placed)):
+            return (placed or reached)[:1]  # one piece covers them all, as a wall does
+        if named and any(effect):
+            if not position[named[0]] or len(named) == 1:
+                return named[:1]
+            return named if named[0] == named[-1] else named[:2]
+        if not left and placed:
+            return placed
+        if len(left) > 1:
+            return [] if reached or placed else left
+        return left + reached + placed if max(len(reached), len(placed)) <= 1 else []
