@@ -141,6 +141,10 @@ class Board(ABC):
         """A running count for each seat, such as its discs. At the end it is the score."""
         return "", ""
 
+    def is_stuck(self, position: Position) -> bool:
+        """Whether the game is over because the side to move has no move."""
+        return False
+
     def step_graph(self, position: Position, roll: int, children: Any) -> list[dict[str, Any]]:
         """The ways to make a move in several steps, on a board that has any."""
         return []

@@ -141,7 +141,7 @@ class Turns:
             "points": None if points is None else (-points if seat else points) + 0,
         }
         if points is not None:
-            return turn | NO_MOVES
+            return turn | NO_MOVES | {"isStuck": bool(board and board.is_stuck(position))}
         roll = self._roll(position, moment)
         names, children = game.named_moves(position, roll)
         passes = names == [PASS]

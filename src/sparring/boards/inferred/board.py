@@ -1,5 +1,6 @@
 """Draws a game file's board, from what the file declares and what its rules are seen to do."""
 
+import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from sparring.boards.inferred.habits import Habits
 from sparring.boards.inferred.naming import Naming, find_naming
 from sparring.boards.inferred.panel import Panel, Tile
 from sparring.boards.inferred.pieces import Pieces
+from sparring.gamefile.faults import GameFault
 from sparring.gamefile.game import FileGame
 from sparring.gamefile.layout import SIDES, player_to_move
 from sparring.kernel.types import Position, Positions
@@ -78,7 +80,7 @@ class FileBoard(Board):
         if not cells:
             return 0, 0
         is_hex = geometry.joins_rows is not None
-        margin = np.add(_MARGIN, (26, 12)) if is_hex else _MARGIN
+        margin = np.add(_MARGIN, (26, 24)) if is_hex else _MARGIN
         centres = np.array([geometry.centres[cell] for cell in cells], float) * _SQUARE
         usual = (1, HEX_ROW if is_hex else 1)
         sizes = np.array([geometry.sizes.get(cell, usual) for cell in cells]) * _SQUARE
@@ -108,7 +110,7 @@ class FileBoard(Board):
             yield Tile(ROLL, "roll", "#f4ecdc")
 
     def _rim(self, seat: int) -> str:
-        return _NO_RIM if seat == NOBODY else self.colours[seat][1]
+        return _NO_RIM if seat == NOBODY else self.colours[seat][0]
 
     def _centre(self, cell: int) -> tuple[float, float]:
         x, y = np.multiply(self._geometry.centres[cell], _SQUARE) + self._origin
@@ -206,7 +208,7 @@ class FileBoard(Board):
             yield Label(
                 text, max(x - away - 8 * (geometry.joins_rows is not None), 17), y, _INK, 21
             )
-        names = self._naming.cells
+        names = {} if geometry.is_grid and geometry.sizes else self._naming.cells
         for name, place in self.places.items():
             words = {names[c] for c, at in self._place_of.items() if at == name and c in names}
             if len(words) != 1:
@@ -255,6 +257,14 @@ class FileBoard(Board):
             if first + left[0] - second - left[1] == points * player_to_move(position):
                 return counted(first + left[0], "seed"), counted(second + left[1], "seed")
         return "", ""
+
+    def is_stuck(self, position: Position) -> bool:
+        rules, points = self._game.interpreted, self._game.outcome(position)
+        # A win that happens to fill the board has another reason.
+        may_be = points == 0 or "moves" in rules.program.entries["outcome"].helpers
+        with contextlib.suppress(GameFault):  # `moves` need not cope with a finished game
+            return may_be and not rules.has_dice and not rules.listed_moves(position, 0)
+        return False
 
     def clicks(self, position: Position, roll: int, children: Positions) -> list[list[str]]:
         by_child = self._clicks.by_child(position, roll)

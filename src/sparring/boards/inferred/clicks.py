@@ -34,6 +34,8 @@ class Effect(NamedTuple):
     placed: list[int]
     """Those that gain a piece of nobody's."""
     captured: list[int]
+    adds: bool
+    """Whether the mover has more pieces on the board after it."""
 
 
 def _numbers_in(move: Any) -> Iterator[int]:
@@ -121,6 +123,7 @@ class Clicks:
     def _effect(self, position: Position, child: Position) -> Effect:
         habits, seat, cells = self._habits, int(position[-1]), len(self._habits.used)
         left, arrived, filled, placed, captured = (list[int]() for _ in range(5))
+        is_shifted = False  # whether the opponent's pieces move, as when part of the board turns
         changed = (position[:cells] != child[:cells]) & ~habits.is_counter
         for cell in np.flatnonzero(changed).tolist():
             old, new = int(position[cell]), int(child[cell])
@@ -134,30 +137,31 @@ class Clicks:
                 (arrived if old else filled).append(cell)
             elif has == NOBODY and abs(new) >= abs(old):
                 placed.append(cell)
-        return Effect(left, filled or arrived, placed, captured)
+            is_shifted |= has == 1 - seat and had != has
+        adds = len(filled) + len(arrived) > len(left)
+        return Effect(left, filled or arrived, placed, [] if is_shifted else captured, adds)
 
     def _picks(self, position: Position, move: Move, effect: Effect) -> list[int]:
-        left, reached, placed, _ = effect
+        left, reached, placed, captured, adds = effect
         if move.name in self._words:
             return []
         if self._habits.sows:
             return left if len(left) == 1 else []
         named = self._named_cells(move.own) if self._moves_name_cells else []
+        if adds and named and not position[named[0]]:
+            return named[:1]
         if len(left) == len(reached) == 1 and len(placed) <= 1:
-            is_route = named[:1] == left and reached[0] in named[1:]
-            hops = named[1 : named.index(reached[0], 1)] if is_route else []
-            if named[-1:] == reached and is_route:  # it may pass its last cell on the way
-                hops = named[1:-1]
-            is_free = all(cell in left or not position[cell] for cell in hops)
-            return left + hops * is_free + reached + placed
-        if not left and (len(placed) > 1 or (len(reached) > 1 and not named and not placed)):
-            return (placed or reached)[:1]  # one piece covers them all, as a wall does
-        if named and any(effect):
-            if not position[named[0]] or len(named) == 1:
-                return named[:1]
+            return left + self._hops(position, left[0], reached[0], named) + reached + placed
+        if not left and (placed or reached):
+            return (placed or reached)[:1]  # one piece may cover several cells, as a wall does
+        if named and (left or captured):
             return named if named[0] == named[-1] else named[:2]
-        if not left and placed:
-            return placed
-        if len(left) > 1:
-            return [] if reached or placed else left
-        return left + reached + placed if max(len(reached), len(placed)) <= 1 else []
+        return [] if reached or placed else left
+
+    @staticmethod
+    def _hops(position: Position, start: int, end: int, named: list[int]) -> list[int]:
+        """The empty cells at which a piece stops on its way, if the move lists them."""
+        if named[:1] != [start] or end not in named[1:]:
+            return []
+        hops = named[1 : len(named) - 1 - named[::-1].index(end)]
+        return hops if all(cell == start or not position[cell] for cell in hops) else []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sparring.boards.board import Place, label
 
-_USUAL_WIDTH, _MOST_IN_A_ROW = 600, 4
+_USUAL_WIDTH, _MOST_IN_A_ROW = 600, 5
 _GAP, _TILE_HEIGHT, _WIDEST_TILE = 12, 84, 190
 _TILE, _INK = "#1d140e", "#d9c7aa"
 

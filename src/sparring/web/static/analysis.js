@@ -46,7 +46,7 @@ export class Analysis {
   played(line) {
     return line.slice(1).map(({ parent: { turn, ply }, choice }) => {
       const move = this.review(turn)?.moves.find(({ index }) => index === choice);
-      return move && { ...move, ply, seat: turn.seat, hasDice: turn.dice !== null, passes: turn.passes };
+      return move && { ...move, ply, seat: turn.seat, hasDice: this.review(turn).luck !== null, passes: turn.passes };
     });
   }
 

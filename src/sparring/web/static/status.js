@@ -41,12 +41,29 @@ export class Status {
     return name === YOU ? "You win" : `${name} wins`;
   }
 
-  #result({ points, tallies }) {
-    if (!points) return ["A draw", tallies[0] && `${tallies[0]} each.`];
-    const [winner, size, verdict] = [Number(points < 0), Math.abs(points), this.#wins(points)];
-    if (this.hasGammons) return [verdict + ["", " a gammon", " a backgammon"][size - 1], `${inPoints(size)}.`];
-    if (tallies[0]) return [verdict, `${tallies[winner]} to ${tallies[1 - winner]}.`];
-    return [verdict, size === 1 ? "" : `By ${inPoints(size)}.`];
+  /** Why the game is over, if there is more to say than the score. */
+  #reason({ position, ending, isStuck, seat }) {
+    const { line, cursor } = this.table.tree;
+    if (ending === "cut off") return `The game reached its limit of ${cursor} turns.`;
+    const times = line.slice(0, cursor + 1).filter(({ turn }) => turn.position === position).length;
+    if (ending === "repetition") return `The same position has come up ${times} times.`;
+    const name = this.#name(seat);
+    const stuck = isStuck ? ` ${name} ${name === YOU ? "have" : "has"} no legal move.` : "";
+    return `${cursor ? this.#account(cursor - 1) : ""}${stuck}`.trim();
+  }
+
+  #score({ points, tallies }) {
+    const [winner, size] = [Number(points < 0), Math.abs(points)];
+    if (this.hasGammons) return `${inPoints(size)}.`;
+    if (tallies[0]) return points ? `${tallies[winner]} to ${tallies[1 - winner]}.` : `${tallies[0]} each.`;
+    return size && size !== 1 ? `By ${inPoints(size)}.` : "";
+  }
+
+  #result(turn) {
+    const { points, ending } = turn;
+    const kind = this.hasGammons ? ["", " a gammon", " a backgammon"][Math.abs(points) - 1] : "";
+    const words = [ending ? "" : this.#score(turn), this.#reason(turn)];
+    return [points ? this.#wins(points) + kind : "A draw", words.filter(Boolean).join(" ")];
   }
 
   #ending({ reason, points }) {
