@@ -82,3 +82,7 @@ def draw(board, player):
 
     shared = " ".join(cell(square, 0, 1) for square in range(5, 13))
     return f"{side(0)}\n{shared}   {'XO'[rows(player)[0]]} to move\n{side(1)}"
+
+
+LABELS = {(0, WAITING): "X waiting", (0, HOME): "X home"}
+LABELS |= {(1, WAITING): "O waiting", (1, HOME): "O home"}

@@ -117,11 +117,11 @@ def test_seeds_go_round_anticlockwise_however_the_pits_are_stored(tmp_path, shap
 
 def test_ur_shares_its_middle_row_and_shows_its_rosettes(request):
     _, board = load(request, "examples/ur.py")
-    assert len(board.places) == 20 + 4 and board.backdrop.count("✿") == 5 and board.bottom == 1
+    assert len(board.places) == 20 + 4 + 1 and board.backdrop.count("✿") == 5 and board.bottom == 1
 
 
 def test_a_king_is_crowned(request):
     game, board = load(request, "examples/checkers.py")
     position = game.start()
     position[1] = 2
-    assert board.numbers(position) == {"1": "♛"} and board.stacks(position)["1"] == (0, 1)
+    assert "♛" in board.faces(position)["1"] and board.stacks(position)["1"] == (0, 1)

@@ -212,12 +212,13 @@ def test_ur_has_its_own_board_with_each_plate_on_its_side(visit, request, tmp_pa
     page = visit(game := request.config.rootpath / "examples/ur.py")
     page.select_option("#seat1", label="lookahead")
     paste(page, "{0}/{0} X".format(",".join("1000000000000105")))
-    assert sorted(page.locator("#board .number").all_text_contents()) == ["1", "1", "5", "5"]
+    expect(page.locator("#board .number")).to_contain_text(["1", "5", "1", "5"])
     own, other = (page.locator(f".piece [href='#piece{n}']").first.bounding_box() for n in (0, 1))
     assert own["y"] > other["y"] and page.text_content("#near .side") == "X"
     while sources := marks(page):
         page.mouse.click(*list(sources.values())[-1])
-        page.locator(".mark.target").click()
+        if page.locator(".mark.selected").count():  # a piece enters, or goes home, with one click
+            page.locator(".mark.target").click()
     records = sparring.load_records(game, download(page, "jsonl", tmp_path), strict=True)
     assert records.finished.all() and len(history(page)) == records.lengths[0]
     winner = "You win" if records.results[0] > 0 else "lookahead wins"

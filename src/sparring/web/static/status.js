@@ -47,8 +47,7 @@ export class Status {
     if (ending === "cut off") return `The game reached its limit of ${cursor} turns.`;
     const times = line.slice(0, cursor + 1).filter(({ turn }) => turn.position === position).length;
     if (ending === "repetition") return `The same position has come up ${times} times.`;
-    const name = this.#name(seat);
-    const stuck = isStuck ? ` ${name} ${name === YOU ? "have" : "has"} no legal move.` : "";
+    const stuck = isStuck ? ` That leaves ${this.sides[seat]} with no legal move.` : "";
     return `${cursor ? this.#account(cursor - 1) : ""}${stuck}`.trim();
   }
 
