@@ -172,11 +172,16 @@ def test_faulty_records_are_treated_as_records_treats_them(cli, tmp_path):
     assert "every game was rejected" in cli("analyse", "othello", path).refusal
 
 
-def test_a_game_with_no_evaluator_is_judged_by_looking_ahead(request):
+def test_a_game_with_no_evaluator_is_judged_by_playouts(request):
     game = sparring.load_game(request.config.rootpath / "examples/connect_four.py")
     line = [game.start()]
-    for column in (0, 6, 1, 6, 2, 6, 3):
+    for column in (3, 0, 3, 6, 3, 0, 3):
         line.append(game.children(line[-1])[column])
-    (_, move), *others = sparring.analyse(game, record_game(game, line)).worst()
-    assert (move.player, move.number, move.better, move.remark) == ("O", 6, "4", "loses by force")
-    assert not others
+    analysis = sparring.analyse(game, record_game(game, line), workers=1)
+    errors = {move.number: move for _, move in analysis.worst()}
+    assert (errors[6].player, errors[6].better, errors[6].remark) == ("O", "4", "loses by force")
+    # No search of a few plies can see that the edge is a poor answer to the centre.
+    assert errors[2].remark is None and 1 not in errors
+    assert analysis.conclusion.startswith("X won. X played better. mcts:")
+    rough = sparring.analyse(game, record_game(game, line), player="mcts:14", workers=1)
+    assert [move.number for _, move in rough.worst()] == [6]

@@ -210,7 +210,7 @@ def test_two_players_meet_in_varied_games_that_can_be_paused(visit):
 
 def test_ur_has_its_own_board_with_each_plate_on_its_side(visit, request, tmp_path):
     page = visit(game := request.config.rootpath / "examples/ur.py")
-    page.select_option("#seat1", label="lookahead")
+    page.select_option("#seat1", label="beginner")
     paste(page, "{0}/{0} X".format(",".join("1000000000000105")))
     expect(page.locator("#board .number")).to_contain_text(["1", "5", "1", "5"])
     own, other = (page.locator(f".piece [href='#piece{n}']").first.bounding_box() for n in (0, 1))
@@ -221,7 +221,7 @@ def test_ur_has_its_own_board_with_each_plate_on_its_side(visit, request, tmp_pa
             page.locator(".mark.target").click()
     records = sparring.load_records(game, download(page, "jsonl", tmp_path), strict=True)
     assert records.finished.all() and len(history(page)) == records.lengths[0]
-    winner = "You win" if records.results[0] > 0 else "lookahead wins"
+    winner = "You win" if records.results[0] > 0 else "beginner wins"
     assert page.text_content("#status") == winner
 
 

@@ -126,3 +126,14 @@ def test_after_a_reload_it_says_that_it_is_still_judging(visit):
     expect(page.locator("#progress")).to_have_text("Judged 3 of 9 moves")
     expect(page.locator("#errors .mean")).to_contain_text(["still judging"] * 2)
     assert "no errors" not in page.text_content("#errors") and len(history(page)) == 9
+
+
+def test_the_menu_leads_with_the_levels(visit, request):
+    page = visit(request.config.rootpath / "examples/connect_four.py")
+    offered = page.locator("#seat1 option").all_text_contents()
+    assert offered[:6] == ["You", "beginner", "easy", "medium", "hard", "expert"]
+    assert plates(page) == ("You", "medium")
+    page = visit("othello")
+    page.select_option("#seat1-search", "easy")
+    click(page, "f5")
+    expect(page.locator("#detail")).to_contain_text("best@easy played")

@@ -1,5 +1,6 @@
 """One evaluator's opinion of single turns. `sparring analyse` and the board both ask it."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,11 +15,16 @@ from sparring.kernel.types import Position, Positions
 from sparring.players.chances import one_ply
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import MAX_ESTIMATE, Judgement, Player
+from sparring.search.budget import Budget
+from sparring.search.player import PlayoutPlayer, searching
 from sparring.search.prover import prover_for
 
 _RIVALS = 2
 _DOUBTFUL = 0.02
 """The share of a win from which a loss is rechecked, against so many of the best moves."""
+_SHARE_FOR_A_ROLL = 1 / 8
+_STANDARD_ERRORS = 2.5
+"""A loss by playouts is an error only beyond so many of a move's mean result."""
 
 
 def gives_values(player: Player) -> bool:
@@ -40,6 +46,12 @@ def _with_proofs(opinion: Judgement, proofs: Judgement) -> Judgement:
     )
 
 
+def _fewer_playouts(player: Player) -> Player:
+    if not (isinstance(player, PlayoutPlayer) and player.budget.nodes):
+        return player
+    return searching(player, Budget(nodes=math.ceil(player.budget.nodes * _SHARE_FOR_A_ROLL)))
+
+
 class Analyst:
     """Whatever is cheap to solve is solved, and `player` judges the rest."""
 
@@ -49,7 +61,7 @@ class Analyst:
                 f"{player.name} picks moves but gives them no values, so it cannot judge them"
             )
         self.game, self.player, self.scale = game, player, measure_scale(game, player)
-        self.quick = one_ply(player) or player
+        self.quick = one_ply(player) or _fewer_playouts(player)
         """Judges luck, for which every roll has to be played."""
         self.rechecks = (
             self.scale.has_dice and type(player) is GreedyPlayer and player.depth is None
@@ -108,6 +120,9 @@ class TurnReview:
         """The index of the best move, and how `move` compares with it."""
         analyst, judgement, ranking = self.analyst, self.judgement, self.ranking
         found = assess(judgement, ranking[0], move, analyst.scale)
+        if isinstance(analyst.player, PlayoutPlayer) and not (found.solved or found.remark):
+            noise = _STANDARD_ERRORS * math.sqrt(len(ranking) / max(judgement.nodes, 1))
+            found = found._replace(verdict=found.verdict if found.severity >= noise else None)
         if not analyst.rechecks or found.severity < _DOUBTFUL or judgement.exact.any():
             return ranking[0], found
         # The best of many rough estimates is likely to be too high, and so is the loss.

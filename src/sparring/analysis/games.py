@@ -70,6 +70,9 @@ class GameAnalysis(Tabular):
     start: Position
     plies: NDArray[np.void]
     """A `PLY` for each."""
+    ending: str = ""
+    awarded: float | None = None
+    """These two are as in `Records`."""
 
     def __repr__(self) -> str:
         return f"<GameAnalysis of {self.title}>"
@@ -108,6 +111,13 @@ class GameAnalysis(Tabular):
             forced=row["forced"],
             luck=round(row["luck"], _DIGITS) + 0 if has_dice else None,
         )
+
+    def costliest(self) -> MoveAnalysis | None:
+        """The worst move, even if it is no error; None if no move lost anything."""
+        if not self.plies["loss"].any():
+            return None
+        by_cost = np.lexsort([self.plies[name] for name in ("loss", "severity", "verdict")])
+        return self.move_at(int(by_cost[-1]), self.positions)
 
     @property
     def moves(self) -> tuple[MoveAnalysis, ...]:
@@ -156,6 +166,8 @@ def analyse_games(
             game=records.game,
             start=recorded.start.copy(),
             plies=plies,
+            ending=recorded.ending,
+            awarded=None if math.isnan(recorded.awarded) else recorded.awarded + 0,
         )
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from sparring.analysis.games import GameAnalysis, MoveAnalysis
 from sparring.analysis.scale import Scale
+from sparring.analysis.sentences import result_in_words, who_played_better
 from sparring.analysis.verdict import VERDICTS, limits
 from sparring.games.rules import PASSED
 from sparring.records.records import Rejection
@@ -21,9 +22,6 @@ from sparring.statistics.intervals import Interval
 from sparring.statistics.losses import LossTally
 from sparring.tabular import Tabular, html_table
 from sparring.wording import counted
-
-LOOKAHEAD = "lookahead"
-"""The name of the evaluator that knows only the rules."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +71,9 @@ class Analysis(Tabular):
     def conclusion(self) -> str:
         moves = counted(sum(player.moves for player in self.players), "move")
         games = counted(len(self.games), "game")
-        words = f"{self.evaluator} judged {moves} in {games}. Losses are in {self.unit}."
-        if self.evaluator == LOOKAHEAD:
-            words += (
-                " It solves endings, but before them it sees only wins and losses a few moves away:"
-                " for more, give --player a trained model, or mcts:10000."
-            )
-        return words
+        result = result_in_words(self.games[0]) if len(self.games) == 1 else ""
+        judged = f"{self.evaluator} judged {moves} in {games}. Losses are in {self.unit}."
+        return " ".join(filter(None, (result, who_played_better(self.games), judged)))
 
     def _entries(self) -> Iterator[dict[str, Any]]:
         for game in self.games:
@@ -162,7 +156,8 @@ def summarise(evaluator: str, scale: Scale, games: Sequence[GameAnalysis]) -> An
 def game_summary(game: GameAnalysis) -> dict[str, Any]:
     """One game as JSON values."""
     moves = game.moves
-    heading = {name: getattr(game, name) for name in ("file", "number", "players", "result")}
+    names = "file", "number", "players", "result", "ending", "awarded"
+    heading = {name: getattr(game, name) for name in names}
     return heading | {
         "losses": [move.loss for move in moves],
         "moves": [vars(move) for move in moves],

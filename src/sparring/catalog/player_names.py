@@ -14,12 +14,14 @@ from sparring.outside.engines.command import CommandPlayer
 from sparring.outside.engines.gtp import GtpPlayer
 from sparring.outside.engines.uci import UciPlayer
 from sparring.outside.engines.ugi import UgiPlayer
-from sparring.search.budget import is_budget, parse_budget
+from sparring.search.budget import Budget, is_budget, parse_budget
+from sparring.search.levels import LEVELS
 
 MCTS = "mcts"
 OWN_ENGINES = {part.name: part for part in builtin_parts("engines")}
 PROTOCOLS = {engine.prefix: engine for engine in (UciPlayer, UgiPlayer, GtpPlayer)}
 """The engines that can play any game without dice."""
+_ENGINE_DEPTHS = (1, 2, 4, 7, 12)
 _IN_FILE = re.compile(r"(.*\.py)(?:\s*::?\s*([\w.]+))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -36,7 +38,7 @@ class PlayerName:
     option: str | None = None
     """An engine's command, a function's name, MCTS's playouts, or how to read a model file."""
     limit: str | None = None
-    """Meant as a depth or a budget, though it may be neither."""
+    """Meant as a depth, a budget or a level, though it may be none of them."""
 
     @property
     def runs_code(self) -> bool:
@@ -46,6 +48,20 @@ class PlayerName:
     @property
     def path(self) -> Path | None:
         return Path(self.stem) if self.kind == "model" else None
+
+
+def level_in(text: str) -> str | None:
+    """The one of `LEVELS` that `text` names."""
+    return level if (level := text.strip().lower()) in LEVELS else None
+
+
+def is_limit(text: str) -> bool:
+    return is_budget(text) or bool(level_in(text))
+
+
+def engine_limit(text: str) -> int | Budget:
+    """An engine has its own search, so its level is only a depth."""
+    return _ENGINE_DEPTHS[LEVELS.index(level)] if (level := level_in(text)) else parse_budget(text)
 
 
 def builtin_players(game: Domain | None) -> list[str]:
@@ -86,7 +102,7 @@ def _read_base(
     if (engine := engine_class(word)) and issubclass(engine, CommandPlayer) == bool(colon):
         command, at, limit = option.rpartition("@")
         # An ending that the protocol cannot pass on is the command's own.
-        if at and is_budget(limit) and engine.takes(parse_budget(limit)):
+        if at and is_limit(limit) and engine.takes(engine_limit(limit)):
             return PlayerName("engine", text, word, command.strip(), limit)
         return PlayerName("engine", text, word, option if colon else None)
     # Path's own tests raise on an overlong name.
@@ -111,8 +127,8 @@ def read_player(
     if whole.kind not in ("playouts", "unknown") or not base:
         return whole
     found = _read_base(base, is_path, game, exists)
-    if is_budget(limit):
-        is_limit = found.kind not in ("playouts", "unknown") or "@" not in base
+    if is_limit(limit):
+        has_limit = found.kind not in ("playouts", "unknown") or "@" not in base
     else:
-        is_limit = found.kind in ("built-in", "engine") or exists(base)
-    return replace(found, limit=limit) if is_limit else whole
+        has_limit = found.kind in ("built-in", "engine") or exists(base)
+    return replace(found, limit=limit) if has_limit else whole

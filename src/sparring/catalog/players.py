@@ -17,6 +17,9 @@ from sparring.catalog.player_names import (
     PlayerName,
     builtin_players,
     engine_class,
+    engine_limit,
+    is_limit,
+    level_in,
     read_player,
 )
 from sparring.errors import InputError, check_count, unknown_name
@@ -38,6 +41,7 @@ from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 from sparring.search.budget import FORMS, MAX_DEPTH, Budget, is_budget, parse_budget
+from sparring.search.levels import LEVELS, LevelPlayer
 from sparring.search.player import PlayoutPlayer, SearchingPlayer, searching
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
@@ -57,8 +61,9 @@ def load_player(
     """The player that a built-in name, an engine, a model, a file, a run or a function gives.
 
     `@N` after a name or a path searches N plies, unless a file has that whole name. `@5000n`,
-    `@20ms` and `@mcts:600` search within a budget. `depth` takes the same, as a number or as text
-    such as `"20ms"`. `name` is what results call it.
+    `@20ms` and `@mcts:600` search within a budget, and `@beginner` to `@expert` are levels for
+    people. `depth` takes the same, as a number or as text such as `"20ms"`. `name` is what
+    results call it.
 
     A function, which `"FILE.py:NAME"` gives too, has one of three forms. `f(board, player, moves)`
     returns one of the moves, and may also take `roll`, `history` and `rng`. `f(board, player)`
@@ -95,10 +100,13 @@ def find_player(
             "a player is a name, a path, a Model, a Player, or a function such as a fitted "
             f"estimator's `predict`, not {player!r}"
         )
-    elif named.limit is None or is_budget(named.limit):
+    elif named.limit is None or is_limit(named.limit):
         loaded = _at_depth(_load_base(game, named, timeout), named.limit)
     else:
-        raise InputError(f"@ takes {FORMS}, as in {named.base}@2, and not {named.limit[:40]!r}")
+        raise InputError(
+            f"@ takes a level ({', '.join(LEVELS)}), {FORMS}, as in {named.base}@2, "
+            f"and not {named.limit[:40]!r}"
+        )
     loaded = _at_depth(loaded, depth)
     if name not in (None, loaded.name):
         loaded = copy.copy(loaded)  # the caller's own keeps its name
@@ -118,7 +126,11 @@ def find_players(
 
 
 def _at_depth(player: Player, depth: int | str | Budget | None) -> Player:
-    limit = parse_budget(depth.removeprefix("@")) if isinstance(depth, str) else depth
+    limit = depth.removeprefix("@") if isinstance(depth, str) else depth
+    if isinstance(limit, str):
+        if (level := level_in(limit)) and not isinstance(player, CommandPlayer):
+            return _made_from(LevelPlayer(player, level), player.origin, level)
+        limit = engine_limit(limit)
     if limit is None:
         return player
     if isinstance(player, EnginePlayer):
@@ -165,7 +177,7 @@ def _load_engine(game: Domain, named: PlayerName, timeout: float) -> Player:
     if not isinstance(game, Game) or plays not in (game.name, "board games"):
         raise InputError(f"{_engine_form(named.stem)} plays {plays}, not {game.name}")
     command = () if named.option is None else (named.option,)
-    if command and named.limit and isinstance(depth := parse_budget(named.limit), int):
+    if command and named.limit and isinstance(depth := engine_limit(named.limit), int):
         check_count("the depth after @", depth, most=MAX_DEPTH)
     return _made_from(engine_class(named.stem)(game, *command, timeout), named.stem, *command)
 

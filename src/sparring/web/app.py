@@ -14,6 +14,7 @@ from fastapi.responses import JSONResponse
 from sparring.catalog.boards import side_names
 from sparring.errors import InputError, SparringError
 from sparring.players.player import Player
+from sparring.search.levels import LEVELS
 from sparring.web.guards import MAX_REQUEST_BYTES, Guard
 from sparring.web.roster import Roster
 from sparring.web.thinker import Thinker
@@ -88,6 +89,8 @@ def _setup(turns: Turns, roster: Roster) -> Json:
         "board": picture,
         "players": players,
         "coach": roster.coach,
+        "opponent": roster.opponent,
+        "levels": LEVELS,
         "formats": file_formats(game),
         "maxBytes": MAX_REQUEST_BYTES,
     }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sparring.analysis.analyst import gives_values
-from sparring.catalog.evaluators import TRUSTED, judging_depth, lookahead
+from sparring.catalog.evaluators import TRUSTED, judging_depth, playout_judge
 from sparring.catalog.player_names import MCTS, builtin_players, read_player
 from sparring.catalog.players import PlayerLike, load_player
 from sparring.errors import check_count, unknown_name
@@ -15,6 +15,7 @@ from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.runs.folder import open_run
 from sparring.search.budget import parse_budget
+from sparring.search.levels import LEVELS, LevelPlayer, has_levels, source_name
 from sparring.search.player import GuidedPlayer, SearchPlayer, searching
 from sparring.wording import counted
 
@@ -22,7 +23,9 @@ MAX_DEPTH_WITH_DICE = 3
 MAX_DEPTH_WITHOUT_DICE = 10
 BUDGETS = ("5000n", "50000n", "20ms", "200ms", "2s", "mcts:600")
 """What a player that can search may be given in place of a depth."""
-_PLAYOUTS = (100, 1000, 10_000)
+_PLAYOUTS = ("100", "1000", "10000", "200ms")
+_LEVEL_SECONDS = (0.5, 1, 2, 4, 8)
+"""Only slow rules reach these."""
 _BUILT_IN = "Built in"
 
 
@@ -43,8 +46,12 @@ class Entry:
         return BUDGETS if self.max_depth else ()
 
 
+def _at_level(player: Player, level: str) -> Player:
+    return LevelPlayer(player, level, _LEVEL_SECONDS[LEVELS.index(level)])
+
+
 class Roster:
-    """The given players, the champions of those that are run folders, and the built-in ones."""
+    """The given players, the built-in ones, the champions of run folders, and the levels."""
 
     def __init__(self, game: Game, given: Sequence[PlayerLike] = ()) -> None:
         self.game, has_dice = game, game.rules.max_rolls > 1
@@ -54,19 +61,19 @@ class Roster:
         self.entries = [self._entry(player, "Yours") for player in self.given]
         preferred = [*TRUSTED, game.benchmark, *builtin_players(game)]
         names = [name for name in dict.fromkeys(preferred) if name in builtin_players(game)]
-        names = [name for name in names if name != MCTS] + [f"{MCTS}:{n}" for n in _PLAYOUTS]
-        built_in = [self._entry(load_player(game, name), _BUILT_IN) for name in names]
-        if not any(entry.max_depth for entry in built_in):
-            # Playouts make the better opponent, but their values are too rough to find errors by.
-            untrained = load_player(game, f"{MCTS}:200ms"), lookahead(game)
-            built_in[:0] = [self._entry(player, _BUILT_IN) for player in untrained]
-        self.entries += built_in
+        judge = next((name for name in names if name in TRUSTED), "") or playout_judge(game).name
+        trees = [f"{MCTS}:{amount}" for amount in _PLAYOUTS]
+        names = list(dict.fromkeys([*(name for name in names if name != MCTS), *trees, judge]))
+        built_in = {name: self._entry(load_player(game, name), _BUILT_IN) for name in names}
+        self.entries += built_in.values()
         for source, player in zip(given, self.given, strict=True):
             self.entries += self._champions(source, player)
         # A player that was just trained is the one to meet, but seldom the one to learn from.
-        coaches = [e for e in built_in if e.name in TRUSTED] + self.entries
-        coaches.sort(key=lambda entry: entry.group == _BUILT_IN and not entry.max_depth)
-        self.coach = self.entries.index(next(entry for entry in coaches if entry.judges))
+        own = [] if judge in TRUSTED else self.entries[: len(given)]
+        self.coach = self.entries.index(next((e for e in own if e.judges), built_in[judge]))
+        levels = self._levels([*self.given, built_in[judge].load(), built_in[trees[0]].load()])
+        self.entries += levels.values()
+        self.opponent = 0 if given or judge in TRUSTED else self.entries.index(levels["medium"])
         self.player = functools.lru_cache(maxsize=8)(self._player)
 
     def _entry(self, player: Player, group: str) -> Entry:
@@ -74,6 +81,16 @@ class Roster:
         can_search = isinstance(player, GreedyPlayer) and not isinstance(player, GuidedPlayer)
         max_depth = max(depth, self._max_depth) if can_search else 0
         return Entry(player.name, group, lambda: player, depth, max_depth, gives_values(player))
+
+    def _levels(self, players: list[Player]) -> dict[str, Entry]:
+        """Those of the first of `players` that has any."""
+        sources = (each.source if isinstance(each, LevelPlayer) else each for each in players)
+        source = next(filter(has_levels, sources))
+        group = f"Levels of {source_name(source)}"
+        return {
+            level: Entry(level, group, functools.partial(_at_level, source, level), 1, 0, False)
+            for level in LEVELS
+        }
 
     def _champions(self, source: PlayerLike, player: Player) -> Iterator[Entry]:
         folder = read_player(source, self.game).path
@@ -95,6 +112,8 @@ class Roster:
     def _player(self, place: int, depth: int, budget: str | None = None) -> Player:
         entry = self.entries[check_count("the player", place, least=0, most=len(self.entries) - 1)]
         if budget is not None:
+            if budget in LEVELS and entry.max_depth:
+                return _at_level(entry.load(), budget)
             if budget not in entry.budgets:
                 raise unknown_name(f"budget for {entry.name}", budget[:20], entry.budgets)
             return searching(entry.load(), parse_budget(budget))

@@ -18,13 +18,13 @@ function spoken(budget) {
 
 export class Settings {
   /** `onChange(role)` hears of each change to a menu. */
-  constructor({ players, sides, coach }, onChange) {
-    Object.assign(this, { players, sides });
+  constructor({ players, sides, coach, opponent, levels }, onChange) {
+    Object.assign(this, { players, sides, levels });
     for (const [seat, id] of SEATS.entries()) {
       byId(`${id}-side`).append(sides[seat]);
       byId(id).append(option(PERSON, YOU));
       byId(`${id}-search`).ariaLabel = `How far ${sides[seat]} searches`;
-      this.#listPlayers(id, () => true, seat ? 0 : PERSON);
+      this.#listPlayers(id, () => true, seat ? opponent : PERSON);
     }
     this.#listPlayers("coach", ({ judges }) => judges, coach);
     for (const role of ROLES) {
@@ -46,7 +46,8 @@ export class Settings {
 
   #listPlayers(id, isOffered, chosen) {
     const groups = new Map();
-    this.players.forEach((player, place) => {
+    const isLevel = ([, { name }]) => this.levels.includes(name);
+    [...this.players.entries()].sort((a, b) => isLevel(b) - isLevel(a)).forEach(([place, player]) => {
       if (!isOffered(player)) return;
       if (!groups.has(player.group)) groups.set(player.group, html("optgroup", { label: player.group }));
       groups.get(player.group).append(option(place, player.name));
@@ -60,7 +61,8 @@ export class Settings {
     const { maxDepth = 0, budgets = [], depth, coachingDepth } = this.players[place] ?? {};
     const menu = byId(`${role}-search`);
     const depths = Array.from({ length: maxDepth || 1 }, (_, n) => option(n + 1, `depth ${n + 1}`));
-    menu.replaceChildren(...depths, ...budgets.map((budget) => option(budget, spoken(budget))));
+    const levels = role === "coach" ? [] : this.levels.map((level) => option(level, level));
+    menu.replaceChildren(...(maxDepth ? levels : []), ...depths, ...budgets.map((budget) => option(budget, spoken(budget))));
     const isOffered = [...menu.options].some(({ value }) => value === search);
     menu.value = isOffered ? search : ((role === "coach" ? coachingDepth : depth) ?? 1);
     menu.hidden = !maxDepth;

@@ -1,0 +1,57 @@
+"""Who won an analysed game, and who played better."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from sparring.analysis.games import GameAnalysis
+from sparring.games.rules import PASSED
+from sparring.records.records import CUT_OFF, DROPPED, REPEATED, RESIGNED
+from sparring.wording import counted
+
+_ALIKE = 0.9
+"""Two players are as good as each other if the one's mean loss is this share of the other's."""
+_DRAWS = {CUT_OFF: "A draw at the limit on turns.", REPEATED: "A draw by repetition."}
+_GIVEN_UP = {DROPPED: "dropped the cube", RESIGNED: "resigned"}
+
+
+def _names(game: GameAnalysis) -> tuple[str, str]:
+    first, second = game.players
+    return (f"{first} (first)", f"{second} (second)") if first == second else (first, second)
+
+
+def result_in_words(game: GameAnalysis) -> str:
+    """What the record awards comes first, since it counts the cube."""
+    points = game.result if game.awarded is None else game.awarded
+    if points is None:
+        return f"A player {_GIVEN_UP[game.ending]}." if game.ending in _GIVEN_UP else "Unfinished."
+    if not points:
+        return _DRAWS.get(game.ending, "A draw.")
+    winner, loser = _names(game)[:: 1 if points > 0 else -1]
+    size = counted(round(abs(points), 2) if points % 1 else int(abs(points)), "point")
+    margin = f" {size}" if game.game.has_gammons else f" by {size}" * (abs(points) != 1)
+    how = f": {loser} {_GIVEN_UP[game.ending]}" if game.ending in _GIVEN_UP else ""
+    return f"{winner} won{margin}{how}."
+
+
+def who_played_better(games: Sequence[GameAnalysis]) -> str:
+    """In these games, by the mean loss as a share of a win, which solved moves have too."""
+    totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
+    for game in games:
+        for seat, name in enumerate(_names(game) if len(games) == 1 else game.players):
+            plies = game.plies[game.plies["seat"] == seat]
+            moves = np.sum(plies["choice"] != PASSED)
+            totals[name] += plies["severity"].sum(), moves, plies["luck"].sum()
+    means = {name: lost / moves for name, (lost, moves, _) in totals.items() if moves}
+    if len(means) < 2:
+        return ""
+    better, other, *rest = sorted(means, key=means.__getitem__)
+    if rest:
+        return f"Of {len(means):,} players, {better} lost least a move."
+    is_clear = means[better] < _ALIKE * means[other]
+    words = f"{better} played better" if is_clear else "Both played about equally well"
+    if totals[better][2] == totals[other][2]:
+        return f"{words}."
+    luckier = max(means, key=lambda name: totals[name][2])
+    return f"{words}, and {'' if is_clear and luckier == better else luckier + ' '}was luckier."
