@@ -183,5 +183,6 @@ def test_a_game_with_no_evaluator_is_judged_by_playouts(request):
     # No search of a few plies can see that the edge is a poor answer to the centre.
     assert errors[2].remark is None and 1 not in errors
     assert analysis.conclusion.startswith("X won. X played better. mcts:")
-    rough = sparring.analyse(game, record_game(game, line), player="mcts:14", workers=1)
-    assert [move.number for _, move in rough.worst()] == [6]
+    rough = sparring.analyse(game, record_game(game, line), player="mcts:7", workers=1)
+    estimated = [move for move in rough.games[0].moves if not move.remark]
+    assert max(move.loss for move in estimated) > 0.3 and not any(m.verdict for m in estimated)

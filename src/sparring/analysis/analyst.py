@@ -7,7 +7,7 @@ import numpy as np
 
 from sparring.analysis.rolls import roll_values
 from sparring.analysis.scale import measure_scale
-from sparring.analysis.verdict import Assessment, assess
+from sparring.analysis.verdict import UNPROVEN, Assessment, assess
 from sparring.errors import InputError
 from sparring.games.game import Game
 from sparring.games.past import Past
@@ -120,7 +120,8 @@ class TurnReview:
         """The index of the best move, and how `move` compares with it."""
         analyst, judgement, ranking = self.analyst, self.judgement, self.ranking
         found = assess(judgement, ranking[0], move, analyst.scale)
-        if isinstance(analyst.player, PlayoutPlayer) and not (found.solved or found.remark):
+        is_certain = found.solved or found.remark not in (None, UNPROVEN)
+        if isinstance(analyst.player, PlayoutPlayer) and not is_certain:
             noise = _STANDARD_ERRORS * math.sqrt(len(ranking) / max(judgement.nodes, 1))
             found = found._replace(verdict=found.verdict if found.severity >= noise else None)
         if not analyst.rechecks or found.severity < _DOUBTFUL or judgement.exact.any():

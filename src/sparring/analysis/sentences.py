@@ -1,6 +1,6 @@
 """Who won an analysed game, and who played better."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,10 +21,13 @@ def _names(game: GameAnalysis) -> tuple[str, str]:
     return (f"{first} (first)", f"{second} (second)") if first == second else (first, second)
 
 
+def _points(game: GameAnalysis) -> float | None:
+    """The first seat's. What the record awards comes first, since it counts the cube."""
+    return game.result if game.awarded is None else game.awarded
+
+
 def result_in_words(game: GameAnalysis) -> str:
-    """What the record awards comes first, since it counts the cube."""
-    points = game.result if game.awarded is None else game.awarded
-    if points is None:
+    if (points := _points(game)) is None:
         return f"A player {_GIVEN_UP[game.ending]}." if game.ending in _GIVEN_UP else "Unfinished."
     if not points:
         return _DRAWS.get(game.ending, "A draw.")
@@ -33,6 +36,26 @@ def result_in_words(game: GameAnalysis) -> str:
     margin = f" {size}" if game.game.has_gammons else f" by {size}" * (abs(points) != 1)
     how = f": {loser} {_GIVEN_UP[game.ending]}" if game.ending in _GIVEN_UP else ""
     return f"{winner} won{margin}{how}."
+
+
+def who_won(games: Sequence[GameAnalysis]) -> str:
+    """The result of one game, or the wins of the two players of several."""
+    if len(games) == 1:
+        return result_in_words(games[0])
+    wins = Counter({name: 0 for game in games for name in game.players})
+    wins.update(game.players[points < 0] for game in games if (points := _points(game)))
+    if len(wins) != 2 or not wins.total():
+        return ""
+    (leader, most), (other, fewest) = wins.most_common()
+    return f"{leader} won {counted(most, 'game')}, and {other} won {fewest:,}."
+
+
+def _loser_without_luck(games: Sequence[GameAnalysis]) -> str | None:
+    """Of a single game. That player must have erred somewhere, or begun at a disadvantage."""
+    game, *others = games
+    if others or not game.result or game.game.rules.max_rolls > 1:
+        return None
+    return _names(game)[game.result > 0]
 
 
 def who_played_better(games: Sequence[GameAnalysis]) -> str:
@@ -50,6 +73,8 @@ def who_played_better(games: Sequence[GameAnalysis]) -> str:
     if rest:
         return f"Of {len(means):,} players, {better} lost least a move."
     is_clear = means[better] < _ALIKE * means[other]
+    if is_clear and better == _loser_without_luck(games):
+        return f"{better} made the smaller errors, of those that the judge sees."
     words = f"{better} played better" if is_clear else "Both played about equally well"
     if totals[better][2] == totals[other][2]:
         return f"{words}."

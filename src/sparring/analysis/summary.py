@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sparring.analysis.games import GameAnalysis, MoveAnalysis
 from sparring.analysis.scale import Scale
-from sparring.analysis.sentences import result_in_words, who_played_better
+from sparring.analysis.sentences import who_played_better, who_won
 from sparring.analysis.verdict import VERDICTS, limits
 from sparring.games.rules import PASSED
 from sparring.records.records import Rejection
@@ -71,9 +71,8 @@ class Analysis(Tabular):
     def conclusion(self) -> str:
         moves = counted(sum(player.moves for player in self.players), "move")
         games = counted(len(self.games), "game")
-        result = result_in_words(self.games[0]) if len(self.games) == 1 else ""
         judged = f"{self.evaluator} judged {moves} in {games}. Losses are in {self.unit}."
-        return " ".join(filter(None, (result, who_played_better(self.games), judged)))
+        return " ".join(filter(None, (who_won(self.games), who_played_better(self.games), judged)))
 
     def _entries(self) -> Iterator[dict[str, Any]]:
         for game in self.games:

@@ -35,7 +35,7 @@ def analyse(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Analysis:
-    """Judge every move of `records` by `player`: `best` if the game has one, or else a search.
+    """Judge every move of `records` by `player`: `best` if the game has one, or else MCTS.
 
     Whatever is cheap to solve is judged exactly, whoever the `player`. With dice, a model that has
     no `@` judges each apparent error again at two plies.

@@ -77,6 +77,11 @@ def label(text: object, x: float, y: float, colour: str, size: float = 17) -> st
     )
 
 
+def as_image(svg: str) -> str:
+    """The `src` of an image, which keeps its ids apart from those of other boards."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+
+
 class Board(ABC):
     kind: str
     """How the browser lets a person move on it: "squares" or "checkers"."""
@@ -175,9 +180,7 @@ class Board(ABC):
         return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{"".join(parts)}</svg>'
 
     def image(self, position: Position, dice: str | None = None) -> str:
-        """The `src` of an image, which keeps its ids apart from those of other boards."""
-        encoded = base64.b64encode(self.svg(position, dice).encode()).decode()
-        return f"data:image/svg+xml;base64,{encoded}"
+        return as_image(self.svg(position, dice))
 
     def html(self, position: Position) -> str:
         return f'<img src="{self.image(position)}" width="{_NOTEBOOK_WIDTH}" alt="The board">'

@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sparring.analysis.games import GameAnalysis, MoveAnalysis
+from sparring.analysis.sentences import result_in_words, who_played_better
 from sparring.analysis.summary import Analysis, PlayerAnalysis
 from sparring.analysis.verdict import evaluation_curve
 from sparring.boards.board import Board
+from sparring.boards.marks import BETTER, PLAYED, Mark, marked_image
 from sparring.report.document import Diagram, Plot, Report, Section, Table
 from sparring.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_PLAYERS, MOST_GAMES, MOST_ERRORS = 30, 12, 10
+MOST_PLAYERS, MOST_GAMES, MOST_LISTED, MOST_ERRORS = 30, 12, 200, 10
 
 
 def _size(value: float, sign: str = "") -> str:
@@ -103,16 +105,36 @@ def errors_table(errors: Sequence[tuple[GameAnalysis, MoveAnalysis]]) -> Table:
 
 
 def _diagram(game: GameAnalysis, move: MoveAnalysis, board: Board | None) -> Diagram:
-    position = game.positions[move.number - 1]
+    position, ply = game.positions[move.number - 1], game.plies[move.number - 1]
     text = " ".join(filter(None, (game.game.format_position(position), move.dice)))
     side = f" ({board.sides[move.seat]})" if board and board.sides[move.seat] != move.player else ""
+    verdict = f" ({_words(move)})" if _words(move) else ""
     caption = (
         f"{game.title}, move {move.number}. {move.player}{side} played {_played(move)}, and "
-        f"{move.better} is better by {_loss(move)} ({_words(move)}). Position: {text}"
+        f"{move.better} is better by {_loss(move)}{verdict}. Position: {text}"
     )
     if board is None:
         return Diagram(caption, text=game.game.draw(position))
-    return Diagram(caption, image=board.image(position))
+    marks = [
+        Mark(int(ply["choice"]), f"Played: {move.move}", PLAYED),
+        Mark(int(ply["best"]), f"Better: {move.better}", BETTER),
+    ]
+    children = game.game.children(position, roll := int(ply["roll"]))
+    return Diagram(caption, image=marked_image(board, position, roll, children, move.dice, marks))
+
+
+def _games_table(games: Sequence[GameAnalysis]) -> Table:
+    has_files = len({game.file for game in games}) > 1
+    rows = [
+        [
+            game.title if has_files else str(game.number),
+            " – ".join(game.players),
+            result_in_words(game),
+            who_played_better([game]),
+        ]
+        for game in games[:MOST_LISTED]
+    ]
+    return Table(["Game", "Players", "Result", "Play"], rows)
 
 
 def _draw_course(axes: "Axes", game: GameAnalysis) -> None:
@@ -133,7 +155,7 @@ def _draw_course(axes: "Axes", game: GameAnalysis) -> None:
     axes.legend(frameon=False)
 
 
-def _game_section(index: int, game: GameAnalysis, unit: str) -> Section:
+def _game_section(index: int, game: GameAnalysis, unit: str, board: Board | None) -> Section:
     from sparring.report.plots import new_figure
 
     figure, (axes,) = new_figure(
@@ -144,18 +166,23 @@ def _game_section(index: int, game: GameAnalysis, unit: str) -> Section:
     plot = Plot(
         f"game-{index}", figure, "The evaluation after each move. Larger dots are worse errors."
     )
+    story = f"{result_in_words(game)} {who_played_better([game])}"
+    worst = [_diagram(game, move, board)] if (move := game.costliest()) else []
     return Section(
-        f"{game.title}: {' against '.join(game.players)}", [plot, moves_table(game.moves)]
+        f"{game.title}: {' against '.join(game.players)}",
+        [story, plot, *worst, moves_table(game.moves)],
     )
 
 
 def analysis_report(analysis: Analysis, board: Board | None) -> Report:
     sections = [Section("Players", [players_table(analysis)])]
+    if len(analysis.games) > 1:
+        sections.append(Section("Games", [_games_table(analysis.games)]))
     if errors := analysis.worst(MOST_ERRORS):
         diagrams = [_diagram(game, move, board) for game, move in errors]
         sections.append(Section("The largest errors", [errors_table(errors), *diagrams]))
     shown = [game for game in analysis.games[:MOST_GAMES] if len(game.plies)]
-    sections += [_game_section(n, game, analysis.unit) for n, game in enumerate(shown, 1)]
+    sections += [_game_section(n, game, analysis.unit, board) for n, game in enumerate(shown, 1)]
     notes = [f"Rejected: {rejection}" for rejection in analysis.rejections[:MOST_ERRORS]]
     if hidden := len(analysis.games[MOST_GAMES:]):
         notes.append(

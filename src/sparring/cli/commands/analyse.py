@@ -28,12 +28,14 @@ def _print_json(analysis: "Analysis", **more: str) -> None:
 
 
 def _show(analysis: "Analysis", every_move: bool) -> None:
+    from sparring.analysis.sentences import result_in_words, who_played_better
     from sparring.report.analysis import errors_table, moves_table, players_table
 
     print(analysis.conclusion)
     if every_move or len(analysis.games) == 1:
         for game in analysis.games:
-            print(f"\n{game.title}")
+            story = f": {result_in_words(game)} {who_played_better([game])}"
+            print(f"\n{game.title}{story * (len(analysis.games) > 1)}")
             table = moves_table(game.moves)
             print_table(table.columns, table.rows)
     elif errors := analysis.worst():
@@ -58,7 +60,7 @@ def command(
         typer.Option(
             "--player",
             "--evaluator",
-            help=f"Judges the moves. Default: best, where the game has it. {options.PLAYER_HELP}",
+            help=f"Judges the moves. Default: best, or else mcts. {options.PLAYER_HELP}",
         ),
     ] = None,
     out: Annotated[
