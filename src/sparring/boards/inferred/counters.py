@@ -1,12 +1,12 @@
 """Tells the board itself from the counters that a file keeps in cells at its edge."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparring.games.shapes import Mask
+from sparring.kernel.types import Ints
 
 
-def board_area(shape: tuple[int, ...], counting: Mask, unlike: Mask, changing: Mask) -> NDArray:
+def board_area(shape: tuple[int, ...], counting: Mask, unlike: Mask, changing: Mask) -> Ints:
     """The numbers of the cells, in their rows, less any outer rows and columns of counters.
 
     Each mask has a flag for each cell. A cell that is `counting` is surely a counter. One that is

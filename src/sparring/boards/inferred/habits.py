@@ -31,7 +31,7 @@ class Habits:
         cells = game.layout.n_cells
         self.positions, self.rolls, after = self._sample(game)
         before, after = self.positions[:, :cells].astype(int), after[:, :cells].astype(int)
-        self.used = (before != 0).any(axis=0) | (after != 0).any(axis=0)
+        self.used: Mask = np.count_nonzero(before | after, axis=0) > 0
         self.usual = after[np.abs(np.sign(after)).argmax(axis=0), range(cells)]
         """A value other than 0 that each cell holds at times."""
 

@@ -27,9 +27,10 @@ class Pieces:
 
     def __init__(self, looks: Looks, habits: Habits, square: float, *, slides: bool) -> None:
         self._texts, self._habits, self._square = looks.pieces, habits, square
-        first, second = (_COLOURS.get(side.lower()) for side in looks.sides or ("", ""))
-        is_named = first is not None and second is not None and first != second
-        self.colours = (first, second) if is_named else (_COLOURS["yellow"], _COLOURS["red"])
+        names = [side.lower() for side in looks.sides or ()]
+        is_named = len(_COLOURS.keys() & names) == 2
+        first, second = names if is_named else ("yellow", "red")
+        self.colours = _COLOURS[first], _COLOURS[second]
         texts = list(looks.pieces.values())
         self._are_alone = len(set(texts)) == len(texts) > 1 and not any(
             not text or text.isascii() or text.isalnum() for text in texts
