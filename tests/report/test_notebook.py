@@ -18,8 +18,9 @@ MARKUP = "<script>alert(1)</script>"
 def pieces(result):
     """The drawing, x and y of each piece on the board that `result` shows."""
     svg = base64.b64decode(re.search(r'base64,([^"]+)"', result._repr_html_())[1])
-    uses = ElementTree.fromstring(svg).findall("{*}use")
-    return [(use.get("href"), float(use.get("x")), float(use.get("y"))) for use in uses]
+    placed = ElementTree.fromstring(svg).findall("{*}g[@transform]")
+    spots = (map(float, re.findall(r"[\d.]+", group.get("transform"))) for group in placed)
+    return [(group[0].get("href"), *spot) for group, spot in zip(placed, spots, strict=True)]
 
 
 def test_a_match_is_one_row_with_its_interval_in_two_columns():
@@ -77,7 +78,8 @@ def test_a_backgammon_board_shows_checkers_in_play_and_borne_off():
 
 
 def test_a_game_that_draws_itself_is_laid_out_as_it_draws(request):
-    result = sparring.moves(request.config.rootpath / "examples/ur.py", dice=2)
+    position = "{0}/{0} X".format(",".join("6100000000000000"))
+    result = sparring.moves(request.config.rootpath / "examples/ur.py", position, dice=2)
     (first, x, top), (second, same_x, bottom) = pieces(result)
     assert (first, second, x, bottom - top) == ("#piece0", "#piece1", same_x, 160)
 

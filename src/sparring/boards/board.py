@@ -164,12 +164,8 @@ class Board(ABC):
             place = self.places[name]
             x = place.box[0] + place.box[2] / 2
             heights = [place.y + level * place.rise for level in range(min(count, place.room))]
-            parts += [
-                f'<g transform="translate({x:g} {y:g})">{faces[name]}</g>'
-                if name in faces
-                else f'<use href="#{place.shape}{seat}" x="{x:g}" y="{y:g}"/>'
-                for y in heights
-            ]
+            face = faces.get(name, f'<use href="#{place.shape}{seat}"/>')
+            parts += [f'<g transform="translate({x:g} {y:g})">{face}</g>' for y in heights]
             if count > place.room:
                 parts.append(label(count, x, heights[-1], self.colours[1 - seat][1], 26))
         for name, text in self.written(position, dice).items():
