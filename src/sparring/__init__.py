@@ -28,6 +28,7 @@ _EXPORTS = {
     "api.records": ["summarise_records"],
     "api.report": ["write_run_report"],
     "api.reversibility": ["reversibility"],
+    "api.solve": ["solve", "Solution", "SolvedMove"],
     "api.tournament": ["tournament"],
     "api.train": ["train"],
     "measure.knowledge": ["KnowledgeResult"],

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pyspiel
 import pytest
-from support.game_files import STRIP, changed, write
+from support.game_files import EXAMPLES, STRIP, write
 
 import sparring
 from sparring.measure import exact as exact_module
@@ -60,12 +60,46 @@ def test_perfect_never_loses_and_a_match_agrees(cli):
     assert played.score == pytest.approx(result["score"], abs=0.003)  # 3.5 standard errors
 
 
-def test_games_without_an_exact_result_are_refused(cli, tmp_path, monkeypatch):
-    endless = changed(STRIP, ("if not board.all():", "if True:"))
-    for text, cause in ((endless, "can repeat"), ("MAX_PLIES = 3\n" + STRIP, "cut short")):
-        assert cause in cli("exact", write(tmp_path, text), "random").refusal
+def test_a_game_that_is_too_large_is_refused(cli, monkeypatch):
     monkeypatch.setattr(exact_module, "MAX_POSITIONS", 1000)
     assert "over 1,000 positions" in cli("exact", "backgammon", "random").refusal
+
+
+# The players push a counter along a track, and each wins at its own end.
+TUG = """\
+VALUES = range(9)
+MAX_PLIES = 9
+def start(): return [4]
+def moves(board, player): return [step for step in (-1, 1, 2) if 0 <= board[0] + step * player <= 8]
+def play(board, player, step): board[0] += step * player
+def outcome(board, player): return {0: -1, 8: 1}.get(board[0])
+"""
+
+
+def test_cycles_and_the_turn_limit_are_followed(tmp_path):
+    game = sparring.load_game(write(tmp_path, TUG))
+    for player in ("random", "perfect"):
+        assert_a_match_agrees(game, player, 10_000)
+    assert sparring.exact(game, "perfect").worst_score == 0.5
+    assert 0.1 < sparring.exact(game, "random").draw < 0.9
+    with pytest.raises(sparring.InputError, match="avoids the positions"):
+        sparring.exact(game, blank(game, 1))
+    with pytest.raises(sparring.InputError, match="with REPEATS"):
+        sparring.exact(write(tmp_path, "REPEATS = 3\n" + TUG), "random")
+
+
+def test_a_search_that_can_meet_the_turn_limit_is_refused(tmp_path):
+    game = sparring.load_game(write(tmp_path, "MAX_PLIES = 3\n" + STRIP))
+    assert sparring.exact(game, blank(game, 1)).draw == 1
+    with pytest.raises(sparring.InputError, match="heeds the turn limit"):
+        sparring.exact(game, blank(game, 2))
+
+
+def test_a_game_with_dice_and_cycles_is_followed():
+    game = sparring.load_game(EXAMPLES / "pig.py", goal=12)
+    for player in ("perfect", blank(game, 1)):
+        assert_a_match_agrees(game, player, 10_000)
+    assert sparring.exact(game, "perfect").worst_score == 0.5
 
 
 # Whoever takes the last counter wins, and a die says how many may be taken.

@@ -17,7 +17,7 @@ from sparring.outside.engines.ugi import UgiPlayer
 from sparring.search.budget import Budget, is_budget, parse_budget
 from sparring.search.levels import LEVELS
 
-MCTS = "mcts"
+MCTS, PERFECT = "mcts", "perfect"
 OWN_ENGINES = {part.name: part for part in builtin_parts("engines")}
 PROTOCOLS = {engine.prefix: engine for engine in (UciPlayer, UgiPlayer, GtpPlayer)}
 """The engines that can play any game without dice."""
@@ -97,7 +97,9 @@ def _read_base(
     """Built-in names come before paths."""
     word, colon, option = (part.strip() for part in text.partition(":"))
     word = "" if is_path else word.lower()
-    if not colon and word in builtin_players(game):
+    # Any board game takes `perfect`, though few can be solved, so it is listed only by those.
+    is_perfect = word == PERFECT and isinstance(game, Game) and not exists(text)
+    if not colon and (is_perfect or word in builtin_players(game)):
         return PlayerName("built-in", text, word)
     if (engine := engine_class(word)) and issubclass(engine, CommandPlayer) == bool(colon):
         command, at, limit = option.rpartition("@")

@@ -13,6 +13,7 @@ from sparring.catalog.named_files import warn_if_also_a_path
 from sparring.catalog.player_names import (
     MCTS,
     OWN_ENGINES,
+    PERFECT,
     PROTOCOLS,
     PlayerName,
     builtin_players,
@@ -43,6 +44,7 @@ from sparring.players.player import Player
 from sparring.search.budget import FORMS, MAX_DEPTH, Budget, is_budget, parse_budget
 from sparring.search.levels import LEVELS, LevelPlayer
 from sparring.search.player import PlayoutPlayer, SearchingPlayer, searching
+from sparring.solving.perfect import PerfectPlayer
 
 PlayerLike = str | Path | Model | Player | Callable[..., Any]
 _USUAL_PLAYOUTS = 1000
@@ -197,6 +199,8 @@ def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
     if named.kind in ("built-in", "engine"):
         warn_if_also_a_path(named.base)
     match named.kind:
+        case "built-in" if named.stem == PERFECT:
+            return _made_from(PerfectPlayer(board_game(game)), PERFECT)
         case "built-in" if named.stem != MCTS:
             builtin = game.parts("players").get(named.stem, random).create(game)
             return _made_from(builtin, named.stem)

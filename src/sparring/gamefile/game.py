@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.gamefile.agreement import FormComparison
-from sparring.gamefile.compiling import compile_or_interpret
+from sparring.gamefile.compiler.ranges import UNBOUNDED, outcome_range
+from sparring.gamefile.compiling import compile_or_interpret, facts_of
 from sparring.gamefile.copies import reduce_game
 from sparring.gamefile.declarations import Declarations
 from sparring.gamefile.encodings import default_encodings
@@ -84,6 +85,15 @@ class FileGame(Game):
 
     def byte_symmetries(self) -> IntRows:
         return self.structure.byte_symmetries
+
+    @cached_property
+    def _outcome_range(self) -> tuple[float, float]:
+        facts = facts_of(self.declared.program, self.layout)
+        return UNBOUNDED if self.is_interpreted else outcome_range(facts)
+
+    def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
+        low, high = self._outcome_range
+        return np.array([(low, high), (-high, -low)], np.float32)[positions[:, -1]]
 
     def parse_position(self, text: str) -> Position:
         return self.layout.parse(text)

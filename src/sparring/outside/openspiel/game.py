@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.errors import InputError
 from sparring.games.encoding import Encoding
@@ -111,6 +112,10 @@ class OpenSpielGame(Game):
             moves=self._children,
             outcome=self._outcome,
         )
+
+    def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
+        ends = self.spiel.min_utility(), self.spiel.max_utility()
+        return np.tile(np.array(ends, np.float32), (len(positions), 1))
 
     def own_board(self, position: Position, roll: int | None = None) -> Any:
         state = self.states.state(position) if roll is None else self._turn(position, roll)[0]

@@ -1,0 +1,1 @@
+"""Proves the value of a position under best play."""
