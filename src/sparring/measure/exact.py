@@ -66,8 +66,9 @@ def _rate_edges(
 def _spans(firsts: Indices, numbers: Indices) -> Indices:
     """For each n of `numbers`, all from `firsts[n]` up to `firsts[n + 1]`."""
     counts = firsts[numbers + 1] - firsts[numbers]
-    spans: Indices = np.repeat(firsts[numbers] - counts.cumsum() + counts, counts)
-    return spans + np.arange(len(spans), dtype=np.int32)
+    starts = np.repeat(firsts[numbers] - counts.cumsum() + counts, counts)
+    spans: Indices = (starts + np.arange(len(starts))).astype(np.int32)
+    return spans
 
 
 class _Game:

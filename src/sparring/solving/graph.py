@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import time
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def find_nodes(
     for index in range(len(positions)):
         prefetch(links.keys, (links.slots[nodes[index]] - 1) * links.packing.words)
     for index in range(len(positions)):
-        slot = _slot_from(links, keys[index], np.int64(nodes[index]))
+        slot = _slot_from(links, keys[index], int(np.int64(nodes[index])))
         if may_add and not links.slots[slot]:
             node = links.counts[NODES]
             for word in range(links.packing.words):
@@ -212,7 +213,7 @@ class Graph:
         del links
         for name, (shape, dtype) in forms.items():
             if (old := getattr(self.links, name)).shape != shape:
-                new = np.zeros(shape, dtype)
+                new: Any = np.zeros(shape, dtype)
                 if name != "slots":
                     new[: len(old)] = old
                 self.links = dataclasses.replace(self.links, **{name: new})
