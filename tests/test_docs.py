@@ -124,6 +124,6 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_code_names_only_pages_that_exist():
-    files = [ROOT / "Makefile", *ROOT.glob("src/**/*.py"), *ROOT.glob("benchmarks/**/*.py")]
+    files = [ROOT / "make.py", *ROOT.glob("src/**/*.py"), *ROOT.glob("benchmarks/**/*.py")]
     named = {page for file in files for page in re.findall(r"docs/[\w/-]+\.md", file.read_text())}
     assert named and named <= {f"docs/{name(page)}" for page in MANUAL}

@@ -22,7 +22,9 @@ MINE = b"my own work"
 
 
 def files_in(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
 
 
 def small_report(title="A title"):
@@ -62,7 +64,7 @@ def test_a_file_found_at_the_moment_of_writing_is_kept_and_so_is_the_result(
     written, path = files_in(tmp_path), tmp_path / name
     path.write_bytes(mine := written[name] * is_edited + MINE)
     beside = name.replace(".", "-2.")
-    with pytest.raises(InputError, match=f"left alone, and the result is in .*{beside}"):
+    with pytest.raises(InputError, match=f"left alone, and the result is in .*{Path(beside).name}"):
         write_report(small_report(), tmp_path, "report")
     assert files_in(tmp_path) == written | {name: mine, beside: written[name]}
 

@@ -1,8 +1,7 @@
 import dataclasses
-import fcntl
 import itertools
 import json
-import shlex
+import os
 import signal
 import subprocess
 import sys
@@ -17,10 +16,13 @@ from support.othello_play import random_game
 
 import sparring
 from sparring.builtin.othello.routes import line_to
+from sparring.io.command_lines import join_command
 from sparring.kernel.cache import cache_folder
 from sparring.outside.engines import process
 from sparring.outside.engines.player import engines_running
 
+IS_WINDOWS = sys.platform == "win32"
+QUITS = join_command([sys.executable, "-S", "-c", "pass"])
 BLACK_PASSES = "F5D6C5F4D3E3F2C6G5B5A5B4B3C4C3A6A7A3F3E6C7B6D7D8B8E7F7E8C8A8A4F8A2B7"
 
 
@@ -37,15 +39,20 @@ class Fake:
 
     def name(self, fault="none", game=0):
         words = (sys.executable, "-I", "-S", fake_engine.__file__, self.lock, fault, game)
-        return "gtp:" + shlex.join(map(str, words))
+        return "gtp:" + join_command(map(str, words))
 
     def has_gone(self):
         """Whether every process that it started has ended."""
-        with self.lock.open("a") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return False
+        try:
+            if IS_WINDOWS:
+                self.lock.rename(self.lock.with_suffix(".free")).rename(self.lock)
+            else:
+                import fcntl
+
+                with self.lock.open("a") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return False
         return True
 
 
@@ -114,7 +121,7 @@ def test_a_board_that_no_game_leads_to_is_named(fake, cli):
     [
         ("dies", "exited with status 1 before it answered 'genmove black'"),
         ("dies", "\n  out of hash table\n"),
-        ("crashes", "died of signal 9"),
+        ("crashes", "exited with status 9" if IS_WINDOWS else "died of signal 9"),
         ("deserts", "exited with status 3"),
         ("hangs", "no answer to 'genmove black' within 3 s"),
         ("babbles", "no answer to 'genmove black' within 3 s"),
@@ -173,7 +180,8 @@ def test_an_sprt_and_a_tournament_keep_their_games_too(fake, cli):
 
 
 @pytest.mark.parametrize(
-    ("stop", "workers", "status"), [(signal.SIGINT, 2, 130), (signal.SIGKILL, 1, -9)]
+    ("stop", "workers", "status"),
+    [(signal.SIGTERM, 1, 1)] if IS_WINDOWS else [(signal.SIGINT, 2, 130), (signal.SIGKILL, 1, -9)],
 )
 def test_a_stuck_engine_and_its_child_end_with_sparring(fake, stop, workers, status):
     words = ("match", "othello", fake.name("hangs", 1), "random", "--workers", str(workers))
@@ -189,10 +197,17 @@ def test_a_stuck_engine_and_its_child_end_with_sparring(fake, stop, workers, sta
             command.kill()
 
 
+def test_a_programs_path_may_have_spaces_and_no_quotes(cli, tmp_path):
+    program = tmp_path / f"my best engine{'.bat' * IS_WINDOWS}"
+    program.write_text("@exit %1\n" if IS_WINDOWS else '#!/bin/sh\nexit "$1"\n')
+    program.chmod(0o755)
+    assert "exited with status 7" in cli("match", "othello", f"gtp:{program} 7", "random").err
+
+
 def test_no_shell_reads_the_command(cli, tmp_path):
     outcome = cli("match", "othello", f"gtp:true; touch {tmp_path}/a", "random")
     assert "'true;' is not found" in outcome.refusal
-    outcome = cli("match", "othello", f"gtp:true $(touch {tmp_path}/a) > {tmp_path}/b", "random")
+    outcome = cli("match", "othello", f"gtp:{QUITS} $(touch {tmp_path}/a) > {tmp_path}/b", "random")
     assert "exited with status 0" in outcome.err
     assert not list(tmp_path.iterdir())
 
@@ -202,10 +217,10 @@ def test_no_shell_reads_the_command(cli, tmp_path):
     [
         ("othello", ["gtp:no-such-engine -l 1"], "'no-such-engine' is not found"),
         ("othello", ["gtp: "], "needs a command"),
-        ("othello", ["gtp:true 'a"], "No closing quotation"),
+        *[("othello", ["gtp:true 'a"], "No closing quotation")] * (not IS_WINDOWS),
         ("othello", ["gnubg"], "plays backgammon, not othello"),
         ("backgammon", ["gtp:true"], "GTP has no dice"),
-        ("backgammon", ["gnubg@x"], "@ takes a depth"),
+        ("backgammon", ["gnubg@x"], "a depth from 1"),
         ("backgammon", ["gnugb"], "did you mean 'gnubg'"),
         ("othello", ["gtp:true", "--engine-timeout", "nan"], "timeout must be above 0"),
     ],
@@ -242,8 +257,12 @@ connection.sendall({reply!r})
 def test_a_faulty_gnubg(tmp_path, monkeypatch, reply, cause):
     program = tmp_path / "gnubg"
     program.write_text(f"#!{sys.executable} -S\n" + FAKE_GNUBG.format(reply=reply))
+    if IS_WINDOWS:
+        (tmp_path / "gnubg.bat").write_text(
+            "@" + join_command([sys.executable, "-S", str(program)])
+        )
     program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     with pytest.raises(sparring.PlayerError, match=r"Position: 4HPwATDgc/ABMA, dice \d\d") as error:
         sparring.match("backgammon", "gnubg", "pubeval", workers=1)
     assert cause in str(error.value)

@@ -1,12 +1,12 @@
 """Outside engines for tests: real ones where they are installed, and a scripted one."""
 
-import shlex
 import sys
 from pathlib import Path
 
 import pytest
 
 import sparring
+from sparring.io.command_lines import join_command
 from sparring.outside.engines.process import find_program
 
 SCRIPTED = Path(__file__).with_name("scripted_engine.py")
@@ -20,4 +20,4 @@ def installed(program):
 
 
 def scripted(protocol, log, *answers):
-    return f"{protocol}:" + shlex.join([sys.executable, "-S", str(SCRIPTED), str(log), *answers])
+    return f"{protocol}:" + join_command([sys.executable, "-S", str(SCRIPTED), str(log), *answers])

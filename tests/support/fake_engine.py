@@ -4,7 +4,6 @@ Arguments: a file, which it and its children lock while they live; a fault; and 
 the fault strikes, counted from 1.
 """
 
-import fcntl
 import os
 import subprocess
 import sys
@@ -33,7 +32,7 @@ def misbehave(fault, lock):
         os.kill(os.getpid(), 9)
     if fault in ("hangs", "deserts"):
         nap = [sys.executable, "-S", "-c", "import time; time.sleep(60)"]
-        subprocess.Popen(nap, pass_fds=[lock.fileno()])
+        subprocess.Popen(nap, stdin=lock)
         print("stuck", file=lock, flush=True)
         sys.exit(3) if fault == "deserts" else time.sleep(60)
     while fault in ("babbles", "floods"):
@@ -43,7 +42,10 @@ def misbehave(fault, lock):
 
 
 def main(lock, fault, fatal_game):
-    fcntl.flock(lock, fcntl.LOCK_SH)
+    if sys.platform != "win32":  # there, to have it open is to lock it
+        import fcntl
+
+        fcntl.flock(lock, fcntl.LOCK_SH)
     print("===== A fake engine =====\nready", flush=True)
     board, turn, games = {}, 1, 0
     for line in sys.stdin:

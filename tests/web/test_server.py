@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shlex
 import signal
 import socket
 import subprocess
@@ -14,6 +13,7 @@ import pytest
 from support import fake_engine
 
 import sparring
+from sparring.io.command_lines import join_command
 from sparring.records.text import parse_records
 from sparring.web import thinker
 from sparring.web.guards import MAX_REQUEST_BYTES
@@ -234,7 +234,9 @@ def test_a_pasted_game_keeps_its_ending_when_it_is_downloaded(gammon):
 
 def test_an_engine_from_the_command_line_plays_and_is_stopped(tmp_path):
     (lock := tmp_path / "lock").touch()
-    command = shlex.join([sys.executable, "-I", "-S", fake_engine.__file__, str(lock), "none", "0"])
+    command = join_command(
+        [sys.executable, "-I", "-S", fake_engine.__file__, str(lock), "none", "0"]
+    )
     with visiting("othello", [f"gtp:{command}"]) as visitor:
         turn = visitor.ask("read", text="f5")["turns"][-1]
         choice = visitor.ask("choose", position=turn["position"], player=0, depth=1)
@@ -243,6 +245,7 @@ def test_an_engine_from_the_command_line_plays_and_is_stopped(tmp_path):
     assert "quit" in lock.read_text()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there, Ctrl-C needs a console")
 def test_the_command_serves_until_interrupted():
     command = [sys.executable, "-m", "sparring", "play", "othello", "--no-browser", "--json"]
     with subprocess.Popen(

@@ -1,6 +1,5 @@
 """`--engine-option`: writes options into the names of the engines that have them."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ from sparring.catalog.games import board_game
 from sparring.catalog.player_names import PROTOCOLS, read_player
 from sparring.errors import InputError
 from sparring.games.domain import Domain
+from sparring.io.command_lines import join_command
 from sparring.outside.engines.command import split_option
 from sparring.players.failure import DEFAULT_TIMEOUT
 
@@ -50,6 +50,6 @@ def with_engine_options(
     named = list(players)
     for index, share in shares.items():
         prefix, _, command = players[index].partition(":")
-        words = "".join(f"{shlex.quote(f'{key}={wanted[key]}')} " for key in share)
-        named[index] = f"{prefix}:{words}{command.strip()}"
+        words = join_command(f"{key}={wanted[key]}" for key in share)
+        named[index] = f"{prefix}:{f'{words} {command}'.strip()}"
     return named

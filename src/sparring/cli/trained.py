@@ -1,9 +1,9 @@
 """What `sparring train` says at the end: how strong the player is, and what to type next."""
 
-import shlex
 from typing import Any
 
 from sparring.arena.ladder import MCTS_EXPLAINED, LadderStrength
+from sparring.io.command_lines import shell_command
 from sparring.learn.training import TrainResult
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run, open_run
@@ -21,7 +21,7 @@ def explicit_command(game: str, run: Run) -> str:
     assert run.automatic
     options = {"games": run.automatic["games"], **run.automatic["settings"], "seed": run.seed}
     words = [f"--{name.replace('_', '-')}={_typed(value)}" for name, value in options.items()]
-    return shlex.join(["sparring", "train", game, run.method, *words, f"--out={run.path}-again"])
+    return shell_command(["sparring", "train", game, run.method, *words, f"--out={run.path}-again"])
 
 
 def _in_words(strength: LadderStrength) -> str:
@@ -49,6 +49,6 @@ def show_trained(typed: str, result: TrainResult, strength: LadderStrength | Non
     if run.automatic:
         print(f"To repeat the run that Sparring chose:\n  {explicit_command(typed, run)}")
     if strength:
-        play = shlex.join(["sparring", "play", typed, f"{run.path}@200ms"])
+        play = shell_command(["sparring", "play", typed, f"{run.path}@200ms"])
         print(f"To play against it:\n  {play}")
     print(f"weights_sha256 {result.weights_sha256}")

@@ -3,7 +3,6 @@
 A remedy is offered if the run has the settings that it names, so it fits any learner.
 """
 
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, Self
 from sparring.diagnose.finding import Reading
 from sparring.diagnose.replay import Replay
 from sparring.games.game import Game
+from sparring.io.command_lines import shell_command
 from sparring.learn.self_play.schedule import Curve, falling
 from sparring.models.architecture import Evaluator
 from sparring.runs.folder import Run, champion_path
@@ -48,7 +48,7 @@ def typed(settings: Settings) -> str:
         else:
             is_list = isinstance(value, list | tuple)
             words += [f"--{flag}", ",".join(map(str, value)) if is_list else str(value)]
-    return shlex.join(words)
+    return shell_command(words)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """The `sparring` commands that a diagnosis suggests, ready to paste."""
 
 import itertools
-import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from sparring.diagnose.advice import RATE, Remedy, Settings, Situation, typed
+from sparring.io.command_lines import shell_command
 from sparring.learn.self_play.schedule import Curve, falling
 from sparring.learn.settings import MODEL_SETTINGS
 from sparring.runs.folder import Run
@@ -50,7 +50,9 @@ class Commands:
             if value is not None and (value != defaults.get(name) or name in ("model", *advised))
         }
         options = {self.run.unit: steps, **given, **({"seed": seed} if seed else {}), "out": out}
-        return f"{shlex.join(['sparring', 'train', self.game, self.run.method])} {typed(options)}"
+        return (
+            f"{shell_command(['sparring', 'train', self.game, self.run.method])} {typed(options)}"
+        )
 
     def new_run(self, settings: Settings, steps: int, advised: Collection[str] = ()) -> str:
         """In a folder beside the run. It keeps as many champions, whatever its length."""
@@ -82,8 +84,8 @@ class Commands:
 
     def automatic(self, minutes: float) -> str:
         options = typed({"minutes": f"{minutes:g}", "out": self._free_folder()})
-        return f"{shlex.join(['sparring', 'train', self.game])} {options}"
+        return f"{shell_command(['sparring', 'train', self.game])} {options}"
 
     def trying(self) -> str:
         game = ["--game", self.game] * self.needs_game
-        return shlex.join(["sparring", "diagnose", str(self.run.path), *game, "--try"])
+        return shell_command(["sparring", "diagnose", str(self.run.path), *game, "--try"])

@@ -3,12 +3,32 @@
 import os
 import re
 import shutil
+import sys
+import time
 import uuid
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 _DRAFT = re.compile(r"\.(.+)\.[0-9a-f]{8}\.part")
+PATIENCE_SECONDS, _RETRY_SECONDS = 10.0, 0.02
+_LOCKS_OPEN_FILES = sys.platform == "win32"
+_Result = TypeVar("_Result")
+
+
+def when_free(change: Callable[[], _Result]) -> _Result:
+    """`change()` to a file, which Windows refuses for as long as another process has that open."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return change()
+        except PermissionError as error:
+            if not _LOCKS_OPEN_FILES:
+                raise
+            if time.monotonic() > deadline:
+                cause = "another program has it open, or it is read-only"
+                raise PermissionError(error.errno, cause, error.filename) from error
+        time.sleep(_RETRY_SECONDS)
 
 
 def write_whole(
@@ -33,7 +53,7 @@ def write_whole(
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        move(draft, path)
+        when_free(lambda: move(draft, path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:

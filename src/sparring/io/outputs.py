@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import IO
 
 from sparring.errors import InputError
-from sparring.io.files import write_whole
+from sparring.io.files import when_free, write_whole
 
 _SEAL = re.compile(rb"Written by sparring ([\w -]{1,80}), sha256 ([0-9a-f]{64})")
 
@@ -90,7 +90,7 @@ def building_folder(folder: Path) -> Iterator[Path]:
         yield draft
         check_new_folder(folder)
         if not folder.exists():
-            draft.rename(folder)
+            when_free(lambda: draft.rename(folder))
             return
         # An empty folder is filled, not replaced: it may be a mount, or where the user's shell is.
         for entry in list(draft.glob("[!.]*")):

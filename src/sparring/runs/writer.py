@@ -17,7 +17,7 @@ import numpy as np
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.games.game import Game
-from sparring.io.files import final_name, write_whole
+from sparring.io.files import final_name, when_free, write_whole
 from sparring.io.outputs import check_folder
 from sparring.kernel.types import NUMBA_VERSION
 from sparring.models.file import FORMAT_VERSION as MODEL_VERSION
@@ -135,7 +135,7 @@ class RunWriter:
     def _save_rows(self) -> None:
         text = self._metrics.as_csv(self._saved_rows)
         if self._saved_rows:
-            with (self.folder / METRICS).open("ab") as file:
+            with when_free(lambda: (self.folder / METRICS).open("ab")) as file:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())

@@ -1,7 +1,6 @@
 """`sparring diagnose`."""
 
 import os
-import shlex
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ import typer
 from sparring.cli import options
 from sparring.cli.help import Job
 from sparring.cli.output import print_json, print_table, showing_progress
+from sparring.io.command_lines import shell_command
 
 if TYPE_CHECKING:
     from sparring.diagnose.diagnosis import Diagnosis
@@ -115,4 +115,4 @@ def command(
         given = {"--game": game, "--metrics": metrics, "--out": None if diagnosis.run else "report"}
         words = [str(word) for pair in given.items() if pair[1] for word in pair]
         words += ["--try"] * bool(diagnosis.tried)
-        print(f"For all the evidence: {shlex.join(['sparring', 'report', *run, *words])}")
+        print(f"For all the evidence: {shell_command(['sparring', 'report', *run, *words])}")

@@ -197,8 +197,10 @@ def _target() -> Any:
 
 def _machine() -> Any:
     triple, processor, features = _target()
+    # On Windows, the small model's 32-bit offsets overflow on loading. These others are Numba's.
+    reloc, model = ("static", "jitdefault") if sys.platform == "win32" else ("pic", "small")
     return binding.Target.from_triple(triple).create_target_machine(
-        processor, features, opt=2, reloc="pic", codemodel="small", jit=True
+        processor, features, opt=2, reloc=reloc, codemodel=model, jit=True
     )
 
 

@@ -1,17 +1,17 @@
 """An engine that the user names by its command line, as in `gtp:COMMAND`."""
 
 import re
-import shlex
 from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from sparring.errors import InputError, unknown_name
 from sparring.games.game import Game
+from sparring.io.command_lines import split_command
 from sparring.kernel.random import MAX_SEED
 from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.player import AnySession, EnginePlayer, Session
-from sparring.outside.engines.process import EngineFault, EngineProcess, find_program
+from sparring.outside.engines.process import EngineFault, EngineProcess, find_program, program_path
 from sparring.outside.engines.words import move_words
 from sparring.outside.picking import History
 from sparring.players.player import Player
@@ -22,7 +22,7 @@ LUCK = "sparring-luck"
 
 UGI and NBoard may add a second, for a player whose luck differs between the games of a pair.
 """
-_LISTED_MOVES = 30
+_LISTED_MOVES, _LONGEST_PATH_WORDS = 30, 12
 
 
 def read_luck(text: str, player: Player) -> int | None:
@@ -36,6 +36,14 @@ def split_option(word: str) -> tuple[str, str] | None:
     """The parts of `NAME=VALUE`. The path of a program is none, whatever it holds."""
     found = re.fullmatch(r"\s*([^=/\\\s][^=/\\]*?)\s*=\s*(.*?)\s*", word)
     return (found[1], found[2]) if found and word.isprintable() else None
+
+
+def _with_program(words: list[str]) -> tuple[str, ...]:
+    """The program's path may have spaces and no quotes, as in `C:\\Program Files\\engine.exe`."""
+    for count in range(1, min(len(words), _LONGEST_PATH_WORDS) + 1):
+        if program := program_path(" ".join(words[:count])):
+            return program, *words[count:]
+    return find_program(words[0]), *words[1:]
 
 
 class CommandSession(Session):
@@ -110,7 +118,7 @@ class CommandPlayer(EnginePlayer[AnySession]):
             form = f"{self.prefix}:COMMAND"
             raise InputError(f"{self.title} has no dice, so {form} cannot play {game.name}")
         try:
-            words = shlex.split(command)
+            words = split_command(command)
         except ValueError as error:
             raise InputError(f"cannot read the command in {self.name!r}: {error}") from None
         self.options: dict[str, str] = {}
@@ -119,7 +127,7 @@ class CommandPlayer(EnginePlayer[AnySession]):
         if not words or "\0" in command:
             usual = f"{self.prefix}:{self.example}"
             raise InputError(f"{self.prefix}: needs a command after it, as in {usual!r}")
-        self.command, self._words = command, (find_program(words[0]), *words[1:])
+        self.command, self._words = command, _with_program(words)
 
     def at_depth(self, depth: int | Budget) -> "CommandPlayer[AnySession]":
         if not self.takes(depth):

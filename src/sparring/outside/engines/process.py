@@ -2,15 +2,14 @@
 
 import contextlib
 import os
+import queue
 import re
-import selectors
 import shutil
-import signal
 import socket
 import subprocess
-import sys
 import sysconfig
 import tempfile
+import threading
 import time
 import weakref
 from collections.abc import Mapping, Sequence
@@ -19,13 +18,14 @@ from typing import Any
 from sparring.errors import InputError
 from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import Position
+from sparring.outside.engines.process_tree import start_tree
 
 MAX_LINE_BYTES = 1 << 20
 _LOG_BYTES, _LOG_LINES = 600, 5
 _POLL_SECONDS, _EXIT_SECONDS = 0.05, 1.0
-# It leads the engine's process group, and ends the group when its own input closes. So even a
-# Sparring that is killed outright leaves no engine behind, nor any child of one.
-_KEEPER = (sys.executable, "-I", "-S", "-c", "import os; os.read(0, 1); os.killpg(0, 9)")
+_CHUNK_BYTES, _WAITING_CHUNKS = 1 << 16, 64
+_Chunks = queue.Queue[tuple[object, bytes]]
+"""What was read, and from which stream. An empty one is that stream's end."""
 
 
 class EngineFault(Exception):
@@ -37,24 +37,33 @@ class EngineFault(Exception):
         """Where it happened, if that is before the position that the engine was asked about."""
 
 
-def find_program(name: str, advice: str = "") -> str:
+def program_path(name: str) -> str | None:
     """On the PATH, beside Sparring's own command, or in Debian's folders for games."""
     folders = (*os.get_exec_path(), sysconfig.get_path("scripts"), "/usr/games", "/usr/local/games")
-    found = shutil.which(os.path.expanduser(name), path=os.pathsep.join(folders))  # noqa: PTH111
-    if found is None:
+    name, path = os.path.expanduser(name), os.pathsep.join(folders)  # noqa: PTH111
+    # Before Python 3.12, `which` adds no suffix to a name that has a folder.
+    return shutil.which(name, path=path) or shutil.which(f"{name}.exe", path=path)
+
+
+def find_program(name: str, advice: str = "") -> str:
+    if (found := program_path(name)) is None:
         raise InputError(f"the engine {name!r} is not found, or is not executable{advice}")
     return found
 
 
-def _end_group(processes: list[subprocess.Popen[bytes]], channels: contextlib.ExitStack) -> None:
-    # The keeper has not been waited for, so its number cannot have passed to another group.
-    with contextlib.suppress(OSError):
-        os.killpg(processes[0].pid, signal.SIGKILL)
-    for process in processes:
-        process.kill()
-        with process:  # closes its pipes, and waits
-            pass
-    channels.close()
+def _pass_on(stream: Any, chunks: _Chunks, has_ended: threading.Event) -> None:
+    """A thread's work. Windows cannot wait on several pipes at once, nor on one for a time."""
+    with stream:
+        data = b"\n"
+        while data:
+            try:
+                data = stream.read(_CHUNK_BYTES)
+            except OSError:
+                data = b""
+            while not has_ended.is_set():
+                with contextlib.suppress(queue.Full):
+                    chunks.put((stream, data), timeout=_POLL_SECONDS)
+                    break
 
 
 class EngineProcess:
@@ -72,36 +81,29 @@ class EngineProcess:
         own_home: bool = False,
     ) -> None:
         self._timeout, self._request, self._sent_at = timeout, "", time.monotonic()
-        self._unread, self._log = b"", b""
-        self._channels = contextlib.ExitStack()
+        self._unread, self._log, self._has_exited = b"", b"", False
+        self._chunks: _Chunks = queue.Queue(_WAITING_CHUNKS)
+        self._ending, self._has_ended = contextlib.ExitStack(), threading.Event()
+        self._ending.callback(self._has_ended.set)
+        self.kill = weakref.finalize(self, self._ending.close)
         variables = {**os.environ, **(environment or {})}
         if own_home:
-            variables["HOME"] = self._channels.enter_context(tempfile.TemporaryDirectory())
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        keeper = subprocess.Popen(
-            _KEEPER, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0
-        )
-        processes = [keeper]
-        self.kill = weakref.finalize(self, _end_group, processes, self._channels)
+            home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            variables["HOME"] = self._ending.enter_context(home)
         try:
-            self._process = subprocess.Popen(
-                command,
-                bufsize=0,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=variables,
-                process_group=keeper.pid,
-            )
+            self._process = start_tree(command, variables, self._ending)
         except OSError as error:
             self.kill()
             raise EngineFault(f"could not start: {error.strerror}") from error
-        processes.append(self._process)
+        self.pid = self._process.pid
         self._requests: Any = self._process.stdin
-        self._replies: Any = self._process.stdout
-        self._selector = self._channels.enter_context(selectors.DefaultSelector())
-        for stream in (self._replies, self._process.stderr):
-            self._selector.register(stream, selectors.EVENT_READ)  # type: ignore[arg-type]
+        self._replies = self._listen_to(self._process.stdout)
+        self._listen_to(self._process.stderr)
+
+    def _listen_to(self, stream: object) -> object:
+        given = stream, self._chunks, self._has_ended
+        threading.Thread(target=_pass_on, args=given, name="engine", daemon=True).start()
+        return stream
 
     def talk_over(self, port: int) -> None:
         """From now on, use the loopback `port` on which the engine has said that it listens."""
@@ -109,16 +111,18 @@ class EngineProcess:
             connection = socket.create_connection(("127.0.0.1", port), self._timeout)
         except OSError as error:
             raise self.fault(f"took no connection on port {port}: {error}") from error
-        self._requests = self._replies = self._channels.enter_context(connection)
-        self._selector.register(connection, selectors.EVENT_READ)
+        with connection:  # it stays open until both of its files are closed
+            connection.settimeout(None)
+            self._requests = self._ending.enter_context(connection.makefile("wb", buffering=0))
+            self._replies = self._listen_to(connection.makefile("rb", buffering=0))
         self._unread = self._log = b""
 
     def send(self, text: str, request: str | None = None) -> None:
         """Start the clock. `request` names what is asked, if `text` is no good for a message."""
         self._request, self._sent_at = request or repr(text), time.monotonic()
         # If the engine has gone, the wait for its answer finds that out.
-        with contextlib.suppress(ConnectionError):
-            os.write(self._requests.fileno(), f"{text}\n".encode())
+        with contextlib.suppress(OSError):
+            self._requests.write(f"{text}\n".encode())
 
     def expect(self, pattern: re.Pattern[str], *, keep_talk: bool = True) -> re.Match[str]:
         """The next line of its replies that `pattern` matches from the start.
@@ -139,24 +143,20 @@ class EngineProcess:
 
     def _receive(self) -> None:
         check_interrupt()
-        ready = self._selector.select(_POLL_SECONDS)
-        is_gone = not ready and self._process.poll() is not None
-        is_late = time.monotonic() - self._sent_at > self._timeout
-        for source, _ in ready:
-            try:
-                data = os.read(source.fd, 1 << 16)
-            except ConnectionError:
-                data = b""
-            if source.fileobj is self._replies:
+        try:
+            stream, data = self._chunks.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            # Its child may keep its output open. What it wrote last may still be on its way.
+            is_gone, self._has_exited = self._has_exited, self._process.poll() is not None
+        else:
+            is_gone = stream is self._replies and not data
+            if stream is self._replies:
                 self._unread += data
-                is_gone |= not data
             else:
                 self._note(data)
-            if not data:
-                self._selector.unregister(source.fileobj)
         if is_gone:
-            raise self.fault(f"{self._ending()} before it answered {self._request}")
-        if is_late:
+            raise self.fault(f"{self._how_it_ended()} before it answered {self._request}")
+        if time.monotonic() - self._sent_at > self._timeout:
             raise self.fault(
                 f"gave no answer to {self._request} within {self._timeout:g} s "
                 "(--engine-timeout allows more)"
@@ -165,13 +165,14 @@ class EngineProcess:
     def _note(self, data: bytes) -> None:
         self._log = (self._log + data)[-_LOG_BYTES:]
 
-    def _ending(self) -> str:
+    def _how_it_ended(self) -> str:
         try:
             status = self._process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
             return "closed its output"
-        for source, _ in self._selector.select(0):
-            self._note(os.read(source.fd, 1 << 16))
+        with contextlib.suppress(queue.Empty):
+            for _ in range(_WAITING_CHUNKS):
+                self._note(self._chunks.get(timeout=_POLL_SECONDS)[1])
         return f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
 
     def fault(self, cause: str, position: Position | None = None) -> EngineFault:
@@ -185,8 +186,8 @@ class EngineProcess:
         """Give the engine a moment to exit by itself, as it may have something to save."""
         try:
             self.send(farewell)
-            self._process.stdin.close()  # type: ignore[union-attr]
-            with contextlib.suppress(subprocess.TimeoutExpired):
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                self._process.stdin.close()  # type: ignore[union-attr]
                 self._process.wait(_EXIT_SECONDS)
         finally:
             self.kill()
