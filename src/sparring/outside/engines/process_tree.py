@@ -8,17 +8,16 @@ import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 Process = subprocess.Popen[bytes]
-_start: Callable[..., Process] = partial(
-    subprocess.Popen,
-    bufsize=0,
-    stdin=subprocess.PIPE,
-    stdout=subprocess.PIPE,
-    stderr=subprocess.PIPE,
-)
+
+
+def _start(command: Sequence[str], output: int = subprocess.PIPE, **options: Any) -> Process:
+    return subprocess.Popen(
+        command, bufsize=0, stdin=subprocess.PIPE, stdout=output, stderr=output, **options
+    )
 
 
 def _end(process: Process) -> None:
@@ -74,8 +73,7 @@ else:
         command: Sequence[str], variables: Mapping[str, str], ending: contextlib.ExitStack
     ) -> Process:
         """The process, with a pipe for each stream. Closing `ending` kills it and its children."""
-        nowhere = subprocess.DEVNULL
-        keeper = _start(_KEEPER, stdout=nowhere, stderr=nowhere, process_group=0)
+        keeper = _start(_KEEPER, subprocess.DEVNULL, process_group=0)
         ending.callback(_end_group, keeper)
         process = _start(command, env=variables, process_group=keeper.pid)
         ending.callback(_end, process)
