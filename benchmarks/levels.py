@@ -1,6 +1,6 @@
 """Each level against the one below, and `beginner` against `random`.
 
-    python -m benchmarks.levels [--games N] [GAME=PLAYER ...]
+    python -m benchmarks.levels [--games N] [--seed N] [GAME=PLAYER ...]
 
 The aim is a score of 65% to 90% at every step from `easy` up.
 """
@@ -16,14 +16,13 @@ from sparring.wording import share
 EXAMPLES = Path(__file__).parents[1] / "examples"
 UNTRAINED = ("connect_four", "hex", "kalah", "breakthrough")
 CASES = ["othello=best", "backgammon=best", *(f"{EXAMPLES / name}.py=mcts" for name in UNTRAINED)]
-SEED = 2718
-"""The levels were tuned with another."""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=CASES, metavar="GAME=PLAYER")
     parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=2718)
     parser.add_argument("--workers", type=int)
     asked = parser.parse_args()
     print(f"| Game | Player | {' | '.join(LEVELS)} |")
@@ -34,7 +33,7 @@ def main() -> None:
         levels = [sparring.load_player(game, source, depth=level) for level in LEVELS]
         for weaker, stronger in pairwise(["random", *levels]):
             result = sparring.match(
-                game, stronger, weaker, games=asked.games, seed=SEED, workers=asked.workers
+                game, stronger, weaker, games=asked.games, seed=asked.seed, workers=asked.workers
             )
             scores.append(share(result.score, result.interval))
         print(f"| {game.name} | {player} | {' | '.join(scores)} |", flush=True)

@@ -47,7 +47,7 @@ def _arrow(start: Point, end: Point, bend: float) -> str:
 def _shapes(
     board: Board, position: Position, roll: int, children: Positions, move: int, order: int
 ) -> Iterator[str]:
-    """Arrows for a move that goes from place to place, and otherwise rings. Like steps share one."""
+    """An arrow for each distinct step of a move, or else rings on its places."""
     heights = {name: count for name, (_, count) in board.stacks(position).items()}
     steps = board.gesture(position, roll, children[move]) or []
     for (start, end), step in {(step["from"], step["to"]): step for step in steps}.items():

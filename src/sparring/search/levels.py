@@ -35,8 +35,8 @@ class Level(NamedTuple):
 
 
 _PLAYOUTS = ((24, 0.5), (80, 0.3), (260, 0.15), (900, 0.05), (3200, 0.0))
-_MODEL = ((4, 0.9), (10, 0.62), (25, 0.42), (60, 0.27), (150, 0.0))
-_MODEL_WITH_DICE = ((1, 1.4), (1, 0.7), (1, 0.36), (1, 0.17), (150, 0.0))
+_MODEL = ((3, 1.0), (10, 0.66), (28, 0.44), (80, 0.26), (130, 0.0))
+_MODEL_WITH_DICE = ((1, 2.0), (1, 0.75), (1, 0.46), (1, 0.21), (130, 0.0))
 """A small tree gains nothing there, since it has to try every roll."""
 _USUAL_PLIES, _LEAST_FACTOR, _MOST_FACTOR = 45, 0.7, 1.6
 """Errors add up over a game, so `_MODEL`'s blur is less in a longer one and more in a shorter."""
