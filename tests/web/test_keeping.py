@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from support.page import PHONE, WIPE_OUT, click, download, history, judged, paste, plates, seat
 
 import sparring
+from sparring.web.roster import Roster
 
 MATCH = """ Game 1
  Ann : 0                        Bo : 0
@@ -129,7 +130,10 @@ def test_after_a_reload_it_says_that_it_is_still_judging(visit):
 
 
 def test_the_menu_leads_with_the_levels(visit, request):
-    page = visit(request.config.rootpath / "examples/connect_four.py")
+    game = sparring.load_game(request.config.rootpath / "examples/connect_four.py")
+    roster = Roster(game, ["mcts@beginner"])
+    assert roster.opponent == 0 != roster.coach
+    page = visit(game)
     offered = page.locator("#seat1 option").all_text_contents()
     assert offered[:6] == ["You", "beginner", "easy", "medium", "hard", "expert"]
     assert plates(page) == ("You", "medium")

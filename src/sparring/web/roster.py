@@ -39,7 +39,7 @@ class Entry:
     max_depth: int
     """0 for a player that cannot search, or whose depth is its own affair."""
     judges: bool
-    """Whether it gives moves values."""
+    """Whether it gives moves values, and is not weak on purpose."""
 
     @property
     def budgets(self) -> tuple[str, ...]:
@@ -80,7 +80,8 @@ class Roster:
         depth = player.depth if isinstance(player, SearchPlayer) else 1
         can_search = isinstance(player, GreedyPlayer) and not isinstance(player, GuidedPlayer)
         max_depth = max(depth, self._max_depth) if can_search else 0
-        return Entry(player.name, group, lambda: player, depth, max_depth, gives_values(player))
+        judges = gives_values(player) and not isinstance(player, LevelPlayer)
+        return Entry(player.name, group, lambda: player, depth, max_depth, judges)
 
     def _levels(self, players: list[Player]) -> dict[str, Entry]:
         """Those of the first of `players` that has any."""
