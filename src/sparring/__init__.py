@@ -54,6 +54,8 @@ _EXPORTS = {
     "records.records": ["Records"],
     "records.summary": ["RecordsSummary"],
     "runs.folder": ["open_run", "Run"],
+    "studies.playtest.playtest": ["playtest"],
+    "studies.playtest.results": ["PlaytestResult"],
     "studies.reproduce": ["reproduce", "StudyResult"],
     "studies.sweep.results": ["open_sweep", "SweepResult"],
     "studies.sweep.sweep": ["sweep"],

@@ -16,7 +16,7 @@ from sparring.players.greedy import GreedyPlayer
 from sparring.progress import Progress, silent
 from sparring.records.pasted import pasted_line
 from sparring.solving.searching import Bounds
-from sparring.solving.solver import GIGABYTE, MEMORY, Attempt
+from sparring.solving.solver import GIGABYTE, MEMORY, Attempt, compile_solver
 from sparring.tabular import Tabular
 
 DEFAULT_MINUTES, MAX_MINUTES = 3.0, 100_000
@@ -196,7 +196,7 @@ def solve(
     """
     seconds = 60 * check_positive("minutes", minutes, MAX_MINUTES)
     room = int(GIGABYTE * check_positive("memory", memory, _MAX_GIGABYTES))
-    game, started = load_board_game(game), time.process_time()
+    game = load_board_game(game)
     line, roll = (game.start()[None], None) if position is None else pasted_line(game, position)
     has_dice, parent = game.rules.max_rolls > 1, line[-1]
     roll = roll if dice is None else game.parse_roll(str(dice)[:40])
@@ -209,9 +209,11 @@ def solve(
         raise InputError(f"the roll {shown} is impossible in this position")
     guide = "best" if guide is None and not has_dice and "best" in game.parts("players") else guide
     scorer = None if guide is None else _guide(game, guide)
+    compile_solver()
     attempt = Attempt(game, parent, line_of(game.check_positions(line)), roll, room)
     if attempt.searches:
         attempt.searches.guide = scorer
+    started = time.thread_time()
     _work(game, attempt, seconds, seed, progress)
     return Solution(
         text,
@@ -220,6 +222,6 @@ def solve(
         *_figures(attempt.value),
         _listed_moves(game, attempt),
         attempt.positions,
-        round(time.process_time() - started, 3),
+        round(time.thread_time() - started, 3),
         _conclusion(attempt, has_dice),
     )

@@ -102,6 +102,21 @@ def level_search(player: Player, level: str) -> Level:
     return Level(simulations, round(blur * _blur_factor(tree.game), 2))
 
 
+def blurred_agent(source: Player, level: Level, seconds: float | None = None) -> Blurred:
+    tree = _tree(source, level.simulations).agent
+    return Blurred(
+        load=nothing_to_learn,
+        fresh_luck=True,
+        choose=choose_by_search,
+        scorer=tree.scorer,
+        search=_search,
+        max_nodes=level.simulations,
+        max_nanoseconds=int(seconds * 1e9) if seconds else UNLIMITED,
+        tree=tree,
+        blur=level.blur,
+    )
+
+
 class LevelPlayer(SearchingPlayer):
     """`source` at one of `LEVELS`. A move is cut short after `seconds`, if they are given."""
 
@@ -112,19 +127,7 @@ class LevelPlayer(SearchingPlayer):
         self.source, self.level, self.seconds = source, level, seconds
 
     def compile_agent(self) -> Blurred:
-        simulations, blur = level_search(self.source, self.level)
-        tree = _tree(self.source, simulations).agent
-        return Blurred(
-            load=nothing_to_learn,
-            fresh_luck=True,
-            choose=choose_by_search,
-            scorer=tree.scorer,
-            search=_search,
-            max_nodes=simulations,
-            max_nanoseconds=int(self.seconds * 1e9) if self.seconds else UNLIMITED,
-            tree=tree,
-            blur=blur,
-        )
+        return blurred_agent(self.source, level_search(self.source, self.level), self.seconds)
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
         raise self.no_exact_result("draws lots")

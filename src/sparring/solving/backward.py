@@ -21,7 +21,7 @@ BEST_PLAY = np.zeros(0, np.uint8)
 
 
 @kernel
-def _sweep(
+def sweep(
     links: Links, even_seats: int, picked: Scratch, old: Doubles, new: Doubles, plies: Indices,
     ply: int, noise: float,
 ) -> float:  # fmt: skip
@@ -88,7 +88,7 @@ class Backward:
         while not self.is_done:
             check_interrupt()
             self.sweeps += 1
-            self._change = _sweep(
+            self._change = sweep(
                 self.graph.links, self._even_seats, self._picked, self.values, self._spare,
                 self.plies, self.sweeps, noise,
             )  # fmt: skip

@@ -160,6 +160,9 @@ def _unpack_each(links: Links, nodes: Indices, positions: Positions) -> None:
         unpack(links.packing, links.keys[nodes[index]], positions[index])
 
 
+GRAPH_KERNELS = find_nodes, _fill_slots, _walk, _longest_game
+
+
 class Graph:
     """It grows breadth first from `roots`, within `memory` bytes.
 

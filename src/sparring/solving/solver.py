@@ -14,12 +14,15 @@ from sparring.gamefile.game import FileGame
 from sparring.games.game import Game
 from sparring.games.past import Line, outcomes_after
 from sparring.games.rules import UNFINISHED
+from sparring.kernel.compile import compile_now
 from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import Position, Positions
-from sparring.solving.backward import Backward
-from sparring.solving.graph import Graph
+from sparring.solving.backward import Backward, sweep
+from sparring.solving.graph import GRAPH_KERNELS, Graph
 from sparring.solving.keys import Packing, new_packing
+from sparring.solving.proof_search import ask, attack
 from sparring.solving.searching import Bounds, Claim, Searches
+from sparring.solving.table import copy_entries
 
 GIGABYTE = 1 << 30
 MEMORY = 2 * GIGABYTE
@@ -35,6 +38,11 @@ _GRAPH_SHARE = 3 / 8
 _MINOR, _MINOR_WALK = 8, 32
 """The search that seems less suited, and a graph that shows no cycle, get so much less work."""
 NO_LINE = np.zeros(0, np.int64)
+
+
+def compile_solver() -> None:
+    """So that a first use does not spend its time on that."""
+    compile_now(*GRAPH_KERNELS, sweep, ask, attack, copy_entries)
 
 
 def packing_for(game: Game) -> Packing:

@@ -6,18 +6,18 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from sparring.arena.match import MatchResult
 from sparring.arena.workers import worker_count
 from sparring.errors import InputError, SparringError
 from sparring.games.domain import Domain
 from sparring.io.outputs import building_folder
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
-from sparring.studies.runner import Rating, Runner, Training
+from sparring.studies.runner import Learning, Measuring, Runner
 from sparring.studies.shared_lock import SharedLock
 from sparring.studies.transfer import Shipment, pack_run, unpack_run
 from sparring.version import VERSION
@@ -34,6 +34,17 @@ class SchedulerLost(Exception):
 
 
 @contextlib.contextmanager
+def noting_failure(causes: list[str]) -> Iterator[None]:
+    """The failure of one piece of work is a result like any other."""
+    try:
+        yield
+    except (CancelledError, SchedulerLost):
+        raise
+    except Exception as error:
+        causes.append(str(error) if isinstance(error, SparringError) else repr(error))
+
+
+@contextlib.contextmanager
 def _unpacked(version: str, shipment: Shipment) -> Iterator[tuple[Domain, Any, Path]]:
     if version != VERSION:
         raise SparringError(f"a worker has Sparring {VERSION}, but this sweep needs {version}")
@@ -45,13 +56,13 @@ def _unpacked(version: str, shipment: Shipment) -> Iterator[tuple[Domain, Any, P
             raise SparringError(str(error).replace(f"{Path(folder, 'game')}/", "")) from None
 
 
-def _train(version: str, shipment: Shipment, training: Training) -> tuple[TrainResult, bytes]:
+def _train(version: str, shipment: Shipment, training: Learning) -> tuple[TrainResult, bytes]:
     with _unpacked(version, shipment) as (game, files, folder):
         result = dataclasses.replace(training, files=files).run(game, folder / "run", silent)
         return result, pack_run(folder / "run")
 
 
-def _rate(version: str, shipment: Shipment, rating: Rating) -> MatchResult:
+def _rate(version: str, shipment: Shipment, rating: Measuring[Result]) -> Result:
     with _unpacked(version, shipment) as (game, files, _):
         return dataclasses.replace(rating, files=files).run(game, silent)
 
@@ -66,6 +77,10 @@ class ClusterRunner(Runner):
     def __init__(self, client: Any, slots: int) -> None:
         super().__init__(slots)
         self._client, self._lock = client, SharedLock()
+
+    @property
+    def cores(self) -> int:
+        return max(1, min(self.slots, int(sum(self._client.nthreads().values()))))
 
     def _check_alive(self, progress: Progress) -> None:
         progress(0, 1, "")
@@ -100,7 +115,7 @@ class ClusterRunner(Runner):
         self,
         task: Callable[..., Result],
         game: Domain,
-        work: Training | Rating,
+        work: Learning | Measuring[Any],
         progress: Progress,
         priority: int,
     ) -> Result:
@@ -124,7 +139,7 @@ class ClusterRunner(Runner):
         raise SchedulerLost
 
     def train(
-        self, game: Domain, training: Training, folder: Path, progress: Progress
+        self, game: Domain, training: Learning, folder: Path, progress: Progress
     ) -> TrainResult:
         if any(folder.glob("*")):
             # What was begun here is finished here, and a finished run is only checked.
@@ -134,8 +149,8 @@ class ClusterRunner(Runner):
             unpack_run(data, draft)
         return dataclasses.replace(result, run=folder)
 
-    def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:
-        return self._call(_rate, game, rating, progress, priority=1)
+    def rate(self, game: Domain, rating: Measuring[Result], progress: Progress) -> Result:
+        return cast(Result, self._call(_rate, game, rating, progress, priority=1))
 
 
 def _connect(address: str) -> Any:

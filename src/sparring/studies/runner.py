@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from sparring.api.match import match
 from sparring.api.train import plan_task
@@ -17,6 +17,25 @@ from sparring.learn.settings import Settings
 from sparring.learn.training import TrainResult, run_training
 from sparring.players.player import Player
 from sparring.progress import Progress
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Work(Protocol):
+    """A dataclass that can be sent to another machine, with the `files` that it names."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def files(self) -> Files: ...
+
+
+class Learning(Work, Protocol):
+    def run(self, game: Domain, folder: Path, progress: Progress) -> TrainResult: ...
+
+
+class Measuring(Work, Protocol[Result_co]):
+    def run(self, game: Domain, progress: Progress) -> Result_co: ...
 
 
 @dataclass(frozen=True)
@@ -65,11 +84,16 @@ class Runner:
         self.slots = slots
         """How many pieces of work it should be given at once."""
 
+    @property
+    def cores(self) -> int:
+        """How many of those really go on at once."""
+        return self.slots
+
     def train(
-        self, game: Domain, training: Training, folder: Path, progress: Progress
+        self, game: Domain, training: Learning, folder: Path, progress: Progress
     ) -> TrainResult:
         """Bring the run in `folder` to its last step. A finished run is left as it is."""
         return training.run(game, folder, progress)
 
-    def rate(self, game: Domain, rating: Rating, progress: Progress) -> MatchResult:
+    def rate(self, game: Domain, rating: Measuring[Result_co], progress: Progress) -> Result_co:
         return rating.run(game, progress)

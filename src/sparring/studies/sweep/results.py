@@ -176,7 +176,7 @@ def summarise(title: str, path: Path, runs: Sequence[SweepRun], key: int) -> Swe
     return SweepResult(title, path, tuple(runs), tuple(strengths), tuple(comparisons))
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     """Keeps a spreadsheet from taking a user's text for a formula."""
     is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if is_formula else value
@@ -202,7 +202,7 @@ def save_sweep(result: SweepResult) -> None:
     text, rows = io.StringIO(), result.to_rows()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(rows[0])
-    table.writerows(map(_as_text, row.values()) for row in rows)
+    table.writerows(map(as_text, row.values()) for row in rows)
     contents = (
         json.dumps(with_checksum(stored), indent=1).encode(),
         text.getvalue().encode(errors="replace"),

@@ -2,27 +2,24 @@
 
 import contextlib
 import dataclasses
-import json
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sparring.arena.match import MatchResult
 from sparring.catalog.named_files import digest_of, find_files
-from sparring.errors import InputError, SparringError, check_count, warn
-from sparring.io.files import write_whole
+from sparring.errors import InputError, check_count, warn
 from sparring.io.outputs import keeping
-from sparring.io.stored import check_whole, parse_json, validated, with_checksum
 from sparring.kernel.random import MAX_SEED, stream_key
 from sparring.models.file import read_model
 from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 from sparring.runs.folder import LATEST_MODEL
 from sparring.runs.lock import holding
-from sparring.studies.cluster import SchedulerLost, open_runner
+from sparring.studies.cluster import noting_failure, open_runner
 from sparring.studies.jobs import run_jobs
+from sparring.studies.kept import keep, read_kept
 from sparring.studies.runner import Rating, Runner
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
 from sparring.studies.sweep.plan import Combination, plan_sweep
@@ -43,16 +40,6 @@ def _planned(cell: Combination, seed: int, out: Path) -> SweepRun:
     folder, former = (f"{RUNS}/{stem}-seed{seed}" for stem in (cell.stem, cell.former_stem))
     folder = former if (out / former).exists() else folder
     return SweepRun(cell.rated.name, cell.method, cell.settings, cell.label, seed, folder)
-
-
-@contextlib.contextmanager
-def _noting_failure(causes: list[str]) -> Iterator[None]:
-    try:
-        yield
-    except (CancelledError, SchedulerLost):
-        raise
-    except Exception as error:
-        causes.append(str(error) if isinstance(error, SparringError) else repr(error))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -84,7 +71,7 @@ class _Ratings:
         except InputError:
             return False
         run = dataclasses.replace(run, weights_sha256=model.weights_sha256)
-        kept = _read_kept(self.place(run, opponent, cell.rated.options(opponent, varied=False))[1])
+        kept = _kept_match(self.place(run, opponent, cell.rated.options(opponent, varied=False))[1])
         return kept is not None and kept.first_seat_score is None
 
     def unvaried(self, cases: Sequence[tuple[Combination, int]]) -> set[tuple[str, str]]:
@@ -106,13 +93,8 @@ class _Ratings:
         return found
 
 
-def _read_kept(path: Path) -> MatchResult | None:
-    with contextlib.suppress(FileNotFoundError, InputError):  # then it is played again
-        stored = parse_json(path.read_bytes(), path)
-        match = validated(_KeptRating, stored, path).match
-        check_whole(stored, path)
-        return match
-    return None
+def _kept_match(path: Path) -> MatchResult | None:
+    return kept.match if (kept := read_kept(path, _KeptRating)) else None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -126,13 +108,12 @@ class _Work:
         rated = cell.rated
         options = rated.options(opponent, varied=(rated.name, opponent) not in self.unvaried)
         rating, kept = self.ratings.place(run, opponent, options)
-        if (match := _read_kept(kept)) is None:
+        if (match := _kept_match(kept)) is None:
             timed = options | {"engine_timeout": rated.engine_timeout}
             match = self.runner.rate(
                 rated.game, dataclasses.replace(rating, options=timed), progress
             )
-            stored = {"format": "sparring-rating", "version": 1, "match": dataclasses.asdict(match)}
-            write_whole(kept, json.dumps(with_checksum(stored)).encode(), durable=False)
+            keep(kept, "rating", _KeptRating(match))
         run.ratings[opponent] = match
         if options["random_plies"]:
             run.random_plies[opponent] = options["random_plies"]
@@ -146,7 +127,7 @@ class _Work:
             progress(done, total, "")
 
         causes: list[str] = []
-        with _noting_failure(causes):
+        with noting_failure(causes):
             trained = self.runner.train(game, cell.training(seed), folder, report)
             run = dataclasses.replace(
                 run,
@@ -155,7 +136,7 @@ class _Work:
                 cpu_seconds=round(trained.cpu_seconds, 3),
             )
             for opponent in cell.rated.opponents:
-                with _noting_failure(causes):
+                with noting_failure(causes):
                     self._rate(cell, run, opponent, report)
         return dataclasses.replace(run, error="\n".join(causes) if causes else None)
 

@@ -1,0 +1,1 @@
+"""What a trained player's games show about a game itself."""

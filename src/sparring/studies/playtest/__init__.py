@@ -1,0 +1,1 @@
+"""`playtest`: is a game fair and deep, and which variant is best?"""

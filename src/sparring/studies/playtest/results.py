@@ -1,0 +1,112 @@
+"""What `playtest` gives, and which variant is fairest."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sparring.io.outputs import Output
+from sparring.measure.playtest.findings import Findings, Skill
+from sparring.statistics.intervals import Interval, difference_interval
+from sparring.studies.sweep.plan import shown
+from sparring.studies.sweep.results import as_text
+from sparring.tabular import Row, Tabular
+
+TABLE = "results.csv"
+
+
+@dataclass(frozen=True)
+class PlaytestVariant:
+    parameters: dict[str, Any]
+    """Those that were varied."""
+    first_seat_score: float | None = None
+    interval: Interval | None = None
+    """At the highest skill. The interval is 95%, and has no width if the score is proven."""
+    by_skill: tuple[Skill, ...] = ()
+    """From random play up, and ending with perfect play if that is known."""
+    value: float | None = None
+    """The first seat's mean points under best play, if they are proven."""
+    findings: Findings | None = None
+    answers: dict[str, str] = field(default_factory=dict)
+    """In plain sentences, by topic."""
+    error: str | None = None
+    """Why it has no findings, or fewer seeds than were asked for."""
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{name}={shown(value)}" for name, value in self.parameters.items())
+
+
+@dataclass(frozen=True)
+class PlaytestResult(Tabular):
+    game: str
+    path: Path
+    conclusion: str
+    variants: tuple[PlaytestVariant, ...]
+    fairest: dict[str, Any] | None
+    """The parameters whose first seat scores nearest to 50%; None if every variant failed."""
+    as_fair: tuple[dict[str, Any], ...]
+    """Those of the other variants that cannot be told from it."""
+
+    def _entries(self) -> list[Row]:
+        """A row for each variant and level of skill."""
+        rows = []
+        for variant in self.variants:
+            skills: list[Row] = [
+                vars(skill) | {"endings": skill.endings or {}} for skill in variant.by_skill
+            ]
+            named = {"game": self.game, "parameter": variant.parameters}
+            rows += [named | skill | {"error": variant.error} for skill in skills or [Row()]]
+        return rows
+
+
+def _unfairness(skill: Skill) -> tuple[float, Interval]:
+    """How far the first seat is from 50%."""
+    low, high = (end - 0.5 for end in skill.interval)
+    return abs(skill.first_seat_score - 0.5), (max(low, -high, 0), max(high, -low))
+
+
+def _deciding(a: PlaytestVariant, b: PlaytestVariant) -> tuple[Skill, Skill]:
+    """Two variants that perfect play finds equally unfair are parted by the strongest players."""
+    (own, ends), (other, _) = _unfairness(a.by_skill[-1]), _unfairness(b.by_skill[-1])
+    is_proven_tie = own == other and ends[0] == ends[1] and not b.by_skill[-1].games
+    return a.by_skill[-1 - is_proven_tie], b.by_skill[-1 - is_proven_tie]
+
+
+def rank_variants(
+    variants: Sequence[PlaytestVariant],
+) -> tuple[PlaytestVariant | None, list[PlaytestVariant]]:
+    """The fairest, and the others that are not clearly less fair."""
+    done = [variant for variant in variants if variant.by_skill]
+    if not done:
+        return None, []
+    best = min(done, key=lambda v: [_unfairness(skill)[0] for skill in v.by_skill[::-1]])
+
+    def is_worse(other: PlaytestVariant) -> bool:
+        own, theirs = map(_unfairness, _deciding(best, other))
+        return difference_interval(*theirs, *own)[0] > 0
+
+    return best, [other for other in done if other is not best and not is_worse(other)]
+
+
+def table_output(folder: Path) -> Output:
+    """It is known for a playtest's own by its first line."""
+
+    def is_own(path: Path) -> bool:
+        heading = path.read_bytes().partition(b"\n")[0].rstrip()
+        return heading.startswith(b"game,") and b",skill,first_seat_score," in heading
+
+    return Output(folder / TABLE, may_replace=is_own)
+
+
+def table_bytes(result: PlaytestResult) -> bytes:
+    rows, text = result.to_rows(), io.StringIO()
+    leading = [name for name in rows[0] if name == "game" or name.startswith("parameter_")]
+    later = (name for row in rows for name in row if name != "error")
+    columns = dict.fromkeys([*leading, "skill", "first_seat_score", *later, "error"])
+    table = csv.DictWriter(text, list(columns), lineterminator="\n")
+    table.writeheader()
+    table.writerows({name: as_text(value) for name, value in row.items()} for row in rows)
+    return text.getvalue().encode(errors="replace")
