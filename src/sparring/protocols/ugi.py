@@ -18,6 +18,7 @@ from sparring.kernel.random import stream_key
 from sparring.kernel.types import Position, Positions
 from sparring.outside.engines.command import LUCK, read_luck
 from sparring.outside.engines.words import NULL_MOVE, find_word, move_words
+from sparring.outside.picking import PickingPlayer
 from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
 from sparring.protocols.clock import seconds_for_move
@@ -149,18 +150,24 @@ class _UgiEngine:
         self._write(f"option name {LUCK} type string default <empty>")
         self._write("ugiok")
 
-    def _rehearse(self) -> None:
-        """Make a brief move under each kind of `go`, so that none compiles or calibrates later."""
-        game, kinds = self._game, [{"movetime": 1}, {"p1time": 1, "p2time": 1}]
+    def _brief_players(self) -> list[Player]:
+        """The player under each kind of `go`. Somebody else's code is not asked for idle moves."""
+        if not self._can_search:
+            return [] if isinstance(self._player, PickingPlayer) else [self._player]
+        kinds = [{"movetime": 1}, {"p1time": 1, "p2time": 1}]
         # Nobody times the other kinds, and with slow rules they take long to calibrate.
-        kinds += [] if game.is_interpreted else [{"nodes": 10}, {"depth": 2, "movetime": 1}]
+        kinds += [] if self._game.is_interpreted else [{"nodes": 10}, {"depth": 2, "movetime": 1}]
+        return [self._limited(limits) for limits in kinds]
+
+    def _rehearse(self) -> None:
+        """Make a move in each way, so that no later one has to compile or to calibrate."""
+        game = self._game
         turns = random_turns(game, game.start(), game.rules.max_plies, np.random.default_rng(0))
-        for turn in turns:
-            if len(turn.children) > 1:
-                move_words(game, turn.position)
-                for limits in kinds if self._can_search else ():
-                    self._limited(limits).choose(turn.position, 0, turn.children, 0, [game.start()])
-                return
+        if turn := next((turn for turn in turns if len(turn.children) > 1), None):
+            move_words(game, turn.position)
+            self._player.line_to(turn.position, ())
+            for player in self._brief_players():
+                player.choose(turn.position, 0, turn.children, 0, [game.start()])
 
     def _get_ready(self) -> None:
         if not self._is_ready:
