@@ -23,7 +23,7 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SHELL_COMMAND = re.compile(r"^cat .*<<'(\w+)'\n(?:.*\n)*?\1$|^.+$", re.MULTILINE)
 SHOWN_COMMAND = re.compile(r"^\$ sparring (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 NEEDS_MORE = re.compile(
-    r"^(play|download|reproduce|reversibility|carry-over) "
+    r"^(play|download|reproduce|reversibility|carry-over) |^playtest .*--vary"
     r"|wthor|WTH_|human\.safetensors|FILE|gnubg|uci:|ugi:|nboard:|gtp:|--scheduler| four\.py|tests/"
 )
 """A browser, outside data, an engine, a cluster or another file. Studies have their own tests."""
@@ -34,6 +34,7 @@ LESS = (
     (r"^((?:match|knowledge) .*--games) \d+", r"\1 4"),
     (r"^(diagnose|report|knowledge) ", r"\1 --seconds 1 "),
     (r"--try", "--try-seconds 0.1"),
+    (r"^playtest ", "playtest --seeds 1 "),
 )
 
 

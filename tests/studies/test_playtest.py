@@ -167,6 +167,9 @@ def test_the_fairest_is_named_only_as_surely_as_the_intervals_allow():
     ]:
         variants = [variant(*pair) for pair in enumerate(scores)]
         assert words in conclude(variants, *rank_variants(variants))
+    # The nearest is too vague to rule out any other, but one of those rules out the third.
+    variants = [variant(0, 0.5, margin=0.1), variant(1, 0.52, 0.005), variant(2, 0.57, 0.005)]
+    assert rank_variants(variants) == (variants[0], [variants[1]])
 
 
 def test_a_cluster_s_worker_can_do_the_work_and_a_kept_solution_opens():

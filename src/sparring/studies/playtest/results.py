@@ -78,17 +78,17 @@ def _deciding(a: PlaytestVariant, b: PlaytestVariant) -> tuple[Skill, Skill]:
 def rank_variants(
     variants: Sequence[PlaytestVariant],
 ) -> tuple[PlaytestVariant | None, list[PlaytestVariant]]:
-    """The fairest, and the others that are not clearly less fair."""
+    """The fairest, and the others that are not clearly less fair than any."""
     done = [variant for variant in variants if variant.by_skill]
     if not done:
         return None, []
     best = min(done, key=lambda v: [_unfairness(skill)[0] for skill in v.by_skill[::-1]])
 
-    def is_worse(other: PlaytestVariant) -> bool:
-        own, theirs = map(_unfairness, _deciding(best, other))
+    def is_worse(other: PlaytestVariant, than: PlaytestVariant) -> bool:
+        own, theirs = map(_unfairness, _deciding(than, other))
         return difference_interval(*theirs, *own)[0] > 0
 
-    return best, [other for other in done if other is not best and not is_worse(other)]
+    return best, [v for v in done if v is not best and not any(is_worse(v, w) for w in done)]
 
 
 def table_output(folder: Path) -> Output:
