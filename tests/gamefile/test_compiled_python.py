@@ -129,3 +129,10 @@ def test_python_answers_for_dice_moves_passes_and_playouts(tmp_path):
     points = np.empty(2, np.float32)
     assert game.rules.outcomes(np.array([start, game.parse_position("5 O")]), points) == 1
     assert points.tolist() == [np.inf, 2]
+
+
+@pytest.mark.filterwarnings("ignore::sparring.errors.SparringWarning")
+@pytest.mark.parametrize("power", ["0.8 ** board[0]", "board[0] ** 0.3"])
+def test_a_power_that_numpy_rounds_in_its_own_way_is_left_to_python(tmp_path, power):
+    text = ALWAYS_REPEATED.replace("two(board) * player", power)
+    assert "needs int() of the cell" in str(sparring.load_game(write(tmp_path, text)).obstacle)

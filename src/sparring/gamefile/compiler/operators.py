@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import functools
+import itertools
 import operator
 from collections.abc import Collection, Mapping, Sequence
 from types import FunctionType, GeneratorType, MappingProxyType, MethodType, ModuleType, UnionType
@@ -188,6 +189,10 @@ class Operators(Constants):
             hint = ": take int() of a truth value" if bool in (a.type.cls, b.type.cls) else ""
             self.mismatch(f"`{SYMBOLS[operation]}` is not compiled for {{}} and {{}}{hint}", a, b)
         if operation is operator.pow:
+            # NumPy gives this pair to its loop over arrays, which each processor rounds otherwise.
+            pairs = itertools.product(a.type.classes, b.type.classes)
+            if any({*pair} == {np.int64, float} for pair in pairs):
+                self.refuse("`**` of a decimal and a cell of an array needs int() of the cell")
             if is_whole := Number(classes).cls is int:
                 a, b = self.cast(a, classes), self.cast(b, classes)
             power = self.run(numbers.power, a, b)
