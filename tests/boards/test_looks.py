@@ -79,3 +79,33 @@ def test_a_placement_is_one_click_whatever_else_it_changes(name, counters):
     clicks = board.clicks(turn.position, 0, turn.children)
     assert all(len(places) == 1 and not turn.position[int(places[0])] for places in clicks)
     assert list(board.numbers(turn.position)) == counters
+
+
+AMAZONS = """
+VALUES = range(-1, 3)
+
+def start():
+    return [[0, -1, 0, -1], [0] * 4, [0] * 4, [1, 0, 1, 0]]
+
+def near(board, r, c):
+    empty = [(y, x) for y in range(4) for x in range(4) if not board[y, x]]
+    return [(y, x) for y, x in empty if max(abs(y - r), abs(x - c)) == 1]
+
+def moves(board, player):
+    own = [(r, c) for r in range(4) for c in range(4) if board[r, c] == player]
+    return [(a, b, c) for a in own for b in near(board, *a) for c in near(board, *b) + [a]]
+
+def play(board, player, move):
+    board[move[0]], board[move[1]], board[move[2]] = 0, player, 2
+
+def outcome(board, player):
+    return None if moves(board, player) else -player
+"""
+
+
+def test_an_arrow_of_amazons_is_a_third_click_even_where_the_piece_stood(tmp_path):
+    (path := tmp_path / "amazons.py").write_text(AMAZONS)
+    game = sparring.load_game(path)
+    start = game.start()
+    cells = [[str(4 * r + c) for r, c in move] for move, _ in game.own_moves(start, 0)]
+    assert board_for(game).clicks(start, 0, game.children(start)) == cells

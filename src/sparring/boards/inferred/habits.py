@@ -79,8 +79,14 @@ class Habits:
         self._is_signed_cell = (np.minimum(before, after) < 0).any(axis=0)
         self._is_shared = self._by_seat(changed & (after > 0)).all(axis=0) & ~self._is_signed_cell
 
-        self.counts = (changed & (before * after > 0)).any(axis=0) & (not is_coded)
+        recounted = changed & (before * after > 0) & (not is_coded)
+        self.counts: Mask = np.count_nonzero(recounted, axis=0) > 0
         """For each cell, whether it is a pile of things and does not hold one piece."""
+        if self._is_most(self.counts):
+            # A piece that leaves a block of nobody's behind it, as in Amazons, counts nothing.
+            neutral = [value for value, owner in self._owners.items() if owner == NOBODY]
+            recounted &= np.isin(before, neutral) == np.isin(after, neutral)
+            self.counts = np.count_nonzero(recounted, axis=0) > 0
         if self._is_most(self.counts):
             self.counts = ~self.is_counter
         is_piles = bool((self.counts | self.is_counter).all())

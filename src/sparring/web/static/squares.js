@@ -104,10 +104,11 @@ export class SquaresBoard extends Board {
 
   /** The clicks of each move that alone ends on its place, so that its hops may be left out. */
   #shortCuts(picked) {
-    const paths = this.#fitting(picked).map((index) => this.turn.moves[index].clicks);
-    const isAlone = (path) => paths.every((other) => other.at(-1) !== path.at(-1) || other.join() === path.join());
-    const isFree = (path) => path.slice(picked.length).every((place) => !(place in this.turn.stacks));
-    return paths.filter((path) => path.length > picked.length + 1 && isFree(path) && isAlone(path));
+    const moves = this.#fitting(picked).map((index) => this.turn.moves[index]);
+    const isAlone = (path) => moves.every(({ clicks }) => clicks.at(-1) !== path.at(-1) || clicks.join() === path.join());
+    const onlyHops = ({ clicks, changes }) =>
+      clicks.length > picked.length + 1 && clicks.slice(picked.length, -1).every((place) => !(place in this.turn.stacks || changes.includes(place)));
+    return moves.filter(onlyHops).map(({ clicks }) => clicks).filter(isAlone);
   }
 
   #mark(place, kind, clicks) {
