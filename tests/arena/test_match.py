@@ -8,6 +8,7 @@ from sparring.arena.match import Pairs, SeatResult, play_pairs
 from sparring.arena.play import list_games, watch_games
 from sparring.arena.workers import share_work
 from sparring.builtin.backgammon.board import ROLLS
+from sparring.games.past import line_of
 from sparring.kernel.memory import with_scratch
 from sparring.models.architecture import make_architecture
 from sparring.statistics.intervals import mean_interval, score_interval, shares_interval
@@ -59,9 +60,9 @@ def test_paired_dice_cancel_between_two_players_that_play_alike(backgammon, play
 def test_ties_break_evenly(backgammon, players):
     zero = sparring.Model(backgammon, make_architecture("mlp", backgammon, {}), np.zeros(3980))
     agent, start = sparring.load_player(backgammon, zero).agent, backgammon.start()
-    children = backgammon.children(start, 0)
+    children, line = backgammon.children(start, 0), line_of(start[None])
     picks = [
-        with_scratch(agent.choose, agent, backgammon.rules, start, 0, children, key)
+        with_scratch(agent.choose, agent, backgammon.rules, line, start, 0, children, key)
         for key in range(3000)
     ]
     assert stats.chisquare(np.bincount(picks, minlength=len(children))).pvalue > 0.001

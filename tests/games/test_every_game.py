@@ -20,7 +20,8 @@ GAME_FILES = [
 @pytest.mark.parametrize("game", builtin_games() + GAME_FILES, ids=lambda game: game[-15:])
 def test_no_fault_is_found(cli, game):
     result = cli("check", game, "--games", 4, "--seed", 1, "--workers", 1, "--json").json
-    assert result["notes"] == []
+    rarely_mates = ["2 of 4 games were cut short at MAX_PLIES, as draws."]
+    assert result["notes"] == (rarely_mates if game.endswith("minichess.py") else [])
     assert result["first_seat_wins"] + result["draws"] + result["second_seat_wins"] == 1600
 
 

@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 import sparring
 from sparring.api.train import plan_task
 from sparring.arena.workers import TeamSize
+from sparring.games.past import line_of
 from sparring.kernel.memory import with_scratch
 from sparring.learn.methods.alphazero import AlphaZero
 
@@ -74,8 +75,9 @@ def test_even_an_untrained_search_prefers_the_win_and_the_block():
     for text, move, value in (("XX./OO./... X", "c3", 1), ("XX./.O./... O", "c3", None)):
         position, findings = game.parse_position(text), np.zeros(10, np.float32)
         names, children = game.named_moves(position)
+        line = line_of(position[None])
         choice = with_scratch(
-            agent.choose_and_report, agent, game.rules, position, children, 0, findings
+            agent.choose_and_report, agent, game.rules, line, position, children, 0, findings
         )
         assert names[choice] == move and findings[1 + choice] > 0.9
         assert findings[1:].sum() == pytest.approx(1)

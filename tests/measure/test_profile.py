@@ -1,4 +1,6 @@
+import functools
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -202,6 +204,9 @@ def test_a_better_player_s_games_replace_those_of_probes_that_only_draw(request,
     # A tenth of the usual training, to be quick. The full profile comes to the same.
     monkeypatch.setattr(probe, "GENERATIONS", 200)
     monkeypatch.setattr(second_opinion, "TD_GAMES", 1000)
+    # Blind to the past, the probes shuffle their kings until the turns run out.
+    blind = functools.partial(Variant, shows_past=False)
+    monkeypatch.setattr(sys.modules[sparring.profile.__module__], "Variant", blind)
     found = sparring.profile(request.config.rootpath / "examples/checkers.py", games=50, workers=1)
     assert found.probes_failed and "Most " not in found.conclusion
     assert "the TD player plays itself" in found.draw_rate.evidence

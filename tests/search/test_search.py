@@ -30,7 +30,8 @@ def othello():
 
 def choice(player, position, key, roll=0):
     agent, children = player.agent, player.game.children(position, roll)
-    return with_scratch(agent.choose, agent, player.game.rules, position, roll, children, key)
+    rules, line = player.game.rules, player.line_to(position, ())
+    return with_scratch(agent.choose, agent, rules, line, position, roll, children, key)
 
 
 def check_against_reference(player, position, depth, roll=0):
