@@ -51,7 +51,8 @@ def test_the_rules_show_their_symmetries(file, symmetries, seat_swap, unused):
 def test_in_hex_the_second_player_sees_the_board_transposed():
     game = sparring.load_game(EXAMPLES / "hex.py")
     found = game.structure.describe()
-    assert (found.symmetries, found.encoding) == (("half-turn",), "turned:transpose+negate")
+    assert found.symmetries == ("half-turn",)
+    assert found.encoding == "turned:transpose+negate+pieces:-1..1"
     board = np.zeros((7, 7), int)
     board[0, 1], board[2, 5] = 1, -1
     twins = np.array([game.layout.position(board, 1), game.layout.position(-board.T, -1)])

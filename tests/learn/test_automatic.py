@@ -40,18 +40,6 @@ def test_the_same_command_resumes_and_the_printed_one_repeats(trained, cli):
     assert (again["resumed_from"], again["weights_sha256"]) == (0, trained.weights_sha256)
 
 
-def test_a_run_that_was_stopped_goes_on_with_its_plan(tmp_path):
-    def stop(done, total, status):
-        if done:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        sparring.train(EXAMPLES / "ur.py", minutes=0.01, out=tmp_path, workers=1, progress=stop)
-    plan = sparring.open_run(tmp_path).automatic
-    assert sparring.train(EXAMPLES / "ur.py", out=tmp_path).steps == plan["games"]
-    assert plan["settings"]["epsilon"] == 0  # the dice explore
-
-
 def test_more_time_buys_a_larger_model():
     game = sparring.load_game(CONNECT_FOUR)
     tuples, _, network = first_recipes(game, survey(game))
@@ -72,7 +60,7 @@ def test_a_new_run_on_a_game_file_meets_mcts_and_a_poor_model_is_called_so(cli, 
         ("tic-tac-toe --games 5", "takes no games"),
         ("tic-tac-toe --hidden 5", "--hidden is no option"),
         ("tic-tac-toe --minuts=5", "--minuts is no option"),
-        ("tic-tac-toe td --minutes 1", "without a method"),
+        ("tic-tac-toe td --minutes 1 --games 5", "not both"),
         ("tic-tac-toe tdd --hidden 5", "did you mean 'td'"),
         ("numbers", "name a method"),
     ],
@@ -82,13 +70,13 @@ def test_bad_input_is_refused_before_any_trial(cli, tmp_path, words, cause):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_stored_plan_is_kept_to_and_starts_no_program(trained, cli, tmp_path):
+def test_a_stored_plan_starts_no_program(trained, cli, tmp_path):
     folder = shutil.copytree(trained.run, tmp_path / "run")
     command = "train", CONNECT_FOUR, "--out", folder
-    assert "planned for 0.05 minutes" in cli(*command, "--minutes", 1).refusal
     drop_checksums(folder)
     stored = json.loads((folder / "run.json").read_bytes())
-    stored["automatic"]["settings"]["benchmark"] = "gtp:false"
+    stored["stages"][0]["settings"]["benchmark"] = "gtp:false"
+    del stored["checksum"]
     (folder / "run.json").write_text(json.dumps(stored))
     assert "may not start a program" in cli(*command).refusal
 

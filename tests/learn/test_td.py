@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.game_files import EXAMPLES
 from support.td_learner import last_games, learner
 from support.td_reference import SlowTD
 
@@ -35,6 +36,7 @@ QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
         ),
         ("backgammon", {"hidden": "128,128,33", "encoding": "raw"}),
         ("othello", {"model": "linear", "encoding": "absolute"}),
+        ("othello", {"model": "linear", "discount": 0.9}),
         ("othello", {"model": "mlp", "hidden": "3,4,5", "activation": "tanh", "optimizer": "sgd"}),
     ],
 )
@@ -95,10 +97,19 @@ def test_frozen_dice_repeat_one_game():
     assert np.array_equal(*last_games(fast))
 
 
-@pytest.mark.parametrize("game", ["backgammon", "othello"])
-def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("backgammon", {}),
+        ("othello", {}),
+        ("othello", {"model": "mlp", "replay": 900, "epochs": 2, "captures": True}),
+    ],
+)
+def test_neither_workers_nor_stops_within_a_batch_change_a_run(
+    game, settings, tmp_path, monkeypatch
+):
     monkeypatch.setattr(TeamSize, "choose", lambda team: max(team._jobs_and_seconds))
-    options = {**QUIET, "batch": 8, "seed": 2}
+    options = {**QUIET, "batch": 8, "seed": 2, **settings}
     whole = sparring.train(game, "td", out=tmp_path / "whole", games=60, **options)
     digests = [
         sparring.train(
@@ -108,6 +119,32 @@ def test_neither_workers_nor_stops_within_a_batch_change_a_run(game, tmp_path, m
     ]
     assert digests[-1] == whole.weights_sha256 and len(set(digests)) == 5
     assert whole.games == 60
+
+
+@pytest.mark.bounds
+def test_a_replay_buffer_holds_each_position_with_its_return():
+    fast = learner("tic-tac-toe", batch=2, replay=40, epochs=20, epsilon=0, trace_decay=1)
+    game, state = fast.task.game, fast.start()
+    fast.advance(state, range(2))
+    (plies, _), rows = last_games(fast), state["replay_added"][0]
+    line = [plies[-1][2], *(position for position, _, _ in reversed(plies))]
+    assert np.array_equal(state["replay_positions"][:rows], line)
+    won = -game.outcome(line[0])
+    signs = [won * (1 if each[-1] == line[0][-1] else -1) for each in line]
+    assert state["replay_targets"][:rows, 0] == pytest.approx(signs)
+
+
+def test_dice_do_not_stand_for_exploration_unless_the_game_says_so():
+    assert learner(EXAMPLES / "pig.py").settings.epsilon == 0.1
+    assert learner("backgammon").settings.epsilon == 0
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_defaults_learn_to_push_their_luck_in_both_seats(seed, tmp_path):
+    game = f"{EXAMPLES / 'pig.py'}:goal=40"
+    sparring.train(game, "td", out=tmp_path, games=8000, seed=seed, **QUIET)
+    result = sparring.match(game, tmp_path, "perfect", games=4000, workers=1)
+    assert result.as_first.score > 0.47 and result.as_second.score > 0.37  # the best: 55%, 45%
 
 
 def test_a_run_is_saved_between_batches_where_saving_plays_no_games(tmp_path, monkeypatch):
@@ -172,6 +209,9 @@ def test_a_schedule_joins_its_points_however_it_is_typed():
         ("othello", ("--model", "rbf"), "no gradient"),
         ("othello", ("--predict", "outcomes"), "only an mlp"),
         ("othello", ("--hidden", 5), "hidden"),
+        ("othello", ("--replay", 100), "needs the optimizer adam"),
+        ("backgammon", ("--captures",), "without dice"),
+        ("backgammon", ("--discount", 0.9), "predicts wins or points"),
         ("backgammon", ("--margin", 2), "softens wins"),
         ("backgammon", ("--batch", 100_000), "batch must be at most"),
         *(

@@ -96,6 +96,7 @@ class SlowTD:
         for position, chosen, played in reversed(plies):
             if target is None or not np.array_equal(chosen, played):
                 target = self.value(chosen)
+            target = target * (getattr(self.settings, "discount", None) or 1)
             estimate, step = self.estimate(position)
             change = step(self.turn(target, position) - self.turn(estimate, position))
             gathered += self.gather(weight * change, rate)

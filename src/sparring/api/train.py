@@ -21,12 +21,14 @@ from sparring.catalog.named_files import (
 from sparring.catalog.openings import load_openings
 from sparring.catalog.player_names import read_player
 from sparring.catalog.players import find_player
-from sparring.errors import InputError, check_count, warn
+from sparring.errors import InputError, check_count, check_positive, warn
 from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.random import MAX_SEED
 from sparring.learn.first_model import as_begun, grown, new_architecture
 from sparring.learn.learner import Learner, Task
 from sparring.learn.settings import MAX_STEPS, Settings
+from sparring.learn.timed import MAX_MINUTES, NewLearner, OwnSettings, train_for_minutes
 from sparring.learn.training import TrainResult, run_training
 from sparring.models.file import read_model
 from sparring.models.model import Model
@@ -94,51 +96,98 @@ def train(
     progress: Progress = silent,
     **settings: Any,
 ) -> TrainResult:
-    """Train with `method` in the run folder `out`, for `generations` or `games` in all.
+    """Train with `method` in the run folder `out`, for `generations`, `games` or `minutes` in all.
 
     The same call again goes on from the last checkpoint, and a larger count extends the run.
     `settings` are the method's options, as `sparring train GAME METHOD --help` lists them.
 
-    Without a method, Sparring chooses one with its settings and its games, to take about `minutes`
-    (two by default). `open_run(out).automatic` says what it chose.
+    `minutes` may stand for the count. It is a total too, so a larger number trains on. Without a
+    method Sparring chooses one, with all its settings but `start`, for two minutes by default.
+    `open_run(out).automatic` says what it chose.
 
     The result's `strength` is measured when it is first read.
     """
-    game, out, plan = load_game(game), Path(out), None
+    game, out, counts = load_game(game), Path(out), {"generations": generations, "games": games}
+    if minutes is not None:
+        minutes = float(check_positive("minutes", minutes, MAX_MINUTES))
     if method is None:
-        counts = {"generations": generations, "games": games}
-        for name in (name for name, value in (counts | settings).items() if value is not None):
-            raise InputError(
-                f"without a method Sparring chooses everything, so it takes no {name}. "
-                "To set that yourself, name a method such as td"
-            )
-        from sparring.learn.automatic.plan import plan_training
-        from sparring.learn.methods.td import TD
-
-        def new_learner(options: Mapping[str, Any]) -> TD:
-            task, chosen, _ = plan_task(game, TD, options, seed, workers)
-            return TD(task, chosen)  # type: ignore[arg-type]
-
-        plan = plan_training(game, out, minutes, new_learner, worker_count(workers), progress)
-        method, games, settings = TD, plan["games"], plan["settings"]
-        if any(read_player(str(value)).runs_code for value in settings.values()):
-            raise InputError(
-                f"{out / DESCRIPTION} was edited: a stored plan may not start a program"
-            )
-    elif minutes is not None:
-        raise InputError(
-            "minutes is for training without a method: a method counts games or generations"
-        )
+        given = counts | settings
+        return _train_automatically(game, out, minutes, given, seed, workers, progress)
     learner = find_learner(method)
-    steps = _steps(learner, generations=generations, games=games)
+    settings = {name: value for name, value in settings.items() if value is not None or not minutes}
     if settings.get("benchmark") is None:
         rate_every = learner.settings_class.model_fields["rate_every"].default
         usual = rating_defaults(game, rate_every, _begun_with(out).get("benchmark"))
+        usual = {
+            name: value for name, value in usual.items() if not (minutes and name == "rate_every")
+        }
         settings |= {name: value for name, value in usual.items() if settings.get(name) is None}
-    task, chosen, benchmark = plan_task(game, learner, settings, seed, workers, out=out)
-    return run_training(
-        learner(task, chosen), benchmark, out, steps, progress, plan, with_strength=True
+    if minutes is None:
+        steps = _steps(learner, **counts)
+        task, chosen, benchmark = plan_task(game, learner, settings, seed, workers, out=out)
+        return run_training(
+            learner(task, chosen), benchmark, out, steps, progress, with_strength=True
+        )
+    if any(count is not None for count in counts.values()):
+        raise InputError(f"give minutes or {learner.unit}, and not both")
+    new_learner = learner_maker(game, learner, settings, seed, workers, out=out)
+    choose = OwnSettings(new_learner, settings)
+    return train_for_minutes(game, out, minutes, choose, new_learner, progress, with_strength=True)
+
+
+def _train_automatically(
+    game: Domain, out: Path, minutes: float | None, given: Mapping[str, Any], seed: int,
+    workers: int | None, progress: Progress,
+) -> TrainResult:  # fmt: skip
+    from sparring.learn.automatic.plan import DEFAULT_MINUTES, AutomaticSettings
+    from sparring.learn.methods.td import TD
+
+    given = {name: value for name, value in given.items() if value is not None}
+    for name in given.keys() - {"start"}:
+        raise InputError(
+            f"without a method Sparring chooses everything, so it takes no {name}. "
+            "To set that yourself, name a method such as td"
+        )
+    if not isinstance(game, Game):
+        raise InputError(
+            f"{game.name} is a direct contest, so name a method: hill-climb, coevolve or cma"
+        )
+    start = given.get("start") and path_text(Path(given["start"]))
+    if (out / DESCRIPTION).exists():
+        stored = read_description(out)
+        if not stored["automatic"]:
+            raise InputError(
+                f"{out} holds a run of {stored['method']}: name that method and repeat its options "
+                f"to go on with it, or give `--start {out}` and a new --out"
+            )
+        if start not in (None, *(stage.settings.get("start") for stage in stored["stages"][:1])):
+            raise InputError(f"the run in {out} did not start from {start}: choose another folder")
+        minutes, start = minutes or stored["automatic"]["minutes"], None
+    trying, threads = learner_maker(game, TD, {}, seed, workers), worker_count(workers)
+    first = (start, find_model(start, game)) if start else None
+    choose = AutomaticSettings(game, trying, threads, progress, first)
+    new_learner = learner_maker(game, TD, {}, seed, workers, out=out)
+    return train_for_minutes(
+        game, out, minutes or DEFAULT_MINUTES, choose, new_learner, progress, with_strength=True
     )
+
+
+def learner_maker(
+    game: Domain, learner: type[Learner], given: Mapping[str, Any], seed: int, workers: int | None,
+    locate: Locate = str, out: Path | None = None,
+) -> NewLearner:  # fmt: skip
+    """For a run that trains for minutes. The user's `given` settings come before a stage's own."""
+
+    def new_learner(stored: Mapping[str, Any], model: Model | None) -> tuple[Learner, Player]:
+        if any(read_player(str(value)).runs_code for value in stored.values()):
+            raise InputError(f"the run in {out} was edited: a stored plan may not start a program")
+        settings = {**stored, **given}
+        task, chosen, benchmark = plan_task(
+            game, learner, settings, seed, workers, locate, out, model
+        )
+        return learner(task, chosen), benchmark
+
+    return new_learner
 
 
 def plan_task(
@@ -149,19 +198,22 @@ def plan_task(
     workers: int | None,
     locate: Locate = str,
     out: Path | None = None,
+    start: Model | None = None,
 ) -> tuple[Task, Settings, Player]:
     """The task, the settings and the benchmark, all checked and with every name resolved.
 
     `out` is the run's folder. If the run has begun, it keeps the model that it began with.
+    `start` is the model that a later stage takes over.
     """
     paths = {name: path_text(path) for name, path in settings.items() if isinstance(path, Path)}
     kind, begun = learner.settings_class, _begun_with(out)
     own = kind.as_stored(begun)
     kept = {name: own[name] for name in kind.kept if begun and settings.get(name) is None}
     given = kind.checked({**settings, **paths, **kept})
-    seed, start = check_count("seed", seed, least=0, most=MAX_SEED), None
+    seed = check_count("seed", seed, least=0, most=MAX_SEED)
     if given.start is not None:
-        start = grown(_started_from(game, locate(given.start), out), given, seed)
+        start = _started_from(game, locate(given.start), out)
+    start = start and grown(start, given, seed)
     architecture = start.architecture if start else new_architecture(game, given)
     chosen = given.spelt_out(game, architecture)
     for name, reason in chosen.without_effect(game, architecture).items():
@@ -182,7 +234,7 @@ def plan_task(
     make_loop(game, benchmark_variant(game, chosen.rate_plies or 0))  # a contest refuses those
     task = Task(
         game=game,
-        architecture=as_begun(game, architecture, out),
+        architecture=architecture if start else as_begun(game, architecture, out),
         seed=seed,
         workers=worker_count(workers),
         opponent=None if opponent is None else find_player(game, locate(opponent)),

@@ -3,25 +3,43 @@
 from typing import Any
 
 from sparring.arena.ladder import MCTS_EXPLAINED, LadderStrength
+from sparring.arena.match import MatchResult
 from sparring.io.command_lines import shell_command
 from sparring.learn.training import TrainResult
 from sparring.report.summary import describe_strength
 from sparring.runs.folder import Run, open_run
-from sparring.wording import counted
+from sparring.wording import counted, share
 
 _FEW_PLAYOUTS = 30
 
 
-def _typed(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _option(name: str, value: Any) -> str:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    return f"--{flag}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
 
 
-def explicit_command(game: str, run: Run) -> str:
-    """The command that makes the same weights as an automatic run, in a folder beside it."""
-    assert run.automatic
-    options = {"games": run.automatic["games"], **run.automatic["settings"], "seed": run.seed}
-    words = [f"--{name.replace('_', '-')}={_typed(value)}" for name, value in options.items()]
-    return shell_command(["sparring", "train", game, run.method, *words, f"--out={run.path}-again"])
+def explicit_commands(game: str, run: Run) -> list[str]:
+    """Those that make the same weights as an automatic run, in new folders: one a stage."""
+    commands, start = [], dict[str, str]()
+    for number, stage in enumerate(run.stages, 1):
+        out = f"{run.path}-again" + f"-stage{number}" * (number < len(run.stages))
+        options = {"games": stage.ends - stage.begins, **stage.settings, **start, "seed": run.seed}
+        words = [_option(*item) for item in (options | {"out": out}).items()]
+        commands.append(shell_command(["sparring", "train", game, run.method, *words]))
+        start = {"start": out}
+    return commands
+
+
+def _gain_in_words(run: Run, gain: MatchResult) -> str:
+    (low, high), minutes = gain.interval, run.stages[-2].minutes
+    minutes = int(minutes) if minutes.is_integer() else minutes
+    verdict = "It is stronger" if low > 0.5 else "It is weaker" if high < 0.5 else "No change shows"
+    return (
+        f"{verdict}: it scores {share(gain.score, gain.interval)} in {gain.games:,} games against "
+        f"itself after {counted(minutes, 'minute')}, both without search."
+    )
 
 
 def _in_words(strength: LadderStrength) -> str:
@@ -46,8 +64,10 @@ def show_trained(typed: str, result: TrainResult, strength: LadderStrength | Non
     ladder = f"{_in_words(strength)}\n" if strength else ""
     logged = describe_strength(run, "In training's own rough check, it" if ladder else None)
     print(f"{result.run}: {steps}{resumed}. {ladder}{logged}")
+    if result.gain:
+        print(_gain_in_words(run, result.gain))
     if run.automatic:
-        print(f"To repeat the run that Sparring chose:\n  {explicit_command(typed, run)}")
+        print("To repeat the run that Sparring chose:", *explicit_commands(typed, run), sep="\n  ")
     if strength:
         play = shell_command(["sparring", "play", typed, f"{run.path}@200ms"])
         print(f"To play against it:\n  {play}")

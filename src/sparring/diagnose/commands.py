@@ -39,16 +39,19 @@ class Commands:
         names = (f"{self.run.path}-next{number or ''}" for number in itertools.count())
         return next(name for name in names if not Path(name).exists())
 
-    def train(
-        self, settings: Settings, steps: int, out: str, seed: int = 0, advised: Collection[str] = ()
-    ) -> str:
+    def _given(self, settings: Settings, advised: Collection[str]) -> dict[str, object]:
         """Settings that the method would choose by itself are left out, unless `advised`."""
         defaults = self.situation.defaults
-        given = {
+        return {
             name: value
             for name, value in settings.items()
             if value is not None and (value != defaults.get(name) or name in ("model", *advised))
         }
+
+    def train(
+        self, settings: Settings, steps: int, out: str, seed: int = 0, advised: Collection[str] = ()
+    ) -> str:
+        given = self._given(settings, advised)
         options = {self.run.unit: steps, **given, **({"seed": seed} if seed else {}), "out": out}
         return (
             f"{shell_command(['sparring', 'train', self.game, self.run.method])} {typed(options)}"
@@ -73,14 +76,25 @@ class Commands:
     def longer(self) -> str:
         """The same run to the end of its schedule, or else a longer one."""
         run, steps, rates = self.run, self.situation.steps, self.situation.rates
+        if run.stages:
+            return self._for_minutes()
         if rates and (end := Curve(run.settings[RATE]).end) > steps:
             return self.train(run.settings, end, str(run.path), run.seed)
-        if run.automatic:
-            return self.automatic(_LONGER * run.automatic["minutes"])
         if rates and Curve(run.settings[RATE]).end:
             settings = {**run.settings, RATE: falling(rates[0], _LONGER * steps)}
             return self.new_run(settings, _LONGER * steps)
         return self.train(run.settings, _LONGER * steps, str(run.path), run.seed)
+
+    def _for_minutes(self) -> str:
+        """The same run, to the end of its minutes or with more."""
+        run, stage = self.run, self.run.stages[-1]
+        is_over = stage.is_planned and stage.ends <= self.situation.steps
+        total = f"{stage.minutes * (_LONGER if is_over else 1):g}"
+        own = {} if run.automatic else self._given(run.settings, ())
+        own = {name: value for name, value in own.items() if name not in stage.settings}
+        options = {**own, "minutes": total, **({"seed": run.seed} if run.seed else {})}
+        words = ["sparring", "train", self.game, *([] if run.automatic else [run.method])]
+        return f"{shell_command(words)} {typed(options | {'out': str(run.path)})}"
 
     def automatic(self, minutes: float) -> str:
         options = typed({"minutes": f"{minutes:g}", "out": self._free_folder()})

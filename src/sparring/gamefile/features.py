@@ -36,11 +36,12 @@ _INPUTS = np.hstack([np.tanh(_AMOUNTS / 4), _AMOUNTS / 32])
 class _Features:
     """The function, as Python and compiled. Both write a byte for each feature."""
 
-    def __init__(self, declared: Declarations) -> None:
+    def __init__(self, declared: Declarations, first: int) -> None:
+        """`first` is the byte of an encoded position at which the features begin."""
         file, self.layout, self._rules = declared.file, declared.layout, declared.interpreted
         function = file.function(FEATURES, "board, player")
         self.program = Program(file, {FEATURES: function}, [self.layout.shape])
-        self.count, self._start = 0, declared.start
+        self.count, self._start, self._first = 0, declared.start, first
         self.count = len(self.interpreted(declared.start))
 
     def call(self, position: Position) -> Call:
@@ -61,7 +62,7 @@ class _Features:
 
     def compare(self, position: Position, row: Any) -> None:
         """`row` is the encoded position, with its compiled features."""
-        if not row[self.layout.n_cells + 1 :].tobytes().startswith(self.interpreted(position)):
+        if not row[self._first :].tobytes().startswith(self.interpreted(position)):
             raise difference(self.call(position), "features", "one list", "another")
 
     def _compiled(self) -> Any:
@@ -70,10 +71,8 @@ class _Features:
             if native.attempt(FEATURES, position, 0, row) is not None:
                 self.compare(position, row)
 
-        first, facts = (
-            self.layout.n_cells + 1,
-            facts_of(self.program, self.layout, count=self.count),
-        )
+        first = self._first
+        facts = facts_of(self.program, self.layout, count=self.count, first=first)
         rule = Rule(
             write_features, (Positions, Cells, None), lambda p, _: (0, self.interpreted(p)), first
         )
@@ -89,7 +88,7 @@ class _Features:
         except Obstacle as obstacle:
             warn(f"features runs as Python, which is far slower. {obstacle}")
         function = callback(lambda position: self.interpreted(np.frombuffer(position, np.int8)))
-        return bind_first(_ask_python, _Asked(function=function, first=self.layout.n_cells + 1))
+        return bind_first(_ask_python, _Asked(function=function, first=self._first))
 
 
 class _Asked(Struct):
@@ -117,7 +116,7 @@ def _encode(parts: _Parts, positions: Positions, cells: Cells) -> None:
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class FeatureEncoding(BoardEncoding):
-    """The board's cells, the seat, and then a cell for each feature: its value modulo 256."""
+    """The board's encoding, and then a cell for each feature: its value modulo 256."""
 
     game: Game
     features: _Features
@@ -131,7 +130,8 @@ class FeatureEncoding(BoardEncoding):
 
 
 def with_features(game: Game, declared: Declarations, board: BoardEncoding) -> FeatureEncoding:
-    features, first = _Features(declared), len(board.cells)
+    first = len(board.cells)
+    features = _Features(declared, first)
     return FeatureEncoding(
         name=f"{board.name}+{FEATURES}:{features.program.version}",
         cells=(*board.cells, *(Cell(first + n, _INPUTS) for n in range(features.count))),

@@ -95,6 +95,9 @@ class FileGame(Game):
         low, high = self._outcome_range
         return np.array([(low, high), (-high, -low)], np.float32)[positions[:, -1]]
 
+    def near_symmetries(self) -> IntRows:
+        return self.structure.byte_orders(self.structure.nearly_alike)
+
     def parse_position(self, text: str) -> Position:
         return self.layout.parse(text)
 

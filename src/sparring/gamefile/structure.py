@@ -5,15 +5,23 @@ None of it is part of the rules, so declaring it changes no rules version.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sparring.errors import InputError, unknown_name
+from sparring.gamefile.cell_roles import CellRoles, find_roles
 from sparring.gamefile.declarations import Declarations
-from sparring.gamefile.encodings import TURNED, BoardEncoding, board_encoding
+from sparring.gamefile.encodings import (
+    NEAR,
+    PIECES,
+    TURNED,
+    BoardEncoding,
+    board_encoding,
+    piece_encoding,
+)
 from sparring.gamefile.features import FEATURES, FeatureEncoding, with_features
 from sparring.gamefile.interpreted import shown
 from sparring.gamefile.symmetries import (
@@ -22,6 +30,9 @@ from sparring.gamefile.symmetries import (
     candidates,
     find_symmetries,
     first_breach,
+    holds,
+    holds_nearly,
+    on_squares,
     sample_play,
 )
 from sparring.games.encoding import Encoding
@@ -44,6 +55,10 @@ class FoundStructure:
     """The flips and turns of the board under which the rules are the same."""
     seat_swap: str | None
     """One that shows a position to the other player as their own, if there is one."""
+    near_symmetries: tuple[str, ...]
+    """Further ones, which hold in nearly every position: enough to learn from."""
+    counters: int
+    """The number of cells that hold a number, and not a piece."""
     unused_cells: int
     encoding: str
     """The one that automatic training uses."""
@@ -107,7 +122,32 @@ class Structure:
                     f"the rules break symmetry number {number}: {how}.\n"
                     f"Position: {text(turn.position)}\nImage:    {text(image)}",
                 )
-        return find_symmetries(game, candidates(self._layout.shape), self._sample, self._declared)
+        tried = candidates(self._layout.shape)
+        return find_symmetries(tried, partial(holds, game, sample=self._sample), self._declared)
+
+    @cached_property
+    def roles(self) -> CellRoles:
+        return find_roles(self._layout, self._sample.before, self._sample.after)
+
+    def _on_squares(self, roles: CellRoles, *, swaps_seats: bool) -> list[Symmetry]:
+        tried = (each for each in candidates(self._layout.shape) if each.swaps_seats == swaps_seats)
+        return list(filter(None, (on_squares(each, roles) for each in tried)))
+
+    def _holds_nearly(self, symmetry: Symmetry) -> bool:
+        return holds_nearly(self._game, symmetry, self._sample, self.roles)
+
+    @cached_property
+    def nearly_alike(self) -> list[Symmetry]:
+        """`keeping_seats`, and those that hold in nearly every position. They prove nothing."""
+        exact = filter(None, (on_squares(each, self.roles) for each in self.keeping_seats[1:]))
+        known = {each.effect for each in exact}
+        tried = self._on_squares(self.roles, swaps_seats=False)
+        tried[1:] = [each for each in tried[1:] if each.effect not in known]
+        return find_symmetries(tried, self._holds_nearly, self.keeping_seats)
+
+    def byte_orders(self, symmetries: list[Symmetry]) -> IntRows:
+        rest = range(self._layout.n_cells, self._layout.width)
+        return np.array([[*each.sources, *rest] for each in symmetries], np.int64)
 
     @cached_property
     def keeping_seats(self) -> list[Symmetry]:
@@ -117,35 +157,54 @@ class Structure:
     @cached_property
     def byte_symmetries(self) -> IntRows:
         """`keeping_seats`, from the disk cache: sampling play would hold up every match."""
-        rest = range(self._layout.n_cells, self._layout.width)
-
-        def find() -> bytes:
-            orders = [[*each.sources, *rest] for each in self.keeping_seats]
-            return np.array(orders, np.int64).tobytes()
-
         rules = self._declarations.program.version, self._game.identity
         key = repr((rules, self._declared, source_digest(Path(__file__))))
-        return np.frombuffer(remembered(key, find), np.int64).reshape(-1, self._layout.width)
+        found = remembered(key, lambda: self.byte_orders(self.keeping_seats).tobytes())
+        return np.frombuffer(found, np.int64).reshape(-1, self._layout.width)
 
     def _turned_name(self, turn: Symmetry) -> str:
         """It must mean the same when a stored model is opened, with nothing sampled."""
         is_usual = turn in candidates(self._layout.shape)
         return f"{TURNED}:{turn.name if is_usual else turn.digest}"
 
+    def _turn(self, name: str, roles: CellRoles | None) -> tuple[str, Symmetry] | None:
+        """The symmetry by which the board `name` is seen, with that name in full."""
+        for plain in self._game.encodings:
+            if plain.name == name and isinstance(plain, BoardEncoding):
+                return name, plain.view.turn
+        usual = [each for each in candidates(self._layout.shape) if each.swaps_seats]
+        near = self._on_squares(roles, swaps_seats=True) if roles else []
+        for kind, turns in ((TURNED, usual), (NEAR, near)):
+            if turn := next((each for each in turns if name == f"{kind}:{each.name}"), None):
+                return name, turn
+        if name.partition(":")[0] != TURNED:
+            return None
+        for each in self.symmetries:
+            if each.swaps_seats and name in (TURNED, self._turned_name(each)):
+                return self._turned_name(each), each
+        raise InputError(
+            f"{self._game.name} has no encoding {name!r}: no such symmetry swaps its seats"
+        )
+
     def _board_encoding(self, name: str) -> Encoding | None:
-        game = self._game
-        swapping = [each for each in candidates(self._layout.shape) if each.swaps_seats]
-        turn = next((each for each in swapping if name == f"{TURNED}:{each.name}"), None)
-        if turn is None and name.partition(":")[0] == TURNED:
-            found = (each for each in self.symmetries if each.swaps_seats)
-            turn = next((each for each in found if name in (TURNED, self._turned_name(each))), None)
-            if turn is None:
-                raise InputError(
-                    f"{game.name} has no encoding {name!r}: no such symmetry swaps its seats"
-                )
-        if turn is None:
-            return next((each for each in game.encodings if each.name == name), None)
-        return board_encoding(self._turned_name(turn), self._layout, turn, game.check_positions)
+        """`TURN`, or `TURN+pieces:ROLES`. `pieces` alone picks both."""
+        layout, check = self._layout, self._game.check_positions
+        name = f"{self._best_turn}+{PIECES}:{self.roles}" if name == PIECES else name
+        board, has_roles, text = name.partition(f"+{PIECES}:")
+        roles = CellRoles.parse(text, layout) if has_roles else None
+        if (found := self._turn(board, roles)) is None:
+            return None
+        if roles is None:
+            return board_encoding(found[0], layout, found[1], check)
+        start = self._declarations.start
+        return piece_encoding(f"{found[0]}+{PIECES}:{roles}", layout, found[1], roles, start, check)
+
+    @cached_property
+    def _best_turn(self) -> str:
+        if self._best_board != TURNED:
+            for each in filter(self._holds_nearly, self._on_squares(self.roles, swaps_seats=True)):
+                return f"{NEAR}:{each.name}"
+        return self._best_board
 
     @cached_property
     def _best_board(self) -> str:
@@ -156,12 +215,14 @@ class Structure:
         if name not in self._encodings:
             if (found := self._make_encoding(name)) is None:
                 names = [each.name for each in self._game.encodings]
-                raise unknown_name(f"{self._game.name} encoding", name, [*names, TURNED, FEATURES])
+                raise unknown_name(
+                    f"{self._game.name} encoding", name, [*names, TURNED, PIECES, FEATURES]
+                )
             self._encodings[name] = self._encodings.setdefault(found.name, found)
         return self._encodings[name]
 
     def _make_encoding(self, name: str) -> Encoding | None:
-        """`BOARD`, or `BOARD+features:DIGEST`; `turned` and `features` alone pick the best such."""
+        """`BOARD`, or `BOARD+features:DIGEST`; `features` alone picks the best plain board."""
         board, _, features = (f"{self._best_board}+{name}" if name == FEATURES else name).partition(
             f"+{FEATURES}"
         )
@@ -180,7 +241,7 @@ class Structure:
         return richer
 
     def best_encoding(self) -> Encoding:
-        return self.encoding(FEATURES if self._declares(FEATURES) else self._best_board)
+        return self.encoding(PIECES + f"+{FEATURES}" * self._declares(FEATURES))
 
     @cached_property
     def used_cells(self) -> Mask:
@@ -210,8 +271,15 @@ class Structure:
 
     def patterns(self, encoding: Encoding) -> Patterns:
         """Lines and blocks in several sizes. A set that would take too much memory is left out."""
-        used, cells, values = self.used_cells, self._layout.n_cells, len(encoding.cells[0].inputs)
-        moved = [each.sources for each in self.keeping_seats]
+        assert isinstance(encoding, BoardEncoding)
+        used, cells, squares = self.used_cells, self._layout.n_cells, encoding.view.squares
+        values = max(2, *(len(cell.inputs) for cell in encoding.cells[:cells]))
+        alike, counters = self.keeping_seats, []
+        is_square = np.isin(np.arange(cells), squares).reshape(used.shape)
+        if (used & is_square).any():
+            values, alike = max(2, len(encoding.cells[squares[0]].inputs)), self.nearly_alike
+            used, counters = used & is_square, np.flatnonzero(used & ~is_square)[:, None].tolist()
+        moved = [each.sources for each in alike]
         found = {"pairs": list(lines(used, 2))}
         for name, size in _TABLE_SIZES.items():
             most = int(math.log(size + 1, values))
@@ -223,6 +291,7 @@ class Structure:
         for name, patterns in found.items():
             patterns = without_images(patterns, moved) or [[cell] for cell in range(cells)]
             weights = 2 * sum(values ** len(pattern) for pattern in patterns)
+            patterns = [*patterns, *without_images(counters, moved)]
             fits = weights <= _MOST_WEIGHTS and len(patterns) * len(moved) <= _MOST_PLACEMENTS
             if fits or name in ("pairs", "declared"):
                 sets |= {name: patterns, name + BY_SEAT: [[*each, cells] for each in patterns]}
@@ -234,11 +303,16 @@ class Structure:
         if isinstance(encoding, FeatureEncoding):
             encoding.compare_forms(np.array([turn.position for turn in self._sample.turns]))
         swapping = [each for each in self.symmetries if each.swaps_seats]
+        exact = {each.effect for each in self.symmetries}
         return FoundStructure(
             symmetries=tuple(each.name for each in self.symmetries[1:] if not each.swaps_seats),
             seat_swap=swapping[0].name if swapping else None,
+            near_symmetries=tuple(
+                each.name for each in self.nearly_alike if each.effect not in exact
+            ),
+            counters=len(self.roles.counters),
             unused_cells=int((~self.used_cells).sum()),
             encoding=encoding.name,
-            features=len(encoding.cells) - self._layout.n_cells - 1,
+            features=encoding.features.count if isinstance(encoding, FeatureEncoding) else 0,
             patterns=tuple(name for name in self.patterns(encoding).sets if BY_SEAT not in name),
         )

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.errors import InputError
+from sparring.gamefile.cell_roles import CellRoles
 from sparring.games.game import Game
 from sparring.games.random_play import Turn, random_turns, turn_at
 from sparring.kernel.types import Ints, Position, Positions
@@ -17,6 +18,8 @@ from sparring.kernel.types import Ints, Position, Positions
 _MOST_GAMES, _MOST_PLIES, _MOST_CHILDREN, _TURNS_KEPT = 100, 3000, 60_000, 500
 _MOST_AXES = 3
 MAX_SYMMETRIES = 256
+_NEARLY_ALL = 0.9
+"""The share of turns in which a near symmetry holds."""
 _FLIPS = {
     (False,): "", (True,): "reverse",
     (False, False): "", (False, True): "mirror", (True, False): "flip", (True, True): "half-turn",
@@ -102,26 +105,32 @@ class Sample:
     """Turns of random games, which are the same every time."""
 
     turns: Sequence[Turn]
-    changing: NDArray[np.bool_]
-    """For each byte of a position, whether any move changed it."""
+    before: Positions
+    after: Positions
+    """Every move that those games had to choose from."""
+
+    @cached_property
+    def changing(self) -> NDArray[np.bool_]:
+        """For each byte of a position, whether any move changed it."""
+        return np.asarray((self.before != self.after).any(axis=0))
 
 
 def sample_play(game: Game, share: float = 1) -> Sample:
     """`share` of the usual amount, for rules that are slow."""
     generator, start = np.random.default_rng(0), game.start()
-    ends, others, children, changing = list[Turn](), list[Turn](), 0, np.zeros(len(start), bool)
+    ends, others, children = list[Turn](), list[Turn](), 0
     for _ in range(_MOST_GAMES):
         plies = min(game.rules.max_plies, _MOST_PLIES)
         *played, last = random_turns(game, start, plies, generator, fewest=2)
         others += played
         ends += [last] if last.points is not None else []
-        for turn in played:
-            changing |= (turn.children != start).any(axis=0)
-            children += len(turn.children)
+        children += sum(len(turn.children) for turn in played)
         if len(others) >= share * _MOST_PLIES or children >= share * _MOST_CHILDREN:
             break
     kept = generator.permutation(len(others))[: int(share * _TURNS_KEPT)]
-    return Sample([*(others[index] for index in kept), *ends], changing)
+    moves = [(start, start), *((turn.position, each) for turn in others for each in turn.children)]
+    before, after = map(np.array, zip(*moves, strict=True))
+    return Sample([*(others[index] for index in kept), *ends], before, after)
 
 
 def _have_same_dice(first: Turn, second: Turn) -> bool:
@@ -130,22 +139,58 @@ def _have_same_dice(first: Turn, second: Turn) -> bool:
     return len(first.chances) <= 1 or np.allclose(first.chances, second.chances)
 
 
+def _breach(game: Game, symmetry: Symmetry, turn: Turn, seen: Ints | slice) -> str | None:
+    """How the rules treat a turn's image otherwise, in the bytes that are `seen`."""
+    try:
+        image = turn_at(game, symmetry.images(turn.position[None])[0], turn.roll)
+    except InputError:
+        return "its image is no position that the rules can handle"
+    if image.points != turn.points:
+        return "its image has another outcome"
+    if turn.points is not None:
+        return None
+    if not _have_same_dice(image, turn):
+        return "its image has other dice"
+    found, wanted = image.children[:, seen], symmetry.images(turn.children)[:, seen]
+    return (
+        "its image has other moves" if set(map(bytes, found)) != set(map(bytes, wanted)) else None
+    )
+
+
 def first_breach(game: Game, symmetry: Symmetry, sample: Sample) -> tuple[Turn, str] | None:
     """A turn whose image the rules treat otherwise, and how."""
     for turn in sample.turns:
-        try:
-            image = turn_at(game, symmetry.images(turn.position[None])[0], turn.roll)
-        except InputError:
-            return turn, "its image is no position that the rules can handle"
-        if image.points != turn.points:
-            return turn, "its image has another outcome"
-        if turn.points is not None:
-            continue
-        if not _have_same_dice(image, turn):
-            return turn, "its image has other dice"
-        if set(map(bytes, image.children)) != set(map(bytes, symmetry.images(turn.children))):
-            return turn, "its image has other moves"
+        if how := _breach(game, symmetry, turn, slice(None)):
+            return turn, how
     return None
+
+
+def on_squares(symmetry: Symmetry, roles: CellRoles) -> Symmetry | None:
+    """What it does to the squares, with counters left alone, or swapped with their twins."""
+    sources, signs = list(symmetry.sources), list(symmetry.signs)
+    for cell in roles.counters:
+        sources[cell], signs[cell] = cell, 1
+    for first, second in roles.twins if symmetry.swaps_seats else ():
+        sources[first], sources[second] = second, first
+    if len(set(sources)) < len(sources):
+        return None
+    return Symmetry(symmetry.name, tuple(sources), tuple(signs), symmetry.swaps_seats)
+
+
+def holds_nearly(game: Game, symmetry: Symmetry, sample: Sample, roles: CellRoles) -> bool:
+    """Whether it is good enough to learn from. Counters that it leaves alone are not compared."""
+    seen = roles.squares(len(symmetry.sources)).tolist()
+    seen += [cell for twin in roles.twins for cell in twin if symmetry.swaps_seats]
+    if not sample.changing[seen].any() or _leaves_play(symmetry, sample):
+        return False
+    compared = np.array([*seen, -1])
+    allowed = (1 - _NEARLY_ALL) * len(sample.turns)
+    for turn in sample.turns:
+        if _breach(game, symmetry, turn, compared):
+            allowed -= 1
+            if allowed < 0 or turn.points is not None:
+                return False
+    return True
 
 
 def _leaves_play(symmetry: Symmetry, sample: Sample) -> bool:
@@ -154,19 +199,19 @@ def _leaves_play(symmetry: Symmetry, sample: Sample) -> bool:
     return bool(2 * (used & used[list(symmetry.sources)]).sum() < used.sum())
 
 
+def holds(game: Game, symmetry: Symmetry, sample: Sample) -> bool:
+    return not _leaves_play(symmetry, sample) and not first_breach(game, symmetry, sample)
+
+
 def find_symmetries(
-    game: Game, tried: Sequence[Symmetry], sample: Sample, declared: Sequence[Symmetry] = ()
+    tried: Sequence[Symmetry], passes: Callable[[Symmetry], bool], declared: Sequence[Symmetry]
 ) -> list[Symmetry]:
-    """All that follow from `declared` and from those of `tried` that hold, the identity first."""
+    """All that follow from `declared` and from those of `tried` that pass, the identity first."""
     names = {each.effect: each for each in (*declared, *tried)}
     group = {tried[0].effect: tried[0]}
     generators: list[Symmetry] = []
     for each in (*declared, *tried):
-        if each.effect in group:
-            continue
-        if each not in declared and (
-            _leaves_play(each, sample) or first_breach(game, each, sample)
-        ):
+        if each.effect in group or (each not in declared and not passes(each)):
             continue
         generators.append(each)
         known = list(group.values())

@@ -39,6 +39,8 @@ class Game(Domain, ABC):
     """Those that were designed for it, which make n-tuples the usual model for TD learning."""
     results: tuple[float, ...] = ()
     """The points that a game can end with, for a network that predicts the chance of each."""
+    dice_explore: bool = False
+    """Whether the dice alone lead self-play everywhere that matters. In Pig they do not."""
     has_gammons: bool = False
     """Whether wins of 2 and 3 points go by the names that `Chances` gives them."""
     gtp_greeting: tuple[str, ...] = ()
@@ -160,6 +162,10 @@ class Game(Domain, ABC):
     def byte_symmetries(self) -> IntRows:
         """Those of `symmetric_positions` that reorder whole bytes: `position[row]` is an image."""
         return np.arange(len(self.rules.start))[None]
+
+    def near_symmetries(self) -> IntRows:
+        """`byte_symmetries`, and others that hold in nearly every position: to learn from."""
+        return self.byte_symmetries()
 
     def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
         """Shape (positions, 2): the least and the most that the side to move can still get."""

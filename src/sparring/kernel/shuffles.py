@@ -8,9 +8,16 @@ from numba import types
 from numba.extending import intrinsic
 
 
-def rearranger(sources: Sequence[int], signs: Sequence[int]) -> Any:
-    """Lets a kernel write `signs[i] * source[sources[i]]` into byte i of `target`."""
+def rearranger(
+    sources: Sequence[int], signs: Sequence[int], lows: Sequence[int], highs: Sequence[int]
+) -> Any:
+    """Lets a kernel write `signs[i] * source[sources[i]]` into byte i of `target`.
+
+    It is clamped to `lows[i]` and `highs[i]`, and taken modulo the number of values between them.
+    """
     cells, order = (ir.VectorType(ir.IntType(bits), len(sources)) for bits in (8, 32))
+    low, high = cells(list(lows)), cells(list(highs))
+    counts = cells([(most - least + 1) % 256 for least, most in zip(lows, highs, strict=True)])
 
     @intrinsic
     def rearrange(typingctx: Any, source: Any, target: Any) -> Any:
@@ -23,7 +30,12 @@ def rearranger(sources: Sequence[int], signs: Sequence[int]) -> Any:
             )
             board = builder.load(read, align=1)
             moved = builder.shuffle_vector(board, board, order(list(sources)))
-            builder.store(builder.mul(moved, cells(list(signs))), written, align=1)
+            values = builder.mul(moved, cells(list(signs)))
+            values = builder.select(builder.icmp_signed("<", values, low), low, values)
+            values = builder.select(builder.icmp_signed(">", values, high), high, values)
+            is_negative = builder.icmp_signed("<", values, cells(None))
+            values = builder.select(is_negative, builder.add(values, counts), values)
+            builder.store(values, written, align=1)
 
         return types.none(source, target), generate
 

@@ -113,6 +113,10 @@ class Learner(ABC):
     def __init__(self, task: Task, settings: Settings) -> None:
         self.task, self.settings = task, settings
 
+    def revise(self, **changes: Any) -> None:
+        """Change settings that it reads afresh as it goes, such as a schedule."""
+        self.settings = self.settings.checked(self.settings.model_dump() | changes)
+
     def steps_at_once(self) -> int:
         """How many steps belong together. A run that has the choice stops at a multiple of it."""
         return 1

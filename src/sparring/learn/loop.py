@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sparring.errors import InputError
 from sparring.learn.learner import Learner, State
 from sparring.learn.self_play.learner import SelfPlayLearner
-from sparring.learn.self_play.schedule import Curve
 from sparring.learn.settings import MAX_STEPS
 
 SLICES = 30
@@ -65,7 +64,7 @@ def train_for(
     pauses = train_until(learner, state, first_step, rule)
     while (done := marks[-1][1] / seconds) < 1:
         if rate_at and isinstance(learner, SelfPlayLearner):
-            learner.learning_rate = Curve(str(rate_at(done)))
+            learner.revise(learning_rate=rate_at(done))
         learner.measure(state)
         step, _, spent = next(pauses)
         marks.append((step, spent))

@@ -38,7 +38,7 @@ class Settings(pydantic.BaseModel):
     """A run stores these, and is resumed only with the same ones."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-    kept: ClassVar[dict[str, Any]] = {"knows_past": False, "rate_plies": None}
+    kept: ClassVar[dict[str, Any]] = {"knows_past": False, "rate_plies": None, "encoding": None}
     """The settings whose defaults have changed. Unless they are given, a run keeps its own.
 
     Each has the value that holds for a run from before there was such a setting.

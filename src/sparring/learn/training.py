@@ -1,7 +1,8 @@
 """Runs any learner in a run folder: sampling, rating, checkpoints and progress."""
 
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import InitVar, dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Any
 
 from sparring.arena.game_loop import benchmark_loop
 from sparring.arena.ladder import LadderStrength, ladder_strength
-from sparring.arena.match import pairs_for, play_pairs
+from sparring.arena.match import MatchResult, pairs_for, play_pairs
 from sparring.errors import InputError, SparringError
+from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.learn.learner import Learner
-from sparring.learn.loop import StoppingRule, train_until
+from sparring.learn.loop import StoppingRule, clock_for, train_until
 from sparring.models.model import Model
 from sparring.outside.engines.player import engines_running
 from sparring.players.from_model import model_player
@@ -21,16 +23,19 @@ from sparring.players.player import Player
 from sparring.progress import Progress, silent
 from sparring.runs.folder import Checkpoint
 from sparring.runs.metrics import COMMON_COLUMNS, RATING_COLUMNS
+from sparring.runs.stages import Stage
 from sparring.runs.writer import RunWriter, writing_run
 from sparring.version import VERSION
-from sparring.wording import share
+from sparring.wording import counted, share
 
 CHECKPOINT_SECONDS = 2.0
 _QUICK_SAVE_SECONDS = 0.1
-LADDER_SHARE, _LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 0.06, 1.0, 60
+_LADDER_SHARE, _LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 0.06, 1.0, 60
 """The CPU time for measuring a result's `strength`: a share of the run's own, within bounds."""
 _LADDER_CORES = 4
 """About so many can the ladder keep busy."""
+RATING_SHARE = 0.04
+"""Of a stage's time. A match against the benchmark is left out once they have taken more."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class TrainResult:
     """Played for learning over the whole run, without those that measured strength."""
     cpu_seconds: float
     """Spent on learning over the whole run."""
+    gain: MatchResult | None = None
+    """If the run was given more minutes: its champion against the one before, without search."""
     ladder: InitVar[Callable[..., LadderStrength] | None] = None
 
     def __post_init__(self, ladder: Callable[..., LadderStrength] | None) -> None:
@@ -68,18 +75,33 @@ def _rounded(value: float) -> float:
     return round(value, 6) if abs(value) >= 1e-4 else float(f"{value:.3g}")
 
 
-class _Training:
-    """One stretch of a run, from its last checkpoint."""
+def has_ladder(game: Domain, is_automatic: bool) -> bool:
+    return isinstance(game, Game) and bool(is_automatic or game.source)
 
-    def __init__(self, learner: Learner, benchmark: Player, writer: RunWriter) -> None:
+
+def ladder_seconds(seconds: float) -> float:
+    """After so many `seconds` of training."""
+    return min(max(_LADDER_SHARE * seconds, _LEAST_LADDER_SECONDS), _MOST_LADDER_SECONDS)
+
+
+class Training:
+    """One learner's stretch of a run, from its last checkpoint. A timed run has a `stage`."""
+
+    def __init__(
+        self, learner: Learner, benchmark: Player, writer: RunWriter, progress: Progress,
+        stage: Stage | None = None,
+    ) -> None:  # fmt: skip
         self.learner, self.benchmark, self.writer = learner, benchmark, writer
-        self.task, self.settings = learner.task, learner.settings
-        start = writer.checkpoint or Checkpoint(0, 0, 0.0, 0, learner.start())
+        self.task, self.progress, self.stage = learner.task, progress, stage
+        self._first_step = stage.first_step if stage else 0
+        start = writer.checkpoint or Checkpoint(0, 0, 0.0, 0, {})
         self.step, self.games, self.cpu_seconds = start.step, start.games, start.cpu_seconds
-        self.state = start.state
-        self.status = ""
-        self._loop = benchmark_loop(self.task.game, self.settings.rate_plies or 0)
-        self._rated_agent = self.task.new_agent()
+        self.state = learner.start() if self.step == self._first_step else start.state
+        self.seconds = 0.0 if stage and self.step == stage.begins else start.stage_seconds
+        """The stage's time so far."""
+        self.status, self._rating_seconds, self._save_at = "", 0.0, 0.0
+        self._loop = benchmark_loop(self.task.game, learner.settings.rate_plies or 0)
+        self._rated_agent, self._clock = self.task.new_agent(), clock_for(self.task.workers)
 
     def champion(self) -> Model:
         provenance = {
@@ -87,7 +109,7 @@ class _Training:
             "seed": self.task.seed,
             "steps": self.step,
             "games": self.games,
-            "settings": self.settings.model_dump(mode="json"),
+            "settings": self.learner.settings.model_dump(mode="json"),
             "sparring": VERSION,
         }
         weights = self.learner.champion(self.state)
@@ -95,7 +117,10 @@ class _Training:
 
     def _rate(self, champion: Model) -> tuple[float, ...]:
         self._rated_agent.load(self._rated_agent, champion.weights)
-        pairs, key = range(pairs_for(self.settings.rate_games)), self.task.key("rating", self.step)
+        pairs, key = (
+            range(pairs_for(self.learner.settings.rate_games)),
+            self.task.key("rating", self.step),
+        )
         sides = self._rated_agent, self.benchmark.agent
         result = play_pairs(self._loop, *sides, pairs, key=key, workers=self.task.workers).result()
         low, high = result.interval
@@ -117,10 +142,13 @@ class _Training:
         return figures
 
     def sample(self, *, is_last: bool) -> None:
-        champion, settings = self.champion(), self.settings
+        champion, settings, started = self.champion(), self.learner.settings, self._clock()
         # The first sample at or after each multiple of `rate_every` is rated.
-        is_due = self.step % settings.rate_every < settings.sample_every
+        is_due = (self.step - self._first_step) % settings.rate_every < settings.sample_every
+        if self.stage and self._rating_seconds > RATING_SHARE * self.seconds:
+            is_due = False
         rating = self._rate(champion) if is_due or is_last else [None] * len(RATING_COLUMNS)
+        self._rating_seconds += (self._clock() - started) * bool(self.step)
         row = {"step": self.step, "games": self.games, "cpu_seconds": round(self.cpu_seconds, 3)}
         figures = dict(zip(RATING_COLUMNS, rating, strict=True))
         figures |= self._own_figures()
@@ -129,86 +157,106 @@ class _Training:
         }
         self.writer.add_sample({**row, **rounded}, champion)
 
-    def save(self) -> float:
-        """Write a checkpoint, and return the time at which the next is due."""
-        started = time.monotonic()
-        checkpoint = Checkpoint(
-            self.step, self.games, self.cpu_seconds, self.writer.rows, self.state
-        )
+    def save(self) -> None:
+        started, costs = time.monotonic(), (self.games, self.cpu_seconds)
+        checkpoint = Checkpoint(self.step, *costs, self.writer.rows, self.state, self.seconds)
         self.writer.save(checkpoint, self.champion())
         # A large model is saved less often, so that saving takes a twentieth of the time at most.
         now = time.monotonic()
-        return now + CHECKPOINT_SECONDS * max(1, (now - started) / _QUICK_SAVE_SECONDS)
+        self._save_at = now + CHECKPOINT_SECONDS * max(1, (now - started) / _QUICK_SAVE_SECONDS)
 
-    def run_until(self, steps: int, progress: Progress) -> None:
-        if self.writer.checkpoint is None:
-            self.sample(is_last=False)
-            save_at = self.save()
-        else:
-            self.writer.take_up(self.champion())
-            save_at = time.monotonic() + CHECKPOINT_SECONDS
-        rule = StoppingRule(step=steps, pause_every=self.settings.sample_every)
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Takes up the checkpoint, or writes the first."""
+        try:
+            with engines_running(self.benchmark, self.task.opponent):
+                if self.writer.checkpoint is None:
+                    self.sample(is_last=False)
+                    self.save()
+                elif not self._first_step or self.step > self._first_step:
+                    self.writer.take_up(self.champion())
+                self._save_at = time.monotonic() + CHECKPOINT_SECONDS
+                yield
+        except OSError as error:
+            raise SparringError(
+                f"cannot write to {self.writer.folder}: {error.strerror}. "
+                "The same command will go on from the last checkpoint"
+            ) from error
+
+    def _report(self, steps: int) -> None:
+        if self.stage is None:
+            self.progress(self.step, steps, self.status)
+            return
+        # In tenths of a second, which pass evenly as games do not.
+        total = max(1, round(10 * self.stage.seconds))
+        done = f"{self.task.architecture.in_words()}, {counted(self.games, 'game')}"
+        status = f"{done}: {self.status}" if self.status else done
+        self.progress(min(int(10 * self.seconds), total), total, status)
+
+    def run_until(self, steps: int, *, is_last: bool = True) -> None:
+        first, every = self._first_step, self.learner.settings.sample_every
+        rule = StoppingRule(step=steps - first, pause_every=every)
         # A study trains one-worker runs side by side, and each must count its own thread alone.
         cpu_clock = time.thread_time if self.task.workers == 1 else time.process_time
-        progress(self.step, steps, self.status)
-        cpu_started = cpu_clock()
-        for step, games, _ in train_until(self.learner, self.state, self.step, rule):
-            self.step, self.games = step, self.games + games
+        self._report(steps)
+        cpu_started, began = cpu_clock(), self._clock() - self.seconds
+        for step, games, _ in train_until(self.learner, self.state, self.step - first, rule):
+            self.step, self.games = first + step, self.games + games
             self.cpu_seconds += cpu_clock() - cpu_started
-            if step % rule.pause_every == 0 or step == steps:
-                self.sample(is_last=step == steps)
-            if step == steps or time.monotonic() > save_at:
-                save_at = self.save()
-            progress(step, steps, self.status)
+            is_over = is_last and self.step == steps
+            if step % every == 0 or is_over:
+                self.sample(is_last=is_over)
+            self.seconds = self._clock() - began
+            if is_over or time.monotonic() > self._save_at:
+                self.save()
+            self._report(steps)
             cpu_started = cpu_clock()
 
+    def result(
+        self, resumed_from: int, seconds: float | None, gain: MatchResult | None = None
+    ) -> TrainResult:
+        """`seconds` of training set the time for its `strength`; without them it has none."""
+        champion, task, out, ladder = self.champion(), self.task, self.writer.folder, None
+        if seconds is not None:
+            cores = min(task.workers, _LADDER_CORES) if self.stage else 1
+            ladder = partial(
+                ladder_strength,
+                model_player(champion, str(out)),
+                key=task.key("ladder"),
+                seconds=ladder_seconds(seconds * cores),
+                workers=task.workers,
+            )
+        costs = self.games, self.cpu_seconds
+        return TrainResult(
+            out, self.step, resumed_from, champion.weights_sha256, *costs, gain, ladder
+        )
 
-def run_training(
-    learner: Learner,
-    benchmark: Player,
-    out: Path,
-    steps: int,
-    progress: Progress,
-    automatic: dict[str, Any] | None = None,
-    *,
-    with_strength: bool = False,
-) -> TrainResult:
-    """Bring the run in `out` to `steps`, starting it or going on from its last checkpoint."""
-    settings = learner.settings
-    description = {
+
+def described(learner: Learner) -> dict[str, Any]:
+    """What a run's description says of its learner."""
+    return {
         "method": learner.method,
         "unit": learner.unit,
         "seed": learner.task.seed,
-        "settings": settings.model_dump(mode="json"),
+        "settings": learner.settings.model_dump(mode="json"),
         "digests": dict(learner.task.digests),
-        "automatic": automatic,
     }
-    with writing_run(out, learner.task.game, description, settings.as_stored({})) as writer:
-        training = _Training(learner, benchmark, writer)
-        resumed_from = training.step
-        if resumed_from > steps:
+
+
+def run_training(
+    learner: Learner, benchmark: Player, out: Path, steps: int, progress: Progress = silent, *,
+    with_strength: bool = False,
+) -> TrainResult:  # fmt: skip
+    """Bring the run in `out` to `steps`, starting it or going on from its last checkpoint."""
+    game = learner.task.game
+    with writing_run(out, game, described(learner), learner.settings.as_stored({})) as writer:
+        training = Training(learner, benchmark, writer, progress)
+        if (resumed_from := training.step) > steps:
             raise InputError(
                 f"{out} already holds {resumed_from:,} {learner.unit}, more than the {steps:,} "
                 "asked for. Earlier champions are in its folder 'champions'"
             )
-        try:
-            with engines_running(benchmark, learner.task.opponent):
-                training.run_until(steps, progress)
-        except OSError as error:
-            raise SparringError(
-                f"cannot write to {out}: {error.strerror}. "
-                "The same command will go on from the last checkpoint"
-            ) from error
-    champion, task, ladder = training.champion(), learner.task, None
-    if with_strength and isinstance(task.game, Game) and (automatic or task.game.source):
-        planned = automatic and 60 * automatic["minutes"] * min(task.workers, _LADDER_CORES)
-        seconds = LADDER_SHARE * (planned or training.cpu_seconds)
-        ladder = partial(
-            ladder_strength,
-            model_player(champion, str(out)),
-            key=task.key("ladder"),
-            seconds=min(max(seconds, _LEAST_LADDER_SECONDS), _MOST_LADDER_SECONDS),
-            workers=task.workers,
-        )
-    costs = training.games, training.cpu_seconds
-    return TrainResult(out, steps, resumed_from, champion.weights_sha256, *costs, ladder)
+        with training.running():
+            training.run_until(steps)
+    is_placed = with_strength and has_ladder(game, is_automatic=False)
+    return training.result(resumed_from, training.cpu_seconds if is_placed else None)

@@ -64,6 +64,9 @@ class Architecture(Recompiling, ABC):
             raise InputError(f"this {self.kind} needs the tensors {self.shapes()}, not {shapes}")
         return np.concatenate([tensors[name].ravel() for name in self.shapes()], dtype=np.float32)
 
+    def in_words(self) -> str:
+        return f"a {self.kind} model"
+
     def grow(self, weights: Floats, larger: Self, generator: np.random.Generator) -> Floats | None:
         """Weights for `larger` that give the same values, if there are any."""
         return None

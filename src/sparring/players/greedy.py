@@ -41,17 +41,12 @@ def finished_value(points: float) -> float:
 
 
 @inline
-def rate_outcomes(
-    scorer: Scorer,
-    rules: Rules,
-    position: Position,
-    children: Positions,
-    values: Doubles,
-    points: Floats,
-    scratch: Scratch,
-) -> int:
-    """As `rate_moves`, which also writes `points` and returns a count as `Rules.outcomes` does."""
-    count, mover, estimates = len(children), seat_to_move(position), points
+def estimate_moves(
+    scorer: Scorer, position: Position, children: Positions, values: Doubles, scratch: Scratch
+) -> None:
+    """Write each child's score for the side to move in `position`, though the game be over."""
+    count, mover = len(children), seat_to_move(position)
+    estimates, scratch = carve(scratch, (count,), np.float32)
     if count <= MAX_BATCH:
         scorer.score(scorer, position, children, estimates, scratch)
     else:
@@ -64,9 +59,18 @@ def rate_outcomes(
         estimate = np.float64(estimates[index] if favoured == mover else -estimates[index])
         # Written so that NaN, which weights near overflow can give, becomes the lowest estimate.
         values[index] = min(estimate, MAX_ESTIMATE) if estimate > -MAX_ESTIMATE else -MAX_ESTIMATE
-    finished = rules.outcomes(children, points)
+
+
+@inline
+def rate_outcomes(
+    scorer: Scorer, rules: Rules, position: Position, children: Positions, values: Doubles,
+    points: Floats, scratch: Scratch,
+) -> int:  # fmt: skip
+    """As `rate_moves`, which also writes `points` and returns a count as `Rules.outcomes` does."""
+    estimate_moves(scorer, position, children, values, scratch)
+    finished, mover = rules.outcomes(children, points), seat_to_move(position)
     if finished:
-        for index in range(count):
+        for index in range(len(children)):
             if points[index] != UNFINISHED:
                 value = finished_value(np.float64(points[index]))
                 values[index] = value if seat_to_move(children[index]) == mover else -value

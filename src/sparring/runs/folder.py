@@ -8,11 +8,20 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from sparring.errors import InputError, warn
 from sparring.games.domain import Domain
-from sparring.io.stored import Stored, StoredRules, checksum, damaged, parse_json, validated
+from sparring.io.stored import (
+    Stored,
+    StoredRules,
+    check_whole,
+    checksum,
+    damaged,
+    parse_json,
+    validated,
+)
 from sparring.kernel.types import Doubles
 from sparring.models.file import Tensors, check_format, read_model, read_tensors
 from sparring.models.model import Model
 from sparring.runs.metrics import Metrics, read_metrics
+from sparring.runs.stages import Stage
 from sparring.tabular import Row, Tabular
 
 FORMAT_VERSION = 1
@@ -21,6 +30,7 @@ METRICS = "metrics.csv"
 CHECKPOINT = "checkpoint.safetensors"
 LATEST_MODEL = "model.safetensors"
 CHAMPIONS = "champions"
+FIRST_CHECKSUM = "first_checksum"
 
 
 class _CommonSettings(Stored):
@@ -49,6 +59,8 @@ class _Description(Stored):
     versions: dict[str, str]
     digests: dict[str, str] = Field(default_factory=dict)
     automatic: _Plan | None = None
+    stages: list[Stage] = Field(default_factory=list)
+    first_checksum: int | None = Field(None, exclude=True)
 
 
 class _CheckpointHeader(Stored):
@@ -56,6 +68,7 @@ class _CheckpointHeader(Stored):
     games: NonNegativeInt
     cpu_seconds: float = Field(ge=0, allow_inf_nan=False)
     rows: PositiveInt
+    stage_seconds: float = Field(0.0, ge=0, allow_inf_nan=False)
     checksums: dict[str, int] = Field(default_factory=dict)
 
 
@@ -80,6 +93,8 @@ class Checkpoint:
     rows: int
     """The rows of the metrics table that belong to it. A killed run may have written more."""
     state: Tensors
+    stage_seconds: float = 0.0
+    """The time that the latest stage has used, in a run that trains for minutes."""
     checksums: dict[str, int] = field(default_factory=dict)
     """Of the description and those rows, by file name. The first release stored none."""
 
@@ -98,7 +113,9 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
 
 
 def description_checksum(folder: Path) -> int:
-    return checksum(parse_json((folder / DESCRIPTION).read_bytes(), folder / DESCRIPTION))
+    """Of what never changes. A description that is revised as the run goes has its own checksum."""
+    stored = parse_json((folder / DESCRIPTION).read_bytes(), folder / DESCRIPTION)
+    return int(stored.get(FIRST_CHECKSUM, checksum(stored)))
 
 
 def read_history(folder: Path, checkpoint: Checkpoint) -> Metrics:
@@ -140,6 +157,8 @@ class Run(Tabular):
     """Of the files that the settings `opponent`, `benchmark` and `openings` named."""
     automatic: dict[str, Any] | None = None
     """If Sparring chose the method: the `minutes`, the `games`, the `settings` and the `trials`."""
+    stages: list[Stage] = field(default_factory=list)
+    """If it trains for minutes: one for each total that it was given. `settings` are the last's."""
 
     def _entries(self) -> list[Row]:
         columns = {name: values.tolist() for name, values in self.metrics.items()}
@@ -166,7 +185,17 @@ def read_description(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder} is not a run folder: it has no {DESCRIPTION}")
     stored = parse_json(path.read_bytes(), path)
     check_format(stored, path, "run", FORMAT_VERSION)
-    return validated(_Description, stored, path).model_dump() | {"settings": stored["settings"]}
+    check_whole(stored, path)
+    found = validated(_Description, stored, path)
+    stages = found.stages
+    if (plan := found.automatic) and not stages:  # the second release counted its games beforehand
+        whole: dict[str, Any] = {
+            "minutes": plan.minutes,
+            "seconds": 60 * plan.minutes,
+            "settings": plan.settings,
+        }
+        stages = [Stage(**whole, begins=0, ends=plan.games, is_planned=True)]
+    return found.model_dump() | {"settings": stored["settings"], "stages": stages}
 
 
 def open_run(path: str | Path) -> Run:

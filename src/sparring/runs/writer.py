@@ -19,6 +19,7 @@ from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.io.files import final_name, when_free, write_whole
 from sparring.io.outputs import check_folder
+from sparring.io.stored import parse_json, with_checksum
 from sparring.kernel.types import NUMBA_VERSION
 from sparring.models.file import FORMAT_VERSION as MODEL_VERSION
 from sparring.models.file import (
@@ -35,6 +36,7 @@ from sparring.runs.folder import (
     CHAMPIONS,
     CHECKPOINT,
     DESCRIPTION,
+    FIRST_CHECKSUM,
     FORMAT_VERSION,
     LATEST_MODEL,
     METRICS,
@@ -131,6 +133,16 @@ class RunWriter:
         }
         data = pack_tensors(checkpoint.state, "checkpoint", FORMAT_VERSION, header)
         write_whole(self.folder / CHECKPOINT, data)
+        self.checkpoint = checkpoint
+
+    def revise(self, changes: Mapping[str, Any]) -> None:
+        """Change the description, in ways that leave all that has been played as it was."""
+        path = self.folder / DESCRIPTION
+        stored = parse_json(path.read_bytes(), path) | dict(changes)
+        stored.pop("checksum", None)
+        _write_description(
+            self.folder, with_checksum(stored | {FIRST_CHECKSUM: self._description_checksum})
+        )
 
     def _save_rows(self) -> None:
         text = self._metrics.as_csv(self._saved_rows)
@@ -164,8 +176,11 @@ def _describe(folder: Path, description: Mapping[str, Any]) -> None:
     stored = {"format": "sparring-run", "version": FORMAT_VERSION, **description}
     if not stored.get("automatic"):
         stored.pop("automatic", None)
-    text = json.dumps({**stored, "versions": versions}, indent=2) + "\n"
-    write_whole(folder / DESCRIPTION, text.encode())
+    _write_description(folder, {**stored, "versions": versions})
+
+
+def _write_description(folder: Path, stored: Mapping[str, Any]) -> None:
+    write_whole(folder / DESCRIPTION, (json.dumps(stored, indent=2) + "\n").encode())
 
 
 def _are_one_encoding(game: Domain, *settings: Mapping[str, Any]) -> bool:
@@ -191,6 +206,11 @@ def _check_same_run(
             check_rules(stored_rules(folder / LATEST_MODEL), game, f"the run in {folder}")
     except InputError as error:
         raise InputError(f"{error}. Choose another folder for a new run") from None
+    if stored["stages"] and "stages" not in asked:
+        raise InputError(
+            f"{folder} holds a run that trains for minutes, {stored['stages'][-1].minutes:g} so "
+            f"far: give it more minutes, or give `--start {folder}` and a new --out"
+        )
     stored["settings"] = {**defaults, **stored["settings"]}
     if _are_one_encoding(game, stored["settings"], asked["settings"]):
         stored["settings"]["encoding"] = asked["settings"]["encoding"]

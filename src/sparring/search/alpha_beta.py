@@ -51,7 +51,7 @@ class AlphaBeta(DepthSearcher):
 
 
 @inline
-def _just_above(value: float) -> float:
+def just_above(value: float) -> float:
     return value + abs(value) * 2.0**-52 + 2.0**-200
 
 
@@ -150,7 +150,7 @@ def rate_position(
         order[note >> _MOVE_SHIFT] = BEYOND
     for tried in range(len(children) if left else 0):
         index = take_best(order)
-        high = beta if tried == 0 or left == 1 else min(beta, _just_above(alpha))
+        high = beta if tried == 0 or left == 1 else min(beta, just_above(alpha))
         while True:
             rank = _rate_move(
                 agent, state, mover, children[index], np.float64(points[index]),
@@ -203,8 +203,8 @@ def rate_root(
         index = take_best(root.order)
         bar = ranks[worst] if worst >= 0 else -BEYOND
         wins_tie = worst >= 0 and _is_luckier(key, index, worst)
-        low = -_just_above(-bar) if wins_tie else bar
-        high = BEYOND if worst < 0 else _just_above(bar)
+        low = -just_above(-bar) if wins_tie else bar
+        high = BEYOND if worst < 0 else just_above(bar)
         state.estimates = before = min(estimates, 1) if worst >= 0 else 0
         while True:
             rank = _rate_move(

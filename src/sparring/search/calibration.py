@@ -15,6 +15,7 @@ import numpy as np
 
 from sparring.games.encoding import Viewpoint
 from sparring.games.game import Game
+from sparring.games.past import position_key
 from sparring.games.rules import Rules, copy_position, roll_dice, seat_to_move
 from sparring.kernel.compile import compile_now, kernel
 from sparring.kernel.memory import carve, with_scratch
@@ -25,7 +26,9 @@ from sparring.players.greedy import highest, pick_best, rate_moves
 from sparring.players.player import MAX_ESTIMATE
 from sparring.search.mcts import Calibration, tree_agent
 from sparring.search.searcher import Searcher, take_best
+from sparring.search.selective import selective_agent
 from sparring.search.state import UNLIMITED, new_state, take_step
+from sparring.search.tactics import find_tactics
 
 _SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
 _MOST_POSITIONS = 400_000
@@ -38,6 +41,8 @@ _SOME_CORRELATION, _GOOD_CORRELATION = 0.15, 0.4
 _LEAST_TRUST, _USUAL_LOG_ODDS = 0.001, 1.0
 """Trust in one that plays well but foretells nothing, and its best move's usual lead in prior."""
 _CLEAR_LEAD, _MOST_GAMES = 5, 30
+_TREE_NODES, _SEARCH_GAMES, _TREE_LEAD = 16, 16, 8
+"""The tree's simulations against the selective search, their games, and the lead that it needs."""
 _POINTS, _PLIES, _MOVES = range(3)
 
 
@@ -55,8 +60,9 @@ def blank_scorer() -> Scorer:
 
 @kernel
 def _play_trial(
-    scorer: Scorer, rival: Searcher, rival_seat: int, rules: Rules, key: int, max_nanoseconds: int,
-    scores: Doubles, sides: Doubles, leads: Doubles, totals: Doubles, scratch: Scratch,
+    scorer: Scorer, own: Searcher, searches: bool, rival: Searcher, rival_seat: int, rules: Rules,
+    key: int, max_nanoseconds: int, scores: Doubles, sides: Doubles, leads: Doubles,
+    totals: Doubles, scratch: Scratch,
 ) -> bool:  # fmt: skip
     """Play a game, and return whether there was time to. With no rival, some moves are random.
 
@@ -75,15 +81,15 @@ def _play_trial(
         if not take_step(state):
             return False
         luck, seat = draw(key, ply), seat_to_move(position)
+        state.keys[ply] = position_key(position)
         roll = roll_dice(rules, position, luck, 0, scratch)
         count = max(1, rules.moves(position, roll, room))
         rate_moves(scorer, rules, position, room[:count], values[:count], scratch)
         if count == 1 or ply < opening or (rival_seat < 0 and uniform(luck, 1) < _EPSILON):
             choice = below(luck, 2, count)
-        elif seat == rival_seat:
-            choice = rival.choose(
-                rival, rules, state.keys[:0], position, roll, room[:count], luck, scratch
-            )
+        elif seat == rival_seat or searches:
+            agent, line = rival if seat == rival_seat else own, state.keys[: (ply + 1) * searches]
+            choice = agent.choose(agent, rules, line, position, roll, room[:count], luck, scratch)
         else:
             choice = pick_best(values[:count], draw(luck, 3))
         scores[ply], sides[ply] = values[choice], 1 - 2 * seat
@@ -111,9 +117,13 @@ class _Trial(NamedTuple):
 
 
 def _trials(
-    game: Game, scorer: Scorer, rival: Searcher | None, games: int, seconds: float
-) -> Iterator[_Trial]:
-    """Those of `games` that there is time for. A rival has seat 1, then seat 0, and so on."""
+    game: Game, scorer: Scorer, rival: Searcher | None, games: int, seconds: float,
+    own: Searcher | None = None,
+) -> Iterator[_Trial]:  # fmt: skip
+    """Those of `games` that there is time for. A rival has seat 1, then seat 0, and so on.
+
+    The other side plays by `scorer` at one ply, unless it has a search of its `own`.
+    """
     rules, opponent, totals = game.rules, rival or _uct(game, 1), np.empty(3)
     compile_now(_play_trial)
     deadline = time.perf_counter() + seconds
@@ -122,9 +132,8 @@ def _trials(
         seat, key = (1 - number % 2 if rival else -1), stream_key(0, "guide", number)
         left = int(min((deadline - time.perf_counter()) * 1e9, UNLIMITED))
         opponent = dataclasses.replace(opponent, max_nanoseconds=left) if rival else opponent
-        if not with_scratch(
-            _play_trial, scorer, opponent, seat, rules, key, left, scores, sides, leads, totals
-        ):
+        players = scorer, own or opponent, own is not None, opponent, seat
+        if not with_scratch(_play_trial, *players, rules, key, left, scores, sides, leads, totals):
             return
         points, plies, moves = totals.tolist()
         yield _Trial(points, moves / plies, *by_ply[:, : int(plies) - 1])
@@ -173,8 +182,20 @@ def _trust(game: Game, scorer: Scorer, moves: float, correlation: float, seconds
     return 0.0
 
 
+def _is_selective(game: Game, scorer: Scorer, known: Calibration, seconds: float) -> bool:
+    """Alpha-beta gains more than the tree from a larger budget, so here it need only keep up."""
+    if not known.trust or known.offset or known.sharpness or not find_tactics(game).is_tactical:
+        return False
+    tree = dataclasses.replace(tree_agent(game, scorer, known), max_nodes=_TREE_NODES)
+    # A simulation asks every move for its outcome, and takes as long as two nodes.
+    own = dataclasses.replace(selective_agent(scorer, 1 / known.scale), max_nodes=2 * _TREE_NODES)
+    trials = _trials(game, scorer, tree, _SEARCH_GAMES, seconds, own)
+    lead = sum(np.sign(each.points) * (1 - 2 * (number % 2)) for number, each in enumerate(trials))
+    return bool(lead > -_TREE_LEAD)
+
+
 def calibrate(game: Game, scorer: Scorer | None, seconds: float = math.inf) -> Calibration:
-    """Without a scorer only the game is measured. Each of up to three parts has `seconds`."""
+    """Without a scorer only the game is measured. Each of up to four parts has `seconds`."""
     trials, scored = [], 0.0
     games = _SELF_PLAY_GAMES if scorer else 2
     for trial in _trials(game, scorer or blank_scorer(), None, games, seconds):
@@ -198,7 +219,7 @@ def calibrate(game: Game, scorer: Scorer | None, seconds: float = math.inf) -> C
     # Such scores, as PUBEVAL's or those fitted to experts' moves, mean nothing from turn to turn.
     if trust > _SOME_TRUST and correlation < _SOME_CORRELATION and len(leads):
         trust, sharpness = _LEAST_TRUST, _USUAL_LOG_ODDS / float(np.median(leads))
-    return Calibration(
+    known = Calibration(
         moves=moves,
         has_margins=len({abs(trial.points) for trial in trials} - {0}) > 1,
         trust=trust,
@@ -206,3 +227,4 @@ def calibrate(game: Game, scorer: Scorer | None, seconds: float = math.inf) -> C
         scale=scale,
         sharpness=sharpness,
     )
+    return dataclasses.replace(known, is_selective=_is_selective(game, scorer, known, seconds))

@@ -17,7 +17,7 @@ from sparring.kernel.types import Doubles, Position, Scratch
 from sparring.players.greedy import highest
 from sparring.players.player import MAX_ESTIMATE
 from sparring.search.budget import MAX_DEPTH
-from sparring.search.ranks import BEYOND, delayed, is_proven, rank_of
+from sparring.search.ranks import BEYOND, delayed, is_proven, rank_of, value_and_plies
 from sparring.search.searcher import RankedMoves, Searcher, rate_children, same_moves, take_best
 from sparring.search.state import SearchState
 
@@ -60,14 +60,15 @@ def root_rank(state: SearchState, child: Position, rank: float) -> float:
 
 
 @inline
-def _is_settled(agent: DepthSearcher, state: SearchState, ranks: Doubles) -> bool:
+def _is_settled(agent: DepthSearcher, state: SearchState, ranks: Doubles, depth: int) -> bool:
     """Whether a deeper search would find the same."""
     if not state.estimates:
         return True
     for rank in ranks:
         if not is_proven(rank):
             return False
-    return not agent.seeks_margin
+    # A selective search may prove a long line before it has seen a short one.
+    return not agent.seeks_margin and value_and_plies(highest(ranks))[1] <= depth
 
 
 @kernel
@@ -96,7 +97,7 @@ def deepen(agent: DepthSearcher, state: SearchState, root: RankedMoves, scratch:
             ranks[index] = delayed(found[index], depth - MAX_DEPTH) if is_rated else -BEYOND
             exact[index], order[index] = latest.exact[index], scores[index]
         reached = depth
-        if state.is_stopped or _is_settled(agent, state, ranks):
+        if state.is_stopped or _is_settled(agent, state, ranks, depth):
             break
         for place in range(count):
             index = take_best(found)

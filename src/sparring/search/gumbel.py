@@ -67,7 +67,7 @@ def _choose_and_report(
     state, scratch = new_state(rules, UNLIMITED, UNLIMITED, scratch)
     follow(state, line)
     memory, scratch = carve(scratch, (searcher.tree_bytes,), np.uint8)
-    tree = new_tree(rules, position, children, False, searcher.edges_a_node, memory)
+    tree = new_tree(rules, position, children, False, searcher.edges_a_node, 0, memory)
     open_root(searcher, state, tree, scratch)
     for index in range(count):
         noise[index] = -math.log(-math.log(max(uniform(key, index), _LEAST_PRIOR)))

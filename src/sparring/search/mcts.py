@@ -71,6 +71,8 @@ _EVEN_PRIOR = 0.15
 _PUCT_EXPLORATION, _PUCT_EXPLORATION_WITH_PLAYOUTS = 0.9, 1.5
 SMALL_TREE_BYTES = 48 << 20
 """A tree of this size fits in scratch memory."""
+_LISTED_BYTES = 4 << 20
+"""Of children that a guided tree keeps. Beside a playout, listing them again costs little."""
 _MOST_VISITS = 2**31 - 2
 _STEP_DOWN = 1e-9
 
@@ -89,6 +91,8 @@ class Calibration(Struct):
     """A move's score s stands for an expected result of tanh(`scale` × (s - `offset`))."""
     sharpness: float = 0.0
     """If scores only rank the moves of one turn, the priors are their softmax times this."""
+    is_selective: bool = False
+    """Whether a budget is better spent on selective alpha-beta than on the tree."""
 
 
 class TreeSearcher(Searcher):
@@ -97,6 +101,7 @@ class TreeSearcher(Searcher):
     playout_style: int
     edges_a_node: float
     tree_bytes: int
+    listed_bytes: int
     lender: Callback
     solver: Searcher
     """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
@@ -319,7 +324,8 @@ def _cap(tree: Tree, edge: int, ceiling: float) -> None:
 def _grow(agent: TreeSearcher, state: SearchState, root: RankedMoves, scratch: Scratch) -> None:
     rules, top = state.rules, root.top
     memory, scratch = borrow(agent.tree_bytes, agent.lender, scratch)
-    tree = new_tree(rules, root.position, root.children, root.is_pass, agent.edges_a_node, memory)
+    room = agent.edges_a_node, agent.listed_bytes
+    tree = new_tree(rules, root.position, root.children, root.is_pass, *room, memory)
     open_root(agent, state, tree, scratch)
     ceilings = root.order
     for index in range(len(ceilings)):
@@ -381,6 +387,7 @@ def tree_agent(
         playout_style=playout_style(rules),
         edges_a_node=edges,
         tree_bytes=SMALL_TREE_BYTES,
+        listed_bytes=_LISTED_BYTES if trust else 0,
         lender=new_lender(),
         solver=build(scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins),
         solves_endgames=solves_endgames,

@@ -29,6 +29,7 @@ from sparring.search.mcts import (
     tree_agent,
 )
 from sparring.search.searcher import Searcher, judge_by_search
+from sparring.search.selective import selective_agent
 from sparring.search.state import UNLIMITED
 from sparring.search.tree import node_bytes
 
@@ -137,6 +138,9 @@ class _Searches(Recompiling):
                 agent = depth_agent(
                     game, scorer, 2, MAX_DEPTH, seeks_margin=calibration.has_margins
                 )
+            elif not budget.tree and calibration.is_selective:
+                unit, margins = 1 / calibration.scale, calibration.has_margins
+                agent = selective_agent(scorer, unit, seeks_margin=margins)
             else:
                 exploration = _UNGUIDED_EXPLORATION if self.new_scorer else UCT_EXPLORATION
                 agent = tree_agent(game, scorer, calibration, exploration)

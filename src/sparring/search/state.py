@@ -15,6 +15,7 @@ from sparring.kernel.memory import carve
 from sparring.kernel.structs import State, carver
 from sparring.kernel.types import Position, Scratch
 from sparring.search.hash_table import HashTable, new_table
+from sparring.search.ordering import Ordering
 
 UNLIMITED = 2**62
 _LOOK_NANOSECONDS, _LONGEST_STRIDE = 20_000, 256
@@ -27,6 +28,11 @@ class SearchState(State):
     keys: Line
     line: Line
     """The first of `keys`: the game's past, and on to the position in hand."""
+    ordering: Ordering
+    horizon: int
+    returns: int
+    """Of a selective search alone: what orders its moves, the line's length at its depth, and how
+    often a line has come back to a position or met the limit on turns."""
     nodes: int
     estimates: int
     """How often a value has relied on an estimate."""

@@ -2,7 +2,7 @@
 
 A node is a position. A *choice* node has a roll, and an edge for each move. With dice, each
 move leads to a *chance* node, which has an edge for each roll. An edge gets its own node when it is
-first taken; until then it costs 16 bytes, and its position is worked out again from its parent's.
+first taken; until then it costs 16 bytes, and its position is found among its parent's children.
 
 An edge's value lies between -1 and 1, and a node's result is a rank (see `ranks`). Both are seen
 from the side to move in the node that holds them.
@@ -31,7 +31,7 @@ from sparring.players.player import WIN
 from sparring.search.ranks import BEYOND, is_proven, rank_of, value_and_plies
 
 ROOT, NONE = 0, -1
-PARENT, EDGE, FIRST, COUNT, ROLL, STATE, IS_PASS, _NODE_FIELDS = range(8)
+PARENT, EDGE, FIRST, COUNT, ROLL, STATE, IS_PASS, _LISTED_AT, _NODE_FIELDS = range(9)
 """A node's parent and the edge from it; its first edge and their number, 0 until it is expanded."""
 BEFORE_ROLL = -1
 """The `ROLL` of a chance node."""
@@ -40,6 +40,7 @@ OPEN, PROVEN, EXACT = range(3)
 LOST = -1e9
 """The value of a move that is proven to lose, which no rule of selection should take again."""
 _NODES, _EDGES, _LISTED = range(3)
+_LISTED_SHARE = 0.125
 _EDGE_BYTES = 16
 
 
@@ -58,7 +59,10 @@ class Tree(NamedTuple):
     sizes: Ints
     root_children: Positions
     listed: Positions
-    """The children of the node whose moves were listed last."""
+    """A ring with the children that were listed last, which saves listing them for each new node.
+
+    `_LISTED` counts the rows that it has ever had, and a node's `_LISTED_AT` those before its own.
+    """
 
 
 @inline
@@ -98,10 +102,16 @@ def add_node(tree: Tree, parent: int, edge: int, position: Position, roll: int) 
 @inline
 def new_tree(
     rules: Rules, position: Position, children: Positions, is_pass: bool, edges_a_node: float,
-    scratch: Scratch,
+    most_listed: int, scratch: Scratch,
 ) -> Tree:  # fmt: skip
-    """A root with an edge for each of `children`, and as much room as `scratch` has."""
-    width = len(position)
+    """A root with an edge for each of `children`, and as much room as `scratch` has.
+
+    It keeps up to `most_listed` bytes of children.
+    """
+    width, rows = len(position), rules.max_moves
+    while 2 * rows * width <= min(most_listed, _LISTED_SHARE * len(scratch)):
+        rows *= 2
+    listed, scratch = carve(scratch, (rows, width), np.int8)
     reserved = (rules.max_moves + 1) * node_bytes(2 * width, 1) + 16 * CACHE_LINE
     room = int((len(scratch) - reserved) / node_bytes(width, edges_a_node))
     edges = int(room * edges_a_node) + rules.max_moves + 1
@@ -113,9 +123,8 @@ def new_tree(
     values, scratch = carve(scratch, (edges,), np.float32)
     priors, scratch = carve(scratch, (edges,), np.float32)
     sizes, scratch = carve(scratch, (3,), np.int64)
-    listed, scratch = carve(scratch, (rules.max_moves, width), np.int8)
     tree = Tree(nodes, positions, results, targets, visits, values, priors, sizes, children, listed)
-    sizes[_NODES], sizes[_EDGES], sizes[_LISTED] = 0, 1, NONE
+    sizes[_NODES], sizes[_EDGES], sizes[_LISTED] = 0, 1, 0
     visits[0], values[0] = 0, 0
     add_node(tree, NONE, 0, position, 0)
     add_edges(tree, ROOT, len(children), 0.0)
@@ -137,11 +146,18 @@ def children_of(tree: Tree, rules: Rules, node: int) -> tuple[Positions, int]:
     """A choice node's children and their number. They last until the next call."""
     if node == ROOT:
         return tree.root_children, len(tree.root_children)
-    count = tree.nodes[node, COUNT]
-    if tree.sizes[_LISTED] != node:
-        count = rules.moves(tree.positions[node], tree.nodes[node, ROLL], tree.listed)
-        tree.sizes[_LISTED], tree.nodes[node, IS_PASS] = node, count == 0
-    return tree.listed[: max(count, 1)], max(count, 1)
+    count, rows, ever = tree.nodes[node, COUNT], len(tree.listed), tree.sizes[_LISTED]
+    since = int(ever - tree.nodes[node, _LISTED_AT] & 0xFFFFFFFF)
+    if not count or since > max(count, rows - rules.max_moves):
+        # The rules may write all of `max_moves` rows, so there must be so many before the end.
+        ever += rows - ever % rows if ever % rows + rules.max_moves > rows else 0
+        room = tree.listed[ever % rows :]
+        count = rules.moves(tree.positions[node], tree.nodes[node, ROLL], room[: rules.max_moves])
+        tree.nodes[node, IS_PASS], tree.nodes[node, _LISTED_AT] = count == 0, ever
+        count = since = max(count, 1)
+        tree.sizes[_LISTED] = ever = ever + count
+    first = (ever - since) % rows
+    return tree.listed[first : first + count], count
 
 
 @inline

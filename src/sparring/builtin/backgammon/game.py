@@ -23,7 +23,7 @@ class Backgammon(Game):
     benchmark = "pubeval"
     encodings = (encodings.RAW, features.EXPERT)
     results = (-3, -2, -1, 1, 2, 3)
-    has_gammons = True
+    has_gammons = dice_explore = True
 
     check_positions = board.CHECK
     compile_rules = staticmethod(rules.compile_rules)

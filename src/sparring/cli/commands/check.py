@@ -18,6 +18,10 @@ EXAMPLE = "check examples/connect_four.py"
 
 def _show_structure(found: "FoundStructure") -> None:
     print(f"Symmetries of the board: {', '.join(found.symmetries) or 'none found'}")
+    if found.near_symmetries:
+        print(f"Nearly symmetries, good enough to learn from: {', '.join(found.near_symmetries)}")
+    if found.counters:
+        print(f"Cells that hold a number, and not a piece: {found.counters}")
     if found.seat_swap:
         print(f"Both players can share one view of the board, by: {found.seat_swap}")
     else:

@@ -39,7 +39,8 @@ def _train(
         ),
     ] = None,
     minutes: Annotated[
-        float | None, typer.Option(help="Without a METHOD: about how long to take. Default: 2.")
+        float | None,
+        typer.Option(help="Minutes in all: more trains on. Default without a METHOD: 2."),
     ] = None,
     generations: Annotated[int | None, typer.Option(help="Generations in all.")] = None,
     games: Annotated[
@@ -56,7 +57,9 @@ def _train(
     given = {name: value for name, value in settings.items() if value is not None}
     given |= {"generations": generations, "games": games, "seed": seed, "workers": workers}
     unit = "games" if method is None else find_learner(method).unit
-    with resumable(), showing_progress(unit) as progress:
+    is_timed = method is None or minutes is not None
+    label = "training" if is_timed else unit
+    with resumable(), showing_progress(label, counts=not is_timed) as progress:
         result = train(game, method, out=out, minutes=minutes, progress=progress, **given)
     with showing_progress("measuring") as progress:
         strength = result.measure_strength(progress)
@@ -115,7 +118,11 @@ def command(context: typer.Context) -> None:
         "`sparring train GAME METHOD --help` adds that method's options."
     )
     shown = EXAMPLE
-    if method:
+    if not method:
+        from sparring.learn.settings import Settings
+
+        parameters.append(_option("start", Settings.model_fields["start"]))
+    else:
         from sparring.catalog.learners import find_learner
 
         learner = find_learner(method)

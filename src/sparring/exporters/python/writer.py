@@ -47,6 +47,9 @@ def _encoding_arrays(encoding: BoardEncoding) -> dict[str, Any]:
     return {
         "sources": np.array(encoding.view.turn.sources),
         "signs": np.array(encoding.view.turn.signs),
+        "lows": np.array(encoding.view.lows),
+        "highs": np.array(encoding.view.highs),
+        "squares": np.array(encoding.view.squares, np.int64),
         "cell_of": np.array([cell for cell, _ in columns]),
         "amounts": amounts,
     }
@@ -120,7 +123,8 @@ def format_standalone(model: Model, out: Path) -> str:
         "ENCODING": encoding.name,
         "WEIGHTS_SHA256": model.weights_sha256,
         "SHAPE": tuple(game.layout.shape),
-        "LOW, HIGH": (encoding.view.low, encoding.view.high),
+        "LOW, HIGH": (game.layout.low, game.layout.high),
+        "KINDS_COUNTED": encoding.view.counted,
         "HAS_DICE": game.rules.max_rolls > 1,
         "HAS_FEATURES": isinstance(encoding, FeatureEncoding),
         "FOR_WAITING_SIDE": for_waiting,

@@ -9,13 +9,21 @@ from typing import Any, Self
 
 from sparring.arena.survey import RandomPlay
 from sparring.games.game import Game
-from sparring.models.architecture import make_architecture
+from sparring.learn.methods.td import DISCOUNT
+from sparring.models.architecture import Evaluator, make_architecture
+from sparring.models.kinds.mlp import Network
+from sparring.models.kinds.ntuple import NTuple
+from sparring.models.model import Model
+from sparring.search.tactics import find_tactics
 
 _POSITIONS_A_WEIGHT = 10
 """So many positions of training pay for one more n-tuple weight."""
-_NETWORKS = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
+_NETWORKS = ((1e7, (256,)), (2e6, (128,)), (0, (64,)))
+_NETWORKS_WITH_DICE = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
 """Hidden layers, by the positions that the last one would learn from in the same time."""
 _MOST_PHASES, _ADAM_STEPS, _FALL = 6, 40_000, 40
+_TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE = 1.0, 0.003, 0.002
+_REPLAY = 100_000
 _BY_SEAT = "-by-seat"
 
 
@@ -27,15 +35,19 @@ class Recipe:
     """Those that shape the model."""
     rate: float
     """At the start."""
-    trace_decay: float
     epsilon: float
     random_opening: int
-    margin: float = 0
+    trace_decay: float = 0.7
     last_trace_decay: float | None = None
     """If λ falls during the run, where it ends."""
+    margin: float = 0
+    captures: bool = False
+    has_circles: bool = False
+    epochs: int = 0
+    """With a replay buffer, how often each position is learnt; without one, 0."""
 
     def __str__(self) -> str:
-        size = self.model.get("patterns") or "-".join(map(str, self.model["hidden"]))
+        size = self.model.get("patterns") or "-".join(map(str, self.model.get("hidden", ())))
         margin = f", margin {self.margin:g}" * bool(self.margin)
         play = f"epsilon {self.epsilon:g}, λ {self.trace_decay:g}{margin}"
         return f"{self.model['model']} {size}, {play}"
@@ -44,18 +56,34 @@ class Recipe:
         """It falls in a line while the share `done` of the run grows."""
         return self.rate * (1 - done + done / _FALL)
 
+    def falling(self) -> dict[str, list[float]]:
+        """The first and the last value of each setting that falls."""
+        ends = {"learning_rate": [self.rate, self.rate_at(1)]}
+        if self.last_trace_decay is not None:
+            ends["trace_decay"] = [self.trace_decay, self.last_trace_decay]
+        return ends
+
+    def at_first(self, games: int) -> dict[str, Any]:
+        """At the start of a run of about so many games."""
+        return (
+            {
+                **self.model,
+                "learning_rate": self.rate,
+                "trace_decay": self.trace_decay,
+                "epsilon": self.epsilon,
+                "random_opening": self.random_opening,
+                "batch": min(games, max(10, min(200, games // _ADAM_STEPS // 10 * 10))),
+            }
+            | ({"margin": self.margin} if self.margin else {})
+            | ({"discount": DISCOUNT, "knows_past": True} if self.has_circles else {})
+            | ({"captures": True} if self.captures else {})
+            | ({"replay": _REPLAY, "epochs": self.epochs} if self.epochs else {})
+        )
+
     def settings(self, games: int) -> dict[str, Any]:
-        """For a run of so many games."""
-        batch = min(games, max(10, min(200, games // _ADAM_STEPS // 10 * 10)))
-        falling = f"0:{self.trace_decay:g},{games}:{self.last_trace_decay}"
-        return {
-            **self.model,
-            "learning_rate": f"0:{self.rate:g},{games}:{self.rate_at(1):.3g}",
-            "trace_decay": self.trace_decay if self.last_trace_decay is None else falling,
-            "epsilon": self.epsilon,
-            "random_opening": self.random_opening,
-            "batch": batch,
-        } | ({"margin": self.margin} if self.margin else {})
+        """For a run of just so many games."""
+        lines = {name: f"0:{a:g},{games}:{b:.3g}" for name, (a, b) in self.falling().items()}
+        return self.at_first(games) | lines
 
     def variations(self, game: Game, random_play: RandomPlay) -> list[Self]:
         """What may suit this game better, the likeliest first."""
@@ -68,49 +96,81 @@ class Recipe:
 
     def grown(self, game: Game, positions: float) -> Self:
         """For a run in which this model would learn from so many positions."""
-        model = dict(self.model)
+        model, has_dice = dict(self.model), game.rules.max_rolls > 1
         if "hidden" in model:
-            model["hidden"] = next(hidden for least, hidden in _NETWORKS if positions >= least)
-            if game.rules.max_rolls > 1:
+            sizes = _NETWORKS_WITH_DICE if has_dice else _NETWORKS
+            model["hidden"] = next(hidden for least, hidden in sizes if positions >= least)
+            if has_dice:
                 # Long returns carry the luck of the dice, which hurts once the values are good.
-                return dataclasses.replace(self, model=model, rate=0.002, last_trace_decay=0.2)
-            return dataclasses.replace(self, model=model)
-        affordable = positions / _POSITIONS_A_WEIGHT
-        sets = _pattern_sets(game, by_seat=model["patterns"].endswith(_BY_SEAT))
-        for name in sets[sets.index(model["patterns"]) + 1 :]:
-            if game.patterns or _weights(game, name) <= affordable:
-                model["patterns"] = name
-        if game.patterns:
-            phases = round(affordable / _weights(game, model["patterns"]))
-            model["phases"] = max(1, min(_MOST_PHASES, phases))
+                changes: dict[str, Any] = {"rate": _ADAM_RATE_WITH_DICE, "last_trace_decay": 0.2}
+                return dataclasses.replace(self, model=model, **changes)
+        elif "patterns" in model:
+            affordable = positions / _POSITIONS_A_WEIGHT
+            sets = _pattern_sets(game, model, by_seat=model["patterns"].endswith(_BY_SEAT))
+            for name in sets[sets.index(model["patterns"]) + 1 :]:
+                if game.patterns or _tuples(game, model, name).n_weights <= affordable:
+                    model["patterns"] = name
+            if game.patterns:
+                phases = round(affordable / _tuples(game, model, model["patterns"]).n_weights)
+                model["phases"] = max(1, min(_MOST_PHASES, phases))
         return dataclasses.replace(self, model=model)
 
 
-def _pattern_sets(game: Game, *, by_seat: bool) -> list[str]:
+def _pattern_sets(game: Game, model: dict[str, Any], *, by_seat: bool) -> list[str]:
     """From the smallest that is worth training."""
-    names = list(game.pattern_sets(game.richest_encoding()).sets)
+    names = list(game.pattern_sets(game.encoding(model["encoding"])).sets)
     names = [name for name in names if name.endswith(_BY_SEAT) == by_seat]
     return names[-1:] if game.patterns else [name for name in names if "pairs" not in name]
 
 
-def _weights(game: Game, patterns: str) -> int:
-    options = {"encoding": game.richest_encoding().name, "patterns": patterns}
-    return make_architecture("ntuple", game, options).n_weights
+def _tuples(game: Game, model: dict[str, Any], patterns: str) -> NTuple:
+    made = make_architecture("ntuple", game, {"encoding": model["encoding"], "patterns": patterns})
+    assert isinstance(made, NTuple)
+    return made
+
+
+def _recipe(game: Game, random_play: RandomPlay, model: dict[str, Any]) -> Recipe:
+    has_dice, is_tuples = game.rules.max_rolls > 1, model["model"] == "ntuple"
+    return Recipe(
+        model,
+        rate=_TUPLE_RATE if is_tuples else _ADAM_RATE,
+        epsilon=0.0 if game.dice_explore else min(0.15, round(4 / random_play.plies, 2)) or 0.01,
+        random_opening=0 if has_dice else min(8, round(random_play.plies / 3)),
+        captures=find_tactics(game).is_tactical,
+        has_circles=find_tactics(game).has_circles and not game.results,
+        epochs=0 if is_tuples or has_dice else 2,
+    )
 
 
 def first_recipes(game: Game, random_play: RandomPlay) -> list[Recipe]:
-    """A small model of each family that suits the game, the likeliest first."""
-    has_dice, encoding = game.rules.max_rolls > 1, game.richest_encoding().name
-    exploration: dict[str, Any] = {
-        "epsilon": 0.0 if has_dice else min(0.15, round(4 / random_play.plies, 2)) or 0.01,
-        "random_opening": 0 if has_dice else min(8, round(random_play.plies / 3)),
-    }
-    sets = [name for by_seat in (False, True) for name in _pattern_sets(game, by_seat=by_seat)[:1]]
-    if "declared" in _pattern_sets(game, by_seat=False)[1:]:
-        sets.append("declared")
-    tuples = [{"model": "ntuple", "encoding": encoding, "patterns": name} for name in sets]
-    network = {"model": "mlp", "encoding": encoding, "hidden": _NETWORKS[-1][1]}
-    return [
-        *(Recipe(model, rate=1.0, trace_decay=0.7, **exploration) for model in tuples),
-        Recipe(network, rate=0.003, trace_decay=0.7, **exploration),
+    """A small model of each family that suits the game: any n-tuples, and last a network."""
+    inputs = {"encoding": game.richest_encoding().name}
+    plain, by_seat = (_pattern_sets(game, inputs, by_seat=each) for each in (False, True))
+    sets = [*plain[:1], *by_seat[:1], *["declared"] * ("declared" in plain[1:])]
+    models: list[dict[str, Any]] = [
+        {"model": "ntuple", **inputs, "patterns": name} for name in sets
     ]
+    models.append({"model": "mlp", **inputs, "hidden": _NETWORKS[-1][1]})
+    return [_recipe(game, random_play, model) for model in models]
+
+
+def recipe_for(start: Model, random_play: RandomPlay) -> Recipe:
+    """To train on from `start`, with the random moves and the margin that it was trained with."""
+    game, architecture = start.game, start.architecture
+    assert isinstance(game, Game) and isinstance(architecture, Evaluator)
+    model: dict[str, Any] = {"model": architecture.kind, "encoding": architecture.encoding.name}
+    if isinstance(architecture, Network):
+        model["hidden"] = architecture.hidden
+    elif isinstance(architecture, NTuple):
+        for name in (
+            *_pattern_sets(game, model, by_seat=False),
+            *_pattern_sets(game, model, by_seat=True),
+        ):
+            if _tuples(game, model, name).patterns == architecture.patterns:
+                model["patterns"] = name
+    recipe, stored = _recipe(game, random_play, model), start.provenance.get("settings")
+    own = stored if isinstance(stored, dict) and start.provenance.get("method") == "td" else {}
+    kept = {name: own[name] for name in ("epsilon", "margin") if own.get(name)}
+    if own.get("predict") == "points":
+        model["predict"] = "points"
+    return dataclasses.replace(recipe, **kept)

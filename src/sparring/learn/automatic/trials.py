@@ -1,32 +1,44 @@
-"""Spends a part of the time on short trials, and turns the rest into a count of games."""
+"""Spends a part of the time on short trials, to choose the settings for the rest."""
 
+import dataclasses
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from sparring.arena.game_loop import Variant, make_loop
 from sparring.arena.match import play_pairs
 from sparring.arena.round_robin import round_robin
 from sparring.arena.survey import RandomPlay, survey
+from sparring.errors import InputError
 from sparring.games.game import Game
-from sparring.learn.automatic.recipe import Recipe, first_recipes
+from sparring.kernel.types import Doubles
+from sparring.learn.automatic.recipe import Recipe, first_recipes, recipe_for
 from sparring.learn.loop import SLICES, clock_for, train_for
-from sparring.learn.methods.td import TD
+from sparring.learn.timed import NewLearner
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
+from sparring.players.greedy import Greedy
+from sparring.players.player import CompiledPlayer
 from sparring.progress import Progress
+from sparring.search.mcts import Calibration, tree_agent
 
-_TRIAL_SHARE, _PROBE_SHARE = 0.025, 0.004
-"""Of the whole time, for each trial and for each measurement of speed."""
+_TRIAL_SHARE, _PROBE_SHARE, _MEETING_SHARE = 0.02, 0.004, 0.003
+"""Of the whole time: for each trial, each measurement of speed, and each match between trials."""
 _PROBE_SLICES = 3
 """Each slice copies the weights, which in many short ones would pass for slow learning."""
 _LONGEST_TRIAL_SECONDS = 60
 _LEAST_TRIAL_GAMES = 300
 """A trial of fewer would show nothing but luck."""
-_MOST_PAIRS, _SHORT_RUN = 500, 1000
+_MOST_PAIRS, _ENOUGH_PAIRS, _MOST_NODES, _SHORT_RUN = 500, 200, 30, 1000
 _CLEARLY_BETTER = 0.53
+_TUPLES_AHEAD = 0.65
+"""N-tuples learn quickly and level off, so they must score this against a network's trial."""
+_LEARNING_TO_PLAY, _MOST_EPOCHS = 0.6, 8
+"""The time for learning from a replay buffer, as a share of that for filling it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,31 +50,22 @@ class TimedRun:
     """In its second half, since games get longer as play improves."""
     plies_per_game: float
 
-
-@dataclass(frozen=True)
-class Choice:
-    recipe: Recipe
-    games_per_second: float
-    n_weights: int
-    trials: list[dict[str, Any]]
-    """For each: the settings in words, its games, and its score against the others in its round."""
+    @property
+    def seconds_a_ply(self) -> float:
+        return 1 / (self.games_per_second * self.plies_per_game)
 
 
 class RecipeChooser:
     def __init__(
-        self,
-        game: Game,
-        new_learner: Callable[[Mapping[str, Any]], TD],
-        seconds: float,
-        workers: int,
-        progress: Progress,
+        self, game: Game, new_learner: NewLearner, seconds: float, workers: int, progress: Progress
     ) -> None:
         """`seconds` is the time for trials and training together."""
         self._game, self._new_learner, self._progress = game, new_learner, progress
-        self._seconds, self._trials = seconds, list[dict[str, Any]]()
+        self._seconds, self._workers, self._clock = seconds, workers, clock_for(workers)
         self._trial_seconds = min(_TRIAL_SHARE * seconds, _LONGEST_TRIAL_SECONDS)
+        self.trials = list[dict[str, Any]]()
+        """For each: the settings in words, its games, and its score against its round's others."""
         self.random_play: RandomPlay = survey(game)
-        self._workers, self._clock = workers, clock_for(workers)
         self._began = self._clock()
 
     @property
@@ -70,10 +73,12 @@ class RecipeChooser:
         """The seconds so far, less those for making learners, which is mostly compiling."""
         return self._clock() - self._began
 
-    def _train(self, recipe: Recipe, seconds: float, games: int, slices: int = SLICES) -> TimedRun:
+    def _train(
+        self, recipe: Recipe, seconds: float, games: int, start: Model | None, slices: int = SLICES
+    ) -> TimedRun:
         """The learning rate falls with the time, and the batch suits a run of `games`."""
         started = self._clock()
-        learner = self._new_learner(recipe.settings(games))
+        learner, _ = self._new_learner(recipe.at_first(games), start)
         state = learner.start()
         self._began += self._clock() - started
         games, pace = train_for(learner, state, seconds, rate_at=recipe.rate_at, slices=slices)
@@ -81,45 +86,87 @@ class RecipeChooser:
         plies = learner.measure(state)["plies_per_game"] or 1
         return TimedRun(recipe, model, games, pace, plies)
 
-    def _probe(self, recipe: Recipe, games: int) -> TimedRun:
+    def _probe(self, recipe: Recipe, games: int, start: Model | None) -> TimedRun:
         seconds = _PROBE_SHARE / _TRIAL_SHARE * self._trial_seconds
-        return self._train(recipe, seconds, games, _PROBE_SLICES)
+        return self._train(recipe, seconds, games, start, _PROBE_SLICES)
 
-    def _best(self, runs: Sequence[TimedRun]) -> TimedRun:
-        """By a round robin. The first stays unless another is clearly better."""
+    def _agent(self, run: TimedRun, nodes: int) -> CompiledPlayer:
+        agent = model_player(run.model).agent
+        if nodes < 2:
+            return agent
+        assert isinstance(agent, Greedy)
+        tree = tree_agent(self._game, agent.scorer, Calibration(moves=2, trust=1.0))
+        return dataclasses.replace(tree, max_nodes=nodes)
+
+    def _meet(self, runs: Sequence[TimedRun]) -> Doubles:
+        """Each one's score against each, with as much search as there is time for."""
         loop = make_loop(self._game, Variant(random_plies=self.random_play.opening_plies))
-        agents = [model_player(run.model).agent for run in runs]
-        pairs = range(max(10, min(_MOST_PAIRS, min(run.games for run in runs) // 20)))
-        play = partial(play_pairs, loop, pairs=pairs, key=len(self._trials), workers=self._workers)
+        affordable = _MEETING_SHARE / _TRIAL_SHARE * min(run.games for run in runs) / 2
+        nodes = (
+            1
+            if self._game.rules.max_rolls > 1
+            else min(_MOST_NODES, int(affordable / _ENOUGH_PAIRS))
+        )
+        agents = [self._agent(run, nodes) for run in runs]
+        pairs = range(max(10, min(_MOST_PAIRS, int(affordable / max(nodes, 1)))))
+        play = partial(play_pairs, loop, pairs=pairs, key=len(self.trials), workers=self._workers)
         table = round_robin(len(runs), lambda them: (play(agents[a], agents[b]) for a, b in them))
-        self._trials += [
+        self.trials += [
             {"settings": str(run.recipe), "games": run.games, "score": round(float(mean), 3)}
             for run, mean in zip(runs, table.mean_scores, strict=True)
         ]
-        best = int(table.mean_scores.argmax())
-        return runs[best if table.scores[best, 0] >= _CLEARLY_BETTER else 0]
+        return table.scores
+
+    def _best(self, runs: Sequence[TimedRun], enough: float) -> TimedRun:
+        """The first stays unless the best of the others scores `enough` against it."""
+        if len(runs) == 1:
+            return runs[0]
+        scores = self._meet(runs)
+        best = 1 + int(np.nanmean(scores, axis=1)[1:].argmax())
+        return runs[best if scores[best, 0] >= enough else 0]
 
     def _try(self, recipes: Sequence[Recipe]) -> list[TimedRun]:
         runs = []
         for recipe in recipes:
-            self._progress(0, 1, f"trying out settings: {recipe}")
+            kind = "a network" if recipe.model["model"] == "mlp" else "tables of patterns"
+            self._progress(0, 1, f"trying {kind}, with {recipe.epsilon:.0%} of moves at random")
             games = 1 if self._game.is_interpreted else _SHORT_RUN
-            runs.append(self._train(recipe, self._trial_seconds, games))
+            runs.append(self._train(recipe, self._trial_seconds, games, None))
         return runs
 
-    def choose(self) -> Choice:
-        """First the family of model, then how it explores and what it aims at, then its size."""
-        recipes = first_recipes(self._game, self.random_play)
-        (best,) = self._try(recipes[:1])
+    def _first_choice(self) -> TimedRun:
+        """First the family of model, and then how it explores and what it aims at."""
+        *tuples, network = first_recipes(self._game, self.random_play)
+        (best,) = self._try([tuples[0] if self._game.patterns else network])
         if best.games >= _LEAST_TRIAL_GAMES:
-            if rivals := self._try(recipes[1:]):
-                best = self._best([best, *rivals])
-            if rivals := self._try(best.recipe.variations(self._game, self.random_play)):
-                best = self._best([best, *rivals])
+            if not self._game.patterns:
+                best = self._best([best, *self._try(tuples)], _TUPLES_AHEAD)
+            variations = best.recipe.variations(self._game, self.random_play)
+            best = self._best([best, *self._try(variations)], _CLEARLY_BETTER)
+        return best
+
+    def _with_epochs(self, recipe: Recipe, games: int, start: Model | None) -> Recipe:
+        """Where playing is dear, each position is worth learning more often."""
+        once, often = (
+            self._probe(dataclasses.replace(recipe, epochs=epochs), games, start).seconds_a_ply
+            for epochs in (1, _MOST_EPOCHS)
+        )
+        learning = max(often - once, once / _MOST_EPOCHS) / (_MOST_EPOCHS - 1)
+        epochs = round(_LEARNING_TO_PLAY * (once - learning) / learning)
+        return dataclasses.replace(recipe, epochs=max(1, min(epochs, _MOST_EPOCHS)))
+
+    def choose(self, start: Model | None, earlier_seconds: float) -> tuple[Recipe, int]:
+        """The recipe, and roughly its games. A model to `start` from is only asked to grow."""
+        if start is None:
+            best = self._first_choice()
+        else:
+            best = self._probe(recipe_for(start, self.random_play), _SHORT_RUN, start)
         games = math.ceil(best.games_per_second * self._seconds)
-        grown = best.recipe.grown(self._game, games * best.plies_per_game)
-        # Untrained models play shorter games, so two such runs give only the ratio of the speeds.
-        small, large = self._probe(best.recipe, min(games, _SHORT_RUN)), self._probe(grown, games)
-        plies_per_second = [run.games_per_second * run.plies_per_game for run in (small, large)]
-        pace = best.games_per_second * plies_per_second[1] / plies_per_second[0]
-        return Choice(grown, pace, large.model.architecture.n_weights, self._trials)
+        recipe = best.recipe.grown(
+            self._game, (earlier_seconds + self._seconds) / best.seconds_a_ply
+        )
+        try:
+            self._new_learner(recipe.at_first(games), start)
+        except InputError:  # `start` is as large already, or cannot grow that way
+            recipe = dataclasses.replace(recipe, model=best.recipe.model)
+        return self._with_epochs(recipe, games, start) if recipe.epochs else recipe, games

@@ -11,13 +11,13 @@ from sparring.arena.game_loop import BoardLoop
 from sparring.arena.play import list_games, watch_games
 from sparring.errors import InputError
 from sparring.games.domain import Domain
-from sparring.games.game import Game
 from sparring.kernel.random import draws
 from sparring.kernel.types import Floats, Positions
 from sparring.learn.learner import State
 from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.comparisons import comparisons
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
+from sparring.learn.self_play.replay import MAX_REPLAY, new_replay
 from sparring.learn.self_play.schedule import Schedule, falling
 from sparring.learn.self_play.td_targets import TDTargets, td_targets
 from sparring.learn.self_play.teacher import as_teacher
@@ -34,13 +34,17 @@ from sparring.players.screening import screened
 from sparring.search.budget import MAX_DEPTH
 from sparring.search.by_depth import depth_agent
 from sparring.search.player import BudgetedPlayer, SearchingPlayer, SearchPlayer, searching
+from sparring.search.selective import selective_agent
+from sparring.search.tactics import find_tactics
 
 _DEFAULT_GAMES = 200_000
-_ADAM_RATE = 0.003
+_ADAM_RATE, DISCOUNT = 0.003, 0.995
 _REVIVAL_POSITIONS = 20_000
 
 
 class TDSettings(SelfPlaySettings):
+    kept = SelfPlaySettings.kept | {"epsilon": 0.1, "discount": 1.0}
+
     model: str | None = Field(
         None, description="linear, mlp or ntuple. Default: mlp, but ntuple in Othello."
     )
@@ -48,12 +52,12 @@ class TDSettings(SelfPlaySettings):
         None, description="The width of each hidden layer of an mlp, as in 128,32. Default: 64."
     )
     activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
-    encoding: str | None = Field(None, description="The inputs. Default: the game's largest set.")
+    encoding: str | None = Field(None, description="The inputs. Default: the game's richest set.")
     patterns: str | None = Field(
         None, description="Of an ntuple: a named set. Default: the largest, or Othello's lines."
     )
     epsilon: float = Field(
-        0.1, ge=0, le=1, description="How often a side starts to move at random; 0 if it has dice."
+        0.1, ge=0, le=1, description="How often a side starts to move at random; 0 in backgammon."
     )
     sample_every: Count = Field(2000, description="Games between the champions that are kept.")
     rate_every: Count = Field(10_000, description="Games between matches against the benchmark.")
@@ -77,6 +81,16 @@ class TDSettings(SelfPlaySettings):
         1, gt=0, le=10**6, description="A side that moves at random does so up to so many times."
     )
     depth: int = Field(1, gt=0, le=MAX_DEPTH, description="Plies that self-play searches.")
+    captures: bool = Field(False, description="Self-play also searches the captures after a move.")
+    discount: float | None = Field(
+        None, gt=0, le=1,
+        description="What a result counts for each ply that it lies ahead, so that quick wins are "
+        f"better. Default: {DISCOUNT} where the players can go round in circles, or 1.",
+    )  # fmt: skip
+    replay: int = Field(
+        0, ge=0, le=MAX_REPLAY,
+        description="Learn from samples of so many recent positions, under the game's symmetries.",
+    )  # fmt: skip
     solve: int = Field(
         0, ge=0, le=10**9, description="Learn exact results where so many nodes reach the end."
     )
@@ -93,7 +107,9 @@ class TDSettings(SelfPlaySettings):
     compare_replies: bool = Field(
         False, description="Also learn the gaps after the best reply to each of those moves."
     )
-    epochs: int = Field(1, gt=0, le=100, description="How often a teacher's values are learnt.")
+    epochs: int = Field(
+        1, gt=0, le=100, description="With a teacher or replay: how often a position is learnt."
+    )
     minibatch: Count | None = Field(
         None, description="With a teacher: the games in each step of Adam. Default: the batch."
     )
@@ -108,8 +124,10 @@ class TDSettings(SelfPlaySettings):
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
         idle = {"burst": "while epsilon is 0"} if not self.epsilon else {}
         if not self.teacher:
-            names = "compare", "compare_within", "compare_replies", "epochs", "minibatch"
+            names = "compare", "compare_within", "compare_replies", "minibatch"
             idle |= dict.fromkeys(names, "without a teacher")
+        if not self.teacher and not self.replay:
+            idle["epochs"] = "without a teacher or a replay buffer"
         if not isinstance(architecture, Network):
             idle["revive"] = "on a model without hidden units"
         return idle
@@ -119,10 +137,9 @@ class TDSettings(SelfPlaySettings):
 
     def model_defaults(self, game: Domain, kind: str) -> dict[str, Any]:
         game = board_game(game)
-        # Of a game file's encodings, only those that it has without a search for its structure.
-        richest = Game.richest_encoding(game)
+        encoding = self.encoding or game.richest_encoding().name
         outcomes = game.results if self.predict in (None, "outcomes") else ()
-        return {"encoding": richest.name, **evaluator_class(kind).self_play_options(game, outcomes)}
+        return {"encoding": encoding, **evaluator_class(kind).self_play_options(game, outcomes)}
 
     def completed(self, game: Domain, architecture: Architecture) -> Self:
         has_dice = board_game(game).rules.max_rolls > 1
@@ -137,14 +154,22 @@ class TDSettings(SelfPlaySettings):
             )
         if self.margin and predict != "wins":
             raise InputError(f"a margin softens wins, but this run predicts {predict}")
-        if self.solve and has_dice:
-            raise InputError(f"solve is for games without dice, and {game.name} has them")
+        for name in ("solve", "captures"):
+            if getattr(self, name) and has_dice:
+                raise InputError(f"{name} is for games without dice, and {game.name} has them")
+        if has_outcomes and (self.discount or 1) < 1:
+            raise InputError("a discount is for a model that predicts wins or points")
+        if self.replay and (self.teacher or (self.optimizer or architecture.optimizer) != "adam"):
+            raise InputError("a replay buffer needs the optimizer adam, and no teacher")
         optimizer = self.optimizer or architecture.optimizer
         rate = _ADAM_RATE if optimizer == "adam" else architecture.sgd_rate
         update: dict[str, Any] = {"predict": predict, "optimizer": optimizer}
         update["learning_rate"] = self.learning_rate or falling(rate, _DEFAULT_GAMES)
-        if has_dice and "epsilon" not in self.model_fields_set:
+        if board_game(game).dice_explore and "epsilon" not in self.model_fields_set:
             update["epsilon"] = 0.0
+        if self.discount is None:
+            has_circles = not has_outcomes and find_tactics(board_game(game)).has_circles
+            update["discount"] = DISCOUNT if has_circles else 1.0
         return self.model_copy(update=update)
 
 
@@ -161,16 +186,22 @@ class TD(SelfPlayLearner):
     ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
         settings, scorer = self.settings, self._screened(model.scorer)
         player = GreedyPlayer("td", board_game(self.task.game), lambda: scorer)
+        outputs, key = max(1, len(model.scorer.outcomes)), self.task.key("replay")
         td = td_targets(
             model,
             player.game,
+            replay=new_replay(player.game, settings.replay, settings.batch, outputs, key),
+            steps=settings.epochs if settings.replay else 1,
+            discount=settings.discount or 1.0,
             solve=settings.solve,
             is_squashed=settings.predict == "wins",
             margin=settings.margin,
         )
         return (
             replace(loop, burst=settings.burst),
-            searching(player, settings.depth).agent,
+            selective_agent(scorer, depth=settings.depth)
+            if settings.captures
+            else searching(player, settings.depth).agent,
             self._with_teacher(td, scorer) if settings.teacher else td,
         )
 

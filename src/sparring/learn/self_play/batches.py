@@ -15,6 +15,7 @@ from sparring.kernel.random import draw
 from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.teamwork import NO_JOB, JobBoard, finish_job, job_board, take_job
 from sparring.kernel.types import Doubles, Scratch
+from sparring.learn.learner import State
 from sparring.learn.trainer import Trainer, adam_step
 from sparring.players.player import CompiledPlayer
 
@@ -42,6 +43,10 @@ class Targets(Struct):
     """How many steps Adam takes for each batch."""
     needs_findings: bool = False
     """Whether the player is a `ReportingMover`, whose findings it reads."""
+
+    def memory(self) -> State:
+        """Its own arrays that carry something from batch to batch."""
+        return {}
 
 
 class _Work(Struct):

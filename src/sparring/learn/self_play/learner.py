@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -79,8 +80,7 @@ class SelfPlayLearner(Learner):
             key=task.key("games"),
             workers=task.workers,
         )
-        self.learning_rate = Curve(str(settings.learning_rate))
-        self._trace_decay = Curve(settings.trace_decay)
+        self._memory = targets.memory()
 
     @abstractmethod
     def prepare(
@@ -95,7 +95,7 @@ class SelfPlayLearner(Learner):
         weights = self.task.initial_weights()
         if self.task.start is None:
             weights = self._architecture.random_weights(self.task.generator("weights"))
-        return {
+        return {name: np.zeros_like(array) for name, array in self._memory.items()} | {
             # The weights and Adam's two averages are as the last whole batch left them.
             "weights": weights,
             "averages": np.zeros((2, len(weights) * self._trainer.uses_adam), np.float32),
@@ -109,6 +109,7 @@ class SelfPlayLearner(Learner):
             state["sample_tally"] += len(games), *self._learn(state, games)
             state["weights"] = self._trainer.model.weights()
             state["averages"] = self._trainer.saved_averages()
+            state |= self._memory
         state["games"][0] = steps.stop
         return len(steps)
 
@@ -116,18 +117,25 @@ class SelfPlayLearner(Learner):
         """Games past the last whole batch count here, and are played again if the run goes on."""
         games, weights = int(state["games"][0]), state["weights"]
         if rest := range(games - games % self.settings.batch, games):
-            state["weights"] = weights.copy()  # they may be the trainer's own array
+            # They may be the very arrays that learning changes.
+            state |= {name: state[name].copy() for name in ("weights", *self._memory)}
             self._learn(state, rest)
             weights = self._trainer.model.weights()
         if not np.isfinite(weights).all():
             raise _overflow(games)
         return weights
 
+    def _rate_at(self, games: Any) -> Any:
+        return Curve(str(self.settings.learning_rate)).at(games)
+
     def _learn(self, state: State, games: range) -> tuple[float, float]:
         """Train on `games`, the first of which begins a batch; give plies and squared error."""
         self._trainer.restore(state["weights"], state["averages"])
+        for name, array in self._memory.items():
+            if state[name] is not array:
+                array[:] = state[name]
         firsts = np.arange(games.start, games.stop, self.settings.batch)
-        schedules = self.learning_rate.at(firsts), self._trace_decay.at(firsts)
+        schedules = self._rate_at(firsts), Curve(self.settings.trace_decay).at(firsts)
         plies, squared_error = self._self_play.learn(games, *schedules)
         if not math.isfinite(squared_error):
             raise _overflow(games.stop)
@@ -139,5 +147,5 @@ class SelfPlayLearner(Learner):
         return {
             "td_error": (squared_error / plies) ** 0.5 if plies else None,
             "plies_per_game": plies / games if games else None,
-            "learning_rate": float(self.learning_rate.at(state["games"][0])),
+            "learning_rate": float(self._rate_at(state["games"][0])),
         }

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 
 from sparring.learn.settings import MAX_STEPS
 
+FALL = 20
 _FORM = "should be a number from 0 to 1, or rising GAMES:VALUE points such as 0:0.1,50000:0.01"
 
 
@@ -54,6 +55,14 @@ class Curve:
         return np.interp(np.asarray(games, float), self._games, self._values)
 
 
+def extended(schedule: str | None, games: int, value: float) -> str:
+    """`schedule`, with a further point. It stays the same up to its last one."""
+    points = [] if schedule is None else _points(str(schedule))
+    if len(points) > 1 and points[-2][1] == points[-1][1] == value:
+        points.pop()
+    return ",".join(f"{mark}:{each!r}" for mark, each in [*points, (games, value)])
+
+
 def falling(rate: float, games: int) -> str:
     """The usual schedule of a learning rate: a line from `rate` to a twentieth of it."""
-    return f"0:{rate:.3g},{games}:{rate / 20:.3g}"
+    return f"0:{rate:.3g},{games}:{rate / FALL:.3g}"

@@ -8,14 +8,20 @@ import numpy as np
 
 from sparring.arena.trajectory import Trajectories
 from sparring.games.game import Game
+from sparring.games.past import Ending
 from sparring.games.rules import UNFINISHED, Rules, same_position, seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve
+from sparring.kernel.random import draw
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
+from sparring.learn.learner import State
 from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.replay import Replay, add, new_replay, recall
 from sparring.learn.self_play.solved_endings import Endings, solved_endings
 from sparring.learn.trainer import Trainer, softmax
 from sparring.models.trainable import Trainable, favoured_seat
+
+_CUT_OFF = int(Ending.CUT_OFF)
 
 
 class TDTargets(Targets):
@@ -27,6 +33,12 @@ class TDTargets(Targets):
     """Whether the estimate is the tanh of the model's one output."""
     margin: float
     endings: Endings
+    discount: float
+    """A result counts so much less for each ply that it lies ahead."""
+    replay: Replay
+
+    def memory(self) -> State:
+        return self.replay.state()
 
 
 @inline
@@ -75,13 +87,27 @@ def _estimate(
         estimate[0, 0] = np.tanh(estimate[0, 0])
 
 
-@kernel
-def _learn(
-    targets: TDTargets, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
-    rate: float, trace_decay: float, scratch: Scratch,
-) -> float:  # fmt: skip
-    """Add a step towards each position's return, from the last; give the sum of squared errors.
+@inline
+def _write_slopes(
+    targets: TDTargets, target: Floats, estimate: Floats, rate: float, slopes: Floats
+) -> float:
+    """Give the error of the value."""
+    error = 0.0
+    for index in range(len(target)):
+        gap = target[index] - estimate[index]
+        error += gap * targets.model.scorer.outcomes[index] if len(target) > 1 else gap
+        slopes[index] = rate * gap
+    return error
 
+
+@kernel
+def _learn_returns(
+    targets: TDTargets, played: Trajectories, row: int, gradient: Floats, rate: float,
+    trace_decay: float, scratch: Scratch,
+) -> float:  # fmt: skip
+    """Learn each position's return, from the last; give the sum of squared errors.
+
+    With a replay buffer it goes there, and else a step towards it is added to `gradient`.
     A random move says nothing of the position before it, so there the return starts afresh from the
     move that the player chose (Watkins 1989). It does so too from each position of a solved ending.
     """
@@ -92,6 +118,12 @@ def _learn(
     line, preferred, plies = played.positions[row], played.preferred[row], played.plies[row]
     target, side, squares = targets_row[0, : max(1, len(scorer.outcomes))], 0, 0.0
     slopes[:], endings, is_solved = 0, targets.endings, True
+    # A model cannot see the limit on turns. With a discount it has no need to fear it.
+    goes_on = targets.discount < 1 and played.endings[row] == _CUT_OFF
+    if len(targets.replay.positions) and rules.outcomes(line[plies : plies + 1], number):
+        # A selective search asks only of well-scored moves whether they end the game.
+        _write_result(targets, line[plies], number[0], target)
+        add(targets.replay, row, line[plies], target)
     for ply in range(plies - 1, -1, -1):
         explored = played.was_random[row, ply] and not same_position(preferred[ply], line[ply + 1])
         is_solved = is_solved and endings.solve(endings, rules, line[ply], number, scratch)
@@ -101,7 +133,7 @@ def _learn(
         elif explored or ply == plies - 1:
             after = preferred[ply : ply + 1] if explored else line[ply + 1 : ply + 2]
             side = favoured_seat(scorer, after[0])
-            is_over = ply + 1 == rules.max_plies or not explored
+            is_over = (ply + 1 == rules.max_plies or not explored) and not goes_on
             if rules.outcomes(after, number) or is_over:
                 _write_result(targets, after[0], number[0], target)
             else:
@@ -109,27 +141,56 @@ def _learn(
         if side != favoured_seat(scorer, line[ply]):
             side = 1 - side
             _change_sides(target)
+        if targets.discount < 1:
+            target[0] *= targets.discount
         _estimate(targets, line[ply : ply + 1], estimate, number, scratch)
-        error = 0.0
+        error = _write_slopes(targets, target, estimate[0], rate / number[0], slopes[0])
+        if len(targets.replay.positions):
+            add(targets.replay, row, line[ply], target)
+        else:
+            model.backward(model, line[ply : ply + 1], slopes, gradient, scratch)
         for index in range(len(target)):
             gap = target[index] - estimate[0, index]
-            error += gap * scorer.outcomes[index] if len(target) > 1 else gap
-            slopes[0, index] = rate * gap / number[0]
             target[index] = estimate[0, index] + (1.0 if is_solved else trace_decay) * gap
-        model.backward(model, line[ply : ply + 1], slopes, trainer.gradients[share], scratch)
         squares += error * error
     return squares
 
 
+@kernel
+def _learn(
+    targets: TDTargets, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
+    rate: float, trace_decay: float, scratch: Scratch,
+) -> float:  # fmt: skip
+    """The first step finds the game's returns. Each learns as many positions as the game had."""
+    model, replay, gradient, squares = targets.model, targets.replay, trainer.gradients[share], 0.0
+    if step == 0:
+        squares = _learn_returns(targets, played, row, gradient, rate, trace_decay, scratch)
+    position, scratch = carve(scratch, (1, played.positions.shape[2]), np.int8)
+    vectors, scratch = carve(scratch, (2, 1, model.scorer.n_outputs), np.float32)
+    size, scratch = carve(scratch, (1,), np.float32)
+    estimate, slopes = vectors[0], vectors[1]
+    slopes[:], key = 0, draw(draw(draw(replay.key, row), replay.added[row]), step)
+    for sample in range(played.plies[row] if len(replay.positions) else 0):
+        target = replay.targets[recall(replay, row, draw(key, sample), position[0])]
+        _estimate(targets, position, estimate, size, scratch)
+        _write_slopes(targets, target, estimate[0], rate / size[0], slopes[0])
+        model.backward(model, position, slopes, gradient, scratch)
+    return squares
+
+
 def td_targets(
-    model: Trainable, game: Game, *, is_squashed: bool, margin: float, solve: int = 0
-) -> TDTargets:
+    model: Trainable, game: Game, *, is_squashed: bool, margin: float, solve: int = 0,
+    discount: float = 1.0, replay: Replay | None = None, steps: int = 1,
+) -> TDTargets:  # fmt: skip
     """`solve` is the number of nodes within which an ending is solved."""
     return TDTargets(
         learn=_learn,
+        steps=steps,
         model=model,
         rules=game.rules,
         is_squashed=is_squashed,
         margin=margin,
         endings=solved_endings(game, model.scorer, solve),
+        discount=discount,
+        replay=replay or new_replay(game, 0, 1, 1, 0),
     )

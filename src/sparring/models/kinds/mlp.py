@@ -80,6 +80,9 @@ class Network(Evaluator):
         shapes["output.weight"] = (top, self.n_outputs) if self.n_outputs > 1 else (top,)
         return shapes | ({"output.bias": (self.n_outputs,)} if self.output_bias else {})
 
+    def in_words(self) -> str:
+        return f"a network of {' and '.join(map(str, self.hidden))} units"
+
     def result_points(self) -> tuple[float, ...]:
         return self.outcomes
 

@@ -244,16 +244,49 @@ class NTuple(Evaluator):
             (phase_of * sum(self.table_sizes)).tolist(),
         )
 
+    def in_words(self) -> str:
+        return f"tables of patterns, with {self.n_weights:,} weights"
+
     def is_symmetric(self) -> bool:
         return bool(self.symmetries)
 
     def grow(self, weights: Floats, larger: Self, generator: np.random.Generator) -> Floats | None:
-        """A phase may be split in several, which start with its weights."""
-        is_alike = self.options() | {"phases": larger.phases} == larger.options()
-        if not is_alike or not set(self.phases) <= set(larger.phases):
+        """A phase may be split in several, and a pattern may go into one that has all its cells."""
+        changes = {"phases": larger.phases, "patterns": larger.patterns}
+        if self.options() | changes != larger.options() or set(self.phases) - set(larger.phases):
             return None
         sources = np.searchsorted(self.phases, larger.phases, side="right") - 1
-        return self.tensors(weights)["weight"][sources].ravel()
+        kept = self.tensors(weights)["weight"][sources]
+        if larger.patterns == self.patterns:
+            return kept.ravel()
+        grown = np.zeros(larger.shapes()["weight"], np.float32)
+        tables = larger._tables(grown)
+        for table, placements in zip(self._tables(kept), self.placements, strict=True):
+            if (found := larger._holding(placements)) is None:
+                return None
+            number, placement, copies = found
+            axes = [1 + larger.patterns[number][0].index(cell) for cell in placement]
+            target = np.moveaxis(tables[number], axes, range(-len(axes), 0))
+            target += (
+                table.reshape(-1, *[1] * (target.ndim - table.ndim), *table.shape[1:]) / copies
+            )
+        return grown.ravel()
+
+    def _tables(self, weights: Floats) -> list[Floats]:
+        """Views of (phases, weights), each with a further axis for each cell of its pattern."""
+        parts = np.split(weights, np.cumsum(self.table_sizes)[:-1], axis=1)
+        shapes = [(len(weights), *self._digits(pattern[0])) for pattern in self.patterns]
+        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+    def _holding(self, placements: list[Placement]) -> tuple[int, Placement, int] | None:
+        """A table that reads all these alike, the one that its first reads, and how often."""
+        for number, own in enumerate(self.placements):
+            for placement in (each for each in placements if set(each) <= set(own[0])):
+                read = [tuple(cells[own[0].index(cell)] for cell in placement) for cells in own]
+                copies = len(read) // len(placements)
+                if sorted(read) == sorted(placements * copies):
+                    return number, placement, copies
+        return None
 
     def larger(self, game: Game) -> dict[str, Any]:
         """Tables that are just a few times as large may only tell the seats apart."""

@@ -16,6 +16,7 @@ from sparring.catalog.named_files import Files, digest_of, files_of, find_files,
 from sparring.catalog.players import load_player
 from sparring.errors import InputError, check_count, unknown_name, warn
 from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.learn.settings import MAX_STEPS, Settings
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.player import Player
@@ -164,9 +165,9 @@ def _cell(
     task, chosen, _ = Training(method, steps, 0, typed, files).plan(rated.game)
     learner(task, chosen)  # it refuses settings that do not suit the game or the model
     options = checked.model_dump(mode="json", exclude_defaults=True)
-    # A default can depend on the game: td's epsilon is 0.1, but 0 with dice unless it is given.
-    assumed = kind.checked(options).completed(rated.game, task.architecture)
-    options |= {key: typed[key] for key in typed if getattr(assumed, key) != getattr(chosen, key)}
+    # With dice, td's default may be another than its field's 0.1.
+    if typed.get("epsilon") and isinstance(rated.game, Game) and rated.game.rules.max_rolls > 1:
+        options["epsilon"] = typed["epsilon"]
     varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
     stems = []

@@ -188,14 +188,14 @@ def weigh_rolls(facts: Any, position: Any, unused: Any, output: Any) -> Any:
 
 
 def write_features(facts: Any, position: Any, unused: Any, output: Any) -> Any:
-    """A byte for each feature, after the board's cells and the seat."""
+    """A byte for each feature, after the board's encoding."""
     values, row = _listed(facts.features(*_turn(facts, position))), cells_at(output, np.int8)
     if len(values) != facts.count:
         raise ValueError
     for index, value in enumerate(values):
         if cast(value, float) % 1:
             raise ValueError
-        row[facts.n_cells + 1 + index] = np.int64(max(-MAX_FEATURE, min(MAX_FEATURE, int(value))))
+        row[facts.first + index] = np.int64(max(-MAX_FEATURE, min(MAX_FEATURE, int(value))))
     return 0
 
 
