@@ -8,6 +8,7 @@ from sparring.catalog.models import load_model
 from sparring.catalog.player_names import model_formats
 from sparring.errors import InputError
 from sparring.exporters import onnx_graph as onnx_export
+from sparring.exporters.javascript import writer as javascript
 from sparring.exporters.python import writer as standalone
 from sparring.io.outputs import Output
 from sparring.models.architecture import Evaluator
@@ -19,7 +20,7 @@ from sparring.models.model import Model
 class ExportResult:
     out: Path
     format: str
-    """One of "python", "onnx" and "league"."""
+    """One of "python", "javascript", "onnx" and "league"."""
     encoding: str
     inputs: int
     viewpoint: str
@@ -37,17 +38,19 @@ def export(
 ) -> ExportResult:
     """Write a model, a model file or a run's champion to `out`, whose suffix picks the format.
 
-    `.py` is a whole player of a game file, which needs only NumPy.
+    `.py` is a whole player of a game file, which needs only NumPy. `.mjs` is one for a web page,
+    as an ES module, and `.js` the same as a plain script.
     `.onnx` holds networks and linear models, and `.player` Othello n-tuples for the League.
     `game` is needed for `"best"`, and for a file that was not made for a built-in game.
     """
     out = Path(out)
     suffix, own = out.suffix.lower(), model_formats()
-    if suffix not in (standalone.SUFFIX, onnx_export.SUFFIX, *own):
+    scripts = javascript.MODULE, javascript.SCRIPT
+    if suffix not in (standalone.SUFFIX, *scripts, onnx_export.SUFFIX, *own):
         others = "".join(f", or in {end} for {part.module.HOLDS}" for end, part in own.items())
         raise InputError(
-            f"cannot export to {out}: end its name in .py for a player of a game file, "
-            f"in .onnx for a network or a linear model{others}"
+            f"cannot export to {out}: end its name in .py, .mjs or .js for a player of a game "
+            f"file, in .onnx for a network or a linear model{others}"
         )
     if model == "best" and game is None and not Path("best").exists():
         games = [f"--game {part.game}" for part in builtin_parts("players") if part.name == model]
@@ -69,6 +72,9 @@ def export(
             raise InputError(f"{out} is the game file itself: give another name")
         output.write(standalone.format_standalone(model, out).encode())
         form, viewpoint, white = "python", encoding.viewpoint.name.lower(), None
+    elif suffix in scripts:
+        output.write(javascript.format_javascript(model, out).encode())
+        form, viewpoint, white = "javascript", encoding.viewpoint.name.lower(), None
     else:
         output.write(onnx_export.format_onnx(model))
         form, viewpoint, white = "onnx", encoding.viewpoint.name.lower(), None

@@ -28,6 +28,7 @@ def command(
         typer.Option(
             metavar="FILE",
             help="NAME.py for a whole player of a game file, which needs only NumPy; "
+            "NAME.mjs or NAME.js for one in a web page; "
             "NAME.onnx for a network or a linear model; NAME.player for Othello n-tuples.",
         ),
     ],
@@ -37,7 +38,7 @@ def command(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a model as a Python file, as ONNX, or in the Othello League's format."""
+    """Write a model for Python or JavaScript, as ONNX, or in the Othello League's format."""
     from sparring.api.export import export
 
     result = export(model, out, game=game, overwrite=overwrite)
@@ -48,6 +49,15 @@ def command(
             f"Wrote {out}, which holds the rules and the model and needs only NumPy. Import it "
             "and call best_move(board, player), or run it to test it."
         )
+    elif result.format == "javascript":
+        is_module = out.suffix.lower() == ".mjs"
+        form = "an ES module" if is_module else "a script that defines bot"
+        print(
+            f"Wrote {out}, {form}, in {out.stat().st_size / 1e6:.2f} MB. Write the game's rules in "
+            "JavaScript, test them with checkRules(rules), and call bestMove(rules, board, player)."
+        )
+        if is_module:
+            print("A page that opens from a folder cannot import a module: export a .js for that.")
     elif result.white_plays_by:
         print(f"Wrote {out}. Its values are Black's, and White plays by {result.white_plays_by}.")
     else:
