@@ -38,7 +38,7 @@ class Habits:
         # A cell is that side's which alone moves from it, or else which alone fills it.
         grew, shrank = np.abs(after) > np.abs(before), np.abs(after) < np.abs(before)
         left = self._by_seat(shrank & (shrank.sum(axis=1, keepdims=True) == 1))
-        self.is_source = left.any(axis=0)
+        self.is_source = np.asarray(left.any(axis=0))
         self.keepers = np.where(self.is_source, _doer(left), _doer(self._by_seat(grew)))
 
         self.is_counter = np.isin(range(cells), list(game.looks.labels))

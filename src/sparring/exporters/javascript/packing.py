@@ -37,7 +37,7 @@ def _digits(multiples: Ints) -> str:
 
 
 def _step(tensor: Floats, bits: int) -> float:
-    return float(np.abs(tensor).max(initial=0) or 1) / 2**bits
+    return float(np.ldexp(float(np.abs(tensor).max(initial=0) or 1), -bits))
 
 
 def pack_weights(model: Model, positions: Positions) -> dict[str, dict[str, Any]]:
@@ -46,7 +46,7 @@ def pack_weights(model: Model, positions: Positions) -> dict[str, dict[str, Any]
     exact = np.column_stack([model.predict(positions), model.outputs(positions)])
 
     def multiples(tensor: Floats, bits: int) -> Ints:
-        return np.rint(tensor.ravel().astype(float) / _step(tensor, bits)).astype(np.int64)
+        return np.asarray(np.rint(tensor.ravel().astype(float) / _step(tensor, bits)), np.int64)
 
     def error(bits: int) -> float:
         parts = [multiples(tensor, bits) * _step(tensor, bits) for tensor in tensors.values()]

@@ -108,7 +108,7 @@ def format_javascript(model: Model, out: Path) -> str:
     sample = np.random.default_rng(0).permutation(played)[:_ROUNDED_ON]
     levels = {name: level_search(player, name)._asdict() for name in LEVELS}
     tuning = _tuning(player) | {"hasPolicy": architecture.has_policy()}
-    scripts = ["boards.js", form, "encoding.js", "search.js", "checking.js"]
+    scripts: list[str | Path] = ["boards.js", form, "encoding.js", "search.js", "checking.js"]
     body = "\n".join(
         [
             _constant("INFO", "The game and the model.", _info(game, model, architecture)),
