@@ -16,7 +16,8 @@ _REFUSALS = ("status of 400", "status of 409")
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
+    # The shell is the same browser without its windows, and opens a page far sooner.
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("needs `chromium` on the PATH, as Debian's package of that name installs it")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
