@@ -58,7 +58,7 @@ def backgammon():
 def undrawn_figures():
     """For tests that write many reports and look at none of their figures."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sparring.report.document._png", lambda figure, dpi=None: b"")
+        patch.setattr("sparring.report.document._drawn", lambda *figure: b"")
         yield
 
 

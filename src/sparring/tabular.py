@@ -1,7 +1,9 @@
 """Lets a result become a data frame, and show as a table in a notebook."""
 
+import csv
 import dataclasses
 import html
+import io
 import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
@@ -26,6 +28,20 @@ def _flatten(entry: Any, prefix: str = "") -> Row:
         else:
             row[name] = value
     return row
+
+
+def _as_text(value: Any) -> Any:
+    """Keeps a spreadsheet from taking a user's text for a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def as_csv(rows: list[Row]) -> bytes:
+    """Under a header of all their keys."""
+    text, columns = io.StringIO(), list(dict.fromkeys(name for row in rows for name in row))
+    table: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
+    csv.writer(text, lineterminator="\n").writerows(map(_as_text, line) for line in table)
+    return text.getvalue().encode(errors="replace")
 
 
 def _cell(value: Any) -> str:

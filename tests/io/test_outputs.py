@@ -74,7 +74,8 @@ def test_a_rerun_replaces_its_own_files_which_stay_valid(tmp_path, instant_study
     out = (tmp_path / "first").rename(tmp_path / "moved")
     for seed in (1, 2):
         sparring.reproduce("meta-game", out=out, seed=seed)
-    assert set(files_in(out)) == {"report.html", "table.json", "figures/meta-game.png"}
+    figures = {f"figures/meta-game.{form}" for form in ("png", "svg", "csv")}
+    assert set(files_in(out)) == {"report.html", "table.json", *figures}
     assert json.loads((out / "table.json").read_text())["seed"] == 2
     assert "Earlier" not in (out / "report.html").read_text()
     assert matplotlib.image.imread(out / "figures/meta-game.png").shape[:2] == (494, 1105)

@@ -14,8 +14,8 @@ import os
 import re
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -33,6 +33,7 @@ def _png_comment(text: bytes) -> bytes:
 _SEAL_PLACES: dict[str, tuple[Callable[[bytes], bytes], int]] = {
     # How a format holds a remark, and how many of its last bytes must follow that.
     ".html": (lambda text: b"\n<!-- %s -->\n" % text, 0),
+    ".svg": (lambda text: b"<!-- %s -->\n" % text, 0),
     ".json": (lambda text: b',\n  "seal": "%s"' % text, len(b"\n}")),
     ".png": (_png_comment, 12),
 }
@@ -124,7 +125,7 @@ class Output:
 
     path: Path
     command: str = ""
-    """Seals the file, an `.html`, `.json` or `.png`, so that this command may replace it later."""
+    """Seals a file whose format can hold a remark, so that this command may replace it later."""
     overwrite: bool | None = None
     """The user's `--overwrite`, or None if the command has no such option."""
     may_replace: Callable[[Path], bool] = lambda path: False
@@ -188,3 +189,24 @@ def write_all(files: Iterable[tuple[Output, bytes | IO[bytes]]]) -> None:
     ]
     if faults:
         raise InputError(". ".join(faults))
+
+
+def write_with_page(files: Sequence[tuple[Output, bytes]], page: Output, html: bytes) -> None:
+    """As `write_all`. A file that can hold no seal, such as a table, is known by the sealed page.
+
+    The page lists its SHA-256, so the next page's may replace it if it is unchanged.
+    """
+
+    def listed(data: bytes) -> bytes:
+        return b"\n<!-- With %s -->" % hashlib.sha256(data).hexdigest().encode()
+
+    html += b"".join(listed(data) for output, data in files if not output.command)
+    known = html + (page.path.read_bytes() if page.path.is_file() else b"")
+
+    def vouched(output: Output) -> Output:
+        def is_own(path: Path) -> bool:
+            return output.may_replace(path) or listed(path.read_bytes()) in known
+
+        return output if output.command else replace(output, may_replace=is_own)
+
+    write_all([*((vouched(output), data) for output, data in files), (page, html)])

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sparring.io.outputs import Output, check_folder, write_all
+from sparring.io.outputs import Output, check_folder, write_with_page
+from sparring.tabular import as_csv
 from sparring.version import VERSION
 
 if TYPE_CHECKING:
@@ -76,38 +77,44 @@ def check_report_folder(folder: Path, command: str) -> None:
     check_folder(folder / FIGURES)
 
 
-def _png(figure: "Figure", dpi: float | None = None) -> bytes:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=dpi or figure.dpi)
-    return png.getvalue()
+def _drawn(figure: "Figure", form: str, dpi: float | None = None) -> bytes:
+    import matplotlib
+
+    data, undated = io.BytesIO(), {"Date": None} if form == "svg" else None
+    with matplotlib.rc_context({"svg.hashsalt": "sparring", "svg.fonttype": "none"}):
+        figure.savefig(data, format=form, dpi=dpi or figure.dpi, metadata=undated)
+    return data.getvalue()
 
 
 def write_report(
     report: Report, folder: Path, command: str, beside: Iterable[tuple[Output, bytes]] = ()
 ) -> ReportFiles:
-    """Write `report.html`, which holds its figures, each figure as a PNG, and the files `beside`.
+    """Write `report.html`, which holds its figures, and the files `beside` it.
 
-    They replace only what `command`, such as "knowledge", wrote before.
+    Each figure is also saved as PNG and SVG, with its numbers as CSV. They replace only what
+    `command`, such as "knowledge", wrote before.
     """
     import jinja2
 
+    from sparring.report.figure_data import figure_rows
     from sparring.report.plots import narrow
 
     plots = [
         part for section in report.sections for part in section.parts if isinstance(part, Plot)
     ]
-    figures, images = [], {}
+    figures, copies, images = [], list(beside), {}
     for plot in plots:
-        wide = _png(plot.figure)
-        narrow(plot.figure)
-        figures.append((Output(folder / FIGURES / f"{plot.name}.png", command), wide))
-        images[plot.name] = [
-            base64.b64encode(png).decode() for png in (wide, _png(plot.figure, 180))
-        ]
+        figure, stem = plot.figure, folder / FIGURES / plot.name
+        figures.append((Output(Path(f"{stem}.png"), command), wide := _drawn(figure, "png")))
+        copies.append((Output(Path(f"{stem}.svg"), command), _drawn(figure, "svg")))
+        copies.append((Output(Path(f"{stem}.csv")), as_csv(list(figure_rows(figure)))))
+        narrow(figure)
+        pngs = wide, _drawn(figure, "png", 180)
+        images[plot.name] = [base64.b64encode(png).decode() for png in pngs]
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     text = templates.get_template(REPORT).render(report=report, images=images, version=VERSION)
     page = Output(folder / REPORT, command), text.encode(errors="replace")
-    write_all([*beside, *figures, page])
+    write_with_page([*copies, *figures], *page)
     return ReportFiles(folder / REPORT, tuple(figure.path for figure, _ in figures))
 
 

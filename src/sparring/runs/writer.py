@@ -48,6 +48,7 @@ from sparring.runs.folder import (
     read_description,
     read_history,
 )
+from sparring.runs.live_curves import LiveCurves
 from sparring.runs.lock import holding
 from sparring.runs.metrics import Metrics
 from sparring.version import VERSION
@@ -83,7 +84,7 @@ class RunWriter:
         except InputError as error:
             raise _cannot_resume(folder, str(error)) from None
         self._description_checksum = description_checksum(folder)
-        self._saved_rows = 0
+        self._saved_rows, self.curves = 0, LiveCurves(folder, self.rows)
 
     @property
     def rows(self) -> int:
@@ -134,6 +135,7 @@ class RunWriter:
         data = pack_tensors(checkpoint.state, "checkpoint", FORMAT_VERSION, header)
         write_whole(self.folder / CHECKPOINT, data)
         self.checkpoint = checkpoint
+        self.curves.add(self._metrics)
 
     def revise(self, changes: Mapping[str, Any]) -> None:
         """Change the description, in ways that leave all that has been played as it was."""
@@ -265,4 +267,5 @@ def writing_run(
         writer = RunWriter(folder)
         _remove_own_drafts(folder)
         (folder / CHAMPIONS).mkdir(exist_ok=True)
-        yield writer
+        with contextlib.closing(writer.curves):
+            yield writer

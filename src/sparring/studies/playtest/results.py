@@ -1,7 +1,5 @@
 """What `playtest` gives, and which variant is fairest."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,8 +9,7 @@ from sparring.io.outputs import Output
 from sparring.measure.playtest.findings import Findings, Skill
 from sparring.statistics.intervals import Interval, difference_interval
 from sparring.studies.sweep.plan import shown
-from sparring.studies.sweep.results import as_text
-from sparring.tabular import Row, Tabular
+from sparring.tabular import Row, Tabular, as_csv
 
 TABLE = "results.csv"
 
@@ -102,11 +99,8 @@ def table_output(folder: Path) -> Output:
 
 
 def table_bytes(result: PlaytestResult) -> bytes:
-    rows, text = result.to_rows(), io.StringIO()
+    rows = result.to_rows()
     leading = [name for name in rows[0] if name == "game" or name.startswith("parameter_")]
     later = (name for row in rows for name in row if name != "error")
     columns = dict.fromkeys([*leading, "skill", "first_seat_score", *later, "error"])
-    table = csv.DictWriter(text, list(columns), lineterminator="\n")
-    table.writeheader()
-    table.writerows({name: as_text(value) for name, value in row.items()} for row in rows)
-    return text.getvalue().encode(errors="replace")
+    return as_csv([{name: row.get(name) for name in columns} for row in rows])

@@ -1,8 +1,6 @@
 """What a sweep found, and its stored forms."""
 
-import csv
 import dataclasses
-import io
 import itertools
 import json
 import re
@@ -22,7 +20,7 @@ from sparring.statistics.intervals import Interval
 from sparring.statistics.seeds import paired_test, strength_interval
 from sparring.statistics.significance import holm
 from sparring.studies.sweep.plan import shown
-from sparring.tabular import Tabular
+from sparring.tabular import Tabular, as_csv
 
 FORMAT_VERSION = 1
 DESCRIPTION, TABLE = "sweep.json", "results.csv"
@@ -176,12 +174,6 @@ def summarise(title: str, path: Path, runs: Sequence[SweepRun], key: int) -> Swe
     return SweepResult(title, path, tuple(runs), tuple(strengths), tuple(comparisons))
 
 
-def as_text(value: Any) -> Any:
-    """Keeps a spreadsheet from taking a user's text for a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
-
-
 def sweep_outputs(folder: Path) -> tuple[Output, Output]:
     """The description and the table, each known for a sweep's own by how it begins."""
 
@@ -199,14 +191,7 @@ def sweep_outputs(folder: Path) -> tuple[Output, Output]:
 def save_sweep(result: SweepResult) -> None:
     stored = {"format": "sparring-sweep", "version": FORMAT_VERSION, **dataclasses.asdict(result)}
     del stored["path"]
-    text, rows = io.StringIO(), result.to_rows()
-    table = csv.writer(text, lineterminator="\n")
-    table.writerow(rows[0])
-    table.writerows(map(as_text, row.values()) for row in rows)
-    contents = (
-        json.dumps(with_checksum(stored), indent=1).encode(),
-        text.getvalue().encode(errors="replace"),
-    )
+    contents = json.dumps(with_checksum(stored), indent=1).encode(), as_csv(result.to_rows())
     write_all(zip(sweep_outputs(result.path), contents, strict=True))
 
 
