@@ -89,8 +89,11 @@ def test_a_short_probe_does_not_take_the_copying_of_weights_for_learning(monkeyp
         return len(games)
 
     learner = SimpleNamespace(
-        task=SimpleNamespace(workers=1), steps_at_once=lambda: 20, measure=dict, advance=advance
+        task=SimpleNamespace(workers=1, opponent=None),
+        steps_at_once=lambda: 20,
+        measure=dict,
+        advance=advance,
     )
-    monkeypatch.setattr(loop, "clock_for", lambda workers: lambda: clock.now)
+    monkeypatch.setattr(loop, "clock_for", lambda *task: lambda: clock.now)
     _, pace = loop.train_for(learner, {}, 0.24, slices=trials._PROBE_SLICES)
     assert pace == pytest.approx(10_000, rel=0.1)

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from support.game_files import EXAMPLES
 
 import sparring
 from sparring.cli.trained import explicit_commands
+from sparring.diagnose.commands import Commands
 from sparring.learn import training
 from sparring.runs.writer import RunWriter
 
@@ -49,7 +51,10 @@ def test_more_minutes_train_on_and_keep_the_earlier_player(first, folder, cli):
     ]
     assert run.champion(game, first.steps).weights_sha256 == first.weights_sha256
     assert repeated(cli, FOUR, folder) == run.champion(game).weights_sha256
-    assert "--minutes 0.24" in cli("diagnose", folder, "--game", FOUR, "--seconds", 1).out
+    assert cli("diagnose", folder, "--game", FOUR, "--seconds", 1).status == 0
+    situation = SimpleNamespace(steps=run.stages[-1].ends, rates=None, defaults={})
+    advice = shlex.split(Commands(run, "four.py", True, situation).longer())
+    assert advice == ["sparring", "train", "four.py", "--minutes", "0.24", "--out", str(folder)]
 
 
 def test_fewer_minutes_are_refused_and_change_nothing(folder, cli):

@@ -102,7 +102,8 @@ def train(
     `settings` are the method's options, as `sparring train GAME METHOD --help` lists them.
 
     `minutes` may stand for the count. It is a total too, so a larger number trains on. Without a
-    method Sparring chooses one, with all its settings but `start`, for two minutes by default.
+    method Sparring chooses one, with all its settings but `start` and `opponent`, for two
+    minutes by default.
     `open_run(out).automatic` says what it chose.
 
     The result's `strength` is measured when it is first read.
@@ -112,7 +113,7 @@ def train(
         minutes = float(check_positive("minutes", minutes, MAX_MINUTES))
     if method is None:
         given = counts | settings
-        return _train_automatically(game, out, minutes, given, seed, workers, progress)
+        return train_automatically(game, out, minutes, given, seed, workers, progress)
     learner = find_learner(method)
     settings = {name: value for name, value in settings.items() if value is not None or not minutes}
     if settings.get("benchmark") is None:
@@ -135,15 +136,15 @@ def train(
     return train_for_minutes(game, out, minutes, choose, new_learner, progress, with_strength=True)
 
 
-def _train_automatically(
+def train_automatically(
     game: Domain, out: Path, minutes: float | None, given: Mapping[str, Any], seed: int,
-    workers: int | None, progress: Progress,
+    workers: int | None, progress: Progress, *, with_strength: bool = True,
 ) -> TrainResult:  # fmt: skip
     from sparring.learn.automatic.plan import DEFAULT_MINUTES, AutomaticSettings
     from sparring.learn.methods.td import TD
 
     given = {name: value for name, value in given.items() if value is not None}
-    for name in given.keys() - {"start"}:
+    for name in given.keys() - {"start", "opponent"}:
         raise InputError(
             f"without a method Sparring chooses everything, so it takes no {name}. "
             "To set that yourself, name a method such as td"
@@ -163,12 +164,15 @@ def _train_automatically(
         if start not in (None, *(stage.settings.get("start") for stage in stored["stages"][:1])):
             raise InputError(f"the run in {out} did not start from {start}: choose another folder")
         minutes, start = minutes or stored["automatic"]["minutes"], None
-    trying, threads = learner_maker(game, TD, {}, seed, workers), worker_count(workers)
+    opponent = find_player(game, given["opponent"]) if "opponent" in given else None
+    own = {"opponent": opponent, "benchmark": opponent} if opponent else {}
+    trying, threads = learner_maker(game, TD, own, seed, workers), worker_count(workers)
     first = (start, find_model(start, game)) if start else None
-    choose = AutomaticSettings(game, trying, threads, progress, first)
-    new_learner = learner_maker(game, TD, {}, seed, workers, out=out)
+    choose = AutomaticSettings(game, trying, threads, progress, first, opponent)
+    new_learner = learner_maker(game, TD, own, seed, workers, out=out)
+    minutes, is_placed = minutes or DEFAULT_MINUTES, with_strength and not opponent
     return train_for_minutes(
-        game, out, minutes or DEFAULT_MINUTES, choose, new_learner, progress, with_strength=True
+        game, out, minutes, choose, new_learner, progress, with_strength=is_placed
     )
 
 
@@ -206,6 +210,8 @@ def plan_task(
     `start` is the model that a later stage takes over.
     """
     paths = {name: path_text(path) for name, path in settings.items() if isinstance(path, Path)}
+    players = {name: each for name, each in settings.items() if isinstance(each, Player)}
+    paths |= {name: player.name for name, player in players.items()}
     kind, begun = learner.settings_class, _begun_with(out)
     own = kind.as_stored(begun)
     kept = {name: own[name] for name in kind.kept if begun and settings.get(name) is None}
@@ -227,7 +233,8 @@ def plan_task(
         shows_past=chosen.knows_past,
     )
     opponent = getattr(chosen, "opponent", None)
-    benchmark = find_player(game, locate(str(chosen.benchmark)))
+    opponent = opponent and (players.get("opponent") or locate(opponent))
+    benchmark = find_player(game, players.get("benchmark") or locate(str(chosen.benchmark)))
     if chosen.rate_plies is None and not begun:
         plies = plies_for_variety(game, benchmark_variant(game), benchmark.agent)
         chosen = chosen.model_copy(update={"rate_plies": plies or None})
@@ -237,7 +244,7 @@ def plan_task(
         architecture=architecture if start else as_begun(game, architecture, out),
         seed=seed,
         workers=worker_count(workers),
-        opponent=None if opponent is None else find_player(game, locate(opponent)),
+        opponent=None if opponent is None else find_player(game, opponent),
         loop=make_loop(game, variant),
         start=start,
         helpers=_helpers(game, chosen, locate),

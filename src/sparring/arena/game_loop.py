@@ -73,6 +73,8 @@ class Variant:
     """A side that starts to move at random does so up to so many times."""
     shows_past: bool = True
     """Whether the players are told the game's earlier positions."""
+    spares_b: bool = False
+    """Whether `epsilon` applies to player A alone, so that B is met as it really plays."""
 
     def __post_init__(self) -> None:
         check_probability("epsilon", self.epsilon)
@@ -108,6 +110,7 @@ class BoardLoop(GameLoop):
     random_opening: int
     burst: int
     shows_past: bool
+    spares_b: bool
     frozen_dice: int
     """-1 if the dice are free."""
     has_one_move: bool
@@ -219,7 +222,8 @@ def _play_board(
             _show(b, position, roll, ply, fresh)
         agent, choice = _as_mover(a if seat == a_seat else b), 0
         luck = draw(fresh if agent.fresh_luck else choices, ply)
-        if loop.epsilon > 0 and ply >= random_until[seat] and uniform(slips, ply) < loop.epsilon:
+        may_slip = loop.epsilon > 0 and (seat == a_seat or not loop.spares_b)
+        if may_slip and ply >= random_until[seat] and uniform(slips, ply) < loop.epsilon:
             random_until[seat] = ply + 1 + 2 * below(draw(key, _BURSTS), ply, loop.burst)
         slip = ply < random_until[seat]
         if loop.has_one_move and not keeps_moves and (slip or agent.is_blind):
@@ -252,7 +256,7 @@ def _play_board(
     played.endings[row] = early if points[0] == UNFINISHED else _BY_RULES
     if has_images:
         fingerprint = _hash_images(histories, loop.image_weights, ply)
-    played.fingerprints[row], played.plies[row] = fingerprint, ply
+    played.fingerprints[row], played.plies[row], played.a_seats[row] = fingerprint, ply, a_seat
 
 
 @kernel
@@ -297,6 +301,7 @@ def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
         random_opening=variant.random_opening,
         burst=variant.burst,
         shows_past=variant.shows_past,
+        spares_b=variant.spares_b,
         frozen_dice=-1 if variant.frozen_dice is None else variant.frozen_dice,
         has_one_move=isinstance(game.rules, OneMoveRules),
         one_move=game.rules.one_move if isinstance(game.rules, OneMoveRules) else no_one_move,

@@ -36,6 +36,7 @@ class Trajectories(Struct):
 
     points: Floats
     """Player A's; NaN until the game is over."""
+    a_seats: Indices
     plies: Ints
     fingerprints: Ints
     """A hash of the game's positions. Its images under the loop's symmetries have the same."""
@@ -75,6 +76,7 @@ def new_trajectories(
             (games * room * findings, POLICY + (rules.max_moves if rules else 0)), np.float32
         ),
         points=np.full(games, np.nan, np.float32),
+        a_seats=np.zeros(games, np.int32),
         plies=np.zeros(games, np.int64),
         fingerprints=np.zeros(games, np.int64),
         endings=np.zeros(games, np.int32),

@@ -23,9 +23,11 @@ def _option(name: str, value: Any) -> str:
 def explicit_commands(game: str, run: Run) -> list[str]:
     """Those that make the same weights as an automatic run, in new folders: one a stage."""
     commands, start = [], dict[str, str]()
+    own = {"opponent": run.settings["opponent"]} if run.settings.get("opponent") else {}
     for number, stage in enumerate(run.stages, 1):
         out = f"{run.path}-again" + f"-stage{number}" * (number < len(run.stages))
-        options = {"games": stage.ends - stage.begins, **stage.settings, **start, "seed": run.seed}
+        options = {"games": stage.ends - stage.begins, **stage.settings, **start, **own}
+        options["seed"] = run.seed
         words = [_option(*item) for item in (options | {"out": out}).items()]
         commands.append(shell_command(["sparring", "train", game, run.method, *words]))
         start = {"start": out}

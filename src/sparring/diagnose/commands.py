@@ -90,7 +90,8 @@ class Commands:
         run, stage = self.run, self.run.stages[-1]
         is_over = stage.is_planned and stage.ends <= self.situation.steps
         total = f"{stage.minutes * (_LONGER if is_over else 1):g}"
-        own = {} if run.automatic else self._given(run.settings, ())
+        own = self._given(run.settings, ())
+        own = {name: own[name] for name in own if name == "opponent" or not run.automatic}
         own = {name: value for name, value in own.items() if name not in stage.settings}
         options = {**own, "minutes": total, **({"seed": run.seed} if run.seed else {})}
         words = ["sparring", "train", self.game, *([] if run.automatic else [run.method])]

@@ -9,6 +9,7 @@ from sparring.errors import InputError
 from sparring.learn.learner import Learner, State
 from sparring.learn.self_play.learner import SelfPlayLearner
 from sparring.learn.settings import MAX_STEPS
+from sparring.players.player import Player
 
 SLICES = 30
 
@@ -40,9 +41,12 @@ def train_until(
         yield step, int(games), seconds
 
 
-def clock_for(workers: int) -> Callable[[], float]:
-    """One worker's time is CPU time, so that a busy machine takes longer but learns no less."""
-    return time.thread_time if workers == 1 else time.monotonic
+def clock_for(workers: int, opponent: Player | None) -> Callable[[], float]:
+    """One worker's time is CPU time, so that a busy machine takes longer but learns no less.
+
+    An opponent may do its thinking in another process.
+    """
+    return time.thread_time if workers == 1 and not opponent else time.monotonic
 
 
 def train_for(
@@ -59,7 +63,7 @@ def train_for(
     `rate_at` gives the learning rate from the share of the time that is over. The time is spent
     in about so many `slices`. Afterwards, `learner.measure` tells of the last.
     """
-    clock, marks = clock_for(learner.task.workers), [(first_step, 0.0)]
+    clock, marks = clock_for(learner.task.workers, learner.task.opponent), [(first_step, 0.0)]
     rule = StoppingRule(seconds=seconds, slice_seconds=seconds / slices, clock=clock)
     pauses = train_until(learner, state, first_step, rule)
     while (done := marks[-1][1] / seconds) < 1:

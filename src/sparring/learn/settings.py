@@ -135,5 +135,5 @@ class EvolutionSettings(Settings):
     """What the learners that compare weight vectors share."""
 
     opponent: Name | None = Field(
-        None, description="Learn against this fixed player, as a control for self-play."
+        None, description="Learn against this fixed player, in place of self-play."
     )

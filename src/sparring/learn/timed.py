@@ -69,11 +69,18 @@ class OwnSettings:
 
 class _TimedRun:
     def __init__(
-        self, out: Path, new_learner: NewLearner, game: Domain, progress: Progress
-    ) -> None:
+        self, out: Path, new_learner: NewLearner, game: Domain, progress: Progress,
+        with_strength: bool,
+    ) -> None:  # fmt: skip
+        self._with_strength = with_strength
         self.out, self.new_learner, self.game, self.progress = out, new_learner, game, progress
         self.stages: list[Stage] = []
         self.trials: list[dict[str, Any]] | None = None
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether its result is placed on the ladder, which takes a part of the time."""
+        return self._with_strength and has_ladder(self.game, self.trials is not None)
 
     def champion_at(self, step: int) -> Model:
         return read_model(champion_path(self.out, step), self.game)
@@ -86,7 +93,7 @@ class _TimedRun:
         if chosen.trials is not None:
             self.trials = [*(self.trials or []), *chosen.trials]
         left = seconds * (1 - _GAIN_SHARE * bool(earlier)) - chosen.spent
-        left -= ladder_seconds(seconds) * has_ladder(self.game, self.trials is not None)
+        left -= ladder_seconds(seconds) * self.is_placed
         self.stages.append(
             Stage(
                 minutes=minutes,
@@ -149,7 +156,7 @@ def train_for_minutes(
 ) -> TrainResult:  # fmt: skip
     """Start the run in `out`, or go on with it. A stage that has begun is finished first."""
     check_room(out)
-    run = _TimedRun(out, new_learner, game, progress)
+    run = _TimedRun(out, new_learner, game, progress, with_strength)
     if (out / DESCRIPTION).exists():
         stored = read_description(out)
         run.stages = stored["stages"]
@@ -176,6 +183,5 @@ def train_for_minutes(
             writer.revise(run.description(learner))
             training = run.finish_stage(learner, benchmark, writer)
     added = minutes - (run.stages[-2].minutes if len(run.stages) > 1 else 0)
-    is_placed = with_strength and has_ladder(game, run.trials is not None)
-    gain = run.gain(training) if len(run.stages) > 1 else None
-    return training.result(resumed_from, 60 * added if is_placed else None, gain)
+    gain = run.gain(training) if len(run.stages) > 1 and not learner.task.opponent else None
+    return training.result(resumed_from, 60 * added if run.is_placed else None, gain)

@@ -101,7 +101,8 @@ class Training:
         """The stage's time so far."""
         self.status, self._rating_seconds, self._save_at = "", 0.0, 0.0
         self._loop = benchmark_loop(self.task.game, learner.settings.rate_plies or 0)
-        self._rated_agent, self._clock = self.task.new_agent(), clock_for(self.task.workers)
+        self._rated_agent = self.task.new_agent()
+        self._clock = clock_for(self.task.workers, self.task.opponent)
 
     def champion(self) -> Model:
         provenance = {

@@ -119,9 +119,10 @@ def command(context: typer.Context) -> None:
     )
     shown = EXAMPLE
     if not method:
-        from sparring.learn.settings import Settings
+        from sparring.learn.settings import EvolutionSettings
 
-        parameters.append(_option("start", Settings.model_fields["start"]))
+        fields = EvolutionSettings.model_fields
+        parameters += [_option(name, fields[name]) for name in ("start", "opponent")]
     else:
         from sparring.catalog.learners import find_learner
 

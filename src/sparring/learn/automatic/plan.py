@@ -12,12 +12,15 @@ from sparring.learn.pacing import RATINGS
 from sparring.learn.timed import Chosen, NewLearner
 from sparring.learn.training import RATING_SHARE
 from sparring.models.model import Model
+from sparring.outside.engines.player import engines_running
 from sparring.players import random
+from sparring.players.player import Player
 from sparring.progress import Progress
 from sparring.runs.stages import Stage
 
 DEFAULT_MINUTES = 2.0
 _MOST_RATING_GAMES, _LEAST_RATING_GAMES = 400, 20
+_RATING = ("benchmark", "rate_games", "rate_plies")
 _RUNGS = (10, 100, 1000)
 
 
@@ -43,13 +46,21 @@ class AutomaticSettings:
     workers: int
     progress: Progress
     start: tuple[str, Model] | None = None
+    opponent: Player | None = None
+    """It is the benchmark too."""
 
     def __call__(self, seconds: float, earlier: Stage | None, model: Model | None) -> Chosen:
-        chooser = RecipeChooser(self.game, self.new_learner, seconds, self.workers, self.progress)
+        chooser = RecipeChooser(
+            self.game, self.new_learner, seconds, self.workers, self.progress, self.opponent
+        )
         model = self.start[1] if self.start else model
-        recipe, games = chooser.choose(model, 60 * earlier.minutes if earlier else 0)
+        with engines_running(self.opponent):
+            recipe, games = chooser.choose(model, 60 * earlier.minutes if earlier else 0)
         if earlier:  # so that the run's scores stay comparable
-            rating = {n: v for n, v in earlier.settings.items() if n in ("benchmark", "rate_games")}
+            rating = {name: value for name, value in earlier.settings.items() if name in _RATING}
+        elif self.opponent:
+            each = int(RATING_SHARE * games / (RATINGS + 1))
+            rating = {"rate_games": max(2, min(each, _MOST_RATING_GAMES)), "rate_plies": 0}
         else:
             budget = 0.75 * RATING_SHARE * seconds * self.workers
             rating = _rating(self.game, chooser.random_play.plies, budget)

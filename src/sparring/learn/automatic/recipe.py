@@ -18,6 +18,8 @@ from sparring.search.tactics import find_tactics
 
 _POSITIONS_A_WEIGHT = 10
 """So many positions of training pay for one more n-tuple weight."""
+_LEAST_PATTERN = 5
+"""With many kinds of piece a table holds fewer cells. It then wins a trial, and soon levels off."""
 _NETWORKS = ((1e7, (256,)), (2e6, (128,)), (0, (64,)))
 _NETWORKS_WITH_DICE = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
 """Hidden layers, by the positions that the last one would learn from in the same time."""
@@ -85,6 +87,10 @@ class Recipe:
         lines = {name: f"0:{a:g},{games}:{b:.3g}" for name, (a, b) in self.falling().items()}
         return self.at_first(games) | lines
 
+    def as_attacker(self) -> Self:
+        """Against a fixed opponent, which is met from the real start."""
+        return dataclasses.replace(self, random_opening=0, captures=False)
+
     def variations(self, game: Game, random_play: RandomPlay) -> list[Self]:
         """What may suit this game better, the likeliest first."""
         changes: list[dict[str, Any]] = []
@@ -146,7 +152,10 @@ def first_recipes(game: Game, random_play: RandomPlay) -> list[Recipe]:
     """A small model of each family that suits the game: any n-tuples, and last a network."""
     inputs = {"encoding": game.richest_encoding().name}
     plain, by_seat = (_pattern_sets(game, inputs, by_seat=each) for each in (False, True))
-    sets = [*plain[:1], *by_seat[:1], *["declared"] * ("declared" in plain[1:])]
+    own = game.pattern_sets(game.richest_encoding()).sets
+    longest = max((len(pattern) for name in plain for pattern in own[name]), default=0)
+    sets = [*plain[:1], *by_seat[:1]] if longest >= _LEAST_PATTERN else []
+    sets += ["declared"] * ("declared" in plain and "declared" not in sets)
     models: list[dict[str, Any]] = [
         {"model": "ntuple", **inputs, "patterns": name} for name in sets
     ]

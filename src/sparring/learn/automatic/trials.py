@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -22,9 +22,10 @@ from sparring.learn.timed import NewLearner
 from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.greedy import Greedy
-from sparring.players.player import CompiledPlayer
+from sparring.players.player import CompiledPlayer, Player
 from sparring.progress import Progress
 from sparring.search.mcts import Calibration, tree_agent
+from sparring.search.tactics import find_tactics
 
 _TRIAL_SHARE, _PROBE_SHARE, _MEETING_SHARE = 0.02, 0.004, 0.003
 """Of the whole time: for each trial, each measurement of speed, and each match between trials."""
@@ -35,8 +36,13 @@ _LEAST_TRIAL_GAMES = 300
 """A trial of fewer would show nothing but luck."""
 _MOST_PAIRS, _ENOUGH_PAIRS, _MOST_NODES, _SHORT_RUN = 500, 200, 30, 1000
 _CLEARLY_BETTER = 0.53
-_TUPLES_AHEAD = 0.65
-"""N-tuples learn quickly and level off, so they must score this against a network's trial."""
+_TUPLES_AHEAD, _TUPLES_AHEAD_WITH_CAPTURES = 0.65, 0.87
+"""N-tuples learn quickly and level off, so they must score this against a network's trial.
+
+A network catches up from further behind where pieces are taken, as in Breakthrough.
+"""
+_ATTACK_NOISE = 0.02
+"""An attacker's share of random moves when it is judged. Without, it may have just two games."""
 _LEARNING_TO_PLAY, _MOST_EPOCHS = 0.6, 8
 """The time for learning from a replay buffer, as a share of that for filling it."""
 
@@ -57,11 +63,13 @@ class TimedRun:
 
 class RecipeChooser:
     def __init__(
-        self, game: Game, new_learner: NewLearner, seconds: float, workers: int, progress: Progress
-    ) -> None:
+        self, game: Game, new_learner: NewLearner, seconds: float, workers: int, progress: Progress,
+        opponent: Player | None,
+    ) -> None:  # fmt: skip
         """`seconds` is the time for trials and training together."""
         self._game, self._new_learner, self._progress = game, new_learner, progress
-        self._seconds, self._workers, self._clock = seconds, workers, clock_for(workers)
+        self._seconds, self._workers, self._opponent = seconds, workers, opponent
+        self._clock = clock_for(workers, opponent)
         self._trial_seconds = min(_TRIAL_SHARE * seconds, _LONGEST_TRIAL_SECONDS)
         self.trials = list[dict[str, Any]]()
         """For each: the settings in words, its games, and its score against its round's others."""
@@ -78,6 +86,7 @@ class RecipeChooser:
     ) -> TimedRun:
         """The learning rate falls with the time, and the batch suits a run of `games`."""
         started = self._clock()
+        recipe = recipe.as_attacker() if self._opponent else recipe
         learner, _ = self._new_learner(recipe.at_first(games), start)
         state = learner.start()
         self._began += self._clock() - started
@@ -98,10 +107,27 @@ class RecipeChooser:
         tree = tree_agent(self._game, agent.scorer, Calibration(moves=2, trust=1.0))
         return dataclasses.replace(tree, max_nodes=nodes)
 
+    def _attack(self, runs: Sequence[TimedRun], opponent: Player, affordable: float) -> Doubles:
+        """A half, and by how much each one does better against `opponent` than each other."""
+        loop = make_loop(self._game, Variant(epsilon=_ATTACK_NOISE, spares_b=True))
+        pairs = range(max(10, min(_MOST_PAIRS, int(affordable))))
+        play = partial(play_pairs, loop, b=opponent.agent, pairs=pairs, workers=self._workers)
+        own = [play(self._agent(run, 1), key=len(self.trials)).result().score for run in runs]
+        self._record(runs, own)
+        return 0.5 + np.subtract.outer(own, own)
+
+    def _record(self, runs: Sequence[TimedRun], scores: Iterable[float]) -> None:
+        self.trials += [
+            {"settings": str(run.recipe), "games": run.games, "score": round(float(score), 3)}
+            for run, score in zip(runs, scores, strict=True)
+        ]
+
     def _meet(self, runs: Sequence[TimedRun]) -> Doubles:
         """Each one's score against each, with as much search as there is time for."""
-        loop = make_loop(self._game, Variant(random_plies=self.random_play.opening_plies))
         affordable = _MEETING_SHARE / _TRIAL_SHARE * min(run.games for run in runs) / 2
+        if self._opponent:
+            return self._attack(runs, self._opponent, affordable)
+        loop = make_loop(self._game, Variant(random_plies=self.random_play.opening_plies))
         nodes = (
             1
             if self._game.rules.max_rolls > 1
@@ -111,10 +137,7 @@ class RecipeChooser:
         pairs = range(max(10, min(_MOST_PAIRS, int(affordable / max(nodes, 1)))))
         play = partial(play_pairs, loop, pairs=pairs, key=len(self.trials), workers=self._workers)
         table = round_robin(len(runs), lambda them: (play(agents[a], agents[b]) for a, b in them))
-        self.trials += [
-            {"settings": str(run.recipe), "games": run.games, "score": round(float(mean), 3)}
-            for run, mean in zip(runs, table.mean_scores, strict=True)
-        ]
+        self._record(runs, table.mean_scores)
         return table.scores
 
     def _best(self, runs: Sequence[TimedRun], enough: float) -> TimedRun:
@@ -140,7 +163,9 @@ class RecipeChooser:
         (best,) = self._try([tuples[0] if self._game.patterns else network])
         if best.games >= _LEAST_TRIAL_GAMES:
             if not self._game.patterns:
-                best = self._best([best, *self._try(tuples)], _TUPLES_AHEAD)
+                has_captures = find_tactics(self._game).has_captures
+                enough = _TUPLES_AHEAD_WITH_CAPTURES if has_captures else _TUPLES_AHEAD
+                best = self._best([best, *self._try(tuples)], enough)
             variations = best.recipe.variations(self._game, self.random_play)
             best = self._best([best, *self._try(variations)], _CLEARLY_BETTER)
         return best

@@ -94,6 +94,9 @@ class TDSettings(SelfPlaySettings):
     solve: int = Field(
         0, ge=0, le=10**9, description="Learn exact results where so many nodes reach the end."
     )
+    opponent: Name | None = Field(
+        None, description="Learn to beat this fixed player, in place of self-play."
+    )
     screen: Name | None = Field(
         None, description="A run of `distil`. Self-play scores only the moves that it ranks high."
     )
@@ -161,6 +164,11 @@ class TDSettings(SelfPlaySettings):
             raise InputError("a discount is for a model that predicts wins or points")
         if self.replay and (self.teacher or (self.optimizer or architecture.optimizer) != "adam"):
             raise InputError("a replay buffer needs the optimizer adam, and no teacher")
+        if self.opponent and (self.teacher or self.solve or self.captures or self.depth > 1):
+            raise InputError(
+                "against an opponent td learns only from its own moves, at one ply: "
+                "it takes no teacher, solve, captures or depth"
+            )
         optimizer = self.optimizer or architecture.optimizer
         rate = _ADAM_RATE if optimizer == "adam" else architecture.sgd_rate
         update: dict[str, Any] = {"predict": predict, "optimizer": optimizer}
@@ -187,10 +195,14 @@ class TD(SelfPlayLearner):
         settings, scorer = self.settings, self._screened(model.scorer)
         player = GreedyPlayer("td", board_game(self.task.game), lambda: scorer)
         outputs, key = max(1, len(model.scorer.outcomes)), self.task.key("replay")
+        replay = new_replay(player.game, settings.replay, settings.batch, outputs, key)
+        if settings.opponent:  # it may treat a position and its mirror image differently
+            replay = replace(replay, orders=replay.orders[:1])
         td = td_targets(
             model,
             player.game,
-            replay=new_replay(player.game, settings.replay, settings.batch, outputs, key),
+            replay=replay,
+            has_opponent=bool(settings.opponent),
             steps=settings.epochs if settings.replay else 1,
             discount=settings.discount or 1.0,
             solve=settings.solve,

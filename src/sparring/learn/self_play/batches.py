@@ -52,6 +52,8 @@ class Targets(Struct):
 class _Work(Struct):
     loop: BoardLoop
     player: CompiledPlayer
+    opponent: CompiledPlayer
+    has_opponent: bool
     trainer: Trainer
     targets: Targets
     played: Trajectories
@@ -75,8 +77,9 @@ def _serve(
             trainer.model.publish(trainer.model, job, parts)
         elif stage == _PLAY:
             if job < count:
-                key = draw(work.key, first + job)
-                loop.play(loop, work.player, work.player, 0, key, ANY_OPENING, played, job, scratch)
+                key, seat = draw(work.key, first + job), (first + job) % 2 * work.has_opponent
+                a, b = work.player, work.opponent
+                loop.play(loop, a, b, seat, key, ANY_OPENING, played, job, scratch)
                 targets.review(targets, played, job, scratch)
                 plies[job] += played.plies[job]
         elif is_gathered:
@@ -91,11 +94,11 @@ def _serve(
 
 
 class SelfPlay:
-    """`player` must play by the scorer of the trainer's model."""
+    """`player` must play by the scorer of the trainer's model. It meets itself, or `opponent`."""
 
     def __init__(
         self, loop: BoardLoop, player: CompiledPlayer, trainer: Trainer, targets: Targets, *,
-        size: int, key: int, workers: int,
+        size: int, key: int, workers: int, opponent: CompiledPlayer | None = None,
     ) -> None:  # fmt: skip
         ply_bytes = 2 * len(loop.rules.start) + 4 * loop.rules.max_moves * targets.needs_findings
         most = max(1, MAX_BATCH_BYTES // ((loop.rules.max_plies + 1) * ply_bytes))
@@ -106,8 +109,9 @@ class SelfPlay:
         )
         """The latest batch."""
         self._work = _Work(
-            loop=loop, player=player, trainer=trainer, targets=targets, played=self.played, key=key
-        )
+            loop=loop, player=player, opponent=opponent or player, has_opponent=bool(opponent),
+            trainer=trainer, targets=targets, played=self.played, key=key,
+        )  # fmt: skip
         self._size, self._team = size, TeamSize(min(workers, size))
         compile_now(_serve)
 

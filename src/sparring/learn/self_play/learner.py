@@ -68,9 +68,9 @@ class SelfPlayLearner(Learner):
         assert isinstance(task.loop, BoardLoop) and isinstance(task.architecture, Evaluator)
         self._architecture, model = task.architecture, task.architecture.new_trainable()
         self._trainer = new_trainer(model, settings.optimizer_name(), games=settings.games_a_step())
-        loop, player, targets = self.prepare(
-            model, replace(task.loop, random_opening=settings.random_opening)
-        )
+        opponent = task.opponent.agent if task.opponent else None
+        loop = replace(task.loop, random_opening=settings.random_opening, spares_b=bool(opponent))
+        loop, player, targets = self.prepare(model, loop)
         self._self_play = SelfPlay(
             loop,
             player,
@@ -79,6 +79,7 @@ class SelfPlayLearner(Learner):
             size=settings.batch,
             key=task.key("games"),
             workers=task.workers,
+            opponent=opponent,
         )
         self._memory = targets.memory()
 

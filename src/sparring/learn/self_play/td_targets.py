@@ -36,6 +36,9 @@ class TDTargets(Targets):
     discount: float
     """A result counts so much less for each ply that it lies ahead."""
     replay: Replay
+    has_opponent: bool
+    """If so, it learns only the positions that player A's moves lead to. Values then mean what
+    the side that has just moved can get from that opponent."""
 
     def memory(self) -> State:
         return self.replay.state()
@@ -143,6 +146,8 @@ def _learn_returns(
             _change_sides(target)
         if targets.discount < 1:
             target[0] *= targets.discount
+        if targets.has_opponent and (not ply or seat_to_move(line[ply - 1]) != played.a_seats[row]):
+            continue
         _estimate(targets, line[ply : ply + 1], estimate, number, scratch)
         error = _write_slopes(targets, target, estimate[0], rate / number[0], slopes[0])
         if len(targets.replay.positions):
@@ -170,7 +175,7 @@ def _learn(
     size, scratch = carve(scratch, (1,), np.float32)
     estimate, slopes = vectors[0], vectors[1]
     slopes[:], key = 0, draw(draw(draw(replay.key, row), replay.added[row]), step)
-    for sample in range(played.plies[row] if len(replay.positions) else 0):
+    for sample in range(played.plies[row] if len(replay.positions) and replay.added[row] else 0):
         target = replay.targets[recall(replay, row, draw(key, sample), position[0])]
         _estimate(targets, position, estimate, size, scratch)
         _write_slopes(targets, target, estimate[0], rate / size[0], slopes[0])
@@ -180,7 +185,7 @@ def _learn(
 
 def td_targets(
     model: Trainable, game: Game, *, is_squashed: bool, margin: float, solve: int = 0,
-    discount: float = 1.0, replay: Replay | None = None, steps: int = 1,
+    discount: float = 1.0, replay: Replay | None = None, steps: int = 1, has_opponent: bool = False,
 ) -> TDTargets:  # fmt: skip
     """`solve` is the number of nodes within which an ending is solved."""
     return TDTargets(
@@ -193,4 +198,5 @@ def td_targets(
         endings=solved_endings(game, model.scorer, solve),
         discount=discount,
         replay=replay or new_replay(game, 0, 1, 1, 0),
+        has_opponent=has_opponent,
     )
