@@ -272,3 +272,21 @@ def test_a_stored_sweep_of_version_1_opens_and_is_not_run_again(tmp_path):
     assert [(run.seed, run.ratings["random"].games) for run in stored.runs] == [(1, 20), (2, 20)]
     assert sparring.sweep(out / "sweep.toml", out=out) == stored
     assert len(list(out.glob("r*/*"))) == 4
+
+
+def test_minutes_stand_for_each_methods_count(tmp_path, planned):
+    text = """game = "tic-tac-toe"
+method = ["td", "hill-climb"]
+seeds = [1, 2]
+[rating]
+games = 20
+[settings]
+minutes = 0.002
+"""
+    assert "not both" in planned(text + "games = 5").refusal
+    assert "above 0" in planned(text.replace("0.002", "0")).refusal
+    (file := tmp_path / "timed.toml").write_text(text)
+    first, again = (sparring.sweep(file, out=tmp_path / "timed") for _ in range(2))
+    assert not first.failures and first.runs == again.runs
+    for run in first.runs:
+        assert sparring.open_run(first.path / run.run).stages[0].minutes == 0.002

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from sparring.api.match import match
-from sparring.api.train import plan_task
+from sparring.api.train import learner_maker, plan_task
 from sparring.arena.match import MatchResult
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, locate
 from sparring.games.domain import Domain
 from sparring.learn.learner import Task
 from sparring.learn.settings import Settings
+from sparring.learn.timed import OwnSettings, train_for_minutes
 from sparring.learn.training import TrainResult, run_training
 from sparring.players.player import Player
 from sparring.progress import Progress
@@ -47,15 +48,21 @@ class Training:
     seed: int
     settings: Mapping[str, Any]
     files: Files = field(default_factory=dict)
+    minutes: float | None = None
+    """If they are given, they stand for `steps`."""
 
     def plan(self, game: Domain, folder: Path | None = None) -> tuple[Task, Settings, Player]:
         learner, located = find_learner(self.method), partial(locate, files=self.files)
         return plan_task(game, learner, self.settings, self.seed, 1, located, folder)
 
     def run(self, game: Domain, folder: Path, progress: Progress) -> TrainResult:
+        learner, located = find_learner(self.method), partial(locate, files=self.files)
+        if self.minutes:
+            new_learner = learner_maker(game, learner, self.settings, self.seed, 1, located, folder)
+            choose = OwnSettings(new_learner, self.settings)
+            return train_for_minutes(game, folder, self.minutes, choose, new_learner, progress)
         task, settings, benchmark = self.plan(game, folder)
-        learner = find_learner(self.method)(task, settings)
-        return run_training(learner, benchmark, folder, self.steps, progress)
+        return run_training(learner(task, settings), benchmark, folder, self.steps, progress)
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def _is_setting(key: str, value: Any) -> bool:
     if key in ("games", "opponent"):  # with names, these are slips for keys of the file
         return all(isinstance(entry, int) for entry in _axis(key, value))
     learners = map(find_learner, plugins.names_in(_METHODS))
-    return any(key in (own.unit, *own.settings_class.model_fields) for own in learners)
+    return any(key in (own.unit, "minutes", *own.settings_class.model_fields) for own in learners)
 
 
 def _rating(table: Any) -> dict[str, Any]:

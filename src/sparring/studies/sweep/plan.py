@@ -14,14 +14,17 @@ from sparring.catalog.games import load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, digest_of, files_of, find_files, locate
 from sparring.catalog.players import load_player
-from sparring.errors import InputError, check_count, unknown_name, warn
+from sparring.errors import InputError, check_count, check_positive, unknown_name, warn
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.learn.settings import MAX_STEPS, Settings
+from sparring.learn.timed import MAX_MINUTES
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.player import Player
 from sparring.studies.runner import Training
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
+
+MINUTES = "minutes"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Combination:
     rated: RatedGame
     method: str
     steps: int
+    minutes: float | None
+    """If they are given, they stand for `steps`."""
     settings: dict[str, Any]
     """As the file gives them."""
     options: dict[str, Any]
@@ -64,13 +69,16 @@ class Combination:
     """Likewise, under the game's former version."""
 
     def training(self, seed: int) -> Training:
-        return Training(self.method, self.steps, seed, self.options, self.files)
+        return Training(self.method, self.steps, seed, self.options, self.files, self.minutes)
 
 
 def _axes_of(file: SweepFile) -> dict[str, Axes]:
     """Each method's axes. A shared setting goes to the methods that have it."""
     learners = {method: find_learner(method) for method in file.methods}
-    known = {name: {*own.settings_class.model_fields, own.unit} for name, own in learners.items()}
+    known = {
+        name: {*own.settings_class.model_fields, own.unit, MINUTES}
+        for name, own in learners.items()
+    }
     everyone = set().union(*known.values())
     for axes, valid in [
         (file.settings, everyone),
@@ -83,7 +91,7 @@ def _axes_of(file: SweepFile) -> dict[str, Axes]:
         # A shared count of steps that is in another unit would leave this method at its default.
         given = {*file.settings, *file.settings_by_method.get(method, {})}
         for unit in given & {other.unit for other in learners.values()}:
-            if own.unit not in given:
+            if not {own.unit, MINUTES} & given:
                 warn(
                     f"{unit} has no effect on {method}, which counts {own.unit} and will run its "
                     f"default of {own.default_steps:,}: set {own.unit} too"
@@ -155,6 +163,10 @@ def _cell(
     file: SweepFile, rated: RatedGame, method: str, axes: Axes, values: Mapping[str, Any]
 ) -> Combination:
     learner, given = find_learner(method), dict(values)
+    if (minutes := given.pop(MINUTES, None)) is not None:
+        minutes = float(check_positive(MINUTES, minutes, MAX_MINUTES))
+        if learner.unit in given:
+            raise InputError(f"give {method} minutes or {learner.unit}, and not both")
     steps = check_count(
         learner.unit, given.pop(learner.unit, learner.default_steps), most=MAX_STEPS
     )
@@ -172,10 +184,12 @@ def _cell(
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
     stems = []
     for identity in (rated.game.identity, rated.game.former_identity):
-        digest = digest_of([identity, method, steps, options], files)[:12]
+        digest = digest_of(
+            [identity, method, f"{minutes} minutes" if minutes else steps, options], files
+        )[:12]
         stem = f"{rated.game.name[:40]}-{method}-{digest}"
         stems.append(re.sub(r"[^\w-]+", "-", stem, flags=re.ASCII))
-    return Combination(rated, method, steps, dict(values), options, files, label, *stems)
+    return Combination(rated, method, steps, minutes, dict(values), options, files, label, *stems)
 
 
 def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Combination]:

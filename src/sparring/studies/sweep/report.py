@@ -94,7 +94,11 @@ def _curves(result: SweepResult, runs: Sequence[SweepRun], name: str) -> Iterato
                 costs.append(run.metrics[cost][rated])
                 scores.append(run.metrics["score"][rated])
                 benchmarks.add(run.settings["benchmark"])
-            draw_seeds(axes, np.mean(costs, axis=0), scores, label)
+            # Runs for minutes are rated at steps of their own, so all are read at the same shares.
+            shares = max(costs, key=len) / max(max(costs, key=len)[-1], 1e-9)
+            x = shares * np.mean([each[-1] for each in costs])
+            pairs = zip(costs, scores, strict=True)
+            draw_seeds(axes, x, [np.interp(shares * c[-1], c, s) for c, s in pairs], label)
         against = " or ".join(sorted(benchmarks))
         axes.set_ylabel(literal(f"score against {against}"[:40]))
         low, high = axes.get_ylim()
