@@ -47,6 +47,13 @@ def test_more_time_buys_a_larger_model():
     assert network.grown(game, 1e5).model["hidden"] < network.grown(game, 1e8).model["hidden"]
 
 
+@pytest.mark.parametrize(("file", "sets"), [("go.py", ["small-by-seat"]), ("minichess.py", [])])
+def test_no_tables_are_tried_that_miss_the_turn_or_hold_few_cells(file, sets):
+    game = sparring.load_game(EXAMPLES / file)
+    *tuples, _ = first_recipes(game, survey(game))
+    assert [each.model["patterns"] for each in tuples] == sets
+
+
 def test_a_new_run_on_a_game_file_meets_mcts_and_a_poor_model_is_called_so(cli, tmp_path):
     out = cli("train", CONNECT_FOUR, "td", "--games", 1, "--out", tmp_path).out
     assert "against mcts:100" in out and "This model is weak so far" in out

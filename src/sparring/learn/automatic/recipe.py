@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from sparring.arena.survey import RandomPlay
+from sparring.games.encoding import Viewpoint
 from sparring.games.game import Game
 from sparring.learn.methods.td import DISCOUNT
 from sparring.models.architecture import Evaluator, make_architecture
@@ -154,7 +155,9 @@ def first_recipes(game: Game, random_play: RandomPlay) -> list[Recipe]:
     plain, by_seat = (_pattern_sets(game, inputs, by_seat=each) for each in (False, True))
     own = game.pattern_sets(game.richest_encoding()).sets
     longest = max((len(pattern) for name in plain for pattern in own[name]), default=0)
-    sets = [*plain[:1], *by_seat[:1]] if longest >= _LEAST_PATTERN else []
+    # Unless the board is turned to the mover, only tables by seat know whose turn it is.
+    is_blind = bool(by_seat) and game.richest_encoding().viewpoint is not Viewpoint.WAITING
+    sets = [*plain[: not is_blind], *by_seat[:1]] if longest >= _LEAST_PATTERN else []
     sets += ["declared"] * ("declared" in plain and "declared" not in sets)
     models: list[dict[str, Any]] = [
         {"model": "ntuple", **inputs, "patterns": name} for name in sets
