@@ -10,7 +10,7 @@ def figure(value: float) -> str:
     return f"{value:,.{0 if value >= 100 else 2}f}"
 
 
-SLOW = "analysis", "best", "review", "solving", "sweep"
+SLOW = "analysis", "best", "cluster", "review", "solving", "sweep"
 """These run only by name, as in `make strength`, so that the rest take under ten minutes."""
 
 suites = plugins.names_in("benchmarks.suites")

@@ -1,44 +1,100 @@
-"""How TD learning gains from a second worker, and what that implies for more."""
+"""How self-play gains from a second worker, and how much of it no number of workers can share."""
 
+import copy
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 import sparring
 from benchmarks.timing import Row, Work, rates
-from sparring.api.train import plan_task
-from sparring.learn.methods.td import TD
+from sparring.catalog.learners import find_learner
+from sparring.catalog.tasks import plan_task
+from sparring.kernel.clock import nanoseconds
+from sparring.kernel.compile import kernel
+from sparring.kernel.memory import with_scratch
+from sparring.kernel.teamwork import NO_STAGE, JobBoard, finish_job, join_team, take_job
+from sparring.kernel.types import Doubles, IntRows, Scratch
+from sparring.learn.self_play.batches import Work as SelfPlayWork
+from sparring.learn.self_play.batches import do_job
+from sparring.learn.self_play.stages import LEARNING, Job, lay_out
 
 CONNECT_FOUR = Path(__file__).parents[2] / "examples" / "connect_four.py"
 CORES = 16
+CASES = {
+    "Backgammon network": ("backgammon", "td", {}, 3000),
+    "Connect Four n-tuples": (CONNECT_FOUR, "td", {"model": "ntuple"}, 20_000),
+    "Othello n-tuples": ("othello", "td", {}, 4000),
+    "Connect Four alphazero": (CONNECT_FOUR, "alphazero", {}, 1280),
+}
+"""The game, the method, its settings beside the defaults, and the games that are timed."""
+MANY_WORKERS = {"batch": 100, "lag": 1000}
+_LATE = 96_000
+"""The games that are timed begin here, where rounds have their full length."""
 
 
-def _learning(name: str | Path, games: int, workers: int, ends: list[bytes]) -> Work:
-    """The first so many games of the default run, without its ratings and checkpoints."""
-    task, settings, _ = plan_task(sparring.load_game(name), TD, {}, 0, workers)
-    learner = TD(task, settings)
+def learner_for(name: str | Path, method: str, settings: dict, workers: int):
+    kind = find_learner(method)
+    return kind(*plan_task(sparring.load_game(name), kind, settings, 0, workers)[:2])
+
+
+def learning(learner, games: int, ends: list[bytes]) -> Work:
+    """The same games each time, by a player with as many behind it. Nothing is rated or saved."""
+    learner.advance(begun := learner.start(), range(_LATE - games, _LATE))
+    begun = copy.deepcopy(begun)
 
     def work() -> int:
-        learner.advance(state := learner.start(), range(games))
-        ends.append(learner.champion(state).tobytes())
+        learner.advance(state := dict(begun), range(_LATE, _LATE + games))
+        ends.append(state["weights"][::97].tobytes())
         return games
 
     return work
 
 
+@kernel
+def _time_jobs(
+    work: SelfPlayWork, board: JobBoard, plan: IntRows, tallies: Doubles, spans: IntRows,
+    scratch: Scratch,
+) -> None:  # fmt: skip
+    """`spans` get the nanoseconds of all of each stage's jobs, and of its longest."""
+    notes, scratch = join_team(board, scratch)
+    while True:
+        stage, job = take_job(board, notes, LEARNING)
+        if stage == NO_STAGE:
+            return
+        started = nanoseconds()
+        do_job(work, plan[stage : stage + 1], job, CORES, 1e-4, 0.7, tallies, scratch)
+        span = nanoseconds() - started
+        spans[stage, 0], spans[stage, 1] = spans[stage, 0] + span, max(spans[stage, 1], span)
+        finish_job(board, stage)
+
+
+def serial_share(learner, games: int) -> float:
+    """The critical path: each stage of learning lasts as long as its longest job, at the least.
+
+    Python's part of a call counts whole.
+    """
+    state, self_play = learner.start(), learner.self_play
+    learner.advance(state, range(_LATE - games, _LATE))
+    started = time.perf_counter_ns()
+    learner.advance(state, range(_LATE, _LATE + self_play.rounds.batch))
+    timed = range(_LATE, _LATE + games)
+    board, plan = lay_out(self_play.rounds, timed, self_play.stages(CORES), plays=True)
+    in_python, spans = time.perf_counter_ns() - started, np.zeros((len(plan), 2), np.int64)
+    with_scratch(_time_jobs, self_play.work, board, plan, np.zeros(2 * len(timed)), spans)
+    return (spans[plan[:, 0] != Job.PLAY, 1].sum() + in_python) / (spans[:, 0].sum() + in_python)
+
+
 def measure() -> Iterator[Row]:
-    for label, name, games in (
-        ("Backgammon", "backgammon", 4000),
-        ("Connect Four", CONNECT_FOUR, 40_000),
-        ("Othello n-tuples", "othello", 4000),
-    ):
+    for label, (name, method, settings, games) in CASES.items():
         ends: list[bytes] = []
-        works = (_learning(name, games, workers, ends) for workers in (1, 2))
+        works = [learning(learner_for(name, method, settings, n), games, ends) for n in (1, 2)]
         one, two = rates(*works, clock=time.perf_counter)
         if len(set(ends)) > 1:
             raise RuntimeError(f"{label}: the weights depend on the number of workers")
         yield Row(f"{label}, two workers", two, "games/s", "one worker", one)
-        # Karp & Flatt (1990): Amdahl's law, solved for the share that was not divided.
-        serial = max(0.0, 2 * one / two - 1)
-        yield Row("  serial share, waiting included", 100 * serial, "%")
-        yield Row(f"  Amdahl's bound for {CORES} cores", 1 / (serial + (1 - serial) / CORES), "×")
+        many = settings | MANY_WORKERS | ({"optimizer": "split-sgd"} if "tuples" in label else {})
+        serial = serial_share(learner_for(name, method, many, 1), 4 * games)
+        yield Row(f"  serial share, with the settings for {CORES} workers", 100 * serial, "%")
+        yield Row("  Amdahl's bound for them", 1 / (serial + (1 - serial) / CORES), "×")

@@ -8,8 +8,8 @@ import pytest
 from scipy.special import log_softmax
 
 import sparring
-from sparring.api.train import plan_task
 from sparring.arena.workers import TeamSize
+from sparring.catalog.tasks import plan_task
 from sparring.games.past import line_of
 from sparring.kernel.memory import with_scratch
 from sparring.learn.methods.alphazero import AlphaZero
@@ -51,7 +51,7 @@ def slow_objective(model, played, decay):
 def test_the_gradient_is_the_slope_of_the_targets_likelihood(game):
     fast = learner(game, batch=1, hidden=8, activation="tanh", learning_rate=0, epsilon=0.3)
     fast.advance(state := fast.start(), range(1))
-    trainer, work, played = fast._trainer, fast._self_play._work, fast._self_play.played
+    trainer, work, played = fast._trainer, fast.self_play.work, fast.self_play.played
     for step in range(work.targets.steps):
         with_scratch(work.targets.learn, work.targets, trainer, 0, played, 0, step, 1.0, 0.7)
     gradient = trainer.gradients[0, trainer.model.places]
@@ -71,7 +71,7 @@ def test_the_gradient_is_the_slope_of_the_targets_likelihood(game):
 @pytest.mark.bounds
 def test_even_an_untrained_search_prefers_the_win_and_the_block():
     fast = learner("tic-tac-toe", simulations=32)
-    game, agent = fast.task.game, fast._self_play._work.player
+    game, agent = fast.task.game, fast.self_play.copies[0].player
     for text, move, value in (("XX./OO./... X", "c3", 1), ("XX./.O./... O", "c3", None)):
         position, findings = game.parse_position(text), np.zeros(10, np.float32)
         names, children = game.named_moves(position)

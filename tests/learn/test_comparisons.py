@@ -33,7 +33,7 @@ def best_move(player, position, roll):
 
 def lessons(fast, weights, row):
     """For each turn of a game: the mover's seat, the moves to compare, and the teacher's values."""
-    game, settings, played = fast.task.game, fast.settings, fast._self_play.played.game(row)
+    game, settings, played = fast.task.game, fast.settings, fast.self_play.played.game(row)
     student = sparring.load_player(game, sparring.Model(game, fast.task.architecture, weights))
     rolls = [*played.rolls.tolist(), None]
     turns = zip(played.positions, rolls, rolls[1:], strict=False)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.api.train import plan_task
 from sparring.arena.game_loop import make_loop
 from sparring.arena.play import list_games, watch_games
+from sparring.catalog.tasks import plan_task
 from sparring.kernel.interrupt import stopping_on
 from sparring.kernel.random import add_noise, draw, stream_key
 from sparring.learn.methods.hill_climb import HillClimb

@@ -11,8 +11,8 @@ from support.td_learner import last_games, learner
 from support.td_reference import SlowTD
 
 import sparring
-from sparring.api.train import plan_task
 from sparring.arena.workers import TeamSize
+from sparring.catalog.tasks import plan_task
 from sparring.learn import training
 from sparring.learn.methods import td
 from sparring.learn.self_play.schedule import Curve
@@ -75,7 +75,7 @@ def exploration(**settings):
     """Shape (games, plies): whether the move was a random one that the player would not make."""
     fast = learner("othello", batch=300, **settings)
     fast.advance(fast.start(), range(300))
-    batch = fast._self_play.played
+    batch = fast.self_play.played
     differs = (batch.preferred[:, :40] != batch.positions[:, 1:41]).any(axis=2)
     return differs & (batch.was_random[:, :40] > 0)
 
@@ -101,7 +101,8 @@ def test_frozen_dice_repeat_one_game():
     ("game", "settings"),
     [
         ("backgammon", {}),
-        ("othello", {}),
+        ("othello", {"lag": 0}),
+        ("othello", {"optimizer": "split-sgd", "solve": 50}),
         ("othello", {"model": "mlp", "replay": 900, "epochs": 2, "captures": True}),
     ],
 )

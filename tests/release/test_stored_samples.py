@@ -61,3 +61,13 @@ def test_a_run_on_a_game_file_scores_as_it_did_and_resumes(
     result = cli("train", game, *options.split(), "--rate-games", 2, "--out", folder, "--json").json
     assert (result["resumed_from"], result["steps"]) == (done, 40)
     assert sparring.open_run(folder).settings["benchmark"] == "random"
+
+
+def test_a_run_in_stages_with_a_lag_takes_more_minutes(tmp_path):
+    out = shutil.copytree(SAMPLES / "staged-run", tmp_path / "run")
+    before, options = sparring.open_run(out), {"hidden": 4, "sample_every": 10**6, "workers": 1}
+    assert [stage.minutes for stage in before.stages] == [0.002, 0.004]
+    assert before.settings["lag"] == 250
+    result = sparring.train("tic-tac-toe", "td", out=out, minutes=0.006, **options)
+    assert result.resumed_from == before.champion_steps[-1] < result.steps
+    assert sparring.open_run(out).champion_steps[:-1] == before.champion_steps

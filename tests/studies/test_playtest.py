@@ -9,6 +9,7 @@ from support.game_files import EXAMPLES, STRIP, write
 
 import sparring
 from sparring.api.solve import Solution
+from sparring.cluster.transfer import Shipment
 from sparring.measure.playtest.findings import Skill, pool_trials
 from sparring.measure.playtest.trial import Figure, Trial, run_trial
 from sparring.models.architecture import make_architecture
@@ -18,7 +19,6 @@ from sparring.studies.kept import read_kept
 from sparring.studies.playtest import playtest as module
 from sparring.studies.playtest.answers import answers, conclude
 from sparring.studies.playtest.results import PlaytestVariant, rank_variants
-from sparring.studies.transfer import Shipment
 
 SAMPLE = Path(__file__).parents[1] / "samples/playtest-v1"
 SEATS = "the first seat", "the second seat"

@@ -66,7 +66,9 @@ def test_a_sweep_makes_the_runs_that_train_would_and_one_tidy_table(cli, tmp_pat
     means = table.groupby(["rated_against", "sigma"]).score.mean()
     assert list(means) == pytest.approx([row["score"] for row in outcome.json["strengths"]])
     assert means["random"].min() > means["pubeval"].max()
-    assert (tmp_path / "out" / "report.html").read_text().count("<picture>") == 3
+    assert (tmp_path / "out" / "report.html").read_text().count("<picture>") == 4
+    curve = runs[0]["curves"]["random"]
+    assert len(curve["scores"]) == 10 and curve["games"][0] == 0 < curve["games"][1]
 
 
 def test_a_failed_run_is_reported_while_the_others_finish_and_is_tried_again(cli, tmp_path):
@@ -103,7 +105,10 @@ def test_a_setting_that_is_a_default_only_in_other_games_is_kept(tmp_path):
     file = tmp_path / "sweep.toml"
     file.write_text('game = "backgammon"\nmethod = "td"\n[settings]\nepsilon = [0, 0.1]')
     cells = plan_sweep(read_sweep_file(file))
-    assert [cell.training(0).plan(cell.rated.game)[1].epsilon for cell in cells] == [0, 0.1]
+    assert [cell.training(0, tmp_path).plan(cell.rated.game)[1].epsilon for cell in cells] == [
+        0,
+        0.1,
+    ]
 
 
 def test_paths_start_at_the_files_folder_or_at_home(planned, tmp_path, monkeypatch):
@@ -270,7 +275,9 @@ def test_a_stored_sweep_of_version_1_opens_and_is_not_run_again(tmp_path):
     out = shutil.copytree(SAMPLE, tmp_path / "out")
     stored = sparring.open_sweep(out)
     assert [(run.seed, run.ratings["random"].games) for run in stored.runs] == [(1, 20), (2, 20)]
-    assert sparring.sweep(out / "sweep.toml", out=out) == stored
+    again = sparring.sweep(out / "sweep.toml", out=out)
+    assert [dataclasses.replace(run, curves={}) for run in again.runs] == list(stored.runs)
+    assert again.strengths == stored.strengths and all(run.curves for run in again.runs)
     assert len(list(out.glob("r*/*"))) == 4
 
 

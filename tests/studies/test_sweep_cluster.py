@@ -9,7 +9,8 @@ import pytest
 from support.cluster import running_cluster, wait_until
 
 import sparring
-from sparring.studies import cluster as cluster_module
+from sparring.cluster import connection
+from sparring.studies.cluster import open_runner
 
 TWENTY_FOUR = """
 game = "backgammon"
@@ -123,7 +124,7 @@ def test_a_study_trains_on_the_cluster(cluster, tmp_path):
     from sparring.progress import silent
     from sparring.studies.reproduce import Request
 
-    with cluster_module.open_runner(cluster.address, 1) as runner:
+    with open_runner(cluster.address, 1) as runner:
         request = Request(tmp_path, True, 0, 1, None, silent, runner)
         far = request.train(
             "backgammon", "hill-climb", out=tmp_path / "far", generations=30, seed=4
@@ -189,7 +190,7 @@ def test_a_lost_scheduler_ends_the_sweep_with_the_cause(file, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_refused(cli, file, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sparring.api.train import plan_task
 from sparring.arena.survey import rating_defaults
 from sparring.catalog.checkpoints import load_checkpoints
 from sparring.catalog.games import GameLike, load_game, stored_game, typed_game
@@ -17,6 +16,7 @@ from sparring.catalog.named_files import HELPER_SETTINGS
 from sparring.catalog.openings import load_openings
 from sparring.catalog.player_names import read_player
 from sparring.catalog.players import PlayerLike
+from sparring.catalog.tasks import plan_task
 from sparring.diagnose.advice import Settings
 from sparring.diagnose.branches import NewLearner
 from sparring.diagnose.diagnosis import Diagnosis, Finding

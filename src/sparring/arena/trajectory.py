@@ -1,11 +1,13 @@
 """What the game loop leaves behind: the one record of play that all else reads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.games.past import Ending
 from sparring.games.rules import Rules
+from sparring.kernel.memory import sparse_zeros
 from sparring.kernel.structs import Struct
 from sparring.kernel.types import (
     Cells,
@@ -18,6 +20,11 @@ from sparring.kernel.types import (
     Positions,
 )
 from sparring.players.reporting import POLICY
+
+Packed = dict[str, NDArray[Any]]
+"""Some rows of `Trajectories`, without the room that their games left unused."""
+_BY_GAME = ("points", "a_seats", "plies", "fingerprints", "endings")
+_BY_PLY = ("positions", "rolls", "choices", "was_random", "preferred", "findings")
 
 
 class Trajectory(NamedTuple):
@@ -65,6 +72,27 @@ class Trajectories(Struct):
             Ending(self.endings[row]),
         )
 
+    def _in_use(self, name: str, rows: slice) -> tuple[NDArray[Any], Any]:
+        """A view of a table, and the index of what counts in it. It reads the tables before it."""
+        table, plies = getattr(self, name), self.plies[rows]
+        if name in _BY_GAME or not table.size:
+            return table[rows], ...
+        if name == "findings":
+            table = table.reshape(len(self.plies), -1, table.shape[1])
+        used = np.arange(plies.max() + 1) < plies[:, None] + (name == "positions")
+        if name == "preferred":
+            used &= self.was_random[rows, : used.shape[1]] > 0
+        return table[rows, : used.shape[1]], used
+
+    def packed(self, rows: slice) -> Packed:
+        views = {name: self._in_use(name, rows) for name in (*_BY_GAME, *_BY_PLY)}
+        return {name: np.array(view[used]) for name, (view, used) in views.items()}
+
+    def unpack(self, packed: Packed, rows: slice) -> None:
+        for name in (*_BY_GAME, *_BY_PLY):
+            view, used = self._in_use(name, rows)
+            view[used] = packed[name]
+
 
 def new_trajectories(
     games: int, rules: Rules | None = None, *, preferred: bool = False, findings: bool = False
@@ -72,7 +100,7 @@ def new_trajectories(
     """With room for the longest games under `rules`, or without them for the results alone."""
     room, width = (rules.max_plies + 1, len(rules.start)) if rules else (0, 0)
     return Trajectories(
-        findings=np.zeros(
+        findings=sparse_zeros(
             (games * room * findings, POLICY + (rules.max_moves if rules else 0)), np.float32
         ),
         points=np.full(games, np.nan, np.float32),
@@ -80,9 +108,9 @@ def new_trajectories(
         plies=np.zeros(games, np.int64),
         fingerprints=np.zeros(games, np.int64),
         endings=np.zeros(games, np.int32),
-        positions=np.zeros((games, room, width), np.int8),
-        rolls=np.zeros((games, room), np.int32),
-        choices=np.zeros((games, room), np.int32),
-        was_random=np.zeros((games, room), np.uint8),
-        preferred=np.zeros((games, room * preferred, width), np.int8),
+        positions=sparse_zeros((games, room, width), np.int8),
+        rolls=sparse_zeros((games, room), np.int32),
+        choices=sparse_zeros((games, room), np.int32),
+        was_random=sparse_zeros((games, room), np.uint8),
+        preferred=sparse_zeros((games, room * preferred, width), np.int8),
     )

@@ -26,7 +26,7 @@ def explicit_commands(game: str, run: Run) -> list[str]:
     own = {"opponent": run.settings["opponent"]} if run.settings.get("opponent") else {}
     for number, stage in enumerate(run.stages, 1):
         out = f"{run.path}-again" + f"-stage{number}" * (number < len(run.stages))
-        options = {"games": stage.ends - stage.begins, **stage.settings, **start, **own}
+        options = {"games": stage.ends - stage.begins, "lag": 0, **stage.settings, **start, **own}
         options["seed"] = run.seed
         words = [_option(*item) for item in (options | {"out": out}).items()]
         commands.append(shell_command(["sparring", "train", game, run.method, *words]))

@@ -1,6 +1,7 @@
 """Working memory for kernels, which allocate nothing themselves."""
 
 import math
+import mmap
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple
@@ -28,6 +29,13 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     first = -memory.ctypes.data % CACHE_LINE
     return memory[first : first + size].view(dtype).reshape(shape)
+
+
+def sparse_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """For long rows that are seldom filled. NumPy asks for huge pages, which a touch fills."""
+    if not (size := math.prod(shape) * np.dtype(dtype).itemsize):
+        return np.zeros(shape, dtype)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
 
 
 def with_scratch(

@@ -1,11 +1,11 @@
-"""Lets threads share rounds of short jobs inside one kernel, where Python would be too slow.
+"""Lets threads share many short jobs inside one kernel, where Python would be too slow.
 
-A round is made of stages, and a stage's jobs may start only when all earlier ones are done. A
-thread takes a job only once it may start, so one that the system has paused holds up nobody else.
+Jobs come in stages, and a stage may start only when those that it waits for are done. The stages
+stand in two queues, so a thread that would have to wait in one takes a job from the other. It takes
+a job only once that may start, so a thread that the system has paused holds up nobody else.
 """
 
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,21 +15,24 @@ from numba.extending import intrinsic
 from sparring.kernel.callback import Callback, call_python, callback
 from sparring.kernel.compile import inline
 from sparring.kernel.interrupt import check_interrupt
+from sparring.kernel.memory import aligned_zeros, carve
 from sparring.kernel.structs import Struct
-from sparring.kernel.types import IntRows, Ints
+from sparring.kernel.types import IntRows, Ints, Scratch
 
-NO_JOB = -1
-_TAKEN, _DONE = 0, 16  # in different cache lines
-_SPINS = 1 << 19
+NO_STAGE = -1
+_TAKEN, _DONE, _JOBS, _AWAITED = range(4)
+_ROW = 8
+"""A stage's numbers fill a cache line."""
+_SPINS = 1 << 16
 """Looks at the counters before a thread sleeps: about 0.2 ms, since waking takes 0.1 ms."""
 _JOBS_BETWEEN_CHECKS = 512
 
 
 class JobBoard(Struct):
-    counters: Ints
-    jobs: IntRows
-    """For each job of a round: its stage, and how many jobs belong to earlier stages."""
-    total: int
+    stages: Ints
+    """A row for each, and then one without jobs, which stands for `NO_STAGE`."""
+    ends: Ints
+    """Where each queue ends."""
     rest: Callback
 
 
@@ -40,11 +43,12 @@ def _rest(is_waiting: int) -> bytes:
     return b""
 
 
-def job_board(rounds: int, stages: Sequence[int]) -> JobBoard:
-    """`stages` holds the number of jobs in each."""
-    jobs = np.column_stack([range(len(stages)), np.cumsum(stages) - stages]).repeat(stages, axis=0)
-    counters = np.zeros(2 * _DONE, np.int64)
-    return JobBoard(counters=counters, jobs=jobs, total=rounds * len(jobs), rest=callback(_rest))
+def job_board(jobs: Ints, awaited: IntRows, second_queue: int) -> JobBoard:
+    """Each stage has some `jobs`, and two `awaited` stages, which may be `NO_STAGE`."""
+    rows = aligned_zeros((len(jobs) + 1, _ROW), np.int64)
+    rows[:-1, _JOBS], rows[:-1, _AWAITED : _AWAITED + 2] = jobs, awaited % len(rows)
+    ends = np.array([second_queue, len(jobs)], np.int64)
+    return JobBoard(stages=rows.ravel(), ends=ends, rest=callback(_rest))
 
 
 def _atomic(emit: Any) -> Any:
@@ -62,29 +66,46 @@ def _atomic(emit: Any) -> Any:
 # Each gives the counter's value before the operation.
 _read = _atomic(lambda builder, at, unused: builder.load_atomic(at, "acquire", 8))
 _add = _atomic(lambda builder, at, number: builder.atomic_rmw("add", at, number, "acq_rel"))
-_raise_to = _atomic(lambda builder, at, number: builder.atomic_rmw("max", at, number, "acq_rel"))
 
 
 @inline
-def take_job(board: JobBoard) -> tuple[int, int, int]:
-    """Wait for a job, and give its round, its stage and its number there; at the end, `NO_JOB`."""
-    spins, counters = 0, board.counters
-    while True:
-        job = _read(counters, _TAKEN, 0)
-        if job >= board.total:
-            return NO_JOB, NO_JOB, NO_JOB
-        round_, place = divmod(job, len(board.jobs))
-        stage, earlier = board.jobs[place, 0], board.jobs[place, 1]
-        while _read(counters, _DONE, 0) < job - place + earlier:
-            spins += 1
-            if spins > _SPINS:
-                call_python(board.rest.identity, (1,), counters[:0])
-        if _raise_to(counters, _TAKEN, job + 1) == job:
-            if job % _JOBS_BETWEEN_CHECKS == 0:
-                call_python(board.rest.identity, (0,), counters[:0])
-            return round_, stage, place - earlier
+def join_team(board: JobBoard, scratch: Scratch) -> tuple[Ints, Scratch]:
+    """A thread's own notes for `take_job`: its place in each queue, and the jobs that it took."""
+    notes, scratch = carve(scratch, (3,), np.int64)
+    notes[0], notes[1], notes[2] = 0, board.ends[0], 0
+    return notes, scratch
 
 
 @inline
-def finish_job(board: JobBoard) -> None:
-    _add(board.counters, _DONE, 1)
+def _is_done(stages: Ints, stage: int) -> bool:
+    return bool(_read(stages, _ROW * stage + _DONE, 0) == stages[_ROW * stage + _JOBS])
+
+
+@inline
+def take_job(board: JobBoard, notes: Ints, preferred_queue: int) -> tuple[int, int]:
+    """Wait for a job, and give its stage and its number there; at the end, `NO_STAGE`."""
+    stages, spins = board.stages, 0
+    if notes[2] % _JOBS_BETWEEN_CHECKS == 0:
+        call_python(board.rest.identity, (0,), notes[:0])
+    notes[2] += 1
+    while notes[0] < board.ends[0] or notes[1] < board.ends[1]:
+        for queue in (preferred_queue, 1 - preferred_queue):
+            while notes[queue] < board.ends[queue]:
+                row = _ROW * notes[queue]
+                first, second = stages[row + _AWAITED], stages[row + _AWAITED + 1]
+                if not (_is_done(stages, first) and _is_done(stages, second)):
+                    break
+                if _read(stages, row + _TAKEN, 0) < stages[row + _JOBS]:
+                    job = _add(stages, row + _TAKEN, 1)
+                    if job < stages[row + _JOBS]:
+                        return notes[queue], job
+                notes[queue] += 1
+        spins += 1
+        if spins > _SPINS:
+            call_python(board.rest.identity, (1,), notes[:0])
+    return NO_STAGE, 0
+
+
+@inline
+def finish_job(board: JobBoard, stage: int) -> None:
+    _add(board.stages, _ROW * stage + _DONE, 1)

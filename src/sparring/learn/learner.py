@@ -1,16 +1,17 @@
 """What a training method must supply to get run folders, progress, resume and reports."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sparring.arena.game_loop import GameLoop
 from sparring.arena.pairings import FIXED, MAX_PAIRINGS, PairingRunner, all_against, repeated
+from sparring.arena.trajectory import Packed
 from sparring.errors import InputError, check_count
 from sparring.games.domain import Domain
 from sparring.kernel.random import MAX_SEED, stream_key
@@ -25,6 +26,18 @@ from sparring.players.player import CompiledPlayer, Player
 
 State = dict[str, NDArray[Any]]
 """All that a learner carries from step to step, as numeric arrays. Checkpoints store it."""
+Delivery = Iterator[tuple[range, Packed | None]]
+"""Waits for each part of some games in turn. None says that the part must be played here."""
+
+
+class RemotePlayers(Protocol):
+    """Other machines that play a run's games of self-play."""
+
+    cpu_seconds: float
+    """Theirs, so far."""
+
+    def order(self, games: range, weights: Floats) -> Delivery:
+        """Have them start on some games of one round."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +122,7 @@ class Learner(ABC):
     """What a step is: "generations" or "games"."""
     default_steps: ClassVar[int]
     settings_class: ClassVar[type[Settings]] = Settings
+    remote: RemotePlayers | None = None
 
     def __init__(self, task: Task, settings: Settings) -> None:
         self.task, self.settings = task, settings

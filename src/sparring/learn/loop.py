@@ -9,7 +9,6 @@ from sparring.errors import InputError
 from sparring.learn.learner import Learner, State
 from sparring.learn.self_play.learner import SelfPlayLearner
 from sparring.learn.settings import MAX_STEPS
-from sparring.players.player import Player
 
 SLICES = 30
 
@@ -41,12 +40,12 @@ def train_until(
         yield step, int(games), seconds
 
 
-def clock_for(workers: int, opponent: Player | None) -> Callable[[], float]:
+def clock_for(workers: int, others: object) -> Callable[[], float]:
     """One worker's time is CPU time, so that a busy machine takes longer but learns no less.
 
-    An opponent may do its thinking in another process.
+    Any `others`, such as an opponent or a cluster, may work in other processes.
     """
-    return time.thread_time if workers == 1 and not opponent else time.monotonic
+    return time.thread_time if workers == 1 and not others else time.monotonic
 
 
 def train_for(

@@ -1,24 +1,35 @@
 """The one trainer: it moves any model's parameters along the gradients that a learner gathers."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sparring.games.rules import seat_to_move
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import aligned_zeros, carve
-from sparring.kernel.structs import Struct
+from sparring.kernel.structs import Holder, Struct
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
 from sparring.models.first_layer import padded
 from sparring.models.trainable import Trainable, favoured_seat
 
 _FAST_DECAY, _SLOW_DECAY, _FLOOR, _NEGLIGIBLE = 0.9, 0.999, 1e-4, 1e-20
-_MOST_GRADIENTS = 32
+MOST_SHARES = 32
 _SUMMED_A_GAME = 1 << 14
 """Summing so many numbers takes a small part of the time that even a quick game does."""
+
+
+@kernel
+def _nothing_to_clear(trainer: "Trainer", share: int) -> None:
+    pass
 
 
 class Trainer(Struct):
     model: Trainable
     uses_adam: bool
+    step: Callable[[Holder, float, int, int, int], None]
+    """`(trainer, rate, step, part, parts)`: applies a part of what a batch's shares gathered."""
+    clear: Callable[[Holder, int], None] = _nothing_to_clear
+    """`(trainer, share)`: comes before a share gathers anything for a step."""
     gradients: FloatRows
     """What `model.backward` adds to. Under SGD the one row is the parameters, so that is a step.
 
@@ -28,12 +39,14 @@ class Trainer(Struct):
     """Adam's running means of each gradient and of its square."""
     weight_decay: float
 
+    def parts(self, threads: int) -> int:
+        """Of a `step`. Plain SGD takes none."""
+        return threads * self.uses_adam
+
     def restore(self, weights: Floats, averages: FloatRows) -> None:
-        places = self.model.layout(len(weights))
-        if weights is not self.model.parameters:
-            self.model.parameters[places] = weights
+        self.model.restore(weights)
         if self.uses_adam:
-            self.averages[:, places] = averages
+            self.averages[:, self.model.layout(len(weights))] = averages
 
     def saved_averages(self) -> FloatRows:
         places = self.model.layout(len(self.model.parameters))
@@ -46,10 +59,11 @@ def new_trainer(
     """Adam gets as many rows of gradients as a batch of so many `games` pays for."""
     size, uses_adam = len(model.parameters), optimizer == "adam"
     worthwhile = max(2, games * _SUMMED_A_GAME // size)
-    shape = min(games, worthwhile, _MOST_GRADIENTS), padded(size)
+    shape = min(games, worthwhile, MOST_SHARES), padded(size)
     return Trainer(
         model=model,
         uses_adam=uses_adam,
+        step=adam_step,
         gradients=aligned_zeros(shape, np.float32) if uses_adam else model.parameters[None],
         averages=np.zeros((2, size * uses_adam), np.float32),
         weight_decay=weight_decay,

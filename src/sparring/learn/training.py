@@ -102,7 +102,7 @@ class Training:
         self.status, self._rating_seconds, self._save_at = "", 0.0, 0.0
         self._loop = benchmark_loop(self.task.game, learner.settings.rate_plies or 0)
         self._rated_agent = self.task.new_agent()
-        self._clock = clock_for(self.task.workers, self.task.opponent)
+        self._clock = clock_for(self.task.workers, self.task.opponent or learner.remote)
 
     def champion(self) -> Model:
         provenance = {
@@ -194,16 +194,20 @@ class Training:
         status = f"{done}: {self.status}" if self.status else done
         self.progress(min(int(10 * self.seconds), total), total, status)
 
+    def _cpu_clock(self) -> float:
+        if remote := self.learner.remote:
+            return time.process_time() + remote.cpu_seconds
+        # A study trains one-worker runs side by side, and each must count its own thread alone.
+        return time.thread_time() if self.task.workers == 1 else time.process_time()
+
     def run_until(self, steps: int, *, is_last: bool = True) -> None:
         first, every = self._first_step, self.learner.settings.sample_every
         rule = StoppingRule(step=steps - first, pause_every=every)
-        # A study trains one-worker runs side by side, and each must count its own thread alone.
-        cpu_clock = time.thread_time if self.task.workers == 1 else time.process_time
         self._report(steps)
-        cpu_started, began = cpu_clock(), self._clock() - self.seconds
+        cpu_started, began = self._cpu_clock(), self._clock() - self.seconds
         for step, games, _ in train_until(self.learner, self.state, self.step - first, rule):
             self.step, self.games = first + step, self.games + games
-            self.cpu_seconds += cpu_clock() - cpu_started
+            self.cpu_seconds += self._cpu_clock() - cpu_started
             is_over = is_last and self.step == steps
             if step % every == 0 or is_over:
                 self.sample(is_last=is_over)
@@ -211,7 +215,7 @@ class Training:
             if is_over or time.monotonic() > self._save_at:
                 self.save()
             self._report(steps)
-            cpu_started = cpu_clock()
+            cpu_started = self._cpu_clock()
 
     def result(
         self, resumed_from: int, seconds: float | None, gain: MatchResult | None = None

@@ -52,6 +52,11 @@ class Trainable(Struct):
         """In the architecture's layout. They may be `parameters` itself."""
         return self.parameters[self.places] if len(self.places) else self.parameters
 
+    def restore(self, weights: Floats) -> None:
+        """The reverse of `weights`. The scorer follows at the next `publish`."""
+        if weights is not self.parameters:
+            self.parameters[self.layout(len(weights))] = weights
+
     def layout(self, count: int) -> Ints | slice:
         """The places of the model's `count` weights."""
         return self.places if len(self.places) else slice(count)

@@ -12,25 +12,20 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from sparring.arena.workers import worker_count
-from sparring.errors import InputError, SparringError
+from sparring.cluster.connection import SchedulerLost, check_version, connected
+from sparring.cluster.transfer import Shipment, as_messages, pack_run, unpack_run
+from sparring.errors import SparringError
 from sparring.games.domain import Domain
 from sparring.io.outputs import building_folder
 from sparring.learn.training import TrainResult
 from sparring.progress import Progress, silent
 from sparring.studies.runner import Learning, Measuring, Runner
 from sparring.studies.shared_lock import SharedLock
-from sparring.studies.transfer import Shipment, pack_run, unpack_run
 from sparring.version import VERSION
-from sparring.wording import counted
 
-CONNECT_SECONDS = 4
 DEFAULT_SLOTS = 256
 _KILLER = "each worker that took this run died, even with no other run on the cluster"
 Result = TypeVar("Result")
-
-
-class SchedulerLost(Exception):
-    """Unlike the failure of one run, this ends them all."""
 
 
 @contextlib.contextmanager
@@ -46,14 +41,9 @@ def noting_failure(causes: list[str]) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _unpacked(version: str, shipment: Shipment) -> Iterator[tuple[Domain, Any, Path]]:
-    if version != VERSION:
-        raise SparringError(f"a worker has Sparring {VERSION}, but this sweep needs {version}")
-    with tempfile.TemporaryDirectory(prefix="sparring-") as folder:
-        try:
-            yield *shipment.unpack(Path(folder)), Path(folder)
-        except SparringError as error:
-            # Only the message comes back, since a subclass may not survive pickling.
-            raise SparringError(str(error).replace(f"{Path(folder, 'game')}/", "")) from None
+    with tempfile.TemporaryDirectory(prefix="sparring-") as name, as_messages(folder := Path(name)):
+        check_version(version)
+        yield *shipment.unpack(folder), folder
 
 
 def _train(version: str, shipment: Shipment, training: Learning) -> tuple[TrainResult, bytes]:
@@ -153,19 +143,6 @@ class ClusterRunner(Runner):
         return cast(Result, self._call(_rate, game, rating, progress, priority=1))
 
 
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("a scheduler needs Dask: install Sparring's extra `cluster`") from None
-    try:
-        return Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot reach a Dask scheduler at {address!r}, as in tcp://127.0.0.1:8786: {error}"
-        ) from None
-
-
 @contextlib.contextmanager
 def open_runner(
     scheduler: str | None, workers: int | None, say: Callable[[str], object] = len
@@ -174,19 +151,6 @@ def open_runner(
     if scheduler is None:
         yield Runner(worker_count(workers))
         return
-    if not scheduler.strip():
-        raise InputError("the scheduler's address is empty")
     slots = worker_count(DEFAULT_SLOTS if workers is None else workers)
-    with _connect(scheduler) as client:
-        threads = sum(client.nthreads().values())
-        say(
-            f"The cluster has {counted(threads, 'thread')}."
-            if threads
-            else "Waiting for a Dask worker."
-        )
-        try:
-            yield ClusterRunner(client, slots)
-        except SchedulerLost:
-            raise SparringError(
-                f"lost the scheduler at {scheduler}. The same command keeps the finished runs"
-            ) from None
+    with connected(scheduler, say) as client:
+        yield ClusterRunner(client, slots)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from sparring.api.match import match
-from sparring.api.train import learner_maker, plan_task
 from sparring.arena.match import MatchResult
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, locate
+from sparring.catalog.tasks import learner_maker, plan_task
 from sparring.games.domain import Domain
 from sparring.learn.learner import Task
 from sparring.learn.settings import Settings

@@ -48,6 +48,7 @@ def _train(
     ] = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     as_json: options.Json = False,
     **settings: Any,
 ) -> None:
@@ -56,6 +57,7 @@ def _train(
 
     given = {name: value for name, value in settings.items() if value is not None}
     given |= {"generations": generations, "games": games, "seed": seed, "workers": workers}
+    given["scheduler"] = scheduler
     unit = "games" if method is None else find_learner(method).unit
     is_timed = method is None or minutes is not None
     label = "training" if is_timed else unit

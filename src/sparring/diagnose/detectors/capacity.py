@@ -13,7 +13,7 @@ from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading, above, 
 from sparring.diagnose.replay import Replay
 from sparring.games.encoding import Viewpoint
 from sparring.kernel.types import Doubles, Ints
-from sparring.learn.self_play.batches import SelfPlay
+from sparring.learn.self_play.batches import Copy, SelfPlay
 from sparring.learn.self_play.td_targets import td_targets
 from sparring.learn.trainer import new_trainer
 from sparring.models.architecture import Evaluator, evaluator_class, make_architecture
@@ -65,9 +65,10 @@ def _probe(replay: Replay, architecture: Evaluator, champion: Player, games: int
         model, replay.board_game, is_squashed=not architecture.result_points(), margin=0
     )
     rate, batches = _ADAM_RATE if trainer.uses_adam else architecture.sgd_rate, games // _BATCH
-    SelfPlay(
-        loop, champion.agent, trainer, targets, size=_BATCH, key=replay.key("probe"), workers=1
-    ).learn(range(batches * _BATCH), np.linspace(rate, 0, batches), np.full(batches, _TRACE_DECAY))
+    copies, key = [Copy(model=model, player=champion.agent)], replay.key("probe")
+    SelfPlay(loop, copies, trainer, targets, size=_BATCH, key=key).learn(
+        range(batches * _BATCH), np.linspace(rate, 0, batches), np.full(batches, _TRACE_DECAY)
+    )
     return Model(replay.game, architecture, model.weights())
 
 

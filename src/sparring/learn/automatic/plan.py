@@ -21,6 +21,7 @@ from sparring.runs.stages import Stage
 DEFAULT_MINUTES = 2.0
 _MOST_RATING_GAMES, _LEAST_RATING_GAMES = 400, 20
 _RATING = ("benchmark", "rate_games", "rate_plies")
+_REMOTE_SECONDS = 0.2
 _RUNGS = (10, 100, 1000)
 
 
@@ -48,6 +49,7 @@ class AutomaticSettings:
     start: tuple[str, Model] | None = None
     opponent: Player | None = None
     """It is the benchmark too."""
+    cluster_threads: int = 0
 
     def __call__(self, seconds: float, earlier: Stage | None, model: Model | None) -> Chosen:
         chooser = RecipeChooser(
@@ -56,6 +58,9 @@ class AutomaticSettings:
         model = self.start[1] if self.start else model
         with engines_running(self.opponent):
             recipe, games = chooser.choose(model, 60 * earlier.minutes if earlier else 0)
+        # A round must keep each thread of a cluster busy for much longer than a message takes.
+        lag = _REMOTE_SECONDS * self.cluster_threads * games / (seconds * self.workers)
+        recipe = recipe.shared(self.game, self.workers, games, lag)
         if earlier:  # so that the run's scores stay comparable
             rating = {name: value for name, value in earlier.settings.items() if name in _RATING}
         elif self.opponent:

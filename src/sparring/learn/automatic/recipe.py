@@ -11,6 +11,8 @@ from sparring.arena.survey import RandomPlay
 from sparring.games.encoding import Viewpoint
 from sparring.games.game import Game
 from sparring.learn.methods.td import DISCOUNT
+from sparring.learn.self_play.batches import game_bytes
+from sparring.learn.self_play.learner import LAG
 from sparring.models.architecture import Evaluator, make_architecture
 from sparring.models.kinds.mlp import Network
 from sparring.models.kinds.ntuple import NTuple
@@ -27,6 +29,9 @@ _NETWORKS_WITH_DICE = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
 _MOST_PHASES, _ADAM_STEPS, _FALL = 6, 40_000, 40
 _TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE = 1.0, 0.003, 0.002
 _REPLAY = 100_000
+_ROUNDS, _LONGEST_LAG, _ROUND_BYTES = 5000, 20_000, 1 << 30
+_SPLIT_FROM, _SPLIT_BATCH = 6, 100
+"""Fewer workers leave one time enough to learn all that they play, by plain SGD."""
 _BY_SEAT = "-by-seat"
 
 
@@ -48,6 +53,8 @@ class Recipe:
     has_circles: bool = False
     epochs: int = 0
     """With a replay buffer, how often each position is learnt; without one, 0."""
+    lag: int = 0
+    workers: int = 1
 
     def __str__(self) -> str:
         size = self.model.get("patterns") or "-".join(map(str, self.model.get("hidden", ())))
@@ -68,6 +75,10 @@ class Recipe:
 
     def at_first(self, games: int) -> dict[str, Any]:
         """At the start of a run of about so many games."""
+        batch = max(min(200, games // _ADAM_STEPS), 2.5 * self.workers, 10) // 10 * 10
+        is_tuples = self.model["model"] == "ntuple"
+        is_split = is_tuples and self.workers >= _SPLIT_FROM and "predict" not in self.model
+        batch = max(batch, _SPLIT_BATCH) if is_split else batch
         return (
             {
                 **self.model,
@@ -75,8 +86,10 @@ class Recipe:
                 "trace_decay": self.trace_decay,
                 "epsilon": self.epsilon,
                 "random_opening": self.random_opening,
-                "batch": min(games, max(10, min(200, games // _ADAM_STEPS // 10 * 10))),
+                "batch": min(games, int(batch)),
+                "lag": self.lag,
             }
+            | ({"optimizer": "split-sgd" if is_split else "sgd"} if is_tuples else {})
             | ({"margin": self.margin} if self.margin else {})
             | ({"discount": DISCOUNT, "knows_past": True} if self.has_circles else {})
             | ({"captures": True} if self.captures else {})
@@ -87,6 +100,14 @@ class Recipe:
         """For a run of just so many games."""
         lines = {name: f"0:{a:g},{games}:{b:.3g}" for name, (a, b) in self.falling().items()}
         return self.at_first(games) | lines
+
+    def shared(self, game: Game, workers: int, games: int, least_lag: float = 0) -> Self:
+        """For a run of about so many `games`. One worker, alone, learns best without a lag."""
+        if workers == 1 and not least_lag:
+            return self
+        fits = _ROUND_BYTES // game_bytes(game.rules, explores=True, needs_findings=False)
+        lag = float(f"{max(LAG, 4 * workers, games / _ROUNDS, least_lag):.1g}")
+        return dataclasses.replace(self, workers=workers, lag=min(int(lag), fits, _LONGEST_LAG))
 
     def as_attacker(self) -> Self:
         """Against a fixed opponent, which is met from the real start."""

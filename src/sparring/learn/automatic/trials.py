@@ -87,7 +87,8 @@ class RecipeChooser:
         """The learning rate falls with the time, and the batch suits a run of `games`."""
         started = self._clock()
         recipe = recipe.as_attacker() if self._opponent else recipe
-        learner, _ = self._new_learner(recipe.at_first(games), start)
+        settings = recipe.shared(self._game, self._workers, games).at_first(games)
+        learner, _ = self._new_learner(settings, start)
         state = learner.start()
         self._began += self._clock() - started
         games, pace = train_for(learner, state, seconds, rate_at=recipe.rate_at, slices=slices)

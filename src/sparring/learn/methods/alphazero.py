@@ -4,15 +4,20 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from sparring.arena.game_loop import BoardLoop
 from sparring.errors import InputError
 from sparring.games.domain import Domain
-from sparring.learn.self_play.batches import Targets
-from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
+from sparring.learn.self_play.learner import (
+    SEARCH_LAG,
+    SelfPlayLearner,
+    SelfPlaySettings,
+    board_game,
+)
 from sparring.learn.self_play.schedule import Schedule
 from sparring.learn.self_play.search_targets import search_targets
+from sparring.learn.self_play.targets import Targets
 from sparring.learn.settings import Count, Counts
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
+from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 from sparring.search.gumbel import MAX_SIMULATIONS, gumbel_agent
@@ -21,6 +26,8 @@ _DEFAULT_GAMES = 50_000
 
 
 class AlphaZeroSettings(SelfPlaySettings):
+    needs_findings, usual_lag = True, SEARCH_LAG
+
     model: str | None = Field(None, description="A kind that can have a policy. Default: mlp.")
     hidden: Counts | None = Field(
         None, description="The width of each hidden layer, as in 128,32. Default: 128."
@@ -34,7 +41,7 @@ class AlphaZeroSettings(SelfPlaySettings):
     trace_decay: Schedule = Field(
         "0.7", description="λ: 1 learns values from results alone, and 0 from the search alone."
     )
-    batch: int = Field(32, gt=0, le=10**5, description="Games that are played on the same weights.")
+    batch: int = Field(32, gt=0, le=10**5, description="Games that are learnt together.")
     epochs: int = Field(1, gt=0, le=100, description="How often each position is learnt.")
     random_opening: int = Field(
         4, ge=0, le=10**6, description="Open each game with up to so many random moves."
@@ -51,7 +58,7 @@ class AlphaZeroSettings(SelfPlaySettings):
             raise InputError(
                 "alphazero needs a model with a policy, and the one to start from has none"
             )
-        return self
+        return super().completed(game, architecture)
 
 
 class AlphaZero(SelfPlayLearner):
@@ -62,11 +69,11 @@ class AlphaZero(SelfPlayLearner):
     settings_class = AlphaZeroSettings
     settings: AlphaZeroSettings
 
-    def prepare(
-        self, model: Trainable, loop: BoardLoop
-    ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        player = gumbel_agent(board_game(self.task.game), model.scorer, self.settings.simulations)
-        return loop, player, search_targets(loop.rules, self.settings.epochs)
+    def new_player(self, scorer: Scorer) -> CompiledPlayer:
+        return gumbel_agent(board_game(self.task.game), scorer, self.settings.simulations)
+
+    def new_targets(self, model: Trainable) -> Targets:
+        return search_targets(board_game(self.task.game).rules, self.settings.epochs)
 
 
 LEARNER = AlphaZero

@@ -4,16 +4,16 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from sparring.arena.game_loop import BoardLoop
 from sparring.errors import InputError
 from sparring.games.domain import Domain
-from sparring.learn.self_play.batches import Targets
-from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings
+from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.schedule import Schedule
+from sparring.learn.self_play.targets import Targets
 from sparring.learn.self_play.teacher import as_teacher
 from sparring.learn.self_play.teacher_targets import teacher_targets
 from sparring.learn.settings import Count, Counts, Name
 from sparring.models.architecture import Architecture, Evaluator
+from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 
@@ -51,7 +51,7 @@ class DistilSettings(SelfPlaySettings):
             raise InputError(
                 "distil needs a model with one output, and the one to start from has more"
             )
-        return self
+        return super().completed(game, architecture)
 
 
 class Distil(SelfPlayLearner):
@@ -62,12 +62,12 @@ class Distil(SelfPlayLearner):
     settings_class = DistilSettings
     settings: DistilSettings
 
-    def prepare(
-        self, model: Trainable, loop: BoardLoop
-    ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        teacher = self.task.helpers["teacher"].agent
-        targets = teacher_targets(loop.rules, as_teacher(teacher), self.settings.temperature)
-        return loop, teacher, targets
+    def new_player(self, scorer: Scorer) -> CompiledPlayer:
+        return self.task.helpers["teacher"].agent
+
+    def new_targets(self, model: Trainable) -> Targets:
+        teacher = as_teacher(self.task.helpers["teacher"].agent)
+        return teacher_targets(board_game(self.task.game).rules, teacher, self.settings.temperature)
 
 
 LEARNER = Distil

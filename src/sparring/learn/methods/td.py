@@ -7,23 +7,26 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from sparring.arena.game_loop import BoardLoop
 from sparring.arena.play import list_games, watch_games
 from sparring.errors import InputError
 from sparring.games.domain import Domain
+from sparring.games.game import Game
 from sparring.kernel.random import draws
 from sparring.kernel.types import Floats, Positions
 from sparring.learn.learner import State
-from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.comparisons import comparisons
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.replay import MAX_REPLAY, new_replay
 from sparring.learn.self_play.schedule import Schedule, falling
+from sparring.learn.self_play.targets import MAX_BATCH_BYTES, Targets
 from sparring.learn.self_play.td_targets import TDTargets, td_targets
 from sparring.learn.self_play.teacher import as_teacher
 from sparring.learn.settings import Count, Counts, Name
+from sparring.learn.split_sgd import note_bytes, split_trainer
+from sparring.learn.trainer import Trainer, new_trainer
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
 from sparring.models.kinds.mlp import Network
+from sparring.models.kinds.ntuple import NTuple
 from sparring.models.model import Model
 from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable
@@ -69,8 +72,10 @@ class TDSettings(SelfPlaySettings):
     margin: float = Field(
         0.0, ge=0, le=1e9, description="With wins: count a result as tanh(points / margin)."
     )
-    optimizer: Literal["adam", "sgd"] | None = Field(
-        None, description="Step once a batch, or once a position. Default: sgd for ntuple, or adam."
+    optimizer: Literal["adam", "sgd", "split-sgd"] | None = Field(
+        None,
+        description="Step once a batch; once a position; or so with the workers sharing an "
+        "ntuple's tables. Default: sgd for ntuple, or adam.",
     )
     learning_rate: Schedule | None = Field(
         None,
@@ -121,9 +126,6 @@ class TDSettings(SelfPlaySettings):
     def games_a_step(self) -> int:
         return min(self.minibatch or self.batch, self.batch) if self.teacher else self.batch
 
-    def optimizer_name(self) -> str:
-        return str(self.optimizer)
-
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
         idle = {"burst": "while epsilon is 0"} if not self.epsilon else {}
         if not self.teacher:
@@ -170,6 +172,8 @@ class TDSettings(SelfPlaySettings):
                 "it takes no teacher, solve, captures or depth"
             )
         optimizer = self.optimizer or architecture.optimizer
+        if optimizer == "split-sgd":
+            self._check_split(board_game(game), architecture)
         rate = _ADAM_RATE if optimizer == "adam" else architecture.sgd_rate
         update: dict[str, Any] = {"predict": predict, "optimizer": optimizer}
         update["learning_rate"] = self.learning_rate or falling(rate, _DEFAULT_GAMES)
@@ -178,7 +182,16 @@ class TDSettings(SelfPlaySettings):
         if self.discount is None:
             has_circles = not has_outcomes and find_tactics(board_game(game)).has_circles
             update["discount"] = DISCOUNT if has_circles else 1.0
-        return self.model_copy(update=update)
+        if self.teacher and self.lag is None:  # its searches are the work, and belong to learning
+            update["lag"] = 0
+        return SelfPlaySettings.completed(self.model_copy(update=update), game, architecture)
+
+    def _check_split(self, game: Game, architecture: Architecture) -> None:
+        if self.teacher or self.predict == "points" or not isinstance(architecture, NTuple):
+            raise InputError("split-sgd is for an ntuple that predicts wins, without a teacher")
+        most = MAX_BATCH_BYTES // (note_bytes(architecture) * game.rules.max_plies)
+        if self.batch > most:
+            raise InputError(f"with split-sgd, batch must be at most {most:,} in this game")
 
 
 class TD(SelfPlayLearner):
@@ -189,18 +202,30 @@ class TD(SelfPlayLearner):
     settings_class = TDSettings
     settings: TDSettings
 
-    def prepare(
-        self, model: Trainable, loop: BoardLoop
-    ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        settings, scorer = self.settings, self._screened(model.scorer)
-        player = GreedyPlayer("td", board_game(self.task.game), lambda: scorer)
+    def new_player(self, scorer: Scorer) -> CompiledPlayer:
+        own, depth = self._screened(scorer), self.settings.depth
+        if self.settings.captures:
+            return selective_agent(own, depth=depth)
+        greedy = GreedyPlayer("td", board_game(self.task.game), lambda: own)
+        return searching(greedy, depth).agent
+
+    def new_trainer(self, model: Trainable) -> Trainer:
+        settings, tuples = self.settings, self.task.architecture
+        if settings.optimizer != "split-sgd":
+            return new_trainer(model, str(settings.optimizer), games=settings.games_a_step())
+        assert isinstance(tuples, NTuple)
+        plies = board_game(self.task.game).rules.max_plies
+        return split_trainer(model, tuples, games=settings.batch, plies=plies)
+
+    def new_targets(self, model: Trainable) -> Targets:
+        settings, game = self.settings, board_game(self.task.game)
         outputs, key = max(1, len(model.scorer.outcomes)), self.task.key("replay")
-        replay = new_replay(player.game, settings.replay, settings.batch, outputs, key)
+        replay = new_replay(game, settings.replay, settings.batch, outputs, key)
         if settings.opponent:  # it may treat a position and its mirror image differently
             replay = replace(replay, orders=replay.orders[:1])
         td = td_targets(
             model,
-            player.game,
+            game,
             replay=replay,
             has_opponent=bool(settings.opponent),
             steps=settings.epochs if settings.replay else 1,
@@ -209,13 +234,7 @@ class TD(SelfPlayLearner):
             is_squashed=settings.predict == "wins",
             margin=settings.margin,
         )
-        return (
-            replace(loop, burst=settings.burst),
-            selective_agent(scorer, depth=settings.depth)
-            if settings.captures
-            else searching(player, settings.depth).agent,
-            self._with_teacher(td, scorer) if settings.teacher else td,
-        )
+        return self._with_teacher(td, self._screened(model.scorer)) if settings.teacher else td
 
     def _screened(self, scorer: Scorer) -> Scorer:
         screen = self.task.helpers.get("screen")

@@ -1,135 +1,232 @@
-"""Self-play in batches. The workers share each stage of one, and none waits for Python."""
+"""Self-play in batches. The workers share both play and learning, and none waits for Python."""
 
+import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from sparring.arena.game_loop import ANY_OPENING, BoardLoop
-from sparring.arena.trajectory import Trajectories, new_trajectories
+from sparring.arena.trajectory import Packed, Trajectories, new_trajectories
 from sparring.arena.workers import TeamSize, run_together
 from sparring.errors import InputError
-from sparring.kernel.compile import compile_now, kernel
+from sparring.games.rules import Rules
+from sparring.kernel.compile import compile_now, inline, kernel
 from sparring.kernel.memory import with_scratch
 from sparring.kernel.random import draw
-from sparring.kernel.structs import Holder, Struct
-from sparring.kernel.teamwork import NO_JOB, JobBoard, finish_job, job_board, take_job
-from sparring.kernel.types import Doubles, Scratch
-from sparring.learn.learner import State
-from sparring.learn.trainer import Trainer, adam_step
+from sparring.kernel.structs import Struct
+from sparring.kernel.teamwork import NO_STAGE, JobBoard, finish_job, join_team, take_job
+from sparring.kernel.types import Doubles, Floats, IntRows, Scratch
+from sparring.learn.learner import Delivery, RemotePlayers
+from sparring.learn.self_play.rounds import Rounds
+from sparring.learn.self_play.stages import LEARNING, PLAYING, Job, Stage, lay_out
+from sparring.learn.self_play.targets import MAX_BATCH_BYTES, Targets
+from sparring.learn.trainer import Trainer
+from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 
-MAX_BATCH_BYTES = 4 << 30
-_PUBLISH, _PLAY, _LEARN = range(3)
-"""The stages of a batch. From `_LEARN` on, gathering gradients and stepping take turns."""
+_MOST_STAGES = 50_000
+"""On one board."""
+_PLAY, _REVIEW, _GATHER, _STEP, _PUBLISH, _COPY, _PUBLISH_COPY = map(int, Job)
 
 
-@kernel
-def _no_review(targets: "Targets", played: Trajectories, row: int, scratch: Scratch) -> None:
-    pass
+class Copy(Struct):
+    """Weights that play a round, and the player that moves by their scorer."""
 
-
-class Targets(Struct):
-    """Says where a learner's targets come from."""
-
-    learn: Callable[[Holder, Trainer, int, Trajectories, int, int, float, float, Scratch], float]
-    """`(targets, trainer, share, played, row, step, rate, λ, scratch)`: learns from one game.
-
-    It adds to row `share` of the trainer's gradients, and returns its values' squared errors.
-    """
-    review: Callable[[Holder, Trajectories, int, Scratch], None] = _no_review
-    """`(targets, played, row, scratch)`: looks at a game under the weights that played it."""
-    steps: int = 1
-    """How many steps Adam takes for each batch."""
-    needs_findings: bool = False
-    """Whether the player is a `ReportingMover`, whose findings it reads."""
-
-    def memory(self) -> State:
-        """Its own arrays that carry something from batch to batch."""
-        return {}
-
-
-class _Work(Struct):
-    loop: BoardLoop
+    model: Trainable
     player: CompiledPlayer
+
+
+class _Order(NamedTuple):
+    weights: Floats
+    delivery: Delivery
+
+
+class Work(Struct):
+    loop: BoardLoop
+    even: Copy
+    odd: Copy
     opponent: CompiledPlayer
     has_opponent: bool
     trainer: Trainer
     targets: Targets
     played: Trajectories
     key: int
+    size: int
+
+
+@inline
+def _copy_part(source: Floats, target: Floats, part: int, parts: int) -> None:
+    first, last = len(source) * part // parts, len(source) * (part + 1) // parts
+    source, target = source[first:last], target[first:last]
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@kernel
+def do_job(
+    work: Work, stage: IntRows, job: int, parts: int, rate: float, trace_decay: float,
+    tallies: Doubles, scratch: Scratch,
+) -> None:  # fmt: skip
+    """`stage` is one row of `lay_out`. `tallies` gain each game's plies and squared error."""
+    loop, trainer, targets, played = work.loop, work.trainer, work.targets, work.played
+    kind, step, first, count, row, is_odd = stage[0]
+    copy = work.odd if is_odd else work.even
+    if kind == _PLAY:
+        key, seat = draw(work.key, first + job), (first + job) % 2 * work.has_opponent
+        other = work.opponent if work.has_opponent else copy.player
+        loop.play(loop, copy.player, other, seat, key, ANY_OPENING, played, row + job, scratch)
+    elif kind == _REVIEW and job < count:
+        targets.review(targets, played, row + job, scratch)
+    elif kind == _GATHER:
+        trainer.clear(trainer, job)
+        rate = 1.0 if trainer.uses_adam else rate
+        for game in range(job, count, len(trainer.gradients)):
+            tallies[2 * game] += played.plies[row + game] * (step == 0)
+            tallies[2 * game + 1] += targets.learn(
+                targets, trainer, job, played, row + game, step, rate, trace_decay, scratch
+            )
+    elif kind == _STEP:
+        trainer.step(trainer, rate, first // work.size * targets.steps + step + 1, job, parts)
+    elif kind == _PUBLISH:
+        trainer.model.publish(trainer.model, job, parts)
+    elif kind == _COPY:
+        _copy_part(trainer.model.parameters, copy.model.parameters, job, parts)
+    elif kind == _PUBLISH_COPY:
+        copy.model.publish(copy.model, job, parts)
 
 
 @kernel
 def _serve(
-    work: _Work, board: JobBoard, parts: int, first_game: int, last_game: int, rates: Doubles,
-    trace_decays: Doubles, squares: Doubles, plies: Doubles, scratch: Scratch,
+    work: Work, board: JobBoard, plan: IntRows, queue: int, parts: int, rates: Doubles,
+    trace_decays: Doubles, tallies: Doubles, scratch: Scratch,
 ) -> None:  # fmt: skip
-    loop, trainer, played, size = work.loop, work.trainer, work.played, len(work.played.plies)
+    notes, scratch = join_team(board, scratch)
     while True:
-        batch, stage, job = take_job(board)
-        if batch == NO_JOB:
+        stage, job = take_job(board, notes, queue)
+        if stage == NO_STAGE:
             return
-        first, shares = first_game + batch * size, len(trainer.gradients)
-        count, targets = min(size, last_game - first), work.targets
-        step, is_gathered = divmod(stage - _LEARN, 2)
-        if stage == _PUBLISH:
-            trainer.model.publish(trainer.model, job, parts)
-        elif stage == _PLAY:
-            if job < count:
-                key, seat = draw(work.key, first + job), (first + job) % 2 * work.has_opponent
-                a, b = work.player, work.opponent
-                loop.play(loop, a, b, seat, key, ANY_OPENING, played, job, scratch)
-                targets.review(targets, played, job, scratch)
-                plies[job] += played.plies[job]
-        elif is_gathered:
-            adam_step(trainer, rates[batch], first // size * targets.steps + step + 1, job, parts)
-        else:
-            rate, decay = 1.0 if trainer.uses_adam else rates[batch], trace_decays[batch]
-            for row in range(job, count, shares):
-                squares[row] += targets.learn(
-                    targets, trainer, job, played, row, step, rate, decay, scratch
-                )
-        finish_job(board)
+        batch = plan[stage, 2] // work.size - plan[0, 2] // work.size
+        row = plan[stage : stage + 1]
+        do_job(work, row, job, parts, rates[batch], trace_decays[batch], tallies, scratch)
+        finish_job(board, stage)
+
+
+def game_bytes(rules: Rules, *, explores: bool, needs_findings: bool) -> int:
+    """The room that is kept for a game. Only what the game fills takes memory."""
+    a_ply = len(rules.start) * (1 + explores) + 4 * rules.max_moves * needs_findings
+    return (rules.max_plies + 1) * a_ply
 
 
 class SelfPlay:
-    """`player` must play by the scorer of the trainer's model. It meets itself, or `opponent`."""
+    """The `copies` of the trainer's weights meet themselves, or `opponent`.
+
+    Without a `lag` there is one, which is the trainer's own model. With a lag there are two.
+    """
 
     def __init__(
-        self, loop: BoardLoop, player: CompiledPlayer, trainer: Trainer, targets: Targets, *,
-        size: int, key: int, workers: int, opponent: CompiledPlayer | None = None,
+        self, loop: BoardLoop, copies: Sequence[Copy], trainer: Trainer, targets: Targets, *,
+        size: int, key: int, lag: int = 0, workers: int = 1, opponent: CompiledPlayer | None = None,
     ) -> None:  # fmt: skip
-        ply_bytes = 2 * len(loop.rules.start) + 4 * loop.rules.max_moves * targets.needs_findings
-        most = max(1, MAX_BATCH_BYTES // ((loop.rules.max_plies + 1) * ply_bytes))
-        if size > most:
-            raise InputError(f"batch must be at most {most:,} in a game that can last so long")
+        explores = bool(loop.epsilon or loop.random_plies or loop.random_opening)
+        room = game_bytes(loop.rules, explores=explores, needs_findings=targets.needs_findings)
+        most = max(1, MAX_BATCH_BYTES // room)
+        for name in [name for name, games in (("batch", size), ("lag", lag)) if games > most]:
+            raise InputError(f"{name} must be at most {most:,} in a game that can last so long")
+        self.rounds, self.copies, self._workers = Rounds(size, lag), copies, workers
+        rows = size * self.rounds.longest * self.rounds.copies
         self.played = new_trajectories(
-            size, loop.rules, preferred=True, findings=targets.needs_findings
+            rows, loop.rules, preferred=explores, findings=targets.needs_findings
         )
-        """The latest batch."""
-        self._work = _Work(
-            loop=loop, player=player, opponent=opponent or player, has_opponent=bool(opponent),
-            trainer=trainer, targets=targets, played=self.played, key=key,
+        """The latest round of each copy."""
+        self.work = Work(
+            loop=loop, even=copies[0], odd=copies[-1], opponent=opponent or copies[0].player,
+            has_opponent=bool(opponent), trainer=trainer, targets=targets, played=self.played,
+            key=key, size=size,
         )  # fmt: skip
-        self._size, self._team = size, TeamSize(min(workers, size))
+        self._team, self._orders = TeamSize(min(workers, size)), dict[int, _Order]()
         compile_now(_serve)
 
-    def learn(self, games: range, rates: Doubles, trace_decays: Doubles) -> tuple[float, float]:
-        """Learn `games` with a rate and a λ for each batch; give their plies and squared error."""
-        trainer, (squares, plies) = self._work.trainer, np.zeros((2, self._size))
-        threads = self._team.choose()
-        learning = len(trainer.gradients), threads * trainer.uses_adam
-        stages = threads, self._size, *learning * self._work.targets.steps
-        board, started = job_board(len(rates), stages), time.perf_counter()
+    def stages(self, threads: int) -> list[Stage]:
+        """Of learning a batch."""
+        trainer, targets, lags = self.work.trainer, self.work.targets, self.rounds.copies > 1
+        stages = [Stage(Job.REVIEW, self.rounds.batch * targets.has_review())]
+        for step in range(targets.steps):
+            stages.append(Stage(Job.GATHER, len(trainer.gradients), step))
+            stages.append(Stage(Job.STEP, trainer.parts(threads), step))
+        stages.append(Stage(Job.PUBLISH, threads * (targets.needs_scorer or not lags)))
+        stages += [Stage(Job.COPY, threads), Stage(Job.PUBLISH_COPY, threads)] * lags
+        return [stage for stage in stages if stage.jobs]
+
+    def _run(self, games: range, schedules: Doubles | None, *, plays: bool) -> Doubles:
+        """Without `schedules` nothing is learnt. Give the plies and the squared error."""
+        # Unless there is always a game to play, the threads often wait, and one may be quicker.
+        waits = schedules is not None and not (plays and self.rounds.copies > 1)
+        threads, started = self._team.choose() if waits else self._workers, time.perf_counter()
+        learning = [] if schedules is None else self.stages(threads)
+        board, plan = lay_out(self.rounds, games, learning, plays=plays)
+        rates, decays = np.zeros((2, len(plan))) if schedules is None else schedules
+        # One thread keeps to learning, so that the weights stay in its cache.
+        queues, tallies = [PLAYING] * (threads - 1) + [LEARNING], np.zeros(2 * self.rounds.batch)
 
         def serve() -> None:
-            span = games.start, games.stop, rates, trace_decays
-            with_scratch(_serve, self._work, board, threads, *span, squares, plies)
+            queue = queues.pop()
+            with_scratch(_serve, self.work, board, plan, queue, threads, rates, decays, tallies)
 
         if threads == 1:
             serve()
         else:
             run_together(serve, threads)
-        self._team.record(threads, len(games), time.perf_counter() - started)
-        return float(plies.sum()), float(squares.sum())
+        if waits:
+            self._team.record(threads, len(games), time.perf_counter() - started)
+        return tallies.reshape(-1, 2).sum(axis=0)  # type: ignore[no-any-return]
+
+    def _rows(self, games: range) -> slice:
+        batch, place = divmod(games.start, self.rounds.batch)
+        first = int(self.rounds.first_row(batch)) + place
+        return slice(first, first + len(games))
+
+    def play(self, games: range, weights: Floats) -> Packed:
+        """Some games of one round, for a learner on another machine."""
+        model = self.copies[self.rounds.number_of(games.start // self.rounds.batch) % 2].model
+        model.restore(weights)
+        model.publish(model, 0, 1)
+        self._run(games, None, plays=True)
+        return self.played.packed(self._rows(games))
+
+    def _fetch(self, number: int, remote: RemotePlayers) -> None:
+        """Order this round and the next, unless that has been done, and wait for this one."""
+        earlier, self._orders = self._orders, {}
+        for each in (number, number + 1):
+            weights, order = self.copies[each % 2].model.weights(), earlier.get(each)
+            if order is None or not np.array_equal(order.weights, weights):
+                weights = weights.copy()
+                order = _Order(weights, remote.order(self.rounds.games(each), weights))
+            self._orders[each] = order
+        for games, packed in self._orders[number].delivery:
+            if packed is None:
+                self._run(games, None, plays=True)
+            else:
+                self.played.unpack(packed, self._rows(games))
+
+    def learn(
+        self, games: range, rates: Doubles, trace_decays: Doubles,
+        remote: RemotePlayers | None = None,
+    ) -> tuple[float, float]:  # fmt: skip
+        """Learn `games` with a rate and a λ for each batch; give their plies and squared error."""
+        for model in (self.work.trainer.model, *(copy.model for copy in self.copies)):
+            model.publish(model, 0, 1)
+        size, totals = self.rounds.batch, np.zeros(2)
+        firsts = np.arange(games.start, games.stop, size)
+        numbers = self.rounds.number_of(firsts // size)
+        at_once = max(1, _MOST_STAGES // len(self.stages(1)))
+        cuts = {*range(0, len(firsts), at_once), len(firsts)}
+        if remote:  # its games come a round at a time
+            cuts.update(np.flatnonzero(np.diff(numbers)) + 1)
+        for first, last in itertools.pairwise(sorted(cuts)):
+            if remote:
+                self._fetch(int(numbers[first]), remote)
+            schedules = np.array([rates[first:last], trace_decays[first:last]])
+            totals += self._run(games[first * size : last * size], schedules, plays=not remote)
+        return float(totals[0]), float(totals[1])

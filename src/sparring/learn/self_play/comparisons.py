@@ -23,7 +23,7 @@ from sparring.kernel.types import (
     Positions,
     Scratch,
 )
-from sparring.learn.self_play.batches import MAX_BATCH_BYTES, Targets
+from sparring.learn.self_play.targets import MAX_BATCH_BYTES, Targets
 from sparring.learn.self_play.td_targets import TDTargets, result_value
 from sparring.learn.self_play.teacher import Teacher
 from sparring.learn.trainer import Trainer, softmax
@@ -121,7 +121,8 @@ def _ask_about_replies(
 
 @kernel
 def _review(targets: _Comparisons, played: Trajectories, row: int, scratch: Scratch) -> None:
-    moves, wanted, first, plies = targets.moves[row], targets.wanted[row], 0, played.plies[row]
+    game, first, plies = row % len(targets.moves), 0, played.plies[row]
+    moves, wanted = targets.moves[game], targets.wanted[game]
     for ply in range(max(0, plies - targets.turns), plies):
         position, room = played.positions[row, ply], moves[first : first + targets.most]
         count = _best_moves(targets, position, played.rolls[row, ply], room, scratch)
@@ -130,18 +131,18 @@ def _review(targets: _Comparisons, played: Trajectories, row: int, scratch: Scra
             continue
         _ask(targets, position, room[:count], wanted[first:], scratch)
         seat, end = seat_to_move(position), first + count
-        targets.counts[row, first] = count
+        targets.counts[game, first] = count
         if targets.with_replies and ply + 1 < plies:
             roll = played.rolls[row, ply + 1]
-            targets.counts[row, end] = _ask_about_replies(
+            targets.counts[game, end] = _ask_about_replies(
                 targets, seat, room[:count], roll, moves[end:], wanted[end:], scratch
             )
-            end += targets.counts[row, end]
+            end += targets.counts[game, end]
         for move in range(first, end):
             is_own = favoured_seat(targets.scorer, moves[move]) == seat
-            targets.signs[row, move] = 1 if is_own else -1
+            targets.signs[game, move] = 1 if is_own else -1
         first = end
-    targets.counts[row, first] = 0
+    targets.counts[game, first] = 0
 
 
 @inline
@@ -168,16 +169,17 @@ def _learn(
     rate: float, trace_decay: float, scratch: Scratch,
 ) -> float:  # fmt: skip
     """The errors are TD's, which learns in the first epoch alone."""
-    if row // targets.minibatch != step % targets.minibatches:
+    game = row % len(targets.moves)
+    if game // targets.minibatch != step % targets.minibatches:
         return 0.0
     td, model, first = targets.td, trainer.model, 0
     slopes, scratch = carve(scratch, (targets.most, model.scorer.n_outputs), np.float32)
     numbers, scratch = carve(scratch, (2, targets.most), np.float32)
     sizes, gaps = numbers[0], numbers[1]
-    while targets.counts[row, first]:
-        count = targets.counts[row, first]
-        moves, mean = targets.moves[row, first : first + count], 0.0
-        signs, wanted = targets.signs[row, first:], targets.wanted[row, first:]
+    while targets.counts[game, first]:
+        count = targets.counts[game, first]
+        moves, mean = targets.moves[game, first : first + count], 0.0
+        signs, wanted = targets.signs[game, first:], targets.wanted[game, first:]
         sizes[:] = 1
         model.forward(model, moves, slopes[:count], sizes, scratch)
         for index in range(count):
@@ -206,6 +208,7 @@ def comparisons(
     return _Comparisons(
         learn=_learn,
         review=_review,
+        needs_scorer=True,
         steps=epochs * minibatches,
         td=td,
         teacher=teacher,

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -14,20 +14,36 @@ from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.types import Floats
 from sparring.learn.learner import Learner, State, Task
-from sparring.learn.self_play.batches import SelfPlay, Targets
+from sparring.learn.self_play.batches import Copy, SelfPlay, game_bytes
 from sparring.learn.self_play.schedule import Curve, Schedule
+from sparring.learn.self_play.targets import Targets
 from sparring.learn.settings import Settings
-from sparring.learn.trainer import new_trainer
-from sparring.models.architecture import Evaluator
+from sparring.learn.trainer import Trainer, new_trainer
+from sparring.models.architecture import Architecture, Evaluator
+from sparring.models.scorer import Scorer
 from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 from sparring.wording import counted
 
+LAG, SEARCH_LAG = 250, 64
+"""A learner whose targets come from the search that played suffers more from a lag."""
+_ROUND_BYTES = 192 << 20
+_COPIES = ("even_weights", "odd_weights")
+
 
 class SelfPlaySettings(Settings):
+    kept = Settings.kept | {"lag": 0}
+    needs_findings: ClassVar[bool] = False
+    usual_lag: ClassVar[int] = LAG
+
     learning_rate: Schedule | None = None
     trace_decay: Schedule = Field("0.7", description="λ: a number, or GAMES:VALUE points.")
-    batch: int = Field(10, gt=0, le=10**5, description="Games that are played on the same weights.")
+    batch: int = Field(10, gt=0, le=10**5, description="Games that are learnt together.")
+    lag: int | None = Field(
+        None, ge=0, le=10**6,
+        description="Play so many games ahead of learning, so that no worker waits. With 0 each "
+        f"batch is played by the latest weights. Default: {LAG}, or {SEARCH_LAG} for alphazero.",
+    )  # fmt: skip
     random_opening: int = Field(
         0, ge=0, le=10**6, description="Open each game with up to so many random moves."
     )
@@ -36,11 +52,16 @@ class SelfPlaySettings(Settings):
         board_game(game)
         return "mlp"
 
-    def optimizer_name(self) -> str:
-        return "adam"
+    def longest_lag(self, game: Game, room: int) -> int:
+        """The games that fit in so many bytes."""
+        explores = bool(self.epsilon or self.random_plies or self.random_opening)
+        return room // game_bytes(game.rules, explores=explores, needs_findings=self.needs_findings)
 
-    def games_a_step(self) -> int:
-        return self.batch
+    def completed(self, game: Domain, architecture: Architecture) -> Self:
+        if self.lag is not None:
+            return self
+        fits = self.longest_lag(board_game(game), _ROUND_BYTES)
+        return self.model_copy(update={"lag": min(self.usual_lag, fits) * (fits >= self.batch)})
 
 
 def board_game(game: Domain) -> Game:
@@ -67,27 +88,36 @@ class SelfPlayLearner(Learner):
         super().__init__(task, settings)
         assert isinstance(task.loop, BoardLoop) and isinstance(task.architecture, Evaluator)
         self._architecture, model = task.architecture, task.architecture.new_trainable()
-        self._trainer = new_trainer(model, settings.optimizer_name(), games=settings.games_a_step())
+        self._trainer = self.new_trainer(model)
+        targets = self.new_targets(self._trainer.model)
+        self._copies = {name: task.architecture.new_trainable() for name in _COPIES if settings.lag}
+        copies = [*self._copies.values()] or [model]
         opponent = task.opponent.agent if task.opponent else None
-        loop = replace(task.loop, random_opening=settings.random_opening, spares_b=bool(opponent))
-        loop, player, targets = self.prepare(model, loop)
-        self._self_play = SelfPlay(
-            loop,
-            player,
+        variant = settings.model_dump(include={"random_opening", "burst"})
+        # Threads would only fight over Python's lock.
+        workers = 1 if board_game(task.game).is_interpreted else task.workers
+        self.self_play = SelfPlay(
+            replace(task.loop, spares_b=bool(opponent), **variant),
+            [Copy(model=each, player=self.new_player(each.scorer)) for each in copies],
             self._trainer,
             targets,
             size=settings.batch,
             key=task.key("games"),
-            workers=task.workers,
+            lag=settings.lag or 0,
+            workers=workers,
             opponent=opponent,
         )
         self._memory = targets.memory()
 
     @abstractmethod
-    def prepare(
-        self, model: Trainable, loop: BoardLoop
-    ) -> tuple[BoardLoop, CompiledPlayer, Targets]:
-        """The loop to play in, the player of the model's scorer, and the targets."""
+    def new_player(self, scorer: Scorer) -> CompiledPlayer:
+        """Who plays the games, given a scorer of the weights."""
+
+    @abstractmethod
+    def new_targets(self, model: Trainable) -> Targets: ...
+
+    def new_trainer(self, model: Trainable) -> Trainer:
+        return new_trainer(model, "adam", games=self.settings.batch)
 
     def steps_at_once(self) -> int:
         return self.settings.batch
@@ -96,7 +126,9 @@ class SelfPlayLearner(Learner):
         weights = self.task.initial_weights()
         if self.task.start is None:
             weights = self._architecture.random_weights(self.task.generator("weights"))
-        return {name: np.zeros_like(array) for name, array in self._memory.items()} | {
+        memory = {name: np.zeros_like(array) for name, array in self._memory.items()}
+        memory |= {name: weights.copy() for name in self._copies}
+        return memory | {
             # The weights and Adam's two averages are as the last whole batch left them.
             "weights": weights,
             "averages": np.zeros((2, len(weights) * self._trainer.uses_adam), np.float32),
@@ -110,7 +142,7 @@ class SelfPlayLearner(Learner):
             state["sample_tally"] += len(games), *self._learn(state, games)
             state["weights"] = self._trainer.model.weights()
             state["averages"] = self._trainer.saved_averages()
-            state |= self._memory
+            state |= self._memory | {name: copy.weights() for name, copy in self._copies.items()}
         state["games"][0] = steps.stop
         return len(steps)
 
@@ -135,9 +167,11 @@ class SelfPlayLearner(Learner):
         for name, array in self._memory.items():
             if state[name] is not array:
                 array[:] = state[name]
+        for name, copy in self._copies.items():
+            copy.restore(state[name])
         firsts = np.arange(games.start, games.stop, self.settings.batch)
         schedules = self._rate_at(firsts), Curve(self.settings.trace_decay).at(firsts)
-        plies, squared_error = self._self_play.learn(games, *schedules)
+        plies, squared_error = self.self_play.learn(games, *schedules, self.remote)
         if not math.isfinite(squared_error):
             raise _overflow(games.stop)
         return plies, squared_error

@@ -7,7 +7,7 @@ from sparring.games.rules import Rules, same_position, seat_to_move
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import Scratch
-from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.targets import Targets
 from sparring.learn.trainer import Trainer, learn_choice
 from sparring.models.trainable import favoured_seat
 from sparring.players.reporting import POLICY, VALUE
@@ -36,9 +36,10 @@ def _learn(
         children = moves[: rules.moves(position, played.rolls[row, ply], moves)]
         if len(children) > 1:
             searched = found[VALUE] * (1.0 - 2 * seat_to_move(position))
-            is_own = same_position(played.preferred[row, ply], line[ply + 1])
-            decay = trace_decay if is_own or not played.was_random[row, ply] else 0.0
-            target = searched + decay * (target - searched)
+            strayed = played.was_random[row, ply] and not same_position(
+                played.preferred[row, ply], line[ply + 1]
+            )
+            target = searched + (0.0 if strayed else trace_decay) * (target - searched)
         if (ply + row + step) % _MINIBATCHES:
             continue
         model.forward(model, line[ply : ply + 1], outputs, size, scratch)

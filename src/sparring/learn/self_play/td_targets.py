@@ -15,9 +15,9 @@ from sparring.kernel.memory import carve
 from sparring.kernel.random import draw
 from sparring.kernel.types import FloatRows, Floats, Position, Positions, Scratch
 from sparring.learn.learner import State
-from sparring.learn.self_play.batches import Targets
 from sparring.learn.self_play.replay import Replay, add, new_replay, recall
 from sparring.learn.self_play.solved_endings import Endings, solved_endings
+from sparring.learn.self_play.targets import Targets
 from sparring.learn.trainer import Trainer, softmax
 from sparring.models.trainable import Trainable, favoured_seat
 
@@ -120,13 +120,13 @@ def _learn_returns(
     targets_row, estimate, slopes = vectors[0], vectors[1], vectors[2]
     line, preferred, plies = played.positions[row], played.preferred[row], played.plies[row]
     target, side, squares = targets_row[0, : max(1, len(scorer.outcomes))], 0, 0.0
-    slopes[:], endings, is_solved = 0, targets.endings, True
+    slopes[:], endings, is_solved, ring = 0, targets.endings, True, row % len(targets.replay.added)
     # A model cannot see the limit on turns. With a discount it has no need to fear it.
     goes_on = targets.discount < 1 and played.endings[row] == _CUT_OFF
     if len(targets.replay.positions) and rules.outcomes(line[plies : plies + 1], number):
         # A selective search asks only of well-scored moves whether they end the game.
         _write_result(targets, line[plies], number[0], target)
-        add(targets.replay, row, line[plies], target)
+        add(targets.replay, ring, line[plies], target)
     for ply in range(plies - 1, -1, -1):
         explored = played.was_random[row, ply] and not same_position(preferred[ply], line[ply + 1])
         is_solved = is_solved and endings.solve(endings, rules, line[ply], number, scratch)
@@ -151,7 +151,7 @@ def _learn_returns(
         _estimate(targets, line[ply : ply + 1], estimate, number, scratch)
         error = _write_slopes(targets, target, estimate[0], rate / number[0], slopes[0])
         if len(targets.replay.positions):
-            add(targets.replay, row, line[ply], target)
+            add(targets.replay, ring, line[ply], target)
         else:
             model.backward(model, line[ply : ply + 1], slopes, gradient, scratch)
         for index in range(len(target)):
@@ -174,9 +174,10 @@ def _learn(
     vectors, scratch = carve(scratch, (2, 1, model.scorer.n_outputs), np.float32)
     size, scratch = carve(scratch, (1,), np.float32)
     estimate, slopes = vectors[0], vectors[1]
-    slopes[:], key = 0, draw(draw(draw(replay.key, row), replay.added[row]), step)
-    for sample in range(played.plies[row] if len(replay.positions) and replay.added[row] else 0):
-        target = replay.targets[recall(replay, row, draw(key, sample), position[0])]
+    ring = row % len(replay.added)
+    slopes[:], key = 0, draw(draw(draw(replay.key, ring), replay.added[ring]), step)
+    for sample in range(played.plies[row] if len(replay.positions) and replay.added[ring] else 0):
+        target = replay.targets[recall(replay, ring, draw(key, sample), position[0])]
         _estimate(targets, position, estimate, size, scratch)
         _write_slopes(targets, target, estimate[0], rate / size[0], slopes[0])
         model.backward(model, position, slopes, gradient, scratch)
@@ -191,6 +192,7 @@ def td_targets(
     return TDTargets(
         learn=_learn,
         steps=steps,
+        needs_scorer=solve > 0,
         model=model,
         rules=game.rules,
         is_squashed=is_squashed,

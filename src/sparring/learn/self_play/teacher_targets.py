@@ -7,7 +7,7 @@ from sparring.games.rules import Rules
 from sparring.kernel.compile import kernel
 from sparring.kernel.memory import carve
 from sparring.kernel.types import Scratch
-from sparring.learn.self_play.batches import Targets
+from sparring.learn.self_play.targets import Targets
 from sparring.learn.self_play.teacher import Teacher
 from sparring.learn.trainer import Trainer, learn_choice, softmax
 from sparring.players.greedy import highest

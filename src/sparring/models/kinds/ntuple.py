@@ -81,7 +81,7 @@ def _score(
         values[child] = _total(scorer.weights[phase_offset(indexer, selected) :], selected, indexer)
 
 
-class _TrainableTuples(Trainable):
+class TrainableTuples(Trainable):
     """The scorer's own weights, and after them any that all phases share.
 
     With those, a pattern that is rare in one phase still has the value that the others taught it.
@@ -99,7 +99,7 @@ class _TrainableTuples(Trainable):
 
 @kernel
 def _forward(
-    model: _TrainableTuples,
+    model: TrainableTuples,
     positions: Positions,
     outputs: FloatRows,
     sizes: Floats,
@@ -118,7 +118,7 @@ def _forward(
 
 @kernel
 def _backward(
-    model: _TrainableTuples,
+    model: TrainableTuples,
     positions: Positions,
     slopes: FloatRows,
     gradient: Floats,
@@ -138,7 +138,7 @@ def _backward(
 
 
 @kernel
-def _already_shared(model: _TrainableTuples, part: int, parts: int) -> None:
+def _already_shared(model: TrainableTuples, part: int, parts: int) -> None:
     """The scorer reads the parameters themselves."""
 
 
@@ -307,7 +307,7 @@ class NTuple(Evaluator):
     def new_trainable(self, *, few_examples: bool = False) -> Trainable:
         n_shared = sum(self.table_sizes) * few_examples
         parameters = np.zeros(self.n_weights + n_shared, np.float32)
-        return _TrainableTuples(
+        return TrainableTuples(
             scorer=dataclasses.replace(self.new_scorer(), weights=parameters[: self.n_weights]),
             parameters=parameters,
             forward=_forward,

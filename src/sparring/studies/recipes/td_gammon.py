@@ -87,7 +87,7 @@ class _Study:
         settings = {**_MODELS[kind], find_learner(method).unit: steps[-1]}
         settings |= {"model": kind, "sample_every": steps[0], "rate_every": steps[-1]}
         if method == "td":
-            settings["predict"] = "wins"
+            settings |= {"predict": "wins", "lag": 0}
         self.request.train(self.game, method, out=folder, seed=seed, progress=progress, **settings)
         run = open_run(folder)
         games, seconds = (

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from sparring.api.match import plan_match
@@ -14,6 +15,7 @@ from sparring.catalog.games import load_game
 from sparring.catalog.learners import find_learner
 from sparring.catalog.named_files import Files, digest_of, files_of, find_files, locate
 from sparring.catalog.players import load_player
+from sparring.catalog.tasks import begun_with
 from sparring.errors import InputError, check_count, check_positive, unknown_name, warn
 from sparring.games.domain import Domain
 from sparring.games.game import Game
@@ -22,6 +24,7 @@ from sparring.learn.timed import MAX_MINUTES
 from sparring.players.failure import DEFAULT_TIMEOUT, check_timeout
 from sparring.players.player import Player
 from sparring.studies.runner import Training
+from sparring.studies.sweep.curves import POINTS
 from sparring.studies.sweep.file import MAX_RUNS, Axes, SweepFile
 
 MINUTES = "minutes"
@@ -68,8 +71,13 @@ class Combination:
     former_stem: str
     """Likewise, under the game's former version."""
 
-    def training(self, seed: int) -> Training:
-        return Training(self.method, self.steps, seed, self.options, self.files, self.minutes)
+    def training(self, seed: int, folder: Path) -> Training:
+        """A short run keeps champions more often than its method would, so that it has a curve."""
+        options, fields = dict(self.options), find_learner(self.method).settings_class.model_fields
+        if not self.minutes and "sample_every" not in options:
+            usual = min(fields["sample_every"].default, max(1, self.steps // POINTS))
+            options["sample_every"] = begun_with(folder).get("sample_every", usual)
+        return Training(self.method, self.steps, seed, options, self.files, self.minutes)
 
 
 def _axes_of(file: SweepFile) -> dict[str, Axes]:

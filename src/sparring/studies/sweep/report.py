@@ -6,7 +6,6 @@ import numpy as np
 
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, draw_seeds, literal, new_figure
-from sparring.runs.folder import open_run
 from sparring.studies.sweep.results import Strength, SweepResult, SweepRun
 from sparring.wording import counted
 
@@ -78,7 +77,7 @@ def conclude(result: SweepResult) -> str:
     )
 
 
-def _curves(result: SweepResult, runs: Sequence[SweepRun], name: str) -> Iterator[Plot]:
+def _curves(runs: Sequence[SweepRun], opponent: str, name: str) -> Iterator[Plot]:
     labels = list(dict.fromkeys(run.label for run in runs))
     shown = labels[:_MOST_CURVES]
     # One method's game may cost many times another's.
@@ -86,29 +85,24 @@ def _curves(result: SweepResult, runs: Sequence[SweepRun], name: str) -> Iterato
     cost, axis = ("games", "training games") if is_one_method else ("cpu_seconds", "CPU seconds")
     for first in range(0, len(shown), len(COLOURS)):
         figure, (axes,) = new_figure(axis, "")
-        benchmarks = set()
         for label in shown[first : first + len(COLOURS)]:
-            costs, scores = [], []
-            for run in (open_run(result.path / run.run) for run in runs if run.label == label):
-                rated = ~np.isnan(run.metrics["score"])
-                costs.append(run.metrics[cost][rated])
-                scores.append(run.metrics["score"][rated])
-                benchmarks.add(run.settings["benchmark"])
+            own = [(run, run.curves[opponent]) for run in runs if run.label == label]
+            costs = [np.array([*getattr(curve, cost), getattr(run, cost)]) for run, curve in own]
+            scores = [[*curve.scores, run.ratings[opponent].score] for run, curve in own]
             # Runs for minutes are rated at steps of their own, so all are read at the same shares.
             shares = max(costs, key=len) / max(max(costs, key=len)[-1], 1e-9)
             x = shares * np.mean([each[-1] for each in costs])
             pairs = zip(costs, scores, strict=True)
             draw_seeds(axes, x, [np.interp(shares * c[-1], c, s) for c, s in pairs], label)
-        against = " or ".join(sorted(benchmarks))
-        axes.set_ylabel(literal(f"score against {against}"[:40]))
+        axes.set_ylabel(literal(f"score against {opponent}"[:40]))
         low, high = axes.get_ylim()
         axes.set_ylim(max(low, 0), min(high, 1))
         figure.legend(frameon=False, loc="outside lower center", ncols=2, fontsize=9)
         figure.set_figheight(4.4)
         caption = (
-            f"Each run's own short matches during training, against {against}, averaged over "
-            "seeds, within Student's 95% interval. Straight lines join the measurements. In the "
-            "sweep's file, benchmark sets that opponent and rate_every the spacing."
+            f"Champions from along each run against {opponent}, averaged over seeds, within "
+            "Student's 95% interval. The last point is the final rating, and each other has a "
+            "tenth of its games. Straight lines join the measurements."
         )
         if len(labels) > len(shown):
             caption += f" Only the first {len(shown)} of {len(labels):,} settings are drawn."
@@ -160,10 +154,11 @@ def sweep_report(result: SweepResult) -> Report:
         sections.append(Section("Which differences are real", [comparisons_table(result)]))
     for number, game in enumerate(dict.fromkeys(row.game for row in result.strengths), 1):
         own = [row for row in result.strengths if row.game == game]
-        bars = [
-            _bars([row for row in own if row.opponent == opponent], f"game-{number}-strength-{n}")
-            for n, opponent in enumerate(dict.fromkeys(row.opponent for row in own), 1)
-        ]
-        runs = [run for run in result.runs if run.game == game and run.weights_sha256]
-        sections.append(Section(game, [*bars, *_curves(result, runs, f"game-{number}")]))
+        plots = []
+        for n, opponent in enumerate(dict.fromkeys(row.opponent for row in own), 1):
+            strengths = [row for row in own if row.opponent == opponent]
+            runs = [run for run in result.runs if run.game == game and opponent in run.curves]
+            plots.append(_bars(strengths, f"game-{number}-strength-{n}"))
+            plots += _curves(runs, opponent, f"game-{number}" + f"-opponent-{n}" * (n > 1))
+        sections.append(Section(game, plots))
     return Report(f"Sweep: {result.title}", conclude(result), sections)

@@ -19,6 +19,7 @@ from sparring.models.file import check_format
 from sparring.statistics.intervals import Interval
 from sparring.statistics.seeds import paired_test, strength_interval
 from sparring.statistics.significance import holm
+from sparring.studies.sweep.curves import Curve
 from sparring.studies.sweep.plan import shown
 from sparring.tabular import Tabular, as_csv
 
@@ -46,6 +47,8 @@ class SweepRun:
     error: str | None = None
     random_plies: dict[str, int] = dataclasses.field(default_factory=dict)
     """The random moves that opened each game of those matches, where any did."""
+    curves: dict[str, Curve] = dataclasses.field(default_factory=dict)
+    """Its earlier champions' scores, by opponent."""
 
 
 @dataclass(frozen=True)

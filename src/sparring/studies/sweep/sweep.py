@@ -21,6 +21,7 @@ from sparring.studies.cluster import noting_failure, open_runner
 from sparring.studies.jobs import run_jobs
 from sparring.studies.kept import keep, read_kept
 from sparring.studies.runner import Rating, Runner
+from sparring.studies.sweep.curves import Curve, CurveRating
 from sparring.studies.sweep.file import SweepFile, read_sweep_file
 from sparring.studies.sweep.plan import Combination, plan_sweep
 from sparring.studies.sweep.results import (
@@ -32,7 +33,7 @@ from sparring.studies.sweep.results import (
 )
 from sparring.wording import counted
 
-RUNS, RATINGS = "runs", "ratings"
+RUNS, RATINGS, CURVES = "runs", "ratings", "curves"
 _PLAYER = "<player>"
 
 
@@ -108,15 +109,19 @@ class _Work:
         rated = cell.rated
         options = rated.options(opponent, varied=(rated.name, opponent) not in self.unvaried)
         rating, kept = self.ratings.place(run, opponent, options)
+        timed = options | {"engine_timeout": rated.engine_timeout}
+        rating = dataclasses.replace(rating, options=timed)
         if (match := _kept_match(kept)) is None:
-            timed = options | {"engine_timeout": rated.engine_timeout}
-            match = self.runner.rate(
-                rated.game, dataclasses.replace(rating, options=timed), progress
-            )
+            match = self.runner.rate(rated.game, rating, progress)
             keep(kept, "rating", _KeptRating(match))
         run.ratings[opponent] = match
         if options["random_plies"]:
             run.random_plies[opponent] = options["random_plies"]
+        kept = self.out / CURVES / kept.name
+        if (curve := read_kept(kept, Curve)) is None:
+            champions = CurveRating.of(rating, self.out / run.run)
+            keep(kept, "curve", curve := self.runner.rate(rated.game, champions, progress))
+        run.curves[opponent] = curve
 
     def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:
         """Train and rate one run. Its failure is a result like any other."""
@@ -128,7 +133,7 @@ class _Work:
 
         causes: list[str] = []
         with noting_failure(causes):
-            trained = self.runner.train(game, cell.training(seed), folder, report)
+            trained = self.runner.train(game, cell.training(seed, folder), folder, report)
             run = dataclasses.replace(
                 run,
                 weights_sha256=trained.weights_sha256,
@@ -146,7 +151,7 @@ def _holding(out: Path) -> Iterator[None]:
     for output in sweep_outputs(out):
         output.check()
     check_report_folder(out, "sweep")
-    for name in (RUNS, RATINGS):
+    for name in (RUNS, RATINGS, CURVES):
         (out / name).mkdir(parents=True, exist_ok=True)
     with holding(out):
         yield

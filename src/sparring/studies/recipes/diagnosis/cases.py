@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sparring.api.train import plan_task
 from sparring.arena.survey import survey
 from sparring.catalog.learners import find_learner
+from sparring.catalog.tasks import plan_task
 from sparring.games.game import Game
 from sparring.learn.automatic.recipe import first_recipes
 from sparring.learn.self_play.schedule import Curve, falling

@@ -1,8 +1,9 @@
 """Carries games, players and runs between machines that share no disk."""
 
+import contextlib
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,15 @@ class Shipment:
             raise SparringError(f"the worker has {found}, not {wanted}")
         named = enumerate(self.named.items())
         return game, {name: _lay_out(files, folder / str(n)) for n, (name, files) in named}
+
+
+@contextlib.contextmanager
+def as_messages(folder: Path) -> Iterator[None]:
+    """For work on a shipment in `folder`. A subclass of our errors may not survive pickling."""
+    try:
+        yield
+    except SparringError as error:
+        raise SparringError(str(error).replace(f"{folder / 'game'}/", "")) from None
 
 
 def pack_run(folder: Path) -> bytes:

@@ -1,0 +1,1 @@
+"""Work on the machines of a Dask cluster: reaching it, shipping a game, and self-play."""

@@ -1,0 +1,127 @@
+"""SGD for n-tuples that several threads share, each stepping some of the tables.
+
+The games of a batch are first judged on frozen weights, which notes a step for each position. Each
+part of the tables then goes through all those notes in order. It takes it that the other parts have
+moved as far as it has itself, and shortens each step by the error that this would have removed. So
+a position that comes up many times is not learnt many times over. The idea is that of CoCoA+ (Ma
+and others 2015). It is for models that predict wins, whose tanh keeps every step small.
+"""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from sparring.kernel.compile import inline, kernel
+from sparring.kernel.memory import carve, sparse_zeros
+from sparring.kernel.types import FloatRows, Floats, Indices, Ints, Positions, Scratch
+from sparring.learn.trainer import MOST_SHARES, Trainer
+from sparring.models.kinds.ntuple import NTuple, TrainableTuples
+from sparring.models.trainable import Trainable
+from sparring.models.tuple_indices import phase_offset
+
+PARTS = 8
+_STEP, _OUTPUT, _PART_SUMS = range(3)
+_WEIGHTS = _PART_SUMS + PARTS
+"""A note is the step of each weight, the model's output, each part's sum, and the weights' places.
+
+A share's row of `Trainer.gradients` holds the length in use, and then its notes.
+"""
+
+
+class _NotingTuples(TrainableTuples):
+    bounds: Ints
+    """The first placement of each part, and then their number."""
+
+
+class _SplitTrainer(Trainer):
+    model: _NotingTuples
+
+    def parts(self, threads: int) -> int:
+        return len(self.model.bounds) - 1
+
+
+@inline
+def _sum(weights: Floats, places: Indices, first: int, last: int) -> float:
+    even = odd = np.float32(0)
+    for unit in range(np.uint64(first + 1), np.uint64(last), np.uint64(2)):
+        even += weights[np.uint32(places[unit - np.uint64(1)])]
+        odd += weights[np.uint32(places[unit])]
+    if (last - first) & 1:
+        even += weights[np.uint32(places[np.uint64(last - 1)])]
+    return even + odd  # type: ignore[return-value]
+
+
+@kernel
+def _note_steps(
+    model: _NotingTuples, positions: Positions, slopes: FloatRows, notes: Floats, scratch: Scratch
+) -> None:
+    indexer, words = model.indexer, notes.view(np.int32)
+    indices, _ = carve(scratch, (len(positions), len(indexer.origin)), np.int32)
+    for index in range(len(positions)):
+        selected, note, places = indices[index], notes[1 + words[0] :], words[1 + words[0] :]
+        offset, places = np.int32(phase_offset(indexer, selected)), places[_WEIGHTS:]
+        for unit in range(indexer.placements):
+            places[unit] = selected[unit] + offset
+        output = np.float32(0)
+        for part in range(len(model.bounds) - 1):
+            own = _sum(model.parameters, places, model.bounds[part], model.bounds[part + 1])
+            note[_PART_SUMS + part], output = own, output + own
+        note[_STEP], note[_OUTPUT] = slopes[index, 0], output
+        words[0] += _WEIGHTS + indexer.placements
+
+
+@inline
+def _squashed(output: float) -> Any:
+    """A Padé approximant stands in for tanh, since only its changes are used."""
+    x: Any = min(max(output, np.float32(-3)), np.float32(3))
+    return x * (np.float32(27) + x * x) / (np.float32(27) + np.float32(9) * x * x)
+
+
+@kernel
+def _step(trainer: _SplitTrainer, rate: float, step: int, part: int, parts: int) -> None:
+    model, weights = trainer.model, trainer.model.parameters
+    first, last, count = model.bounds[part], model.bounds[part + 1], model.indexer.placements
+    scale, each = np.float32(count / (last - first)), np.float32(rate / count)
+    for notes in trainer.gradients:
+        words = notes.view(np.int32)
+        for start in range(1, words[0], _WEIGHTS + count):
+            note, places = notes[start:], words[start + _WEIGHTS :]
+            moved = scale * (_sum(weights, places, first, last) - note[_PART_SUMS + part])
+            removed = _squashed(note[_OUTPUT] + moved) - _squashed(note[_OUTPUT])
+            change = note[_STEP] - each * removed
+            for unit in range(np.uint64(first), np.uint64(last)):
+                weights[np.uint32(places[unit])] += change
+
+
+@kernel
+def _clear(trainer: _SplitTrainer, share: int) -> None:
+    trainer.gradients[share, 0] = 0
+
+
+def part_bounds(architecture: NTuple) -> Ints:
+    """Whole tables, with about as many placements in each part."""
+    ends = np.cumsum([len(placements) for placements in architecture.placements])
+    wanted = np.linspace(0, ends[-1], PARTS + 1)[1:, None]
+    return np.unique([0, *ends[abs(ends - wanted).argmin(axis=1)]]).astype(np.int64)
+
+
+def note_bytes(architecture: NTuple) -> int:
+    return 4 * (_WEIGHTS + architecture.indexer.placements)
+
+
+def split_trainer(model: Trainable, architecture: NTuple, *, games: int, plies: int) -> Trainer:
+    """For batches of so many `games`, each of which teaches at most so many `plies`."""
+    shares = min(games, MOST_SHARES)
+    room = -(-games // shares) * plies * note_bytes(architecture) // 4 + 1
+    own = {field.name: getattr(model, field.name) for field in fields(model)}
+    own["backward"] = _note_steps
+    return _SplitTrainer(
+        model=_NotingTuples(**own, bounds=part_bounds(architecture)),
+        uses_adam=False,
+        step=_step,
+        clear=_clear,
+        gradients=sparse_zeros((shares, room), np.float32),
+        averages=np.zeros((2, 0), np.float32),
+        weight_decay=0,
+    )
