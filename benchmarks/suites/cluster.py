@@ -7,8 +7,8 @@ from pathlib import Path
 
 from distributed import Client, LocalCluster
 
-from benchmarks.suites.td import CONNECT_FOUR, learner_for, learning
-from benchmarks.timing import Row, rates
+from benchmarks.suites.td import CONNECT_FOUR, gain, learner_for
+from benchmarks.timing import ROUNDS, Row
 from sparring.cluster.self_play import play_on_cluster
 from sparring.progress import silent
 
@@ -23,23 +23,25 @@ CASES = {
 def _rows(client: Client, label: str, name: str | Path, settings: dict, games: int) -> list[Row]:
     here, far = (learner_for(name, "td", settings, 1) for _ in range(2))
     play_on_cluster(client, far, silent)
-    ends: list[bytes] = []
-    one, two = rates(
-        *(learning(each, games, ends) for each in (here, far)), clock=time.perf_counter
-    )
-    if len(set(ends)) > 1:
-        raise RuntimeError(f"{label}: the weights depend on the cluster")
-    work, size, lag = learning(far, games, ends), far.settings.batch, far.settings.lag
-    own, theirs = time.process_time(), far.remote.cpu_seconds
-    work()
-    own, theirs = time.process_time() - own, far.remote.cpu_seconds - theirs
+    own, size, lag = 0.0, far.settings.batch, far.settings.lag
+    advance = far.advance
+
+    def timed(*work: object) -> None:
+        nonlocal own
+        started = time.process_time()
+        advance(*work)
+        own += time.process_time() - started
+
+    far.advance = timed
+    one, two = gain(label, (here, far), games)
+    batches, theirs = (ROUNDS + 2) * games / size, far.remote.cpu_seconds
     sent = 2 * 4 * far.task.architecture.n_weights * size / lag
     received = len(pickle.dumps(far.self_play.played.packed(slice(size))))
     return [
         Row(f"{label}, two Dask workers", two, "games/s", "one thread", one),
         Row("  weights sent for each batch", sent / 1000, "kB"),
         Row("  games received for each batch", received / 1000, "kB"),
-        Row("  the coordinator's CPU time for each batch", 1000 * own * size / games, "ms"),
+        Row("  the coordinator's CPU time for each batch", 1000 * own / batches, "ms"),
         Row("  workers that one coordinating core keeps busy", theirs / own, ""),
     ]
 

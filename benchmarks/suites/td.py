@@ -1,8 +1,7 @@
 """How self-play gains from a second worker, and how much of it no number of workers can share."""
 
-import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,16 +39,26 @@ def learner_for(name: str | Path, method: str, settings: dict, workers: int):
 
 
 def learning(learner, games: int, ends: list[bytes]) -> Work:
-    """The same games each time, by a player with as many behind it. Nothing is rated or saved."""
-    learner.advance(begun := learner.start(), range(_LATE - games, _LATE))
-    begun = copy.deepcopy(begun)
+    """So many more games each time, with nothing rated or saved. `ends` gets the weights."""
+    learner.advance(state := learner.start(), range(_LATE - games, _LATE))
 
     def work() -> int:
-        learner.advance(state := dict(begun), range(_LATE, _LATE + games))
+        first = _LATE + len(ends) * games
+        learner.advance(state, range(first, first + games))
         ends.append(state["weights"][::97].tobytes())
         return games
 
     return work
+
+
+def gain(label: str, learners: Sequence, games: int) -> list[float]:
+    """The games a second of each, by the clock."""
+    ends: list[list[bytes]] = [[] for _ in learners]
+    works = [learning(each, games, own) for each, own in zip(learners, ends, strict=True)]
+    found = rates(*works, clock=time.perf_counter)
+    if ends[0] != ends[1]:
+        raise RuntimeError(f"{label}: the weights depend on who plays")
+    return found
 
 
 @kernel
@@ -88,11 +97,7 @@ def serial_share(learner, games: int) -> float:
 
 def measure() -> Iterator[Row]:
     for label, (name, method, settings, games) in CASES.items():
-        ends: list[bytes] = []
-        works = [learning(learner_for(name, method, settings, n), games, ends) for n in (1, 2)]
-        one, two = rates(*works, clock=time.perf_counter)
-        if len(set(ends)) > 1:
-            raise RuntimeError(f"{label}: the weights depend on the number of workers")
+        one, two = gain(label, [learner_for(name, method, settings, n) for n in (1, 2)], games)
         yield Row(f"{label}, two workers", two, "games/s", "one worker", one)
         many = settings | MANY_WORKERS | ({"optimizer": "split-sgd"} if "tuples" in label else {})
         serial = serial_share(learner_for(name, method, many, 1), 4 * games)

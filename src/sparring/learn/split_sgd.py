@@ -15,12 +15,12 @@ import numpy as np
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.memory import carve, sparse_zeros
 from sparring.kernel.types import FloatRows, Floats, Indices, Ints, Positions, Scratch
-from sparring.learn.trainer import MOST_SHARES, Trainer
+from sparring.learn.trainer import Trainer
 from sparring.models.kinds.ntuple import NTuple, TrainableTuples
 from sparring.models.trainable import Trainable
 from sparring.models.tuple_indices import phase_offset
 
-PARTS = 8
+PARTS, _MOST_SHARES = 8, 256
 _STEP, _OUTPUT, _PART_SUMS = range(3)
 _WEIGHTS = _PART_SUMS + PARTS
 """A note is the step of each weight, the model's output, each part's sum, and the weights' places.
@@ -112,7 +112,7 @@ def note_bytes(architecture: NTuple) -> int:
 
 def split_trainer(model: Trainable, architecture: NTuple, *, games: int, plies: int) -> Trainer:
     """For batches of so many `games`, each of which teaches at most so many `plies`."""
-    shares = min(games, MOST_SHARES)
+    shares = min(games, _MOST_SHARES)
     room = -(-games // shares) * plies * note_bytes(architecture) // 4 + 1
     own = {field.name: getattr(model, field.name) for field in fields(model)}
     own["backward"] = _note_steps

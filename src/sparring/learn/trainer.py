@@ -13,7 +13,7 @@ from sparring.models.first_layer import padded
 from sparring.models.trainable import Trainable, favoured_seat
 
 _FAST_DECAY, _SLOW_DECAY, _FLOOR, _NEGLIGIBLE = 0.9, 0.999, 1e-4, 1e-20
-MOST_SHARES = 32
+_MOST_GRADIENTS = 32
 _SUMMED_A_GAME = 1 << 14
 """Summing so many numbers takes a small part of the time that even a quick game does."""
 
@@ -59,7 +59,7 @@ def new_trainer(
     """Adam gets as many rows of gradients as a batch of so many `games` pays for."""
     size, uses_adam = len(model.parameters), optimizer == "adam"
     worthwhile = max(2, games * _SUMMED_A_GAME // size)
-    shape = min(games, worthwhile, MOST_SHARES), padded(size)
+    shape = min(games, worthwhile, _MOST_GRADIENTS), padded(size)
     return Trainer(
         model=model,
         uses_adam=uses_adam,
