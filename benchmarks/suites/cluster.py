@@ -15,8 +15,16 @@ from sparring.progress import silent
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CASES = {
     "Backgammon network": ("backgammon", {"lag": 1000}, 8000),
-    "Connect Four n-tuples": (CONNECT_FOUR, {"model": "ntuple", "lag": 3000}, 48_000),
-    "Minichess network, with captures": (EXAMPLES / "minichess.py", {"captures": True}, 2000),
+    "Connect Four n-tuples": (
+        CONNECT_FOUR,
+        {"model": "ntuple", "lag": 3000, "random_opening": 6},
+        48_000,
+    ),
+    "Minichess network, with captures": (
+        EXAMPLES / "minichess.py",
+        {"captures": True, "random_opening": 6},
+        2000,
+    ),
 }
 
 

@@ -24,11 +24,17 @@ CORES = 16
 CASES = {
     "Backgammon network": ("backgammon", "td", {}, 3000),
     "Connect Four n-tuples": (CONNECT_FOUR, "td", {"model": "ntuple"}, 20_000),
+    "The same with random openings": (
+        CONNECT_FOUR,
+        "td",
+        {"model": "ntuple", "random_opening": 6},
+        20_000,
+    ),
     "Othello n-tuples": ("othello", "td", {}, 4000),
     "Connect Four alphazero": (CONNECT_FOUR, "alphazero", {}, 1280),
 }
 """The game, the method, its settings beside the defaults, and the games that are timed."""
-MANY_WORKERS = {"batch": 100, "lag": 1000}
+MANY_WORKERS = {"batch": 40, "lag": 250}
 _LATE = 96_000
 """The games that are timed begin here, where rounds have their full length."""
 
@@ -97,9 +103,11 @@ def serial_share(learner, games: int) -> float:
 
 def measure() -> Iterator[Row]:
     for label, (name, method, settings, games) in CASES.items():
-        one, two = gain(label, [learner_for(name, method, settings, n) for n in (1, 2)], games)
+        learners = [learner_for(name, method, settings, n) for n in (1, 2)]
+        one, two = gain(label, learners, games)
         yield Row(f"{label}, two workers", two, "games/s", "one worker", one)
-        many = settings | MANY_WORKERS | ({"optimizer": "split-sgd"} if "tuples" in label else {})
+        is_tuples = learners[0].task.architecture.kind == "ntuple"
+        many = settings | MANY_WORKERS | ({"optimizer": "split-sgd"} if is_tuples else {})
         serial = serial_share(learner_for(name, method, many, 1), 4 * games)
         yield Row(f"  serial share, with the settings for {CORES} workers", 100 * serial, "%")
         yield Row("  Amdahl's bound for them", 1 / (serial + (1 - serial) / CORES), "×")

@@ -230,7 +230,7 @@ def test_too_few_games_leave_the_conclusion_open(thrown):
 def test_the_command_prints_the_conclusion_first_and_writes_nothing(cli, thrown):
     before = {path: path.stat().st_mtime_ns for path in thrown.rglob("*")}
     printed = cli("diagnose", thrown).out
-    places = [printed.index(words) for words in (*QUESTIONS[:3], "turn-taking: yes", QUESTIONS[3])]
+    places = [printed.index(words) for words in (*QUESTIONS[:4], "turn-taking: yes", QUESTIONS[4])]
     assert printed.startswith("Without search") and places == sorted(places)
     assert "\nDoes not apply: stall," in printed
     assert before == {path: path.stat().st_mtime_ns for path in thrown.rglob("*")}

@@ -86,7 +86,7 @@ class SlowSplit(SlowTD):
                 counts = step(len(tables)) * own
                 moved = counts @ (self.weights - frozen) * len(tables) / (last - first)
                 removed = np.tanh(output + moved) - np.tanh(output)
-                self.weights += rate * own * (change - step(removed))
+                self.weights += rate * own * (change - step(removed)) / np.maximum(counts, 1)
 
 
 @pytest.mark.bounds

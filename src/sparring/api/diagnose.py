@@ -68,7 +68,7 @@ def _method_defaults(run: Run, game: Domain) -> dict[str, Any]:
     return {}
 
 
-def _branch_learners(run: Run, replay: Replay, seed: int) -> NewLearner:
+def _branch_learners(run: Run, replay: Replay, seed: int, workers: int) -> NewLearner:
     try:
         learner = find_learner(run.method)
     except InputError:
@@ -81,10 +81,10 @@ def _branch_learners(run: Run, replay: Replay, seed: int) -> NewLearner:
 
     def new_learner(settings: Settings) -> Learner:
         # A branch is never rated, and the run's own benchmark might name a program.
-        unrated = {**settings, "benchmark": "random"}
+        unrated = {**learner.settings_class.kept, **settings, "benchmark": "random"}
         with warnings.catch_warnings(action="ignore", category=SparringWarning):
             task, chosen, _ = plan_task(
-                replay.game, learner, unrated, stream_key(seed, "branch") >> 1, replay.workers
+                replay.game, learner, unrated, stream_key(seed, "branch") >> 1, workers
             )
         return learner(task, chosen)
 

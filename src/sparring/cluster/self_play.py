@@ -118,6 +118,8 @@ def play_on_cluster(client: Any, learner: Learner, progress: Progress) -> None:
             "this run's lag is 0, so each batch waits for the last, and a cluster could not help: "
             "go on without the scheduler, or start another run with a --lag such as 1000"
         )
+    if getattr(learner.settings, "league", 0):
+        raise InputError("a league's opponents change as it goes, so it cannot use a cluster")
     if read_player(str(getattr(learner.settings, "opponent", None))).runs_code:
         raise InputError("an opponent that is a program or a function cannot be sent to a cluster")
     learner.remote = players = ClusterPlayers(client, worker.Briefing.of(learner))

@@ -8,16 +8,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from sparring.diagnose.finding import Reading
 from sparring.diagnose.replay import Replay
 from sparring.games.game import Game
 from sparring.io.command_lines import shell_command
+from sparring.learn.methods.td import DISCOUNT
 from sparring.learn.self_play.schedule import Curve, falling
 from sparring.models.architecture import Evaluator
 from sparring.runs.folder import Run, champion_path
 
 Settings = Mapping[str, Any]
-RATE = "learning_rate"
+RATE, LEAGUE_SEASON = "learning_rate", 4000
+_NEWER = {"league": 0, "discount": 1.0, "knows_past": False}
+"""Settings that can be advised, as they stand in a run from before they existed."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Situation:
     @classmethod
     def of(cls, run: Run, replay: Replay, defaults: Settings) -> Self:
         game, model = replay.game, run.champion(replay.game).architecture
-        situation = cls(run.settings, replay.steps[-1], False, replay.has_luck, defaults)
+        settings = {name: old for name, old in _NEWER.items() if name in defaults} | run.settings
+        situation = cls(settings, replay.steps[-1], False, replay.has_luck, defaults)
         if not (isinstance(game, Game) and isinstance(model, Evaluator)):
             return situation
         richest = game.richest_encoding().name
@@ -220,6 +223,22 @@ def _shared_view(run: Situation) -> Iterator[Remedy]:
         yield Remedy(settings, "gives the model the game's richest inputs", afresh=True)
 
 
+def _either_seat(run: Situation) -> Iterator[Remedy]:
+    yield from _exploration(run)
+    yield from _shared_view(run)
+
+
+def _finishing(run: Situation) -> Iterator[Remedy]:
+    usual = {"knows_past": True} | ({"discount": DISCOUNT} if run.number("discount") == 1 else {})
+    yield Remedy(usual, "prefers quick wins, and avoids going round in circles")
+    yield from _capacity(run)
+
+
+def _league(run: Situation) -> Iterator[Remedy]:
+    if run.is_self_play and not run.settings.get("teacher"):
+        yield Remedy({"league": LEAGUE_SEASON}, "also plays attackers and past champions")
+
+
 def _plateau(run: Situation) -> Iterator[Remedy]:
     for source in (_lower_rate, _capacity, _shared_view, _higher_rate, _exploration):
         yield from source(run)
@@ -228,8 +247,8 @@ def _plateau(run: Situation) -> Iterator[Remedy]:
     yield Remedy(run.scaled("sigma", 0.5), "makes smaller changes")
 
 
-PLATEAU = "plateau"
-"""Not a finding: what may take any run further."""
+PLATEAU, BEATEN = "plateau", "beaten"
+"""Not findings: what may take any run further, and what may mend the holes that an attack found."""
 _REMEDIES: dict[str, Callable[[Situation], Iterator[Remedy]]] = {
     "draws": _draws,
     "narrowing": _narrowing,
@@ -244,10 +263,14 @@ _REMEDIES: dict[str, Callable[[Situation], Iterator[Remedy]]] = {
     "too-little-capacity": _capacity,
     "too-little-exploration": _exploration,
     "too-short": _settle,
-    "one-seat": _shared_view,
+    "one-seat": _either_seat,
+    "unfinished-wins": _finishing,
+    "loses-to-random": _exploration,
+    "worse-than-halfway": _lower_rate,
+    BEATEN: _league,
     PLATEAU: _plateau,
 }
-UNPROVEN = ("turn-taking", "cycling", "drift", "one-seat")
+UNPROVEN = ("turn-taking", "cycling", "drift", "one-seat", "worse-than-halfway")
 """No study has shown a gain from their remedies, which are therefore only for `--try` to test."""
 _IN_GENERAL = {
     "draws": "Vary the games, or keep earlier players as opponents.",
@@ -259,6 +282,8 @@ _IN_GENERAL = {
     "too-little-capacity": "Use a larger model.",
     "too-little-exploration": "Train with more random moves, or from random openings.",
     "too-short": "Train for longer.",
+    "unfinished-wins": "Reward quick wins, and tell the player which positions have come before.",
+    "loses-to-random": "Check the sign of the rewards, and train with more random moves.",
     "missed-tactics": "A search of two plies finds all of these.",
     "hidden-by-search": "Measure the model without search, and mend what keeps it from learning.",
 }
@@ -267,6 +292,7 @@ _NOTES = {
     "draws": "Draws are no fault if the play is perfect.",
     "cycling": "If the game has no best strategy, use the champions of the Nash mixture in turn.",
     "drift": "Meanwhile, the champion from step {best_step:,} is the one to play with.",
+    "worse-than-halfway": "Meanwhile, the champion from step {best_step:,} is the better player.",
 }
 
 
@@ -280,7 +306,7 @@ def remedies(finding: str, situation: Situation) -> list[Remedy]:
     return offered
 
 
-def describe(finding: str, offered: list[Remedy], reading: Reading, *, is_run: bool) -> str:
+def describe(finding: str, offered: list[Remedy], details: Settings, *, is_run: bool) -> str:
     if finding in UNPROVEN:
         advice = "No remedy for this has proved itself in general."
         advice += " If it is the main fault, diagnose --try tests some on this run." * is_run
@@ -289,7 +315,7 @@ def describe(finding: str, offered: list[Remedy], reading: Reading, *, is_run: b
         advice = f"Train a new run with {'; or with '.join(tries)}."
     else:
         advice = _IN_GENERAL.get(finding, "This method has no further option against it.")
-    note = _NOTES.get(finding, "").format_map(reading.details)
-    if finding == "drift" and is_run:
-        note += f" In the run's folder it is {champion_path(Path(), reading.details['best_step'])}."
+    note = _NOTES.get(finding, "").format_map(details)
+    if "best_step" in details and is_run:
+        note += f" In the run's folder it is {champion_path(Path(), details['best_step'])}."
     return f"{advice} {note}".strip()

@@ -1,16 +1,18 @@
-"""Puts a diagnosis into words: how strong, still improving, held back by what, and what next."""
+"""Puts a diagnosis into words: its answers to each of a user's questions."""
 
 import dataclasses
 from collections.abc import Sequence
 
 from sparring.arena.ladder import MCTS_EXPLAINED
 from sparring.diagnose import advice
+from sparring.diagnose.attack import Attack, brief_attack
 from sparring.diagnose.branches import TriedRemedies
 from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
 from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
+from sparring.players.chances import one_ply
 from sparring.wording import share
 
 _AUTOMATIC_MINUTES = 2
@@ -31,15 +33,14 @@ def _remedies(
     return [dataclasses.replace(each, afresh=each.afresh or afresh) for each in offered]
 
 
-def plausible_remedies(
-    findings: Sequence[Finding], situation: advice.Situation
-) -> list[advice.Remedy]:
-    """For the main fault, then for the others that were found, then for any run.
+def plausible_remedies(diagnosis: Diagnosis, situation: advice.Situation) -> list[advice.Remedy]:
+    """For the main fault, then for the others that were found and for any holes, then for any run.
 
     The rest are added to the main fault's remedy, without which they might have no chance.
     """
-    found = by_cause(findings)
+    found = by_cause(diagnosis.findings)
     names = [each.name for each in found if each is found[0] or each.name not in SELF_PLAY]
+    names += [advice.BEATEN] * bool(diagnosis.attack and diagnosis.attack.succeeds)
     listed = [r for name in (*names, advice.PLATEAU) for r in _remedies(name, found, situation)]
     if found and (own := len(found[0].remedies)):
         listed[own:] = map(listed[0].along_with, listed[own:])
@@ -80,7 +81,16 @@ def _progress(trend: Trend) -> str:
     )
 
 
-def _cause(findings: Sequence[Finding], trend: Trend) -> tuple[str, str]:
+def _holes(attack: Attack | None, commands: Commands | None) -> str:
+    if attack is None:
+        return "It was not attacked. For that, use sparring exploit."
+    if not attack.succeeds:
+        return f"Not by a brief attack. {attack.in_words()} A longer one may do better."
+    words = f"Yes, without search. {attack.in_words()} Search hides many such holes."
+    return f"{words} To see the lines: {commands.exploit()}" if commands else words
+
+
+def _cause(findings: Sequence[Finding], trend: Trend, attack: Attack | None) -> tuple[str, str]:
     """In a sentence, and in full."""
     found, doubtful = by_cause(findings), by_cause(findings, None)
     if found:
@@ -89,6 +99,8 @@ def _cause(findings: Sequence[Finding], trend: Trend) -> tuple[str, str]:
         return words, words + f" Also, {'; and '.join(rest)}." * bool(rest)
     proviso = f", though {len(doubtful)} could not be ruled out" * bool(doubtful)
     words = f"No fault was found{proviso}."
+    if attack and attack.succeeds:
+        words = f"Its training shows no fault{proviso}. But a brief attack finds how to beat it."
     if trend.has_learned is False or trend.state == WORSE:
         words = "None of the findings explains that."
     elif trend.has_learned is None:
@@ -132,8 +144,10 @@ def _next_step(
 
 
 def conclude(replay: Replay, findings: tuple[Finding, ...], commands: Commands | None) -> Diagnosis:
-    trend, worded = measure_trend(replay), replay.history.worded
-    (strength, in_full), (cause, causes) = _strength(replay, trend), _cause(findings, trend)
+    history, trend, worded = replay.history, measure_trend(replay), replay.history.worded
+    model = history.model if one_ply(replay.latest) is replay.latest else None
+    attack = brief_attack(replay, model(replay.steps[-1])) if model else None
+    (strength, in_full), (cause, causes) = _strength(replay, trend), _cause(findings, trend, attack)
     progress, found = _progress(trend), by_cause(findings)
     if any(finding.name == "collapse" and finding.details["ties"] > 0.5 for finding in found):
         progress = "The run has nothing left of what it may have learned."
@@ -142,7 +156,14 @@ def conclude(replay: Replay, findings: tuple[Finding, ...], commands: Commands |
         run=commands.run.path if commands else None,
         conclusion=worded(f"{strength} {progress} {cause}"),
         findings=findings,
-        answers=Answers(worded(in_full), f"{progress} {trend.evidence}", worded(causes), next_step),
+        answers=Answers(
+            strength=worded(in_full),
+            holes=_holes(attack, commands),
+            progress=f"{progress} {trend.evidence}",
+            cause=worded(causes),
+            next_step=next_step,
+        ),
+        attack=attack,
         cause=found[0].name if found else None,
         strength=replay.outside_opponent.ladder,
         trend=trend,

@@ -9,6 +9,7 @@ from sparring.arena.match import MatchResult, Pairs
 from sparring.arena.round_robin import Meeting, round_robin
 from sparring.diagnose.advice import RATE, Remedy, Settings, typed
 from sparring.diagnose.allowance import MAX_SECONDS
+from sparring.diagnose.attack import Attack, brief_attack
 from sparring.diagnose.commands import Commands, changed
 from sparring.diagnose.replay import Replay
 from sparring.errors import InputError, check_positive
@@ -46,6 +47,8 @@ class Branch:
     """Trains this branch as a run."""
     all_settings: Settings
     """Those of that command, as keywords of `train`."""
+    attacks: tuple[Attack, Attack] | None = None
+    """For a league: a brief attack on this branch, and one on the branch with no change."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +67,16 @@ class TriedRemedies:
 
 
 @dataclass(frozen=True)
-class _Grown:
+class Grown:
     remedy: Remedy
     settings: Settings
     afresh: bool
     steps: int
-    player: Player
+    model: Model
+
+    @property
+    def player(self) -> Player:
+        return model_player(self.model)
 
 
 def branch_seconds(run: Run, asked: float | None) -> float:
@@ -78,12 +85,11 @@ def branch_seconds(run: Run, asked: float | None) -> float:
     return float(f"{np.clip(run.metrics['cpu_seconds'][-1], _LEAST_SECONDS, _MOST_SECONDS):.2g}")
 
 
-def _champion(learner: Learner, state: State) -> Player:
-    task = learner.task
-    return model_player(Model(task.game, task.architecture, learner.champion(state)))
+def _champion(learner: Learner, state: State) -> Model:
+    return Model(learner.task.game, learner.task.architecture, learner.champion(state))
 
 
-def _unchanged(commands: Commands, new_learner: NewLearner, seconds: float) -> tuple[Player, int]:
+def _unchanged(commands: Commands, new_learner: NewLearner, seconds: float) -> tuple[Model, int]:
     run = commands.run
     if (checkpoint := read_checkpoint(run.path)) is None:
         raise InputError(f"{run.path} has no checkpoint, so it cannot be branched")
@@ -98,7 +104,7 @@ def _from_champion(commands: Commands, settings: Settings, changes: Settings) ->
     return kept | {"start": str(commands.run.path)}
 
 
-def _grow(commands: Commands, remedy: Remedy, new_learner: NewLearner, seconds: float) -> _Grown:
+def grow(commands: Commands, remedy: Remedy, new_learner: NewLearner, seconds: float) -> Grown:
     """A branch is a new run, whose learning rate falls from its first value to the end."""
     afresh, settings = remedy.afresh, changed(commands.run.settings, remedy) | {"start": None}
     if "trace_decay" in settings:
@@ -118,7 +124,12 @@ def _grow(commands: Commands, remedy: Remedy, new_learner: NewLearner, seconds: 
     steps, _ = train_for(learner, state, seconds, rate_at=lambda done: rate * (1 - 0.95 * done))
     if rate:
         settings[RATE] = falling(rate, steps)
-    return _Grown(remedy, settings, afresh, steps, _champion(learner, state))
+    return Grown(remedy, settings, afresh, steps, _champion(learner, state))
+
+
+def _attacks(replay: Replay, mended: Model, unchanged: Model) -> tuple[Attack, Attack] | None:
+    first, second = brief_attack(replay, mended), brief_attack(replay, unchanged)
+    return (first, second) if first and second else None
 
 
 def _conclusion(best: Branch, again: MatchResult, tried: int, seconds: float) -> str:
@@ -145,13 +156,14 @@ def try_on_branches(
     for done, remedy in enumerate(remedies, 1):
         progress(done, len(remedies) + 2, f"training with {typed(remedy.settings)}")
         try:
-            grown.append(_grow(commands, remedy, new_learner, seconds))
+            grown.append(grow(commands, remedy, new_learner, seconds))
         except InputError:
             continue  # its weights overflowed, or the model is over the limit
     if not grown:
         return TriedRemedies(seconds, steps, (), None, None, "This method has no remedy to try.")
     progress(len(remedies) + 1, len(remedies) + 2, "comparing the branches")
-    players, variant = [unchanged, *(each.player for each in grown)], replay.comparing
+    players = [model_player(unchanged), *(each.player for each in grown)]
+    variant = replay.as_played
     pairs = int(np.clip(seconds / 6 / replay.seconds_a_pair, _LEAST_PAIRS, _PAIRS))
 
     def play(meetings: list[Meeting]) -> Iterator[Pairs]:
@@ -174,11 +186,17 @@ def try_on_branches(
             against_all=float(scores[number]),
             command=commands.new_run(one.settings, one.steps, advised=shown),
             all_settings=one.settings,
+            attacks=_attacks(replay, one.model, unchanged) if "league" in shown else None,
         )
         branches.append(branch)
     again = replay.match(
-        players[order[0]], unchanged, 2 * pairs, replay.key("winner"), variant
+        players[order[0]], players[0], 2 * pairs, replay.key("winner"), variant
     ).result()
     conclusion = _conclusion(branches[0], again, len(branches), seconds)
+    for mended, usual in (branch.attacks for branch in branches if branch.attacks):
+        conclusion += (
+            f" A new brief attack scores {mended.result.score:.0%} against the league's branch, "
+            f"and {usual.result.score:.0%} against the unchanged one."
+        )
     winner = branches[0] if again.interval[0] > 0.5 else None
     return TriedRemedies(seconds, steps, tuple(branches), winner, again, conclusion)

@@ -101,6 +101,10 @@ class Commands:
         options = typed({"minutes": f"{minutes:g}", "out": self._free_folder()})
         return f"{shell_command(['sparring', 'train', self.game])} {options}"
 
+    def exploit(self) -> str:
+        words = ["sparring", "exploit", self.game, str(self.run.path)]
+        return shell_command([*words, "--out", f"{self.run.path}-attack"])
+
     def trying(self) -> str:
         game = ["--game", self.game] * self.needs_game
         return shell_command(["sparring", "diagnose", str(self.run.path), *game, "--try"])

@@ -7,6 +7,7 @@ from typing import Any
 
 from sparring.arena.ladder import LadderStrength
 from sparring.diagnose import advice
+from sparring.diagnose.attack import Attack
 from sparring.diagnose.branches import TriedRemedies
 from sparring.diagnose.detectors import DETECTORS, SELF_PLAY
 from sparring.diagnose.finding import CannotTell, DoesNotApply, Reading
@@ -51,9 +52,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Answers:
-    """To a user's four questions, in words."""
+    """To a user's questions, in words."""
 
     strength: str
+    holes: str
     progress: str
     cause: str
     next_step: str
@@ -71,6 +73,8 @@ class Diagnosis(Tabular):
     """The name of the finding to mend first."""
     strength: LadderStrength | None = None
     trend: Trend | None = None
+    attack: Attack | None = None
+    """None too if no attack could be made."""
     command: str | None = None
     """What to run next."""
     tried: TriedRemedies | None = None
@@ -116,17 +120,24 @@ def _finding(name: str, replay: Replay, situation: advice.Situation) -> Finding:
     except CannotTell as obstacle:
         obstacle.reason, obstacle.advice = map(history.worded, (obstacle.reason, obstacle.advice))
         return unmeasured(name, obstacle)
-    offered = []
-    if reading.detected:
+    measured = vars(replace(reading, evidence=history.worded(reading.evidence)))
+    return as_found(
+        Finding(name, applies=True, advice="", remedies=(), **measured), replay, situation
+    )
+
+
+def as_found(finding: Finding, replay: Replay, situation: advice.Situation) -> Finding:
+    """With the advice that its verdict calls for."""
+    name, history, offered = finding.name, replay.history, []
+    if finding.detected:
         offered = advice.remedies(name, situation)[:_MOST_REMEDIES] * (name not in advice.UNPROVEN)
-        words = advice.describe(name, offered, reading, is_run=history.is_run)
-    elif reading.detected is None:
+        words = advice.describe(name, offered, finding.details, is_run=history.is_run)
+    elif finding.detected is None:
         words = "A longer run, or more --games or --seconds in the diagnosis, may settle it."
     else:
         words = "Nothing to change."
-    measured = vars(replace(reading, evidence=history.worded(reading.evidence)))
     remedies = tuple(remedy.settings for remedy in offered)
-    return Finding(name, applies=True, advice=history.worded(words), remedies=remedies, **measured)
+    return replace(finding, advice=history.worded(words), remedies=remedies)
 
 
 def _unless_mimicked(finding: Finding, found: set[str]) -> Finding:

@@ -1,5 +1,6 @@
-"""The steps of a diagnosis, in order: replay, examine, conclude, and try the remedies."""
+"""The steps of a diagnosis, in order: replay, examine, confirm, conclude, and try the remedies."""
 
+import contextlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from sparring.diagnose.allowance import DEFAULT_SECONDS, MAX_SECONDS, Allowance
 from sparring.diagnose.answers import conclude, plausible_remedies, with_trial
 from sparring.diagnose.branches import NewLearner, branch_seconds, try_on_branches
 from sparring.diagnose.commands import Commands
+from sparring.diagnose.confirmation import confirmed, is_short
 from sparring.diagnose.detectors import DETECTORS
 from sparring.diagnose.diagnosis import Diagnosis, Finding, examine, unmeasured
 from sparring.diagnose.finding import CannotTell
@@ -35,8 +37,8 @@ class Subject:
     """Or why the champions cannot play."""
     typed_game: str = ""
     method_defaults: Callable[[Domain], dict[str, Any]] = lambda game: {}
-    branch_learners: Callable[[Replay, int], NewLearner] | None = None
-    """Takes the seed too. It refuses a run that cannot be branched."""
+    branch_learners: Callable[[Replay, int, int], NewLearner] | None = None
+    """Takes the seed and the workers too. It refuses a run that cannot be branched."""
 
 
 def _replay(
@@ -95,12 +97,19 @@ def diagnose_subject(
         with engines_running(*history.engines):
             return conclude(replay, examine(replay, Situation({}), progress=progress), None)
     assert subject.branch_learners
-    new_learner = subject.branch_learners(replay, seed) if try_seconds else None
+    new_learner = subject.branch_learners(replay, seed, replay.workers) if try_seconds else None
     situation = _situation(subject, replay)
     commands = Commands(run, subject.typed_game, bool(history.game.source), situation)
-    diagnosis = conclude(replay, examine(replay, situation, progress=progress), commands)
+    for_trials = None
+    with contextlib.suppress(InputError):  # the findings then stand as they are
+        for_trials = subject.branch_learners(replay, seed, 1) if situation.rates else None
+    replay.has_trials = bool(for_trials and situation.larger and is_short(replay))
+    findings = examine(replay, situation, progress=progress)
+    if for_trials:
+        findings = confirmed(findings, replay, commands, for_trials, progress)
+    diagnosis = conclude(replay, findings, commands)
     if not (new_learner and try_seconds):
         return diagnosis
-    remedies = plausible_remedies(diagnosis.findings, situation)
+    remedies = plausible_remedies(diagnosis, situation)
     tried = try_on_branches(replay, commands, remedies, new_learner, try_seconds, progress)
     return with_trial(diagnosis, tried)

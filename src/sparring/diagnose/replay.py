@@ -27,6 +27,7 @@ from sparring.models.model import Model
 from sparring.players import random as random_player
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
+from sparring.wording import counted
 
 Meeting = tuple[int, int]
 """The steps of two champions. Results are seen from the first."""
@@ -57,13 +58,18 @@ class SelfPlayMatch:
 
 
 class Choice(NamedTuple):
-    """A position, and its moves that neither end the game nor differ in who moves next."""
+    """A position, and its moves that play on. If possible, all have one side to move."""
 
     position: Position
     children: Positions
 
 
 class Replay:
+    real = Variant()
+    """The game from its own start, with no random moves."""
+    has_trials = False
+    """Whether the run is short, and can be trained again to test a finding."""
+
     def __init__(
         self,
         history: History,
@@ -80,7 +86,7 @@ class Replay:
         self.late = late_rows(self.steps)
         """The rows of `steps` that are judged."""
         self.variant = history.variant or with_noise(self.game, Variant())
-        self._seed, self._wanted_pairs, self._keeps_pairs = seed, pairs, keeps_pairs
+        self._seed, self.wanted_pairs, self._keeps_pairs = seed, pairs, keeps_pairs
 
     @cached_property
     def latest(self) -> Player:
@@ -95,11 +101,11 @@ class Replay:
     @cached_property
     def pairs(self) -> int:
         if self._keeps_pairs:
-            return self._wanted_pairs
+            return self.wanted_pairs
         field = min(FIELD, len(self.steps))
         matches = field * (field + 8) // 2 + _OTHER_MATCHES * field // FIELD + 20
         return self.allowance.count(
-            self._wanted_pairs, _MATCHES_SHARE, matches * self.seconds_a_pair
+            self.wanted_pairs, _MATCHES_SHARE, matches * self.seconds_a_pair
         )
 
     @property
@@ -172,7 +178,7 @@ class Replay:
     @cached_property
     def choices(self) -> list[Choice]:
         """A sample from the latest champion's games against itself, with some random moves."""
-        game, key, found = self.board_game, self.key("choices"), []
+        game, key, found, mixed = self.board_game, self.key("choices"), [], []
         games = self.watch(self.latest, self.latest, min(40, 2 * self.pairs), key, self.noisy)
         turns = [turn for one in games for turn in zip(one.positions, one.rolls, strict=False)]
         for index in np.random.default_rng(key).permutation(len(turns))[:_MOST_TURNS]:
@@ -183,13 +189,15 @@ class Replay:
             children = children[points == UNFINISHED]
             if len(children) and len(alike := children[children[:, -1] == children[0, -1]]) > 1:
                 found.append(Choice(position, alike))
-        if not found:
+            elif len(children) > 1:
+                mixed.append(Choice(position, children))
+        if not found + mixed:
             raise DoesNotApply("the games had no choice between moves that play on")
-        return found
+        return found or mixed
 
     @cached_property
     def outside_opponent(self) -> OutsideOpponent:
-        key, pairs = self.key("yardstick"), self._wanted_pairs
+        key, pairs = self.key("yardstick"), self.wanted_pairs
         return OutsideOpponent(self.history, pairs, self.allowance, key, self.workers)
 
     @cached_property
@@ -212,6 +220,23 @@ class Replay:
             )
         )
         return join_pairs(whole).result(), join_pairs(late).result()
+
+    @cached_property
+    def against_halfway(self) -> dict[int, MatchResult]:
+        """By their steps, champions along the run against those from halfway, `as_played`."""
+        halfway, results = self.history.stretch(0.5), {}
+        marks = [self.history.stretch(share)[0] for share in (0, 0.25, 0.75)]
+        for step, pairs in [*((step, 2) for step in marks), (self.steps[-1], 10)]:
+            meetings = [(step, other) for other in halfway]
+            count = pairs * self.pairs // len(halfway) + 1
+            played = self.meet(meetings, count, f"halfway {step}", self.as_played)
+            results[step] = join_pairs(played).result()
+        return results
+
+    @cached_property
+    def against_random(self) -> Pairs:
+        key = self.key("against random")
+        return self.match(self.latest, self.random, 10 * self.pairs, key, self.real)
 
     def _against_predecessors(self, rows: list[int], purpose: str) -> list[SelfPlayMatch]:
         meetings = [(self.steps[row], self.steps[row - 1]) for row in rows]
@@ -249,11 +274,16 @@ class Replay:
         return dataclasses.replace(self.variant, epsilon=max(NOISE, self.variant.epsilon))
 
     @cached_property
-    def comparing(self) -> Variant:
-        """Where players that trained in different ways meet: from openings that favour neither."""
+    def as_played(self) -> Variant:
+        """The game as it is really played, but for the few moves that keep games from repeating."""
         if not isinstance(self.game, Game) or self.game.rules.max_rolls > 1:
-            return Variant()
-        return Variant(epsilon=0.02, random_plies=survey(self.game).opening_plies)
+            return self.real
+        return Variant(random_plies=survey(self.game).opening_plies)
+
+    @property
+    def as_played_note(self) -> str:
+        plies = self.as_played.random_plies
+        return f"that open with {counted(plies, 'random move')}" if plies else "from the real start"
 
     @cached_property
     def measuring(self) -> Variant:
@@ -274,7 +304,8 @@ class Replay:
 
     @property
     def measuring_note(self) -> str:
-        trained_with = self.history.variant.epsilon if self.history.variant else 0
-        if self.measuring.epsilon == trained_with:
+        if not (epsilon := self.measuring.epsilon):
             return ""
-        return f" To keep those games from repeating, {NOISE:.0%} of their moves were random."
+        if self.history.variant and epsilon == self.history.variant.epsilon:
+            return f" As in training, {epsilon:.0%} of the moves in those games were random."
+        return f" To keep those games from repeating, {epsilon:.0%} of their moves were random."

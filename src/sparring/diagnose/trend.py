@@ -28,6 +28,9 @@ class Trend:
     """Whether the champions' games against each other tell another story than the yardstick."""
     against_first: MatchResult
     against_halfway: MatchResult
+    """The latest champion against those from halfway, as the game is really played."""
+    along: tuple[ChampionResult, ...]
+    """The same for champions along the run."""
     yardstick: str
     """The name of the outside opponent."""
     marks: tuple[ChampionResult, ...]
@@ -54,7 +57,8 @@ def _gain(later: ChampionResult, earlier: ChampionResult) -> Interval:
 
 
 def measure_trend(replay: Replay) -> Trend:
-    (whole, late), rival = replay.gains, replay.outside_opponent
+    (whole, in_training), rival = replay.gains, replay.outside_opponent
+    late = replay.against_halfway[replay.steps[-1]]
     marks, name = rival.marks, rival.name
     low, high = late.interval
     inside = _state((low - 0.5, high - 0.5), AHEAD - 0.5, FLAT - 0.5)
@@ -63,10 +67,17 @@ def measure_trend(replay: Replay) -> Trend:
         share(marks[at].result.score, marks[at].result.interval) for at in (0, 0.5, 1)
     )
     evidence = (
-        f"The latest champions score {share(late.score, late.interval)} against those from "
-        f"halfway, in {late.games:,} games, and {share(whole.score, whole.interval)} against the "
-        f"first.{replay.measuring_note} Against {name}, the run went from {first} at the start to "
-        f"{middle} halfway and {last} at the end, the last in {marks[1].result.games:,} games."
+        f"The latest champion scores {share(late.score, late.interval)} against those from "
+        f"halfway, in {late.games:,} games {replay.as_played_note}."
+    )
+    if inside != IMPROVING and in_training.interval[0] > max(AHEAD, high):
+        score = share(in_training.score, in_training.interval)
+        evidence += (
+            f" Only in games like its training does it score {score}.{replay.measuring_note}"
+        )
+    evidence += (
+        f" Against {name}, the run went from {first} at the start to {middle} halfway and {last} "
+        f"at the end, the last in {marks[1].result.games:,} games."
     )
     if marks[0.5].step == marks[0].step:
         evidence += " The first half has no other champion, so the first stands in for halfway."
@@ -89,6 +100,7 @@ def measure_trend(replay: Replay) -> Trend:
     has_learned = above(whole.interval, LEARNED)
     if _gain(marks[1], marks[0])[0] > 2 * _OUTSIDE_FLAT:
         has_learned = True
-    along = tuple({mark.step: mark for mark in marks.values()}.values())
+    distinct = tuple({mark.step: mark for mark in marks.values()}.values())
+    along = tuple(ChampionResult(*each) for each in sorted(replay.against_halfway.items()))
     evidence = replay.history.worded(evidence)
-    return Trend(state, has_learned, disagree, whole, late, name, along, evidence)
+    return Trend(state, has_learned, disagree, whole, late, along, name, distinct, evidence)

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from sparring.kernel.compile import inline, kernel
-from sparring.kernel.memory import carve, sparse_zeros
-from sparring.kernel.types import FloatRows, Floats, Indices, Ints, Positions, Scratch
+from sparring.kernel.memory import aligned_zeros, carve, sparse_zeros
+from sparring.kernel.types import FloatRows, Floats, Ints, Positions, Scratch
 from sparring.learn.trainer import Trainer
+from sparring.models.first_layer import padded
 from sparring.models.kinds.ntuple import NTuple, TrainableTuples
 from sparring.models.trainable import Trainable
 from sparring.models.tuple_indices import phase_offset
@@ -36,20 +37,11 @@ class _NotingTuples(TrainableTuples):
 
 class _SplitTrainer(Trainer):
     model: _NotingTuples
+    spare: FloatRows
+    """A row for each part to work in."""
 
     def parts(self, threads: int) -> int:
         return len(self.model.bounds) - 1
-
-
-@inline
-def _sum(weights: Floats, places: Indices, first: int, last: int) -> float:
-    even = odd = np.float32(0)
-    for unit in range(np.uint64(first + 1), np.uint64(last), np.uint64(2)):
-        even += weights[np.uint32(places[unit - np.uint64(1)])]
-        odd += weights[np.uint32(places[unit])]
-    if (last - first) & 1:
-        even += weights[np.uint32(places[np.uint64(last - 1)])]
-    return even + odd  # type: ignore[return-value]
 
 
 @kernel
@@ -65,7 +57,9 @@ def _note_steps(
             places[unit] = selected[unit] + offset
         output = np.float32(0)
         for part in range(len(model.bounds) - 1):
-            own = _sum(model.parameters, places, model.bounds[part], model.bounds[part + 1])
+            own = np.float32(0)
+            for place in places[model.bounds[part] : model.bounds[part + 1]]:
+                own += model.parameters[np.uint32(place)]
             note[_PART_SUMS + part], output = own, output + own
         note[_STEP], note[_OUTPUT] = slopes[index, 0], output
         words[0] += _WEIGHTS + indexer.placements
@@ -83,15 +77,21 @@ def _step(trainer: _SplitTrainer, rate: float, step: int, part: int, parts: int)
     model, weights = trainer.model, trainer.model.parameters
     first, last, count = model.bounds[part], model.bounds[part + 1], model.indexer.placements
     scale, each = np.float32(count / (last - first)), np.float32(rate / count)
+    before = trainer.spare[part]
     for notes in trainer.gradients:
         words = notes.view(np.int32)
         for start in range(1, words[0], _WEIGHTS + count):
             note, places = notes[start:], words[start + _WEIGHTS :]
-            moved = scale * (_sum(weights, places, first, last) - note[_PART_SUMS + part])
+            own, now = places[first:last], np.float32(0)
+            for unit in range(len(own)):
+                before[unit] = weights[np.uint32(own[unit])]
+                now += before[unit]
+            moved = scale * (now - note[_PART_SUMS + part])
             removed = _squashed(note[_OUTPUT] + moved) - _squashed(note[_OUTPUT])
             change = note[_STEP] - each * removed
-            for unit in range(np.uint64(first), np.uint64(last)):
-                weights[np.uint32(places[unit])] += change
+            # A weight that several placements read moves once, or the step would overshoot.
+            for unit in range(len(own)):
+                weights[np.uint32(own[unit])] = before[unit] + change
 
 
 @kernel
@@ -124,4 +124,5 @@ def split_trainer(model: Trainable, architecture: NTuple, *, games: int, plies: 
         gradients=sparse_zeros((shares, room), np.float32),
         averages=np.zeros((2, 0), np.float32),
         weight_decay=0,
+        spare=aligned_zeros((PARTS, padded(architecture.indexer.placements)), np.float32),
     )

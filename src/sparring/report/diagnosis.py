@@ -10,12 +10,16 @@ from sparring.wording import capitalised
 
 QUESTIONS = (
     "How strong is it?",
+    "Can it be beaten?",
     "Is it still improving?",
     "What holds it back?",
     "What should I run next?",
 )
 _PLAIN_NUMBERS = ("cycling", "rate-too-low", "one-seat")
-_UNDER_THE_LIMIT = ("narrowing", "stall", "too-little-exploration", "hidden-by-search")
+_UNDER_THE_LIMIT = (
+    "narrowing", "stall", "too-little-exploration", "hidden-by-search", "loses-to-random",
+    "worse-than-halfway",
+)  # fmt: skip
 
 
 def terms(diagnosis: Diagnosis) -> str:
@@ -30,7 +34,8 @@ def _evidence(finding: Finding) -> str:
     value, limit = finding.value, finding.threshold
     is_under = finding.name in _UNDER_THE_LIMIT
     # The value of too-short is a score, with an interval, only where no rate is falling.
-    is_other_measure = finding.name == "too-short" and finding.interval
+    is_other_measure = bool(finding.name == "too-short" and finding.interval)
+    is_other_measure |= "trial_seconds" in finding.details
     if value is None or limit is None or (value < limit) == is_under or is_other_measure:
         return capitalised(finding.evidence.removeprefix("This does not apply: "))
     number = ("{:.2f}" if finding.name in _PLAIN_NUMBERS else "{:.0%}").format

@@ -1,6 +1,6 @@
-"""The report of one run, whatever its learner: four questions, each with its evidence."""
+"""The report of one run, whatever its learner: some questions, each with its evidence."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -49,35 +49,30 @@ def _logged_strength(run: Run) -> Plot:
     draw_band(axes, *(run.metrics[name][rated] for name in columns))  # type: ignore[arg-type]
     axes.set_ylim(bottom=0)
     caption = (
-        f"As measured during training. Each point is {run.metrics['score_games'][0]:,.0f} games "
+        f"Training's own rough check. Each point is {run.metrics['score_games'][0]:,.0f} games "
         f"against {benchmark}, which play no part in learning. The band is the 95% interval."
     )
     return Plot("strength", figure, caption)
 
 
-def _progress(history: History, trend: Trend, findings: Mapping[str, Finding]) -> Plot:
+def _progress(history: History, trend: Trend) -> Plot:
+    """Both lines that the answer rests on."""
     figure, (axes,) = new_figure(history.unit if history.is_run else "checkpoint", "score")
     figure.set_figheight(3.2)
-    results = [mark.result for mark in trend.marks]
-    low, high = np.transpose([result.interval for result in results])
-    steps, scores = [mark.step for mark in trend.marks], [result.score for result in results]
-    draw_band(axes, steps, scores, low, high, f"against {trend.yardstick}")
-    caption = "The band is the 95% interval."
-    if field := findings["drift"].details:
-        label = history.worded("against all its champions")
-        axes.plot(field["steps"], field["field_scores"], marker="o", markersize=4, label=label)
-        caption += history.worded(
-            " The orange line is each champion's mean score against the rest."
-        )
+    lines = {history.worded("against its halfway champions"): trend.along}
+    for label, marks in (lines | {f"against {trend.yardstick}": trend.marks}).items():
+        low, high = np.transpose([mark.result.interval for mark in marks])
+        steps, scores = [mark.step for mark in marks], [mark.result.score for mark in marks]
+        draw_band(axes, steps, scores, low, high, label)
     draw_level(axes, 0.5)
     axes.set_ylim(-0.02, 1.02)
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     figure.legend(frameon=False, loc="outside upper right", ncols=2)
-    return Plot(
-        "champions",
-        figure,
-        f"A run that still improves has lines that rise at the right. {caption}",
+    caption = (
+        "A run still improves if the first line ends clearly above 50%, or if the second rises in "
+        "the later half. A line near 100% has no room left to rise. The bands are 95% intervals."
     )
+    return Plot("champions", figure, caption)
 
 
 def _examples(finding: Finding, game: Game, board: Board | None) -> Iterator[Diagram]:
@@ -106,21 +101,19 @@ def _fault(finding: Finding, history: History, board: Board | None) -> Section:
     return Section(f"{capitalised(meaning)} ({finding.name})", parts, is_minor=True)
 
 
-def _answers(
-    run: Run | None, history: History, diagnosis: Diagnosis, board: Board | None
-) -> Iterator[Section]:
-    answers, findings = diagnosis.answers, {each.name: each for each in diagnosis.findings}
+def _answers(history: History, diagnosis: Diagnosis, board: Board | None) -> Iterator[Section]:
+    answers, (strength, holes, progress, cause, next_step) = diagnosis.answers, QUESTIONS
     assert answers and diagnosis.trend
-    logged: list[Part] = [describe_strength(run), _logged_strength(run)] if run else []
-    yield Section(QUESTIONS[0], [answers.strength, terms(diagnosis), *logged])
-    yield Section(QUESTIONS[1], [answers.progress, _progress(history, diagnosis.trend, findings)])
-    yield Section(QUESTIONS[2], [answers.cause])
+    yield Section(strength, [answers.strength, terms(diagnosis)])
+    yield Section(holes, [answers.holes])
+    yield Section(progress, [answers.progress, _progress(history, diagnosis.trend)])
+    yield Section(cause, [answers.cause])
     yield from (_fault(finding, history, board) for finding in by_cause(diagnosis.findings))
-    heading = f"The {'other ' * bool(diagnosis.cause)}faults that were looked for"
-    yield Section(heading, [findings_table(diagnosis, history)], is_minor=True)
     command = [Command(diagnosis.command)] if diagnosis.command else []
     trial = [branches_table(tried)] if (tried := diagnosis.tried) and tried.branches else []
-    yield Section(QUESTIONS[3], [answers.next_step, *command, *trial])
+    yield Section(next_step, [answers.next_step, *command, *trial])
+    heading = f"The {'other ' * bool(diagnosis.cause)}faults that were looked for"
+    yield Section(heading, [findings_table(diagnosis, history)])
 
 
 def _log_plot(log: Metrics, column: str, number: int, unit: str) -> Plot:
@@ -135,12 +128,13 @@ def _log_plot(log: Metrics, column: str, number: int, unit: str) -> Plot:
     return Plot(column[:80] if is_free else f"column-{number}", figure, caption)
 
 
-def _log(log: Metrics, unit: str, skipped: tuple[str, ...]) -> list[Section]:
+def _log(
+    log: Metrics, unit: str, skipped: tuple[str, ...], first: Sequence[Part] = ()
+) -> list[Section]:
     # Stable-Baselines3 logs its clocks first, and they say least about learning.
     columns = sorted((name for name in log if name not in skipped), key=lambda n: n[:5] == "time/")
-    parts: list[Part] = [
-        _log_plot(log, name, n, unit) for n, name in enumerate(columns[:_MOST_COLUMNS])
-    ]
+    parts = [*first]
+    parts += [_log_plot(log, name, n, unit) for n, name in enumerate(columns[:_MOST_COLUMNS])]
     if rest := columns[_MOST_COLUMNS:]:
         parts.append(
             f"Only {_MOST_COLUMNS} columns are drawn, which leaves out: {', '.join(rest)}."
@@ -167,13 +161,14 @@ def run_report(
     run: Run | None, history: History | None, diagnosis: Diagnosis, board: Board | None
 ) -> Report:
     """Without a `history` the champions could not play, and only the run's log is shown."""
-    sections = list(_answers(run, history, diagnosis, board)) if history else []
+    sections = list(_answers(history, diagnosis, board)) if history else []
     if run is None:
         assert history
         title = f"Diagnosis of {len(history.steps)} checkpoints playing {history.game.name}"
         return Report(title, diagnosis.conclusion, sections + _log(history.log, "step", ("step",)))
     if history is None:
         sections.append(Section(QUESTIONS[0], [describe_strength(run), _logged_strength(run)]))
-    sections += [*_log(run.metrics, run.unit, COMMON_COLUMNS), _settings(run)]
+    rough = [_logged_strength(run)] if history else []
+    sections += [*_log(run.metrics, run.unit, COMMON_COLUMNS, rough), _settings(run)]
     title = f"Diagnosis of the run “{run.path.resolve().name}”: learning {run.game['name']}"
     return Report(title, diagnosis.conclusion, sections)

@@ -17,9 +17,11 @@ from sparring.diagnose.detectors import (
     one_seat,
     rate_too_high,
     rate_too_low,
+    real_play,
     stall,
     too_short,
     turn_taking,
+    unfinished_wins,
 )
 from sparring.diagnose.finding import Reading
 from sparring.diagnose.replay import Replay
@@ -129,6 +131,20 @@ DETECTORS = SELF_PLAY | {
         "the player is strong in only one seat",
         "gap between moving first and second, in log-odds",
     ),
+    "unfinished-wins": Detector(
+        unfinished_wins.detect, "the player does not finish won games", "won games that are drawn"
+    ),
+    "loses-to-random": Detector(
+        real_play.loses_to_random,
+        "the player is worse than random moves",
+        "score against random",
+    ),
+    "worse-than-halfway": Detector(
+        real_play.worse_than_halfway,
+        "the latest champion is weaker than those from halfway",
+        "score against them, as the game is really played",
+        2,
+    ),
 }
 CAUSES_FIRST = (
     "disengagement",
@@ -139,6 +155,7 @@ CAUSES_FIRST = (
     "too-little-capacity",
     "rate-too-low",
     "collapse",
+    "unfinished-wins",
     "narrowing",
     "turn-taking",
     "draws",
@@ -146,6 +163,8 @@ CAUSES_FIRST = (
     "drift",
     "hidden-by-search",
     "one-seat",
+    "loses-to-random",
+    "worse-than-halfway",
     "missed-tactics",
 )
 """Each can bring about the signs of those after it, so it is the one to mend first."""

@@ -31,7 +31,7 @@ STRONGER = 0.55
 """The larger probe's score against the other, when each plays by its values."""
 _LITTLE_EXPLAINED = 0.25
 GAMES, _LEAST_GAMES, _TEST_GAMES, _BATCH = 16_000, 1000, 2000, 5
-_ADAM_RATE, _TRACE_DECAY, _SHARE, _PARTS = 0.004, 0.7, 0.35, 20
+_ADAM_RATE, _TRACE_DECAY, _SHARE, _PARTS = 0.004, 0.7, 0.25, 20
 
 
 def _larger(replay: Replay, own: Evaluator) -> Evaluator:
@@ -106,6 +106,11 @@ def _explained(model: Model, games: list[Trajectory], parts: Ints) -> Doubles:
 def detect(replay: Replay) -> Reading:
     latest, own = replay.learnt_model(replay.steps[-1])
     larger, champion = _larger(replay, own), model_player(latest)
+    if replay.has_trials:
+        return Reading(
+            None,
+            "In a run this short, only a trial judges the size, once surer faults are ruled out.",
+        )
     # Each probe plays the games and learns from them.
     games = replay.allowance.count(GAMES, _SHARE, 2 * replay.seconds_a_pair, 1)
     if games < _LEAST_GAMES:

@@ -20,6 +20,8 @@ THRESHOLD = 0.6
 """In log-odds: between equally rated champions, a typical result of 65–35."""
 LOST, FEW_UPSETS = 0.4, 0.05
 _FIELDS = 400
+_OLDER_NEEDED = 0.2
+"""Early champions of a gradient learner may go in circles without harm to the later ones."""
 
 
 def _power(payoffs: Doubles) -> Doubles:
@@ -71,4 +73,9 @@ def judge(tournament: Tournament, key: int) -> Reading:
 
 def detect(replay: Replay) -> Reading:
     reading = judge(replay.tournament, replay.key("transitive fields"))
+    mixture = reading.details["nash_mixture"]
+    older = sum(mixture[: len(mixture) // 2])
+    if reading.detected and "learning_rate" in replay.history.log and older < _OLDER_NEEDED:
+        evidence = f"{reading.evidence} So the run has left those circles behind."
+        reading = dataclasses.replace(reading, detected=False, evidence=evidence)
     return dataclasses.replace(reading, evidence=reading.evidence + replay.measuring_note)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from sparring.arena.game_loop import Variant
 from sparring.arena.match import Pairs
 from sparring.diagnose.finding import Reading, above
 from sparring.diagnose.replay import Replay
@@ -18,8 +17,7 @@ def _drawn(played: Pairs) -> float:
 
 def _room_to_improve(replay: Replay) -> str:
     """Perfect players may draw too, but a game that they draw they never lose."""
-    latest, key = replay.latest, replay.key("against random")
-    result = replay.match(latest, replay.random, 10 * replay.pairs, key, Variant()).result()
+    result = replay.against_random.result()
     meaning = "the draws are not perfect play" if result.losses else "this may be perfect play"
     return (
         f" The latest champion loses {result.losses:,} of {result.games:,} games to random, so "

@@ -12,7 +12,7 @@ from sparring.games.encoding import Viewpoint
 from sparring.games.game import Game
 from sparring.learn.methods.td import DISCOUNT
 from sparring.learn.self_play.batches import game_bytes
-from sparring.learn.self_play.learner import LAG
+from sparring.learn.self_play.learner import LAG, SHORT_LAG
 from sparring.models.architecture import Evaluator, make_architecture
 from sparring.models.kinds.mlp import Network
 from sparring.models.kinds.ntuple import NTuple
@@ -30,7 +30,7 @@ _MOST_PHASES, _ADAM_STEPS, _FALL = 6, 40_000, 40
 _TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE = 1.0, 0.003, 0.002
 _REPLAY = 100_000
 _ROUNDS, _LONGEST_LAG, _ROUND_BYTES = 5000, 20_000, 1 << 30
-_SPLIT_FROM, _SPLIT_BATCH = 6, 100
+_SPLIT_FROM, _SPLIT_BATCH = 6, 40
 """Fewer workers leave one time enough to learn all that they play, by plain SGD."""
 _BY_SEAT = "-by-seat"
 
@@ -78,7 +78,7 @@ class Recipe:
         batch = max(min(200, games // _ADAM_STEPS), 2.5 * self.workers, 10) // 10 * 10
         is_tuples = self.model["model"] == "ntuple"
         is_split = is_tuples and self.workers >= _SPLIT_FROM and "predict" not in self.model
-        batch = max(batch, _SPLIT_BATCH) if is_split else batch
+        batch = _SPLIT_BATCH if is_split else batch
         return (
             {
                 **self.model,
@@ -106,7 +106,9 @@ class Recipe:
         if workers == 1 and not least_lag:
             return self
         fits = _ROUND_BYTES // game_bytes(game.rules, explores=True, needs_findings=False)
-        lag = float(f"{max(LAG, 4 * workers, games / _ROUNDS, least_lag):.1g}")
+        is_varied = self.random_opening or game.rules.max_rolls > 1
+        usual = max(LAG, games / _ROUNDS) if is_varied else SHORT_LAG
+        lag = float(f"{max(usual, 4 * workers, least_lag):.2g}")
         return dataclasses.replace(self, workers=workers, lag=min(int(lag), fits, _LONGEST_LAG))
 
     def as_attacker(self) -> Self:

@@ -7,7 +7,6 @@ from pydantic import Field
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.learn.self_play.learner import (
-    SEARCH_LAG,
     SelfPlayLearner,
     SelfPlaySettings,
     board_game,
@@ -26,7 +25,7 @@ _DEFAULT_GAMES = 50_000
 
 
 class AlphaZeroSettings(SelfPlaySettings):
-    needs_findings, usual_lag = True, SEARCH_LAG
+    needs_findings = True
 
     model: str | None = Field(None, description="A kind that can have a policy. Default: mlp.")
     hidden: Counts | None = Field(

@@ -1,27 +1,32 @@
 """TD(λ) by self-play, as in Tesauro's TD-Gammon."""
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
+from sparring.arena.game_loop import BoardLoop, Variant, make_loop
 from sparring.arena.play import list_games, watch_games
 from sparring.errors import InputError
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.random import draws
 from sparring.kernel.types import Floats, Positions
-from sparring.learn.learner import State
+from sparring.learn.learner import State, Task
+from sparring.learn.self_play.batches import Opponent
 from sparring.learn.self_play.comparisons import comparisons
+from sparring.learn.self_play.league import League
 from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
 from sparring.learn.self_play.replay import MAX_REPLAY, new_replay
 from sparring.learn.self_play.schedule import Schedule, falling
 from sparring.learn.self_play.targets import MAX_BATCH_BYTES, Targets
 from sparring.learn.self_play.td_targets import TDTargets, td_targets
 from sparring.learn.self_play.teacher import as_teacher
-from sparring.learn.settings import Count, Counts, Name
+from sparring.learn.settings import Count, Counts, Name, Settings
 from sparring.learn.split_sgd import note_bytes, split_trainer
 from sparring.learn.trainer import Trainer, new_trainer
 from sparring.models.architecture import Architecture, Evaluator, evaluator_class
@@ -42,6 +47,7 @@ from sparring.search.tactics import find_tactics
 
 _DEFAULT_GAMES = 200_000
 _ADAM_RATE, DISCOUNT = 0.003, 0.995
+_ATTACK_ADAM_RATE, _ATTACK_EPSILON = 0.001, 0.08
 _REVIVAL_POSITIONS = 20_000
 
 
@@ -102,6 +108,11 @@ class TDSettings(SelfPlaySettings):
     opponent: Name | None = Field(
         None, description="Learn to beat this fixed player, in place of self-play."
     )
+    league: int = Field(
+        0, ge=0, le=10**9,
+        description="After each so many games, train an attacker against the champion. Half of "
+        "the games are then against such attackers and past champions.",
+    )  # fmt: skip
     screen: Name | None = Field(
         None, description="A run of `distil`. Self-play scores only the moves that it ranks high."
     )
@@ -171,6 +182,8 @@ class TDSettings(SelfPlaySettings):
                 "against an opponent td learns only from its own moves, at one ply: "
                 "it takes no teacher, solve, captures or depth"
             )
+        if self.league and (self.opponent or self.teacher):
+            raise InputError("a league brings its own opponents, and takes no other and no teacher")
         optimizer = self.optimizer or architecture.optimizer
         if optimizer == "split-sgd":
             self._check_split(board_game(game), architecture)
@@ -201,6 +214,30 @@ class TD(SelfPlayLearner):
     default_steps = _DEFAULT_GAMES
     settings_class = TDSettings
     settings: TDSettings
+    _league: League | None = None
+
+    def new_opponent(self, loop: BoardLoop) -> Opponent | None:
+        if not (settings := self.settings).league:
+            return super().new_opponent(loop)
+        attacker = Attacker(self.task, settings)
+        self._league = League(self.task, settings.league, settings.batch, attacker.against)
+        # An attacker knows lines from the real start.
+        real = replace(loop, spares_b=True, random_opening=0)
+        return Opponent(player=self._league.agent, loop=real, every=2)
+
+    def advance(self, state: State, steps: range) -> int:
+        if self._league is None:
+            return super().advance(state, steps)
+        games = 0
+        for turn in self._league.turns(steps):
+            self._league.seat_opponent(state, turn.start)
+            games += super().advance(state, turn) + self._league.recruit(state, turn.stop)
+        return games
+
+    def champion(self, state: State) -> Floats:
+        if self._league:
+            self._league.seat_opponent(state, int(state["games"][0]))
+        return super().champion(state)
 
     def new_player(self, scorer: Scorer) -> CompiledPlayer:
         own, depth = self._screened(scorer), self.settings.depth
@@ -269,7 +306,7 @@ class TD(SelfPlayLearner):
         if self.settings.revive and isinstance(architecture, Network):
             weights, generator = state["weights"], self.task.generator("revival")
             state["weights"] = architecture.revived(weights, self._met(weights), generator)
-        return state
+        return state | self._league.start(state["weights"]) if self._league else state
 
     def _met(self, weights: Floats) -> Positions:
         """Positions from the self-play of a model with these weights."""
@@ -281,6 +318,34 @@ class TD(SelfPlayLearner):
             if len(positions) >= _REVIVAL_POSITIONS:
                 break
         return np.array(positions)
+
+
+class Attacker:
+    """Learns to beat a model of the task's architecture, starting from that model's own weights."""
+
+    def __init__(self, task: Task, own: Settings | None = None) -> None:
+        """`own` are the settings that the model was trained with. Its target is kept."""
+        architecture = task.architecture
+        self._victim = model_player(Model(task.game, architecture, task.initial_weights()))
+        assert isinstance(architecture, Evaluator)
+        rate = _ATTACK_ADAM_RATE if architecture.optimizer == "adam" else architecture.sgd_rate
+        kept = own.model_dump(include={"predict", "margin", "discount"}) if own else {}
+        settings = TDSettings(
+            opponent="victim", lag=0, learning_rate=str(rate), epsilon=_ATTACK_EPSILON, **kept
+        )
+        loop = make_loop(task.game, Variant(epsilon=_ATTACK_EPSILON))
+        self._learner = TD(replace(task, loop=loop, opponent=self._victim, helpers={}), settings)
+
+    def stages(self, weights: Floats, games: range, count: int) -> Iterator[Floats]:
+        """Its weights after each of so many parts of the `games`."""
+        self._victim.agent.load(self._victim.agent, weights)
+        state = self._learner.start() | {"weights": weights.copy()}
+        for first, last in itertools.pairwise(np.linspace(games.start, games.stop, count + 1)):
+            self._learner.advance(state, range(int(first), int(last)))
+            yield state["weights"].copy()
+
+    def against(self, weights: Floats, games: range) -> Floats:
+        return next(self.stages(weights, games, 1))
 
 
 LEARNER = TD

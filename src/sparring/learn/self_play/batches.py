@@ -38,6 +38,15 @@ class Copy(Struct):
     player: CompiledPlayer
 
 
+class Opponent(Struct):
+    """A fixed player that the learner meets, in either seat in turn."""
+
+    player: CompiledPlayer
+    loop: BoardLoop
+    every: int = 1
+    """It plays one pair of games in so many, and the rest are self-play. With 0 it plays none."""
+
+
 class _Order(NamedTuple):
     weights: Floats
     delivery: Delivery
@@ -47,8 +56,7 @@ class Work(Struct):
     loop: BoardLoop
     even: Copy
     odd: Copy
-    opponent: CompiledPlayer
-    has_opponent: bool
+    opponent: Opponent
     trainer: Trainer
     targets: Targets
     played: Trajectories
@@ -74,8 +82,9 @@ def do_job(
     kind, step, first, count, row, is_odd = stage[0]
     copy = work.odd if is_odd else work.even
     if kind == _PLAY:
-        key, seat = draw(work.key, first + job), (first + job) % 2 * work.has_opponent
-        other = work.opponent if work.has_opponent else copy.player
+        key, seat, other = draw(work.key, first + job), 0, copy.player
+        if work.opponent.every and (first + job) // 2 % work.opponent.every == 0:
+            loop, seat, other = work.opponent.loop, (first + job) % 2, work.opponent.player
         loop.play(loop, copy.player, other, seat, key, ANY_OPENING, played, row + job, scratch)
     elif kind == _REVIEW and job < count:
         targets.review(targets, played, row + job, scratch)
@@ -127,7 +136,7 @@ class SelfPlay:
 
     def __init__(
         self, loop: BoardLoop, copies: Sequence[Copy], trainer: Trainer, targets: Targets, *,
-        size: int, key: int, lag: int = 0, workers: int = 1, opponent: CompiledPlayer | None = None,
+        size: int, key: int, lag: int = 0, workers: int = 1, opponent: Opponent | None = None,
     ) -> None:  # fmt: skip
         explores = bool(loop.epsilon or loop.random_plies or loop.random_opening)
         room = game_bytes(loop.rules, explores=explores, needs_findings=targets.needs_findings)
@@ -141,9 +150,9 @@ class SelfPlay:
         )
         """The latest round of each copy."""
         self.work = Work(
-            loop=loop, even=copies[0], odd=copies[-1], opponent=opponent or copies[0].player,
-            has_opponent=bool(opponent), trainer=trainer, targets=targets, played=self.played,
-            key=key, size=size,
+            loop=loop, even=copies[0], odd=copies[-1], trainer=trainer, targets=targets,
+            opponent=opponent or Opponent(player=copies[0].player, loop=loop, every=0),
+            played=self.played, key=key, size=size,
         )  # fmt: skip
         self._team, self._orders = TeamSize(min(workers, size)), dict[int, _Order]()
         compile_now(_serve)

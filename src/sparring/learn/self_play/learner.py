@@ -14,7 +14,7 @@ from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.types import Floats
 from sparring.learn.learner import Learner, State, Task
-from sparring.learn.self_play.batches import Copy, SelfPlay, game_bytes
+from sparring.learn.self_play.batches import Copy, Opponent, SelfPlay, game_bytes
 from sparring.learn.self_play.schedule import Curve, Schedule
 from sparring.learn.self_play.targets import Targets
 from sparring.learn.settings import Settings
@@ -25,8 +25,12 @@ from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 from sparring.wording import counted
 
-LAG, SEARCH_LAG = 250, 64
-"""A learner whose targets come from the search that played suffers more from a lag."""
+LAG, SHORT_LAG = 250, 64
+"""Frozen weights repeat one opening unless something varies it, and a search's targets go stale.
+
+In those cases a longer lag than the short one costs strength.
+"""
+_VARIED_PLIES = 4
 _ROUND_BYTES = 192 << 20
 _COPIES = ("even_weights", "odd_weights")
 
@@ -34,7 +38,6 @@ _COPIES = ("even_weights", "odd_weights")
 class SelfPlaySettings(Settings):
     kept = Settings.kept | {"lag": 0}
     needs_findings: ClassVar[bool] = False
-    usual_lag: ClassVar[int] = LAG
 
     learning_rate: Schedule | None = None
     trace_decay: Schedule = Field("0.7", description="λ: a number, or GAMES:VALUE points.")
@@ -42,7 +45,8 @@ class SelfPlaySettings(Settings):
     lag: int | None = Field(
         None, ge=0, le=10**6,
         description="Play so many games ahead of learning, so that no worker waits. With 0 each "
-        f"batch is played by the latest weights. Default: {LAG}, or {SEARCH_LAG} for alphazero.",
+        f"batch is played by the latest weights. "
+        f"Default: {SHORT_LAG}, or {LAG} for td with dice or random openings.",
     )  # fmt: skip
     random_opening: int = Field(
         0, ge=0, le=10**6, description="Open each game with up to so many random moves."
@@ -60,8 +64,12 @@ class SelfPlaySettings(Settings):
     def completed(self, game: Domain, architecture: Architecture) -> Self:
         if self.lag is not None:
             return self
-        fits = self.longest_lag(board_game(game), _ROUND_BYTES)
-        return self.model_copy(update={"lag": min(self.usual_lag, fits) * (fits >= self.batch)})
+        game = board_game(game)
+        is_varied = game.rules.max_rolls > 1 and self.frozen_dice is None
+        is_varied |= max(self.random_plies, self.random_opening) >= _VARIED_PLIES
+        usual = LAG if is_varied and not self.needs_findings else SHORT_LAG
+        fits = self.longest_lag(game, _ROUND_BYTES)
+        return self.model_copy(update={"lag": min(usual, fits) * (fits >= self.batch)})
 
 
 def board_game(game: Domain) -> Game:
@@ -92,12 +100,11 @@ class SelfPlayLearner(Learner):
         targets = self.new_targets(self._trainer.model)
         self._copies = {name: task.architecture.new_trainable() for name in _COPIES if settings.lag}
         copies = [*self._copies.values()] or [model]
-        opponent = task.opponent.agent if task.opponent else None
-        variant = settings.model_dump(include={"random_opening", "burst"})
+        loop = replace(task.loop, **settings.model_dump(include={"random_opening", "burst"}))
         # Threads would only fight over Python's lock.
         workers = 1 if board_game(task.game).is_interpreted else task.workers
         self.self_play = SelfPlay(
-            replace(task.loop, spares_b=bool(opponent), **variant),
+            loop,
             [Copy(model=each, player=self.new_player(each.scorer)) for each in copies],
             self._trainer,
             targets,
@@ -105,7 +112,7 @@ class SelfPlayLearner(Learner):
             key=task.key("games"),
             lag=settings.lag or 0,
             workers=workers,
-            opponent=opponent,
+            opponent=self.new_opponent(loop),
         )
         self._memory = targets.memory()
 
@@ -115,6 +122,12 @@ class SelfPlayLearner(Learner):
 
     @abstractmethod
     def new_targets(self, model: Trainable) -> Targets: ...
+
+    def new_opponent(self, loop: BoardLoop) -> Opponent | None:
+        """`loop` is that of self-play. An opponent is spared its random moves."""
+        if (fixed := self.task.opponent) is None:
+            return None
+        return Opponent(player=fixed.agent, loop=replace(loop, spares_b=True))
 
     def new_trainer(self, model: Trainable) -> Trainer:
         return new_trainer(model, "adam", games=self.settings.batch)

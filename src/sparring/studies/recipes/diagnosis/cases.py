@@ -14,6 +14,8 @@ from sparring.catalog.tasks import plan_task
 from sparring.games.game import Game
 from sparring.learn.automatic.recipe import first_recipes
 from sparring.learn.self_play.schedule import Curve, falling
+from sparring.models.architecture import Evaluator
+from sparring.runs.folder import Run
 
 HEALTHY = "healthy"
 LENGTHS = {
@@ -25,9 +27,12 @@ LENGTHS = {
     "backgammon": 8_000,
     "breakthrough": 20_000,
     "checkers": 6_000,
+    "pig": 40_000,
+    "smugglers": 20_000,
+    "minichess": 8_000,
 }
 """The games of a healthy `td` run, which take it two to four seconds."""
-UNSEEN = ("breakthrough", "checkers")
+UNSEEN = ("smugglers", "minichess")
 """These played no part in setting the detectors' limits."""
 LEARNERS = ("td", "automatic", "alphazero")
 _ALPHAZERO_GAMES, _ALPHAZERO_SLOWER = ("connect_four", "kalah", "hex", "breakthrough"), 8
@@ -105,8 +110,24 @@ def _faults(
         return "too-short", f"1/{shorter:g} of the games", {"games": round(games / shorter)}
 
     yield from (too_high, too_low, too_small, too_short)
-    if game.rules.max_rolls == 1 and healthy.method == "td":
+    if not game.dice_explore and healthy.method == "td":
         yield too_narrow
+
+
+def remedies_for(game: Game, case: Case, run: Run) -> dict[str, dict[str, Any]]:
+    """The change of settings that would answer each ordinary finding."""
+    rate, model = (
+        float(Curve(case.settings["learning_rate"]).at(0)),
+        run.champion(game).architecture,
+    )
+    assert isinstance(model, Evaluator)
+    remedies = {
+        "rate-too-high": {"learning_rate": str(rate / 3)},
+        "rate-too-low": {"learning_rate": str(min(1, 3 * rate))},
+        "too-little-capacity": model.larger(game),
+        "too-little-exploration": {"epsilon": max(0.1, 2 * run.settings["epsilon"])},
+    }
+    return {name: changes for name, changes in remedies.items() if changes}
 
 
 def draw_family(game: Game, name: str, seed: int) -> Family:

@@ -4,6 +4,9 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from sparring.api.diagnose import diagnose_run
 from sparring.api.match import match
@@ -12,9 +15,19 @@ from sparring.catalog.games import builtin_games, load_board_game
 from sparring.diagnose.advice import typed
 from sparring.diagnose.branches import TriedRemedies
 from sparring.games.game import Game
+from sparring.learn.self_play.schedule import Curve, falling
+from sparring.learn.training import TrainResult
 from sparring.progress import Progress
+from sparring.runs.folder import open_run
 from sparring.studies.examples import example_game
-from sparring.studies.recipes.diagnosis.cases import LENGTHS, Case, Family, draw_family
+from sparring.studies.recipes.diagnosis.cases import (
+    HEALTHY,
+    LENGTHS,
+    Case,
+    Family,
+    draw_family,
+    remedies_for,
+)
 from sparring.studies.reproduce import Request
 
 CLEARLY_WEAKER = 0.45
@@ -32,7 +45,7 @@ class Plan:
     """For a diagnosis, if not the default."""
 
 
-FULL = Plan(tuple(LENGTHS), families=40)
+FULL = Plan(tuple(LENGTHS), families=33)
 QUICK = Plan(("connect_four", "kalah"), families=2, try_seconds=0.5)
 
 
@@ -44,10 +57,17 @@ class Outcome:
     """None for the healthy run itself."""
     cause: str | None
     found: tuple[str, ...]
+    is_tried: bool
     remedy: str | None
-    """The one that `--try` picked, if it was asked and anything helped."""
+    """The one that `--try` picked, if anything helped."""
     cure: MatchResult | None
     """That remedy's run against the unchanged one, both trained again."""
+    improvements: tuple[str, ...] = ()
+    """For a run with no fault built in: the findings whose remedies clearly improve it."""
+
+    @property
+    def is_healthy(self) -> bool:
+        return self.case.fault == HEALTHY and not self.improvements
 
     @property
     def is_weaker(self) -> bool:
@@ -90,6 +110,26 @@ class _Twins:
             self._train(case, shutil.copytree(run, unchanged), tried.unchanged_steps)
             return _duel(self._game, changed, unchanged, self._seed("cure's games"))
 
+    def _remedied(self, case: Case, changes: dict[str, Any], games: int, out: Path) -> TrainResult:
+        settings = case.settings | changes
+        first = float(Curve(settings["learning_rate"]).at(0))
+        settings.update(learning_rate=falling(first, games), sample_every=10**9, games=games)
+        seed = self._seed("remedies")
+        return self._request.train(self._game, case.method, out=out, seed=seed, **settings)
+
+    def _improvements(self, case: Case, run: Path) -> tuple[str, ...]:
+        """Each remedy trains a new run, with another seed, for as much CPU time as this took."""
+        opened, found, few = open_run(run), [], case.games // 10
+        seconds = np.interp(few, opened.metrics["games"], opened.metrics["cpu_seconds"])
+        for name, changes in remedies_for(self._game, case, opened).items():
+            with tempfile.TemporaryDirectory() as scratch:
+                slower = self._remedied(case, changes, few, Path(scratch, "pace")).cpu_seconds
+                games = round(case.games * seconds / slower)
+                remedied = self._remedied(case, changes, games, Path(scratch, "run")).run
+                duel = _duel(self._game, remedied, run, self._seed("remedies' games"))
+            found += [name] * (duel.interval[0] > 1 - CLEARLY_WEAKER)
+        return tuple(found)
+
     def outcomes(self, progress: Progress) -> list[Outcome]:
         family, outcomes, runs = self._family, [], list[Path]()
         cases = (family.healthy, *family.faulty)
@@ -99,12 +139,13 @@ class _Twins:
             runs.append(run := self._train(case, self._request.out / "runs" / name))
             result = _duel(self._game, run, runs[0], self._seed("twins")) if done else None
             is_weaker = result is not None and result.interval[1] < CLEARLY_WEAKER
+            is_tried = is_weaker and done == 1  # --try takes longer than all the rest
             diagnosis = diagnose_run(
                 run,
                 game=self._game,
                 seconds=self._plan.seconds,
-                try_remedies=is_weaker,
-                try_seconds=self._plan.try_seconds if is_weaker else None,
+                try_remedies=is_tried,
+                try_seconds=self._plan.try_seconds if is_tried else None,
                 seed=self._seed("diagnose"),
                 workers=1,
             )
@@ -112,7 +153,12 @@ class _Twins:
             remedy, cure = None, None
             if (tried := diagnosis.tried) and tried.winner:
                 remedy, cure = typed(tried.winner.settings), self._cure(case, run, tried)
-            outcomes.append(Outcome(family, case, result, diagnosis.cause, found, remedy, cure))
+            better = () if done else self._improvements(case, run)
+            outcomes.append(
+                Outcome(
+                    family, case, result, diagnosis.cause, found, is_tried, remedy, cure, better
+                )
+            )
         return outcomes
 
 

@@ -13,6 +13,7 @@ from sparring.studies.reproduce import Findings
 from sparring.wording import share
 
 _NONE, _MILD = "none", "a fault, but not clearly weaker"
+_IMPROVABLE = "no fault built in, but a remedy improves it"
 
 
 def _rate(hits: Sequence[bool]) -> str:
@@ -23,12 +24,14 @@ def _rate(hits: Sequence[bool]) -> str:
 
 
 def _group(outcome: Outcome) -> str:
+    if outcome.improvements:
+        return _IMPROVABLE
     return outcome.case.fault if outcome.is_weaker or outcome.case.fault == HEALTHY else _MILD
 
 
 def _confusion(outcomes: Sequence[Outcome]) -> Table:
     counts = Counter((_group(outcome), outcome.cause or _NONE) for outcome in outcomes)
-    order = (*CAUSES_FIRST, _NONE, _MILD, HEALTHY)
+    order = (*CAUSES_FIRST, _NONE, _MILD, _IMPROVABLE, HEALTHY)
     built, named = (sorted(set(each), key=order.index) for each in zip(*counts, strict=True))
     return Table(
         ("The run has", *named),
@@ -39,10 +42,10 @@ def _confusion(outcomes: Sequence[Outcome]) -> Table:
 
 def _tallies(outcomes: Sequence[Outcome]) -> list[str]:
     weaker = [outcome for outcome in outcomes if outcome.is_weaker]
-    cures = [outcome.cure for outcome in weaker]
+    cures = [outcome.cure for outcome in weaker if outcome.is_tried]
     return [
         _rate([outcome.cause == outcome.case.fault for outcome in weaker]),
-        _rate([bool(outcome.found) for outcome in outcomes if outcome.case.fault == HEALTHY]),
+        _rate([bool(outcome.found) for outcome in outcomes if outcome.is_healthy]),
         _rate([cure is not None and cure.score > 0.5 for cure in cures]),
         _rate([cure is not None and cure.interval[0] > 0.5 for cure in cures]),
         _rate([cure is not None and cure.interval[1] < 0.5 for cure in cures]),
@@ -78,6 +81,7 @@ def _row(outcome: Outcome) -> dict[str, Any]:
         "size": outcome.case.size,
         "against_twin": outcome.against_twin and outcome.against_twin.score,
         "clearly_weaker": outcome.is_weaker,
+        "improved_by": outcome.improvements,
         "cause": outcome.cause,
         "found": outcome.found,
         "remedy": outcome.remedy,
@@ -114,11 +118,13 @@ def summarise(plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
     )
     budget = f"{plan.try_seconds:g} CPU seconds" if plan.try_seconds else "its default time"
     method = (
-        f"There are {len(outcomes)} runs. Each healthy one has twins with the same seed and one "
-        f"fault of a random size. A twin is clearly weaker if its 95% interval against the healthy "
-        f"run, in {GAMES:,} games, is under {CLEARLY_WEAKER:.0%}. For those, --try gives each "
-        f"branch {budget}. Its winner is then trained again with another seed, "
-        f"and plays {GAMES:,} fresh games against the run that went on unchanged for as long."
+        f"There are {len(outcomes)} runs. Each usual one has twins with the same seed and one "
+        f"fault of a random size. A twin is clearly weaker if its 95% interval against the usual "
+        f"run, in {GAMES:,} games, is under {CLEARLY_WEAKER:.0%}. The usual run is healthy unless "
+        "another rate, a larger model or more exploration is as clearly better at equal CPU time. "
+        f"For the first twin of each, if it is clearly weaker, --try gives each branch {budget}. "
+        f"Its winner is then trained again with another seed, and plays {GAMES:,} fresh games "
+        "against the run that went on unchanged for as long."
     )
     summary = _confusion(outcomes)
     sections = [
