@@ -34,24 +34,27 @@ class Kernel(CPUDispatcher):
     """A function with the one signature that its annotations give, compiled at first use."""
 
     remake: Callable[[], Any] | None = None
+    _address = 0
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions={"nopython": True, "nogil": True, **options})
         self._cache = KernelCache(function, options)
 
-    @global_compiler_lock
     def compiled(self) -> Any:
         """Numba's compile result, from the disk cache where possible."""
-        if not self.overloads:
-            with collection_paused():
-                self.compile(signature_of(self.py_func))
-            self.disable_compile()
+        if self._can_compile:
+            with global_compiler_lock, collection_paused():
+                if not self.overloads:
+                    self.compile(signature_of(self.py_func))
+                    self.disable_compile()
         return next(iter(self.overloads.values()))
 
     def address(self) -> int:
         """Where the machine code starts; it follows Numba's own calling convention."""
-        result = self.compiled()
-        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+        if not self._address:
+            result = self.compiled()
+            self._address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+        return self._address
 
     def __reduce__(self) -> Any:
         """By its name, as a function is pickled; a closure, by the call that makes it."""

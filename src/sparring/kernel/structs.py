@@ -95,12 +95,10 @@ class Struct:
     def _pack(self, name: str, kind: Any) -> list[int]:
         value = getattr(self, name)
         if isinstance(kind, templates.Signature):
-            fits, given = False, value.compiled().signature
-            if given.return_type == kind.return_type and len(given.args) == len(kind.args):
-                fits = all(map(self._stands_for, given.args, kind.args))
             words = [value.address()]
+            fits = _fits(self.pointer_type.name, name, value.compiled().signature)
         elif isinstance(kind, types.Array):
-            fits = (value.dtype.name, value.ndim) == (kind.dtype.name, kind.ndim)
+            fits = (value.dtype, value.ndim) == (_dtype(kind.dtype.name), kind.ndim)
             fits, words = fits and value.flags.c_contiguous, [value.ctypes.data, *value.shape]
         elif isinstance(kind, StructPointer):
             fits, words = isinstance(value, _CLASSES[kind.name]), [value.address]
@@ -111,13 +109,26 @@ class Struct:
             raise TypeError(f"{type(self).__name__}.{name} must be {kind}, not {value!r}")
         return words
 
-    def _stands_for(self, given: Any, declared: Any) -> bool:
-        if declared == Struct.pointer_type:
-            return isinstance(given, StructPointer) and isinstance(self, _CLASSES[given.name])
-        return bool(given == declared)
-
 
 _CLASSES[Struct.pointer_type.name] = Struct
+_dtype = functools.cache(np.dtype)
+
+
+@functools.cache
+def _fits(struct: str, field: str, given: Any) -> bool:
+    """Whether a kernel with the `given` signature may stand in that field."""
+
+    def stands_for(own: Any, wanted: Any) -> bool:
+        if wanted == Struct.pointer_type:
+            return isinstance(own, StructPointer) and issubclass(
+                _CLASSES[struct], _CLASSES[own.name]
+            )
+        return bool(own == wanted)
+
+    _, declared = _fields(struct)[field]
+    shapes = [(each.return_type, len(each.args)) for each in (given, declared)]
+    return shapes[0] == shapes[1] and all(map(stands_for, given.args, declared.args))
+
 
 Holder = Annotated[Any, Struct.pointer_type]
 """In a kernel field's parameters: the struct that holds it, taken as that struct's own class."""

@@ -35,6 +35,8 @@ class Level(NamedTuple):
 
 
 _PLAYOUTS = ((24, 0.5), (80, 0.3), (260, 0.15), (900, 0.05), (3200, 0.0))
+_PLAYOUTS_WITH_DICE = ((130, 0.3), (360, 0.12), (1000, 0.05), (2800, 0.02), (8000, 0.0))
+"""Luck drowns the small gaps between moves, so under a hundred playouts tell next to nothing."""
 _MODEL = ((3, 1.0), (10, 0.66), (28, 0.44), (80, 0.26), (130, 0.0))
 _MODEL_WITH_DICE = ((1, 2.0), (1, 0.75), (1, 0.46), (1, 0.21), (130, 0.0))
 """A small tree gains nothing there, since it has to try every roll."""
@@ -94,9 +96,10 @@ def _blur_factor(game: Game) -> float:
 def level_search(player: Player, level: str) -> Level:
     """What `player` does at `level`. A model that search does not fully trust needs playouts."""
     tree, rung = _tree(player, 1), LEVELS.index(level)
+    has_dice = tree.game.rules.max_rolls > 1
     if tree.searches.calibration(is_timed=False).trust < 1:
-        return Level(*_PLAYOUTS[rung])
-    if tree.game.rules.max_rolls > 1:
+        return Level(*(_PLAYOUTS_WITH_DICE if has_dice else _PLAYOUTS)[rung])
+    if has_dice:
         return Level(*_MODEL_WITH_DICE[rung])
     simulations, blur = _MODEL[rung]
     return Level(simulations, round(blur * _blur_factor(tree.game), 2))

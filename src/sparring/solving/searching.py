@@ -1,5 +1,6 @@
 """Narrows the bounds on a position's value, by putting one question after another to the search."""
 
+import functools
 import math
 import time
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from sparring.solving.proof_search import (
 from sparring.solving.table import copy_entries, entry_bytes, new_table
 
 _GROWTH, _FEWEST_BUCKETS, _MOST_BUCKETS = 4, 1024, 1 << 29
+_no_guide = functools.cache(blank_scorer)
 
 
 @dataclass
@@ -91,7 +93,7 @@ class Searches:
                 drawn=self.drawn,
                 table=self._table,
                 history=self._history,
-                guide=self.guide or blank_scorer(),
+                guide=self.guide or _no_guide(),
                 is_guided=self.guide is not None,
                 attack=attack,
             )

@@ -2,6 +2,8 @@
 const TEMPERATURE = 0.3;
 /** The share of the prior that all moves get alike, so that the model can rule none out. */
 const EVEN_PRIOR = 0.15;
+/** Kept in hand from a time limit, since the browser may pause to collect garbage. */
+const PAUSE_MS = 8;
 
 /**
  * Monte Carlo tree search that the model guides (PUCT), with proven results backed up.
@@ -184,7 +186,7 @@ function bestMove(rules, board, player, options = {}) {
   }
   const line = [...past, [board, player]].map(([each, mover]) => keyOf(flatten(each), mover));
   // Some of the time is kept back, since the garbage collector may pause the last simulation.
-  const search = new Search(rules, line, random, started + 0.85 * milliseconds - 2);
+  const search = new Search(rules, line, random, started + Math.max(0.85 * milliseconds - PAUSE_MS, milliseconds / 4));
   const root = { board: copy(board), player, roll, points: null, visits: 0, value: 0 };
   const moves = search.run(root, simulations ?? LEVELS[level].simulations);
   const blurred = moves.map(({ worth, points }) => worth + (points ? 0 : LEVELS[level].blur * random()));
