@@ -38,7 +38,7 @@ def _evidence(finding: Finding) -> str:
     is_other_measure |= "trial_seconds" in finding.details
     if value is None or limit is None or (value < limit) == is_under or is_other_measure:
         return capitalised(finding.evidence.removeprefix("This does not apply: "))
-    number = ("{:.2f}" if finding.name in _PLAIN_NUMBERS else "{:.0%}").format
+    number = ("{:z.2f}" if finding.name in _PLAIN_NUMBERS else "{:z.0%}").format
     low, high = finding.interval or (value, value)
     doubt = f" ({number(low)} to {number(high)})" * (number(low) != number(high))
     return (

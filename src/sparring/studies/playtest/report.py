@@ -15,7 +15,7 @@ _LEVELS = (
     "Each level plays itself. All but random play use the trained players. “careless” and “casual” "
     "often take a worse move for the best. “trained” does not look ahead, and the levels above it "
     "search so many nodes or plies a move. Without dice they pick among moves that are nearly as "
-    "good, so that games differ. A level that is no clearly stronger than the last is left out."
+    "good, so that games differ. A level that is not clearly stronger than the last is left out."
 )
 
 
@@ -94,9 +94,10 @@ def _details(variant: PlaytestVariant) -> Iterator[str | Table]:
     yield skill_table(variant)
     for seat, stalling in zip(("first", "second"), found.stalling, strict=True):
         if stalling.moves:
+            separator = ", " if any(" " in move for move in stalling.moves) else " "
             yield (
                 f"A game of {counted(stalling.plies, 'ply', 'plies')} that the {seat} seat "
-                f"stalled: {' '.join(stalling.moves)}{' …' * (stalling.plies > MOST_NAMED)}"
+                f"stalled: {separator.join(stalling.moves)}{' …' * (stalling.plies > MOST_NAMED)}"
             )
     twins: dict[tuple[str | None, int], list[str]] = {}
     for each in found.openings:
