@@ -70,7 +70,7 @@ def test_a_run_that_is_rated_against_a_run_plays_varied_games(rival, tmp_path):
 def test_a_run_from_before_that_goes_on_as_it_began(rival, tmp_path, monkeypatch):
     options = {"benchmark": rival, "workers": 1, "out": tmp_path, "learning_rate": 0.01}
     with monkeypatch.context() as earlier:
-        earlier.setattr("sparring.api.train.plies_for_variety", lambda *_: 0)
+        earlier.setattr("sparring.catalog.tasks.plies_for_variety", lambda *_: 0)
         sparring.train(FOUR, "td", games=20, **options)
     assert sparring.train(FOUR, "td", games=40, **options).resumed_from == 20
     metrics = sparring.open_run(tmp_path).metrics

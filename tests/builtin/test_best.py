@@ -111,7 +111,8 @@ def test_the_recipe_is_the_one_that_made_the_shipped_models(game):
         del stage["out"]
         settings = find_learner(made["method"]).settings_class.checked(stage)
         asked = settings.model_dump(mode="json", exclude_unset=True)
-        assert asked == {name: made["settings"][name] for name in asked}
+        stored = settings.as_stored(made["settings"])
+        assert asked == {name: stored[name] for name in asked}
 
 
 def test_a_recipe_chains_its_stages_picks_a_champion_and_records_no_folder(tmp_path, monkeypatch):

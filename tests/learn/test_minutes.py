@@ -12,7 +12,9 @@ from support.game_files import EXAMPLES
 import sparring
 from sparring.cli.trained import explicit_commands
 from sparring.diagnose.commands import Commands
+from sparring.diagnose.history import run_history
 from sparring.learn import training
+from sparring.learn.automatic import recipe
 from sparring.runs.writer import RunWriter
 
 FOUR = EXAMPLES / "connect_four.py"
@@ -144,3 +146,17 @@ def test_larger_patterns_take_over_the_values_of_smaller_ones(tmp_path):
             for each in (before, after)
         )
         assert np.allclose(old, new, atol=1e-4)
+
+
+def test_a_run_whose_model_grew_can_be_diagnosed(tmp_path, monkeypatch):
+    game, steps = sparring.load_game("tic-tac-toe"), []
+    for minutes, units in ((0.002, 8), (0.004, 12), (0.006, 40)):
+        monkeypatch.setattr(recipe, "_NETWORKS", ((0, (units,)),))
+        steps.append(sparring.train(game, minutes=minutes, out=tmp_path, workers=1).steps)
+    run, positions = sparring.open_run(tmp_path), game.children(game.start())
+    assert [run.champion(game, step).architecture.hidden for step in steps] == [(8,), (12,), (40,)]
+    early = run_history(run, game, None).model(steps[0])
+    assert early.architecture.hidden == (40,)
+    expected = run.champion(game, steps[0]).predict(positions)
+    assert early.predict(positions) == pytest.approx(expected, abs=1e-5)
+    assert sparring.diagnose_run(tmp_path, seconds=1, workers=1).answers

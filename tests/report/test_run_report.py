@@ -19,5 +19,6 @@ def test_a_report_is_one_file_in_which_names_stay_text(cli, tmp_path):
     sources = re.findall(r'(?:src|srcset|href)="([^,"]*)', page)
     assert sources == ["data:image/png;base64"] * 2 * len(files["figures"])
     assert "&lt;script&gt;run" in page and "<script" not in page and "<b>" not in page
-    assert f"scores {sparring.open_run(run).metrics['score'][-1]:.1%}" in page
+    assert page.index("What should I run next?") < page.index("faults that were looked for")
+    assert page.count("The champion at step") == 0  # training's rough check is no second verdict
     assert landmark_steps(sparring.open_run(run)) == [3, 30, 300]

@@ -26,6 +26,7 @@ from sparring.wording import counted
 
 DEFAULT_GAMES, MOST_PLAYOUTS = 200, 2**17
 # A level is the logarithm of a rung's playouts, to base 2.
+_TICKS = 1000
 _LONGEST_STEP = 2
 _CLEAR_LEVEL = 4
 """The rungs below it differ little, so even a weak player meets it, to show that skill counts."""
@@ -234,6 +235,7 @@ def ladder_strength(
     game = player.game
     assert isinstance(game, Game)
     loop, wanted, rivals = loop or match_loop(game), pairs_for(games), {1: PlayoutPlayer(game, 1)}
+    costs = list[float]()
 
     def meet(playouts: int, numbers: range) -> tuple[Pairs, float]:
         if playouts not in rivals:
@@ -242,8 +244,12 @@ def ladder_strength(
         started = time.perf_counter()
         pairs = play_pairs(loop, *sides, numbers, key=key, workers=workers)
         waited = (time.perf_counter() - started) * isinstance(player, PickingPlayer)
-        progress(2 * numbers.stop, 2 * wanted, f"{player.name} against {rivals[playouts].name}")
-        return pairs, max(pairs.cpu_seconds, waited)
+        costs.append(max(pairs.cpu_seconds, waited))
+        # Higher rungs cost far more, so a limit on time says more of the end than the games do.
+        done = min(1, sum(costs) / seconds) or numbers.stop / wanted
+        status = f"{player.name} against {rivals[playouts].name}"
+        progress(round(_TICKS * done), _TICKS, status)
+        return pairs, costs[-1]
 
     # No games, so that compiling is not timed.
     play_pairs(loop, player.agent, rivals[1].agent, range(0), key=key, workers=1)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from sparring.arena.game_loop import Variant
-from sparring.errors import check_count
+from sparring.errors import InputError, check_count
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.types import Doubles, Positions
@@ -75,13 +75,26 @@ class History:
         return text.replace("champion", "checkpoint").replace("Champion", "Checkpoint")
 
 
+def _in_last_shape(run: Run, game: Domain, step: int) -> Model:
+    """A champion, grown as each later stage grew its model. That leaves its values as they are."""
+    model, steps = run.champion(game, step), run.champion_steps
+    firsts = {next((n for n in steps if n > stage.begins), 0) for stage in run.stages[1:]}
+    for first in sorted(first for first in firsts if first > step):
+        own, larger = model.architecture, run.champion(game, first).architecture
+        if larger.options() != own.options():
+            if (weights := own.grow(model.weights, larger, np.random.default_rng(0))) is None:
+                raise InputError(f"the champions of {run.path} are not of one model")
+            model = Model(game, larger, weights)
+    return model
+
+
 def run_history(run: Run, game: Domain, openings: Positions | None) -> History:
     settings = run.settings
     plies, longest, simulations, depth = (
         check_count(name, settings.get(name, 0), least=0)
         for name in ("random_plies", "random_opening", "simulations", "depth")
     )
-    model = lru_cache(_CHAMPIONS_IN_MEMORY)(lambda step: run.champion(game, step))
+    model = lru_cache(_CHAMPIONS_IN_MEMORY)(partial(_in_last_shape, run, game))
 
     def with_search(step: int) -> Player:
         limit = Budget(nodes=simulations, tree=True) if simulations else depth

@@ -48,6 +48,7 @@ class Request:
         out: Path,
         seed: int,
         progress: Progress = silent,
+        label: str | None = None,
         **settings: Any,
     ) -> TrainResult:
         """As `sparring.train` on one core, but as a sweep's runs are made: here or on a cluster."""
@@ -56,7 +57,7 @@ class Request:
 
         def named(done: int, total: int, status: str) -> None:
             # Runs go side by side, so a score means nothing without its run.
-            progress(done, total, status and f"{out.name}: {status}")
+            progress(done, total, status and f"{label or out.name}: {status}")
 
         return self.runner.train(game, training, out, named)
 

@@ -63,7 +63,7 @@ def _train(
     label = "training" if is_timed else unit
     with resumable(), showing_progress(label, counts=not is_timed) as progress:
         result = train(game, method, out=out, minutes=minutes, progress=progress, **given)
-    with showing_progress("measuring") as progress:
+    with showing_progress("measuring", counts=False) as progress:
         strength = result.measure_strength(progress)
     if as_json:
         print_json(asdict(result) | {"strength": strength and asdict(strength)})

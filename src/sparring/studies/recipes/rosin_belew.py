@@ -70,6 +70,7 @@ def _learn(
         generations=plan.generations,
         seed=request.seed_for(f"train/{game.name}", index),
         progress=progress,
+        label=f"{game.name}, {name}",
         populations=2,
         sample_size=OPPONENTS - FROM_HALL * settings["hall_of_fame"],
         **({"hall_sample": FROM_HALL} if settings["hall_of_fame"] else {}),

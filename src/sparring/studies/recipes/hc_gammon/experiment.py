@@ -12,6 +12,8 @@ from sparring.runs.folder import Run, open_run
 from sparring.studies.recipes.hc_gammon.challengers import Challengers, challenge
 from sparring.studies.reproduce import Request
 
+_ANNEALING = {"adaptive": "adaptive", "fixed": "the paper's", "none": "no"}
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -71,6 +73,7 @@ def _trial(
         schedule=schedule,
         seed=seed,
         progress=progress,
+        label=f"player {number + 1} of {plan.seeds} with {_ANNEALING[schedule]} annealing",
     )
     run = open_run(folder)
     rate = partial(match, game, b="pubeval", games=plan.rating_games, workers=1)

@@ -12,6 +12,8 @@ from sparring.studies.recipes.hc_gammon.experiment import Plan, Trial
 from sparring.studies.recipes.hc_gammon.figures import Trials
 from sparring.studies.reproduce import Findings
 
+_UNTRAINED = 0.1
+"""Random moves score far less than this against PUBEVAL."""
 _WIDE = 0.2
 """An interval wider than this would hold almost any published figure."""
 
@@ -134,8 +136,9 @@ def describe(plan: Plan, trials: Trials) -> Findings:
         "the paper's fixed generations, or whenever many succeed (adaptive).",
     )
     adaptive, fixed = rows[:2]
+    answer = "Yes." if adaptive.interval[0] > _UNTRAINED else "These runs do not show that."
     conclusion = (
-        "Can a backgammon player evolve just by playing changed copies of itself? After "
+        f"Can a backgammon player evolve just by playing changed copies of itself? {answer} After "
         f"{plan.generations:,} generations of such hill-climbing, ours wins {adaptive.ours} "
         "against PUBEVAL, Gerald Tesauro's public program of moderate strength, over "
         f"{plan.seeds} seeds of {plan.rating_games:,} games each. A copy must beat the player to "
