@@ -19,10 +19,12 @@ class Row:
     theirs: float | None = None
 
 
-def rates(*works: Work, clock: Callable[[], float] = time.process_time) -> list[float]:
+def rates(
+    *works: Work, clock: Callable[[], float] = time.process_time, rounds: int = ROUNDS
+) -> list[float]:
     """The median units a second of each, after one round to warm up."""
     samples: list[list[float]] = [[] for _ in works]
-    for _ in range(ROUNDS + 1):
+    for _ in range(rounds + 1):
         for work, sample in zip(works, samples, strict=True):
             started = clock()
             sample.append(work() / (clock() - started))

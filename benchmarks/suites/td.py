@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import sparring
-from benchmarks.timing import Row, Work, rates
+from benchmarks.timing import ROUNDS, Row, Work, rates
 from sparring.catalog.learners import find_learner
 from sparring.catalog.tasks import plan_task
 from sparring.kernel.clock import nanoseconds
@@ -35,6 +35,8 @@ CASES = {
 }
 """The game, the method, its settings beside the defaults, and the games that are timed."""
 MANY_WORKERS = {"batch": 40, "lag": 250}
+_ROUNDS = 20
+"""The pace of two shared cores wanders more than that of one."""
 _LATE = 96_000
 """The games that are timed begin here, where rounds have their full length."""
 
@@ -57,11 +59,11 @@ def learning(learner, games: int, ends: list[bytes]) -> Work:
     return work
 
 
-def gain(label: str, learners: Sequence, games: int) -> list[float]:
+def gain(label: str, learners: Sequence, games: int, rounds: int = ROUNDS) -> list[float]:
     """The games a second of each, by the clock."""
     ends: list[list[bytes]] = [[] for _ in learners]
     works = [learning(each, games, own) for each, own in zip(learners, ends, strict=True)]
-    found = rates(*works, clock=time.perf_counter)
+    found = rates(*works, clock=time.perf_counter, rounds=rounds)
     if ends[0] != ends[1]:
         raise RuntimeError(f"{label}: the weights depend on who plays")
     return found
@@ -104,7 +106,7 @@ def serial_share(learner, games: int) -> float:
 def measure() -> Iterator[Row]:
     for label, (name, method, settings, games) in CASES.items():
         learners = [learner_for(name, method, settings, n) for n in (1, 2)]
-        one, two = gain(label, learners, games)
+        one, two = gain(label, learners, games, _ROUNDS)
         yield Row(f"{label}, two workers", two, "games/s", "one worker", one)
         is_tuples = learners[0].task.architecture.kind == "ntuple"
         many = settings | MANY_WORKERS | ({"optimizer": "split-sgd"} if is_tuples else {})
