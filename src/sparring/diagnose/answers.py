@@ -149,6 +149,8 @@ def conclude(replay: Replay, findings: tuple[Finding, ...], commands: Commands |
     attack = brief_attack(replay, model(replay.steps[-1])) if model else None
     (strength, in_full), (cause, causes) = _strength(replay, trend), _cause(findings, trend, attack)
     progress, found = _progress(trend), by_cause(findings)
+    if trend.state == IMPROVING and any(finding.name == "drift" for finding in found):
+        progress = "The run has gained since halfway, but by fits and starts."
     if any(finding.name == "collapse" and finding.details["ties"] > 0.5 for finding in found):
         progress = "The run has nothing left of what it may have learned."
     next_step, command = _next_step(findings, trend, commands, replay)
