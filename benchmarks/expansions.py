@@ -71,14 +71,15 @@ def _search(game, player, size: int) -> None:
 def main(file: str, run: str) -> None:
     for is_timed in (False, True):
         game, tallies = metered(file, is_timed=is_timed)
+        clock = time.perf_counter if is_timed else time.thread_time  # the meter reads the first
         player = sparring.load_player(game, f"{run}@20ms")
         for name, work, subject in (("training", _train, run), ("search", _search, player)):
             size, seconds = 1, 0.0
             work(game, subject, size)
             while seconds < SECONDS / 2:
-                size, tallies[:], started = 2 * size, 0, time.thread_time()
+                size, tallies[:], started = 2 * size, 0, clock()
                 work(game, subject, size)
-                seconds = time.thread_time() - started
+                seconds = clock() - started
             found = f"{tallies[0] / seconds:,.0f} positions a second"
             print(name, f"{tallies[1] / 1e9 / seconds:.0%} in the rules" if is_timed else found)
 

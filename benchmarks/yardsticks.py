@@ -26,6 +26,7 @@ from sparring.players.player import Player
 from sparring.statistics.intervals import rate_interval
 
 SHARED = Path(__file__).parents[2] / "shared" / "games"
+OWN = Path(__file__).parent / "games"
 MATCH_SEED, RANDOM_PLIES = 2026, 2
 GNU_GO = (
     "gtp:gnugo --mode gtp --chinese-rules --capture-all-dead --never-resign --boardsize 7 "
@@ -108,6 +109,13 @@ def _in_the_winning_seat(stick: Yardstick, game: Game, player: Player) -> str:
     return _wins(result.as_second.wins, stick.games, "in the second seat against perfect play")
 
 
+def _against_solver(stick: Yardstick, game: Game, player: Player) -> str:
+    if game.rules.max_rolls > 1:
+        return f"{sparring.exact(game, player, 'perfect').score:.2%} against perfect play, exactly"
+    result = stick.play(game, player, "perfect", games=stick.games, random_plies=RANDOM_PLIES)
+    return _scored(result, "perfect play")
+
+
 def _on_solved_positions(stick: Yardstick, game: Game, player: Player) -> str:
     return f"mistakes in {mistakes(player, every=max(1, 6000 // stick.games))}"
 
@@ -134,6 +142,10 @@ YARDSTICKS = {
     "quoridor": _shared(
         "quoridor.py:n=3,walls=1,walls2=1", _in_the_winning_seat, ("2000n",), 20, minutes=0.5
     ),
+    **{
+        name: Yardstick(str(OWN / f"{name}.py"), _against_solver, ("1",), 200, minutes=0.5)
+        for name in ("three_strikes", "fox_and_hounds")
+    },
     **{
         name: _shared(f"{name}.py", _against_twin, ("20ms",), 200, ("1000",))
         for name in ("hex", "kalah", "checkers")

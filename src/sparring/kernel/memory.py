@@ -2,6 +2,7 @@
 
 import math
 import mmap
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, TypeVarTuple
@@ -18,6 +19,7 @@ CACHE_LINE = 64
 # The system supplies only the pages that are touched, so a generous size costs nothing.
 SCRATCH_BYTES = 128 << 20
 
+_HUGE_BYTES = 4 << 20
 _per_thread = threading.local()
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
@@ -32,8 +34,9 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def sparse_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """For long rows that are seldom filled. NumPy asks for huge pages, which a touch fills."""
-    if not (size := math.prod(shape) * np.dtype(dtype).itemsize):
+    """For long rows that are seldom filled. On Linux, NumPy's huge pages would fill them."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size < _HUGE_BYTES or sys.platform != "linux":
         return np.zeros(shape, dtype)
     return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
 

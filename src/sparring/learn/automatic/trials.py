@@ -195,4 +195,8 @@ class RecipeChooser:
             self._new_learner(recipe.at_first(games), start)
         except InputError:  # `start` is as large already, or cannot grow that way
             recipe = dataclasses.replace(recipe, model=best.recipe.model)
+        if recipe.model != best.recipe.model and recipe.model["model"] == "mlp":
+            # A larger network plays fewer games, which would leave it too few batches.
+            slower = self._probe(recipe, games, start).seconds_a_ply / best.seconds_a_ply
+            games = math.ceil(games / max(1, slower))
         return self._with_epochs(recipe, games, start) if recipe.epochs else recipe, games
