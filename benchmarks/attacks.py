@@ -23,7 +23,7 @@ SMALL = {
     "tic-tac-toe": "tic-tac-toe",
     "four-4x4": f"{EXAMPLES}/connect_four.py:columns=4,rows=4",
     "kalah-3x2": f"{Path(__file__).parent}/games/kalah_sizes.py:pits=3,seeds=2",
-    "pig-20": f"{EXAMPLES}/pig.py:goal=20",
+    "pig-50": f"{EXAMPLES}/pig.py:goal=50",
     "ur-2": f"{EXAMPLES}/ur.py:pieces=2",
 }
 LARGE = {
