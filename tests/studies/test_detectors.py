@@ -8,8 +8,10 @@ def test_the_study_of_ordinary_faults_tries_remedies_on_the_weaker_runs(cli, tmp
     monkeypatch.setattr(experiment, "QUICK", plan)
     monkeypatch.setitem(drawn.LENGTHS, "connect_four", 5000)
     monkeypatch.setattr(drawn, "LEARNERS", ("automatic",))
-    result = cli("reproduce", "diagnosis", "--quick", "--out", tmp_path, "--json").json
+    result = cli("reproduce", "diagnosis", "--quick", "--seed", 4, "--out", tmp_path, "--json").json
     healthy, *faulty = result["table"]
+    # The remedies are tried on this one. Its cure is clear however few games fit in the time.
+    assert faulty[0]["size"] == "1/1,500 of the rate"
     weaker = [row for row in faulty if row["clearly_weaker"]]
     assert (healthy["fault"], len(faulty)) == ("healthy", 4) and weaker
     assert any(row["cause"] == row["fault"] for row in weaker)
