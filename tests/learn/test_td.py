@@ -37,6 +37,8 @@ QUIET = {"workers": 1, "rate_games": 2, "benchmark": "random"}
         ("backgammon", {"hidden": "128,128,33", "encoding": "raw"}),
         ("othello", {"model": "linear", "encoding": "absolute"}),
         ("othello", {"model": "linear", "discount": 0.9}),
+        (EXAMPLES / "ur.py", {"hidden": 9, "average_rolls": True}),
+        (EXAMPLES / "pig.py", {"hidden": 9, "average_rolls": True, "epsilon": 0.3}),
         ("othello", {"model": "mlp", "hidden": "3,4,5", "activation": "tanh", "optimizer": "sgd"}),
     ],
 )
@@ -213,6 +215,8 @@ def test_a_schedule_joins_its_points_however_it_is_typed():
         ("othello", ("--replay", 100), "needs the optimizer adam"),
         ("backgammon", ("--captures",), "without dice"),
         ("backgammon", ("--discount", 0.9), "predicts wins or points"),
+        ("backgammon", ("--average-rolls",), "predicts wins or points"),
+        ("othello", ("--average-rolls",), "needs dice"),
         ("backgammon", ("--margin", 2), "softens wins"),
         ("backgammon", ("--batch", 100_000), "batch must be at most"),
         *(

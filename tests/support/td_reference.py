@@ -87,6 +87,13 @@ class SlowTD:
             points = np.tanh(points / margin) if margin else np.sign(points)
         return np.array([points])
 
+    def before_the_roll(self, position):
+        best = min if position[-1] else max
+        return sum(
+            chance * best(self.value(child)[0] for child in self.game.children(position, roll))
+            for roll, chance in enumerate(self.game.chances(position))
+        )
+
     def learn(self, games, rate, trace_decay):
         """Each game is a list of (position, the child that the player chose, the one played)."""
         self.step(sum(self.returns(plies, rate, trace_decay) for plies in games), rate)
@@ -96,6 +103,8 @@ class SlowTD:
         for position, chosen, played in reversed(plies):
             if target is None or not np.array_equal(chosen, played):
                 target = self.value(chosen)
+            if getattr(self.settings, "average_rolls", False):
+                target = target - self.value(chosen) + self.before_the_roll(position)
             target = target * (getattr(self.settings, "discount", None) or 1)
             estimate, step = self.estimate(position)
             change = step(self.turn(target, position) - self.turn(estimate, position))

@@ -7,14 +7,12 @@ import numpy as np
 from sparring.analysis.scale import measure_scale
 from sparring.games.game import Game
 from sparring.games.past import Past
-from sparring.games.rules import Rules
-from sparring.kernel.compile import kernel
-from sparring.kernel.memory import carve, with_scratch
-from sparring.kernel.types import Doubles, Position, Scratch
-from sparring.models.scorer import Scorer
+from sparring.kernel.memory import with_scratch
+from sparring.kernel.types import Doubles, Position
 from sparring.players.chances import Chances, Forecaster
-from sparring.players.greedy import GreedyPlayer, highest, rate_moves
+from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import Player
+from sparring.players.rolls import best_of_each_roll
 
 
 @dataclass(frozen=True)
@@ -24,25 +22,6 @@ class Outlook:
     value: float
     """The mean, over the rolls, of the best move's value."""
     chances: Chances | None
-
-
-@kernel
-def _best_of_each_roll(
-    scorer: Scorer,
-    rules: Rules,
-    position: Position,
-    odds: Doubles,
-    best: Doubles,
-    scratch: Scratch,
-) -> None:
-    children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
-    values, scratch = carve(scratch, (rules.max_moves,), np.float64)
-    for roll in range(len(odds)):
-        best[roll] = 0
-        if odds[roll] > 0:
-            count = max(rules.moves(position, roll, children), 1)
-            rate_moves(scorer, rules, position, children[:count], values[:count], scratch)
-            best[roll] = highest(values[:count])
 
 
 def roll_values(game: Game, player: Player, position: Position) -> tuple[Doubles, Doubles]:
@@ -55,7 +34,7 @@ def roll_values(game: Game, player: Player, position: Position) -> tuple[Doubles
     best = np.zeros(len(odds))
     if type(player) is GreedyPlayer:
         scorer = player.agent.scorer
-        with_scratch(_best_of_each_roll, scorer, game.rules, position, odds, best)
+        with_scratch(best_of_each_roll, scorer, game.rules, position, odds, best)
         return odds, scale.worth(best)
     for roll in np.flatnonzero(odds).tolist():
         judgement = player.judge(position, game.children(position, roll), top=1)

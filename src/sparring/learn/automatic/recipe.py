@@ -29,6 +29,8 @@ _NETWORKS_WITH_DICE = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
 _MOST_PHASES, _ADAM_STEPS, _FALL = 6, 40_000, 40
 _TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE = 1.0, 0.003, 0.002
 _REPLAY = 100_000
+_MOST_AVERAGED_ROLLS, _AVERAGED_STEPS, _AVERAGED_TRACE_DECAY = 12, 200_000, 0.8
+"""Valuing every roll pays if there are few. Returns are then so steady that each game is a step."""
 _ROUNDS, _LONGEST_LAG, _ROUND_BYTES = 5000, 20_000, 1 << 30
 _SPLIT_FROM, _SPLIT_BATCH = 6, 40
 """Fewer workers leave one time enough to learn all that they play, by plain SGD."""
@@ -50,6 +52,7 @@ class Recipe:
     """If λ falls during the run, where it ends."""
     margin: float = 0
     captures: bool = False
+    averages_rolls: bool = False
     has_circles: bool = False
     epochs: int = 0
     """With a replay buffer, how often each position is learnt; without one, 0."""
@@ -79,6 +82,8 @@ class Recipe:
         is_tuples = self.model["model"] == "ntuple"
         is_split = is_tuples and self.workers >= _SPLIT_FROM and "predict" not in self.model
         batch = _SPLIT_BATCH if is_split else batch
+        if self.averages_rolls:
+            batch = max(1, min(200, games // _AVERAGED_STEPS), 2 * self.workers - 2)
         return (
             {
                 **self.model,
@@ -93,6 +98,7 @@ class Recipe:
             | ({"margin": self.margin} if self.margin else {})
             | ({"discount": DISCOUNT, "knows_past": True} if self.has_circles else {})
             | ({"captures": True} if self.captures else {})
+            | ({"average_rolls": True} if self.averages_rolls else {})
             | ({"replay": _REPLAY, "epochs": self.epochs} if self.epochs else {})
         )
 
@@ -113,7 +119,7 @@ class Recipe:
 
     def as_attacker(self) -> Self:
         """Against a fixed opponent, which is met from the real start."""
-        return dataclasses.replace(self, random_opening=0, captures=False)
+        return dataclasses.replace(self, random_opening=0, captures=False, averages_rolls=False)
 
     def variations(self, game: Game, random_play: RandomPlay) -> list[Self]:
         """What may suit this game better, the likeliest first."""
@@ -131,8 +137,9 @@ class Recipe:
             sizes = _NETWORKS_WITH_DICE if has_dice else _NETWORKS
             model["hidden"] = next(hidden for least, hidden in sizes if positions >= least)
             if has_dice:
-                # Long returns carry the luck of the dice, which hurts once the values are good.
-                changes: dict[str, Any] = {"rate": _ADAM_RATE_WITH_DICE, "last_trace_decay": 0.2}
+                changes: dict[str, Any] = {"rate": _ADAM_RATE_WITH_DICE}
+                if not self.averages_rolls:  # luck in long returns hurts once the values are good
+                    changes["last_trace_decay"] = 0.2
                 return dataclasses.replace(self, model=model, **changes)
         elif "patterns" in model:
             affordable = positions / _POSITIONS_A_WEIGHT
@@ -161,8 +168,11 @@ def _tuples(game: Game, model: dict[str, Any], patterns: str) -> NTuple:
 
 def _recipe(game: Game, random_play: RandomPlay, model: dict[str, Any]) -> Recipe:
     has_dice, is_tuples = game.rules.max_rolls > 1, model["model"] == "ntuple"
+    averages = 1 < game.rules.max_rolls <= _MOST_AVERAGED_ROLLS and not (is_tuples or game.results)
     return Recipe(
         model,
+        averages_rolls=averages,
+        trace_decay=_AVERAGED_TRACE_DECAY if averages else 0.7,
         rate=_TUPLE_RATE if is_tuples else _ADAM_RATE,
         epsilon=0.0 if game.dice_explore else min(0.15, round(4 / random_play.plies, 2)) or 0.01,
         random_opening=0 if has_dice else min(8, round(random_play.plies / 3)),

@@ -98,6 +98,9 @@ class TDSettings(SelfPlaySettings):
         description="What a result counts for each ply that it lies ahead, so that quick wins are "
         f"better. Default: {DISCOUNT} where the players can go round in circles, or 1.",
     )  # fmt: skip
+    average_rolls: bool = Field(
+        False, description="Value every roll of each turn, and take its luck out of what is learnt."
+    )
     replay: int = Field(
         0, ge=0, le=MAX_REPLAY,
         description="Learn from samples of so many recent positions, under the game's symmetries.",
@@ -175,6 +178,8 @@ class TDSettings(SelfPlaySettings):
                 raise InputError(f"{name} is for games without dice, and {game.name} has them")
         if has_outcomes and (self.discount or 1) < 1:
             raise InputError("a discount is for a model that predicts wins or points")
+        if self.average_rolls and (has_outcomes or not has_dice):
+            raise InputError("average_rolls needs dice, and a model that predicts wins or points")
         if self.replay and (self.teacher or (self.optimizer or architecture.optimizer) != "adam"):
             raise InputError("a replay buffer needs the optimizer adam, and no teacher")
         if self.opponent and (self.teacher or self.solve or self.captures or self.depth > 1):
@@ -267,6 +272,7 @@ class TD(SelfPlayLearner):
             has_opponent=bool(settings.opponent),
             steps=settings.epochs if settings.replay else 1,
             discount=settings.discount or 1.0,
+            averages_rolls=settings.average_rolls,
             solve=settings.solve,
             is_squashed=settings.predict == "wins",
             margin=settings.margin,

@@ -20,6 +20,8 @@ from sparring.learn.self_play.solved_endings import Endings, solved_endings
 from sparring.learn.self_play.targets import Targets
 from sparring.learn.trainer import Trainer, softmax
 from sparring.models.trainable import Trainable, favoured_seat
+from sparring.players.player import MAX_ESTIMATE, WIN
+from sparring.players.rolls import best_of_each_roll
 
 _CUT_OFF = int(Ending.CUT_OFF)
 
@@ -35,6 +37,8 @@ class TDTargets(Targets):
     endings: Endings
     discount: float
     """A result counts so much less for each ply that it lies ahead."""
+    averages_rolls: bool
+    """If so, the luck of each roll is taken out of the returns."""
     replay: Replay
     has_opponent: bool
     """If so, it learns only the positions that player A's moves lead to. Values then mean what
@@ -104,6 +108,27 @@ def _write_slopes(
 
 
 @kernel
+def _luck(targets: TDTargets, position: Position, roll: int, scratch: Scratch) -> float:
+    """How much better than the average roll this one is, for the side that the model favours.
+
+    Its mean is 0 whatever the model believes, so a return without it has the same mean, and far
+    less noise: it is a control variate.
+    """
+    scorer, rules = targets.model.scorer, targets.rules
+    by_roll, scratch = carve(scratch, (2, rules.max_rolls), np.float64)
+    odds, best, luck = by_roll[0, : rules.chances(position, by_roll[0])], by_roll[1], 0.0
+    best_of_each_roll(scorer, rules, position, odds, best, scratch)
+    for each in range(len(odds)):
+        value = best[each]
+        if abs(value) > MAX_ESTIMATE:
+            value = result_value(targets, value - WIN * np.sign(value))
+        elif targets.is_squashed:
+            value = np.tanh(np.float32(value))
+        luck += ((each == roll) - odds[each]) * value
+    return luck if favoured_seat(scorer, position) == seat_to_move(position) else -luck
+
+
+@kernel
 def _learn_returns(
     targets: TDTargets, played: Trajectories, row: int, gradient: Floats, rate: float,
     trace_decay: float, scratch: Scratch,
@@ -144,6 +169,8 @@ def _learn_returns(
         if side != favoured_seat(scorer, line[ply]):
             side = 1 - side
             _change_sides(target)
+        if targets.averages_rolls:
+            target[0] -= _luck(targets, line[ply], played.rolls[row, ply], scratch)
         if targets.discount < 1:
             target[0] *= targets.discount
         if targets.has_opponent and (not ply or seat_to_move(line[ply - 1]) != played.a_seats[row]):
@@ -187,18 +214,20 @@ def _learn(
 def td_targets(
     model: Trainable, game: Game, *, is_squashed: bool, margin: float, solve: int = 0,
     discount: float = 1.0, replay: Replay | None = None, steps: int = 1, has_opponent: bool = False,
+    averages_rolls: bool = False,
 ) -> TDTargets:  # fmt: skip
     """`solve` is the number of nodes within which an ending is solved."""
     return TDTargets(
         learn=_learn,
         steps=steps,
-        needs_scorer=solve > 0,
+        needs_scorer=solve > 0 or averages_rolls,
         model=model,
         rules=game.rules,
         is_squashed=is_squashed,
         margin=margin,
         endings=solved_endings(game, model.scorer, solve),
         discount=discount,
+        averages_rolls=averages_rolls,
         replay=replay or new_replay(game, 0, 1, 1, 0),
         has_opponent=has_opponent,
     )
