@@ -6,13 +6,14 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from support.damage import drop_checksums
 
 import sparring
 from sparring.arena.survey import survey
 from sparring.learn import loop
-from sparring.learn.automatic import trials
+from sparring.learn.automatic import plan, trials
 from sparring.learn.automatic.recipe import first_recipes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -42,9 +43,27 @@ def test_the_same_command_resumes_and_the_printed_one_repeats(trained, cli):
 
 def test_more_time_buys_a_larger_model():
     game = sparring.load_game(CONNECT_FOUR)
-    tuples, _, network = first_recipes(game, survey(game))
-    assert [tuples.grown(game, n).model["patterns"] for n in (1e5, 1e8)] == ["small", "large"]
-    assert network.grown(game, 1e5).model["hidden"] < network.grown(game, 1e8).model["hidden"]
+    tuples, _, network = first_recipes(game, seen := survey(game))
+    (few, many), (narrow, wide) = (
+        [each.grown(game, seen, n).model for n in (1e5, 1e8)] for each in (tuples, network)
+    )
+    assert (few["patterns"], many["patterns"], "phases" in many) == ("small", "large", False)
+    assert narrow["hidden"] < wide["hidden"]
+
+
+def test_a_long_run_of_tables_splits_them_into_phases_on_the_way(tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "_LEAST_SPLIT_SECONDS", 1)
+    monkeypatch.setattr(trials, "first_recipes", lambda *seen: first_recipes(*seen)[:1])
+    game, shares = sparring.load_game(CONNECT_FOUR), []
+
+    def progress(done, total, status):
+        shares.extend([done / total] * ("weights" in status))
+
+    result = sparring.train(game, minutes=0.03, workers=1, out=tmp_path, progress=progress)
+    run = sparring.open_run(result.run)
+    phases = [len(run.champion(game, each.ends).architecture.phases) for each in run.stages]
+    assert phases == [1, 6] and run.stages[-1].minutes == 0.03 and result.gain is None
+    assert shares[-1] > 0.9 and min(np.diff(shares)) > -0.2
 
 
 @pytest.mark.parametrize(("file", "sets"), [("go.py", ["small-by-seat"]), ("minichess.py", [])])

@@ -33,6 +33,10 @@ class RandomPlay:
     """The mean size of a win in points, or 0 if all wins are alike."""
     opening_plies: int
     """So many random moves vary the games of two players, and seldom decide them."""
+    rolls: float
+    """The mean number of rolls that a turn can have; 1 without dice."""
+    fills_or_empties: bool
+    """Whether the number of occupied cells changes enough to tell how far a game has come."""
 
 
 def _opening_plies(game: Game, sample: Sequence[Trajectory], most: int) -> int:
@@ -58,10 +62,14 @@ def survey(game: Game) -> RandomPlay:
         if sum(lengths) >= _MOST_PLIES / (10 if game.is_interpreted else 1):
             break
     plies, wins = float(np.mean(lengths)), [abs(each.points) for each in games if each.points]
+    turns = [position for each in games[:_OPENING_SAMPLE] for position in each.positions[:-1]]
+    occupied = [int(np.count_nonzero(position[:-1])) for position in turns] or [0]
     return RandomPlay(
         plies=plies,
         typical_margin=float(np.mean(wins)) if len(set(wins)) > 1 else 0,
         opening_plies=_opening_plies(game, games[:_OPENING_SAMPLE], round(plies / 4)),
+        rolls=float(np.mean([np.count_nonzero(game.chances(each)) for each in turns] or 1)),
+        fills_or_empties=bool(np.ptp(occupied) >= len(game.start()) / 6),
     )
 
 

@@ -15,10 +15,12 @@ from sparring.diagnose.finding import above
 from sparring.diagnose.replay import Replay
 from sparring.errors import InputError
 from sparring.progress import Progress
+from sparring.search.tactics import find_tactics
 from sparring.wording import share
 
 CLEARLY_BETTER = 0.55
 CAPACITY, LOW_RATE, EXPLORATION = "too-little-capacity", "rate-too-low", "too-little-exploration"
+UNFINISHED = "unfinished-wins"
 _SURE = ("collapse", "rate-too-high", "too-short", EXPLORATION)
 """Beside one of these, a trial of anything else would show only that."""
 _SHARE, _MOST_SECONDS, _LEAST_SECONDS, _PAIRS = 0.35, 4.0, 0.2, 1000
@@ -42,6 +44,10 @@ def _is_doubtful(finding: Finding, replay: Replay, situation: advice.Situation) 
         # With dice, even play that never tries the other moves reaches many positions.
         is_rigid = situation.number("epsilon") < _HARDLY_EXPLORES
         return finding.applies and is_rigid and not replay.board_game.dice_explore
+    if finding.name == UNFINISHED:
+        # A match tells any player the past, which may hide that its values lead nowhere.
+        is_unhurried = situation.number("discount") == 1
+        return finding.applies and is_unhurried and find_tactics(replay.board_game).has_circles
     if finding.name == CAPACITY and not is_short(replay):
         return bool(finding.detected)
     return (
@@ -84,7 +90,9 @@ def confirmed(
             f"{result.games:,} games; over {CLEARLY_BETTER:.0%} shows the fault."
         )
         detected = above(result.interval, CLEARLY_BETTER)
-        if detected and finding.name != best:
+        if finding.name == UNFINISHED and finding.detected:
+            detected = True  # the draws are a fact, whatever mends them
+        elif detected and finding.name != best:
             detected, evidence = None, f"{evidence} But the remedy for {best} gains more."
         elif detected is False and not is_short(replay):
             detected = finding.detected and None

@@ -41,6 +41,8 @@ class Chosen(NamedTuple):
     """The seconds that choosing took."""
     trials: list[dict[str, Any]] | None = None
     """None unless Sparring chose the method."""
+    share: float = 1.0
+    """The part of the seconds that this stage takes. The next is chosen for the rest."""
 
 
 class Chooser(Protocol):
@@ -69,10 +71,10 @@ class OwnSettings:
 
 class _TimedRun:
     def __init__(
-        self, out: Path, new_learner: NewLearner, game: Domain, progress: Progress,
+        self, out: Path, minutes: float, new_learner: NewLearner, game: Domain, progress: Progress,
         with_strength: bool,
     ) -> None:  # fmt: skip
-        self._with_strength = with_strength
+        self.minutes, self._with_strength = minutes, with_strength
         self.out, self.new_learner, self.game, self.progress = out, new_learner, game, progress
         self.stages: list[Stage] = []
         self.trials: list[dict[str, Any]] | None = None
@@ -85,22 +87,25 @@ class _TimedRun:
     def champion_at(self, step: int) -> Model:
         return read_model(champion_path(self.out, step), self.game)
 
-    def add_stage(self, choose: Chooser, minutes: float) -> None:
-        earlier = self.stages[-1] if self.stages else None
+    def add_stage(self, choose: Chooser) -> None:
+        minutes, earlier = self.minutes, self.stages[-1] if self.stages else None
         seconds = 60 * (minutes - (earlier.minutes if earlier else 0))
         begins = earlier.ends if earlier else 0
         chosen = choose(seconds, earlier, self.champion_at(begins) if earlier else None)
         if chosen.trials is not None:
             self.trials = [*(self.trials or []), *chosen.trials]
+        if is_interim := chosen.share < 1:
+            minutes, seconds = minutes - (1 - chosen.share) * seconds / 60, chosen.share * seconds
         left = seconds * (1 - _GAIN_SHARE * bool(earlier)) - chosen.spent
-        left -= ladder_seconds(seconds) * self.is_placed
+        left -= ladder_seconds(seconds) * (self.is_placed and not is_interim)
         self.stages.append(
             Stage(
-                minutes=minutes,
+                minutes=round(minutes, 9) if is_interim else minutes,
                 seconds=max(left, seconds / 4),
                 begins=begins,
                 ends=begins,
                 is_afresh=chosen.is_afresh and begins > 0,
+                is_interim=is_interim,
                 settings=chosen.settings,
                 falling=chosen.falling,
             )
@@ -117,8 +122,18 @@ class _TimedRun:
         automatic = None if self.trials is None else plan | {"trials": self.trials}
         return described(learner) | more | {"automatic": automatic}
 
+    @property
+    def follows_interim(self) -> bool:
+        return len(self.stages) > 1 and self.stages[-2].is_interim
+
+    def _stage_progress(self, done: int, total: int, status: str) -> None:
+        """An interim stage and the next show as one. The counts are tenths of a second."""
+        before = round(10 * self.stages[-2].seconds) if self.follows_interim else 0
+        after = round(600 * (self.minutes - self.stages[-1].minutes))
+        self.progress(before + done, before + total + after, status)
+
     def finish_stage(self, learner: Learner, benchmark: Player, writer: RunWriter) -> Training:
-        training = Training(learner, benchmark, writer, self.progress, self.stages[-1])
+        training = Training(learner, benchmark, writer, self._stage_progress, self.stages[-1])
         if training.step > self.stages[-1].ends:  # the second release let `td --games` extend one
             self.stages[-1] = self.stages[-1].model_copy(update={"ends": training.step})
         with training.running():
@@ -156,7 +171,7 @@ def train_for_minutes(
 ) -> TrainResult:  # fmt: skip
     """Start the run in `out`, or go on with it. A stage that has begun is finished first."""
     check_room(out)
-    run = _TimedRun(out, new_learner, game, progress, with_strength)
+    run = _TimedRun(out, minutes, new_learner, game, progress, with_strength)
     if (out / DESCRIPTION).exists():
         stored = read_description(out)
         run.stages = stored["stages"]
@@ -172,16 +187,17 @@ def train_for_minutes(
                 f"give more than {had:g} to train on, or choose another folder"
             )
     else:
-        run.add_stage(choose, minutes)
+        run.add_stage(choose)
     learner, benchmark = run.learner()
     with writing_run(out, game, run.description(learner), learner.settings.as_stored({})) as writer:
         resumed_from = writer.checkpoint.step if writer.checkpoint else 0
         training = run.finish_stage(learner, benchmark, writer)
         if minutes > run.stages[-1].minutes:
-            run.add_stage(choose, minutes)
+            run.add_stage(choose)
             learner, benchmark = run.learner()
             writer.revise(run.description(learner))
             training = run.finish_stage(learner, benchmark, writer)
     added = minutes - (run.stages[-2].minutes if len(run.stages) > 1 else 0)
-    gain = run.gain(training) if len(run.stages) > 1 and not learner.task.opponent else None
+    is_extended = len(run.stages) > 1 and not run.follows_interim
+    gain = run.gain(training) if is_extended and not learner.task.opponent else None
     return training.result(resumed_from, 60 * added if run.is_placed else None, gain)

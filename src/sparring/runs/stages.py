@@ -21,6 +21,8 @@ class Stage(Stored):
     """Whether that leg is the last."""
     is_afresh: bool = False
     """Whether a new learner takes over the champion at `begins`, and counts its steps from 0."""
+    is_interim: bool = False
+    """Whether Sparring chose to end it before the minutes that were asked for."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Those that Sparring chose, with their schedules up to `ends`."""
     falling: dict[str, list[float]] = Field(default_factory=dict)

@@ -22,6 +22,9 @@ DEFAULT_MINUTES = 2.0
 _MOST_RATING_GAMES, _LEAST_RATING_GAMES = 400, 20
 _RATING = ("benchmark", "rate_games", "rate_plies")
 _REMOTE_SECONDS = 0.2
+_LEAST_SPLIT_SECONDS, _BEFORE_SPLIT = 90, 0.35
+"""A run of n-tuples with so many seconds of all its workers has two stages. The first gets this
+share, and the second splits its tables into phases."""
 _RUNGS = (10, 100, 1000)
 
 
@@ -71,4 +74,7 @@ class AutomaticSettings:
             rating = _rating(self.game, chooser.random_play.plies, budget)
         settings = recipe.at_first(games) | rating | {"sample_every": games, "rate_every": games}
         settings |= {"start": self.start[0]} if self.start else {}
-        return Chosen(settings, recipe.falling(), True, chooser.spent, chooser.trials)
+        is_long = seconds * self.workers >= _LEAST_SPLIT_SECONDS and not (model or self.opponent)
+        splits = is_long and recipe.awaits_phases(self.game, chooser.random_play)
+        share = _BEFORE_SPLIT if splits else 1
+        return Chosen(settings, recipe.falling(), True, chooser.spent, chooser.trials, share)

@@ -21,6 +21,7 @@ from sparring.search.tactics import find_tactics
 
 _POSITIONS_A_WEIGHT = 10
 """So many positions of training pay for one more n-tuple weight."""
+_MOST_SPLIT_WEIGHTS = 16_000_000
 _LEAST_PATTERN = 5
 """With many kinds of piece a table holds fewer cells. It then wins a trial, and soon levels off."""
 _NETWORKS = ((1e7, (256,)), (2e6, (128,)), (0, (64,)))
@@ -31,6 +32,8 @@ _TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE = 1.0, 0.003, 0.002
 _REPLAY = 100_000
 _MOST_AVERAGED_ROLLS, _AVERAGED_STEPS, _AVERAGED_TRACE_DECAY = 12, 200_000, 0.8
 """Valuing every roll pays if there are few. Returns are then so steady that each game is a step."""
+_AVERAGED_WORTH = 4
+"""A position without its luck teaches as much as so many with it."""
 _ROUNDS, _LONGEST_LAG, _ROUND_BYTES = 5000, 20_000, 1 << 30
 _SPLIT_FROM, _SPLIT_BATCH = 6, 40
 """Fewer workers leave one time enough to learn all that they play, by plain SGD."""
@@ -119,7 +122,7 @@ class Recipe:
 
     def as_attacker(self) -> Self:
         """Against a fixed opponent, which is met from the real start."""
-        return dataclasses.replace(self, random_opening=0, captures=False, averages_rolls=False)
+        return dataclasses.replace(self, random_opening=0, captures=False)
 
     def variations(self, game: Game, random_play: RandomPlay) -> list[Self]:
         """What may suit this game better, the likeliest first."""
@@ -130,11 +133,18 @@ class Recipe:
             changes += [{"epsilon": round(self.epsilon * factor, 3)} for factor in (1 / 3, 2)]
         return [dataclasses.replace(self, **change) for change in changes]
 
-    def grown(self, game: Game, positions: float) -> Self:
-        """For a run in which this model would learn from so many positions."""
+    def awaits_phases(self, game: Game, random_play: RandomPlay) -> bool:
+        """Whether this model would be split into phases once it had been trained."""
+        return "patterns" in self.model and not game.patterns and random_play.fills_or_empties
+
+    def grown(
+        self, game: Game, random_play: RandomPlay, positions: float, start: Model | None = None
+    ) -> Self:
+        """For a run in which this model would learn from so many positions, after any `start`."""
         model, has_dice = dict(self.model), game.rules.max_rolls > 1
         if "hidden" in model:
             sizes = _NETWORKS_WITH_DICE if has_dice else _NETWORKS
+            positions *= _AVERAGED_WORTH if self.averages_rolls else 1
             model["hidden"] = next(hidden for least, hidden in sizes if positions >= least)
             if has_dice:
                 changes: dict[str, Any] = {"rate": _ADAM_RATE_WITH_DICE}
@@ -147,10 +157,24 @@ class Recipe:
             for name in sets[sets.index(model["patterns"]) + 1 :]:
                 if game.patterns or _tuples(game, model, name).n_weights <= affordable:
                     model["patterns"] = name
-            if game.patterns:
-                phases = round(affordable / _tuples(game, model, model["patterns"]).n_weights)
-                model["phases"] = max(1, min(_MOST_PHASES, phases))
+            size = _tuples(game, model, model["patterns"]).n_weights
+            if (phases := _phases(game, random_play, size, affordable, start)) > 1:
+                model["phases"] = phases
         return dataclasses.replace(self, model=model)
+
+
+def _phases(
+    game: Game, random_play: RandomPlay, size: int, affordable: float, start: Model | None
+) -> int:
+    """How many parts of the game get tables of their own, each of `size` weights."""
+    had = len(start.architecture.phases) if start and isinstance(start.architecture, NTuple) else 0
+    if game.patterns:
+        wanted = round(affordable / size)
+    else:
+        # From nothing phases learn slowly, but as copies of trained tables they only gain.
+        wanted = _MOST_SPLIT_WEIGHTS // size * (had > 0 and random_play.fills_or_empties)
+    wanted = min(_MOST_PHASES, wanted)
+    return wanted // had * had if had else wanted  # a phase can only be cut into equal parts
 
 
 def _pattern_sets(game: Game, model: dict[str, Any], *, by_seat: bool) -> list[str]:
@@ -168,7 +192,7 @@ def _tuples(game: Game, model: dict[str, Any], patterns: str) -> NTuple:
 
 def _recipe(game: Game, random_play: RandomPlay, model: dict[str, Any]) -> Recipe:
     has_dice, is_tuples = game.rules.max_rolls > 1, model["model"] == "ntuple"
-    averages = 1 < game.rules.max_rolls <= _MOST_AVERAGED_ROLLS and not (is_tuples or game.results)
+    averages = 1 < random_play.rolls <= _MOST_AVERAGED_ROLLS and not (is_tuples or game.results)
     return Recipe(
         model,
         averages_rolls=averages,

@@ -188,9 +188,8 @@ class RecipeChooser:
         else:
             best = self._probe(recipe_for(start, self.random_play), _SHORT_RUN, start)
         games = math.ceil(best.games_per_second * self._seconds)
-        recipe = best.recipe.grown(
-            self._game, (earlier_seconds + self._seconds) / best.seconds_a_ply
-        )
+        positions = (earlier_seconds + self._seconds) / best.seconds_a_ply
+        recipe = best.recipe.grown(self._game, self.random_play, positions, start)
         try:
             self._new_learner(recipe.at_first(games), start)
         except InputError:  # `start` is as large already, or cannot grow that way

@@ -16,6 +16,7 @@ from sparring.learn.automatic.recipe import first_recipes
 from sparring.learn.self_play.schedule import Curve, falling
 from sparring.models.architecture import Evaluator
 from sparring.runs.folder import Run
+from sparring.search.tactics import find_tactics
 
 HEALTHY = "healthy"
 LENGTHS = {
@@ -28,6 +29,7 @@ LENGTHS = {
     "breakthrough": 20_000,
     "checkers": 6_000,
     "pig": 40_000,
+    "rook_ending": 30_000,
     "smugglers": 20_000,
     "minichess": 8_000,
 }
@@ -109,9 +111,14 @@ def _faults(
         shorter = factor(4, 40)
         return "too-short", f"1/{shorter:g} of the games", {"games": round(games / shorter)}
 
+    def in_no_hurry() -> tuple[str, str, dict[str, Any]]:
+        return "unfinished-wins", "no discount and no past", {"discount": 1, "knows_past": False}
+
     yield from (too_high, too_low, too_small, too_short)
     if not game.dice_explore and healthy.method == "td":
         yield too_narrow
+    if find_tactics(game).has_circles and healthy.method == "td":
+        yield in_no_hurry
 
 
 def remedies_for(game: Game, case: Case, run: Run) -> dict[str, dict[str, Any]]:

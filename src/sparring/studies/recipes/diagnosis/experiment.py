@@ -45,7 +45,7 @@ class Plan:
     """For a diagnosis, if not the default."""
 
 
-FULL = Plan(tuple(LENGTHS), families=33)
+FULL = Plan(tuple(LENGTHS), families=36)
 QUICK = Plan(("connect_four", "kalah"), families=2, try_seconds=0.5)
 
 
