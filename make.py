@@ -103,8 +103,6 @@ def strength():
     """Play the long matches behind the strength figures, and run the slow suites: CPU-hours."""
     install("benchmark")
     run(BIN / "python", "-m", "benchmarks", "best", "analysis", "review", "cluster", "sweep")
-    run(BIN / "python", "-m", "benchmarks.automatic", "results/automatic")
-    run(BIN / "python", "-m", "benchmarks.alphazero", "results/alphazero")
     run(BIN / "python", "-m", "benchmarks.yardsticks")
 
 

@@ -49,10 +49,11 @@ def exact(folder: Path, seeds: list[int]) -> None:
         victim = sparring.train(game, "td", games=1000, out=folder / name, **_QUIET).run
         found = _attack(game, victim, folder / f"{name}-attack")
         most = 1 - sparring.exact(game, victim).worst_score
+        score = sparring.exact(game, found.run, victim).score
         sound = _attack(game, "perfect", folder / f"{name}-attack-on-perfect", 0.25)
         print(
-            f"{name}: {share(found.score, found.interval)} of a possible {most:.1%}, which is "
-            f"{(found.score - 0.5) / (most - 0.5):.0%} of the gain. {sound.conclusion}",
+            f"{name}: exactly {score:.1%} of a possible {most:.1%}, which is "
+            f"{(score - 0.5) / (most - 0.5):.0%} of the gain. {sound.conclusion}",
             flush=True,
         )
 

@@ -66,7 +66,7 @@ def kept(folder: Path, name: str, seed: int) -> str:
     """The whole command is timed, with its ladder, after a short run has compiled the game."""
     shares = []
     for minutes in (0.05, 1, 5):
-        out, started = folder / f"{name}-{minutes:g}min-timed{seed}", time.process_time()
+        out, started = folder / f"{name}-{minutes:g}min-seed{seed}", time.process_time()
         shutil.rmtree(out, ignore_errors=True)
         sparring.train(
             _game(name), minutes=minutes, seed=seed, workers=1, out=out

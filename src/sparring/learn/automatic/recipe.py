@@ -28,7 +28,7 @@ _NETWORKS = ((1e7, (256,)), (2e6, (128,)), (0, (64,)))
 _NETWORKS_WITH_DICE = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
 """Hidden layers, by the positions that the last one would learn from in the same time."""
 _MOST_PHASES, _ADAM_STEPS, _FALL = 6, 40_000, 40
-_TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE = 1.0, 0.003, 0.002
+_TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE, _AVERAGED_RATE = 1.0, 0.003, 0.002, 0.001
 _REPLAY = 100_000
 _MOST_AVERAGED_ROLLS, _AVERAGED_STEPS, _AVERAGED_TRACE_DECAY = 12, 200_000, 0.8
 """Valuing every roll pays if there are few. Returns are then so steady that each game is a step."""
@@ -122,7 +122,7 @@ class Recipe:
 
     def as_attacker(self) -> Self:
         """Against a fixed opponent, which is met from the real start."""
-        return dataclasses.replace(self, random_opening=0, captures=False)
+        return dataclasses.replace(self, random_opening=0, captures=False, averages_rolls=False)
 
     def variations(self, game: Game, random_play: RandomPlay) -> list[Self]:
         """What may suit this game better, the likeliest first."""
@@ -146,10 +146,9 @@ class Recipe:
             sizes = _NETWORKS_WITH_DICE if has_dice else _NETWORKS
             positions *= _AVERAGED_WORTH if self.averages_rolls else 1
             model["hidden"] = next(hidden for least, hidden in sizes if positions >= least)
-            if has_dice:
-                changes: dict[str, Any] = {"rate": _ADAM_RATE_WITH_DICE}
-                if not self.averages_rolls:  # luck in long returns hurts once the values are good
-                    changes["last_trace_decay"] = 0.2
+            if has_dice and not self.averages_rolls:
+                # Long returns carry the luck of the dice, which hurts once the values are good.
+                changes: dict[str, Any] = {"rate": _ADAM_RATE_WITH_DICE, "last_trace_decay": 0.2}
                 return dataclasses.replace(self, model=model, **changes)
         elif "patterns" in model:
             affordable = positions / _POSITIONS_A_WEIGHT
@@ -197,7 +196,7 @@ def _recipe(game: Game, random_play: RandomPlay, model: dict[str, Any]) -> Recip
         model,
         averages_rolls=averages,
         trace_decay=_AVERAGED_TRACE_DECAY if averages else 0.7,
-        rate=_TUPLE_RATE if is_tuples else _ADAM_RATE,
+        rate=_TUPLE_RATE if is_tuples else _AVERAGED_RATE if averages else _ADAM_RATE,
         epsilon=0.0 if game.dice_explore else min(0.15, round(4 / random_play.plies, 2)) or 0.01,
         random_opening=0 if has_dice else min(8, round(random_play.plies / 3)),
         captures=find_tactics(game).is_tactical,

@@ -182,10 +182,11 @@ class TDSettings(SelfPlaySettings):
             raise InputError("average_rolls needs dice, and a model that predicts wins or points")
         if self.replay and (self.teacher or (self.optimizer or architecture.optimizer) != "adam"):
             raise InputError("a replay buffer needs the optimizer adam, and no teacher")
-        if self.opponent and (self.teacher or self.solve or self.captures or self.depth > 1):
+        looks_on = self.solve or self.captures or self.average_rolls or self.depth > 1
+        if self.opponent and (self.teacher or looks_on):
             raise InputError(
                 "against an opponent td learns only from its own moves, at one ply: "
-                "it takes no teacher, solve, captures or depth"
+                "it takes no teacher, solve, captures, average_rolls or depth"
             )
         if self.league and (self.opponent or self.teacher):
             raise InputError("a league brings its own opponents, and takes no other and no teacher")

@@ -169,8 +169,7 @@ def _learn_returns(
         if side != favoured_seat(scorer, line[ply]):
             side = 1 - side
             _change_sides(target)
-        is_own = not targets.has_opponent or seat_to_move(line[ply]) == played.a_seats[row]
-        if targets.averages_rolls and is_own:  # an opponent's moves have no values
+        if targets.averages_rolls:
             target[0] -= _luck(targets, line[ply], played.rolls[row, ply], scratch)
         if targets.discount < 1:
             target[0] *= targets.discount
