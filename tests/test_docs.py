@@ -66,7 +66,10 @@ def run_shown(code, cli):
             command = re.sub(pattern, less, command)
         if command.startswith("sweep"):
             file = Path(command.split()[1])
-            file.write_text(re.sub(r"(?m)^(games|generations) = \d+", r"\1 = 20", file.read_text()))
+            text = re.sub(r"(?m)^minutes = .*", "minutes = 0.002", file.read_text())
+            file.write_text(
+                re.sub(r"(?m)^games = \d+", "games = 20", text.replace('"1-12"', '"1-2"'))
+            )
         ended = cli(*shlex.split(command))
         assert ended.status == (2 if shown.startswith("Error") else 0), f"{typed}\n{ended.err}"
         if shown and command.startswith(("check", "moves")) and "…" not in shown:

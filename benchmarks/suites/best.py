@@ -1,11 +1,6 @@
 """The strength of the shipped players, and backgammon's speed beside gnubg-nn."""
 
 import math
-import shlex
-import shutil
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +9,6 @@ import gnubg_nn
 import numpy as np
 
 import sparring
-from benchmarks.commands import run_program
 from benchmarks.timing import Row, rates
 from sparring.arena.game_loop import make_loop
 from sparring.arena.match import play_pairs
@@ -30,7 +24,6 @@ SEED = 2026
 CO_CMA_ES = (
     Path(__file__).parents[3] / "shared/othello/league/JaskowskiSzubert2015CoCMAES-4+2x2.player"
 )
-FIRST_RELEASE, _ITS_DEPTH, _OTHELLO_MOVES = "37da613", 6, 60
 _BOARD = np.array([np.arange(side + 1, side + BAR + 1) for side in (WAITING, MOVER)])
 
 
@@ -96,23 +89,6 @@ def _from_both_lengths(name: str, a, b, **options) -> Iterator[Row]:
     yield _score("  from the five-ply openings", _meet(a, b, plies=5))
 
 
-def _first_release(folder: Path) -> Iterator[Row]:
-    """Its model under today's search, and then its own search as an engine, at equal time."""
-    archive = ["git", "archive", f"--output={folder}/old.tar", FIRST_RELEASE, "src"]
-    subprocess.run(archive, cwd=Path(__file__).parents[2], check=True)
-    shutil.unpack_archive(folder / "old.tar", folder)
-    model = folder / "src/sparring/players/shipped/othello.safetensors"
-    yield from _from_both_lengths("Othello best against the first release's", "best", model)
-    yield from _from_both_lengths("Both at four plies", "best@4", f"{model}@4", games=4000)
-    program = "env", f"PYTHONPATH={folder}/src", sys.executable, "-m", "sparring"
-    old, options = f"best@{_ITS_DEPTH}", ["--games=40", "--openings=5", "--workers=1", "--json"]
-    timed = run_program(*program, "match", "othello", old, old, *options).result
-    milliseconds = 1000 * timed["cpu_seconds"] / timed["games"] / _OTHELLO_MOVES
-    engine = f"gtp:{shlex.join([*program, 'engine', 'othello', old])}"
-    result = _meet(f"best@{milliseconds:.1f}ms", engine, games=400, workers=1)
-    yield _score(f"  and at {milliseconds:.1f} ms a move, against its {old}", result)
-
-
 def othello() -> Iterator[Row]:
     result = _meet("best", "discs@6", games=2000)
     yield _score("Othello best against discs@6", result)
@@ -123,8 +99,6 @@ def othello() -> Iterator[Row]:
     deepening = searching(sparring.load_player("othello", "best"), Budget(depth=60, seconds=0.005))
     result = _meet("best@5ms", deepening, games=400, workers=1)
     yield _score("Othello best@5ms against alpha-beta in 5 ms", result)
-    with tempfile.TemporaryDirectory() as folder:
-        yield from _first_release(Path(folder))
 
 
 def measure() -> Iterator[Row]:
