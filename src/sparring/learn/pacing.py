@@ -11,7 +11,7 @@ _LONGEST_LEG, _SHORTEST_LEG = 1 / 7, 0.03
 """As shares of the stage's time."""
 _GROWTH = 10
 """A leg has at most so many times the steps so far, since the first games tell little."""
-RATINGS, _MOST_CHAMPIONS, _CHAMPION_BYTES = 10, 40, 400_000_000
+RATINGS, _MOST_CHAMPIONS, _CHAMPION_BYTES = 10, 40, 100_000_000
 
 
 def _log_settings(learner: Learner, steps: float) -> dict[str, int]:
