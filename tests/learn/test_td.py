@@ -137,6 +137,20 @@ def test_a_replay_buffer_holds_each_position_with_its_return():
     assert state["replay_targets"][:rows, 0] == pytest.approx(signs)
 
 
+@pytest.mark.parametrize(
+    ("game", "settings", "plies"),
+    [
+        ("connect_four.py", {}, 4),
+        ("connect_four.py", {"epsilon": 0}, 0),
+        ("connect_four.py", {"openings": 2}, 0),
+        ("connect_four.py", {"random_opening": 0}, 0),
+        ("pig.py", {}, 0),
+    ],
+)
+def test_a_game_without_dice_opens_with_random_moves(game, settings, plies):
+    assert learner(EXAMPLES / game, **settings).self_play.work.loop.random_opening == plies
+
+
 def test_dice_do_not_stand_for_exploration_unless_the_game_says_so():
     assert learner(EXAMPLES / "pig.py").settings.epsilon == 0.1
     assert learner("backgammon").settings.epsilon == 0

@@ -95,8 +95,8 @@ def _cause(findings: Sequence[Finding], trend: Trend, attack: Attack | None) -> 
     found, doubtful = by_cause(findings), by_cause(findings, None)
     if found:
         first, *rest = (f"{DETECTORS[each.name].meaning} ({each.name})" for each in found)
-        words = f"What holds it back most is that {first}."
-        return words, words + f" Also, {'; and '.join(rest)}." * bool(rest)
+        in_full = f"Above all, {first}." + f" Also, {'; and '.join(rest)}." * bool(rest)
+        return f"What holds it back most is that {first}.", in_full
     proviso = f", though {len(doubtful)} could not be ruled out" * bool(doubtful)
     words = f"No fault was found{proviso}."
     if attack and attack.succeeds:

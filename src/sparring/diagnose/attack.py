@@ -51,6 +51,8 @@ def by_seat(result: MatchResult) -> str:
     assert result.as_first and result.as_second
     seats = result.as_first, result.as_second
     first, second = (("loses", "draws", "wins")[round(2 * seat.score)] for seat in seats)
+    if first == second:
+        return f"{first} in both seats"
     return f"{first} moving first and {second} moving second"
 
 

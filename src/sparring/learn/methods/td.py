@@ -20,7 +20,12 @@ from sparring.learn.learner import State, Task
 from sparring.learn.self_play.batches import Opponent
 from sparring.learn.self_play.comparisons import comparisons
 from sparring.learn.self_play.league import League
-from sparring.learn.self_play.learner import SelfPlayLearner, SelfPlaySettings, board_game
+from sparring.learn.self_play.learner import (
+    VARIED_PLIES,
+    SelfPlayLearner,
+    SelfPlaySettings,
+    board_game,
+)
 from sparring.learn.self_play.replay import MAX_REPLAY, new_replay
 from sparring.learn.self_play.schedule import Schedule, falling
 from sparring.learn.self_play.targets import MAX_BATCH_BYTES, Targets
@@ -52,7 +57,7 @@ _REVIVAL_POSITIONS = 20_000
 
 
 class TDSettings(SelfPlaySettings):
-    kept = SelfPlaySettings.kept | {"epsilon": 0.1, "discount": 1.0}
+    kept = SelfPlaySettings.kept | {"epsilon": 0.1, "discount": 1.0, "random_opening": 0}
 
     model: str | None = Field(
         None, description="linear, mlp or ntuple. Default: mlp, but ntuple in Othello."
@@ -68,6 +73,11 @@ class TDSettings(SelfPlaySettings):
     epsilon: float = Field(
         0.1, ge=0, le=1, description="How often a side starts to move at random; 0 in backgammon."
     )
+    random_opening: int = Field(
+        0, ge=0, le=10**6,
+        description="Open each game with up to so many random moves. "
+        f"Default: {VARIED_PLIES} in a game file without dice, unless epsilon is 0.",
+    )  # fmt: skip
     sample_every: Count = Field(2000, description="Games between the champions that are kept.")
     rate_every: Count = Field(10_000, description="Games between matches against the benchmark.")
     predict: Literal["outcomes", "wins", "points"] | None = Field(
@@ -198,6 +208,10 @@ class TDSettings(SelfPlaySettings):
         update["learning_rate"] = self.learning_rate or falling(rate, _DEFAULT_GAMES)
         if board_game(game).dice_explore and "epsilon" not in self.model_fields_set:
             update["epsilon"] = 0.0
+        has_own_start = self.opponent or self.openings or self.random_plies
+        needs_variety = board_game(game).source and self.epsilon and not (has_dice or has_own_start)
+        if needs_variety and "random_opening" not in self.model_fields_set:
+            update["random_opening"] = VARIED_PLIES
         if self.discount is None:
             has_circles = not has_outcomes and find_tactics(board_game(game)).has_circles
             update["discount"] = DISCOUNT if has_circles else 1.0

@@ -30,7 +30,7 @@ LAG, SHORT_LAG = 250, 64
 
 In those cases a longer lag than the short one costs strength.
 """
-_VARIED_PLIES = 4
+VARIED_PLIES = 4
 _ROUND_BYTES = 192 << 20
 _COPIES = ("even_weights", "odd_weights")
 
@@ -66,7 +66,7 @@ class SelfPlaySettings(Settings):
             return self
         game = board_game(game)
         is_varied = game.rules.max_rolls > 1 and self.frozen_dice is None
-        is_varied |= max(self.random_plies, self.random_opening) >= _VARIED_PLIES
+        is_varied |= max(self.random_plies, self.random_opening) >= VARIED_PLIES
         usual = LAG if is_varied and not self.needs_findings else SHORT_LAG
         fits = self.longest_lag(game, _ROUND_BYTES)
         return self.model_copy(update={"lag": min(usual, fits) * (fits >= self.batch)})
