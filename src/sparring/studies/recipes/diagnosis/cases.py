@@ -67,6 +67,8 @@ def _healthy(game: Game, name: str, learner: str) -> Case:
     method, games = "td" if learner == "automatic" else learner, LENGTHS[name]
     games //= _ALPHAZERO_SLOWER if learner == "alphazero" else 1
     settings = first_recipes(game, survey(game))[0].settings(games) if method != learner else {}
+    if learner == "td":  # some are to explore only by epsilon, as most people's own learners do
+        settings["random_opening"] = 0
     _, planned, _ = plan_task(game, find_learner(method), settings, 0, 1)
     rate = Curve(planned.model_dump()["learning_rate"]).at(0)
     settings = {"model": planned.model, "learning_rate": falling(rate, games)} | settings
