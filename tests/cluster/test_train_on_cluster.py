@@ -3,6 +3,8 @@
 import shlex
 import signal
 import socket
+import subprocess
+import sys
 
 import pytest
 from support.cluster import running_cluster
@@ -115,6 +117,16 @@ def test_workers_of_another_release_are_refused(cli, cluster, tmp_path, monkeypa
     options = "--out", tmp_path / "run", "--scheduler", cluster.address
     (line,) = cli("train", "tic-tac-toe", *options).refusal.splitlines()
     assert f"a worker has Sparring {sparring.__version__}, but this command needs 0.0.1" in line
+
+
+def test_a_client_without_certificates_says_no_more_at_exit(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        words = "train", FOUR, "--out", tmp_path, "--scheduler"
+        command = sys.executable, "-m", "sparring", *words
+        address = f"tls://127.0.0.1:{deaf.getsockname()[1]}"
+        ended = subprocess.run([*command, address], capture_output=True, text=True)
+    assert (ended.returncode, len(ended.stderr.splitlines())) == (2, 1)
 
 
 @pytest.mark.parametrize("scheme", ["tcp", "tls", "ftp"])

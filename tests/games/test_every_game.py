@@ -15,13 +15,20 @@ GAME_FILES = [
     for path in sorted(EXAMPLES.glob("*.py"))
     if "\ndef outcome(" in path.read_text() or "\ndef contest(" in path.read_text()
 ]
+NOTES = {
+    "minichess.py": ["2 of 4 games were cut short at MAX_PLIES, as draws."],
+    "rook_ending.py": [
+        "1 of 4 games were cut short at MAX_PLIES, as draws.",
+        "The second seat never won in 1,600 random games. Unless the game is so uneven, check the "
+        "outcome.",
+    ],
+}
 
 
 @pytest.mark.parametrize("game", builtin_games() + GAME_FILES, ids=lambda game: game[-15:])
 def test_no_fault_is_found(cli, game):
     result = cli("check", game, "--games", 4, "--seed", 1, "--workers", 1, "--json").json
-    rarely_mates = ["2 of 4 games were cut short at MAX_PLIES, as draws."]
-    assert result["notes"] == (rarely_mates if game.endswith("minichess.py") else [])
+    assert result["notes"] == NOTES.get(game.removeprefix(f"{EXAMPLES}/"), [])
     assert result["first_seat_wins"] + result["draws"] + result["second_seat_wins"] == 1600
 
 

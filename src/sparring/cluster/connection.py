@@ -47,14 +47,19 @@ def _client(address: str) -> Any:
         raise InputError("a scheduler needs Dask: install Sparring's extra `cluster`") from None
     if not address:
         raise InputError("the scheduler's address is empty")
+    # Made in two steps, so that one that fails can be closed. Left open, it holds up Python's exit.
+    client: Any = Client.__new__(Client)
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
+        with contextlib.suppress(AttributeError):  # it failed before it had anything to close
+            client.close()
         raise InputError(
             f"cannot reach a Dask scheduler at {address!r}, as in tcp://127.0.0.1:8786. If it "
             "wants certificates, write tls:// and name them in Dask's configuration. "
             f"Dask says: {' '.join(str(error).split())}"
         ) from None
+    return client
 
 
 @contextlib.contextmanager
