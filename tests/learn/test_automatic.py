@@ -63,7 +63,7 @@ def test_a_long_run_of_tables_splits_them_into_phases_on_the_way(tmp_path, monke
     run = sparring.open_run(result.run)
     phases = [len(run.champion(game, each.ends).architecture.phases) for each in run.stages]
     assert phases == [1, 6] and run.stages[-1].minutes == 0.03 and result.gain is None
-    assert shares[-1] > 0.9 and min(np.diff(shares)) > -0.2
+    assert shares[-1] == 1 and min(np.diff(shares)) > -0.2
 
 
 @pytest.mark.parametrize(("file", "sets"), [("go.py", ["small-by-seat"]), ("minichess.py", [])])

@@ -126,7 +126,8 @@ class Training:
         result = play_pairs(self._loop, *sides, pairs, key=key, workers=self.task.workers).result()
         low, high = result.interval
         score = share(result.score, result.interval)
-        self.status = f"{score} in {result.games:,} games against {self.benchmark.name}"
+        if self.step:  # the untrained player's score would stand for a tenth of the run
+            self.status = f"{score} in {result.games:,} games against {self.benchmark.name}"
         return result.score, low, high, result.games, result.points_per_game
 
     def _own_figures(self) -> dict[str, float | None]:
@@ -184,7 +185,7 @@ class Training:
                 "The same command will go on from the last checkpoint"
             ) from error
 
-    def _report(self, steps: int) -> None:
+    def _report(self, steps: int, *, is_over: bool = False) -> None:
         if self.stage is None:
             self.progress(self.step, steps, self.status)
             return
@@ -192,7 +193,7 @@ class Training:
         total = max(1, round(10 * self.stage.seconds))
         done = f"{self.task.architecture.in_words()}, {counted(self.games, 'game')}"
         status = f"{done}: {self.status}" if self.status else done
-        self.progress(min(int(10 * self.seconds), total), total, status)
+        self.progress(total if is_over else min(int(10 * self.seconds), total), total, status)
 
     def _cpu_clock(self) -> float:
         if remote := self.learner.remote:
@@ -214,7 +215,7 @@ class Training:
             self.seconds = self._clock() - began
             if is_over or time.monotonic() > self._save_at:
                 self.save()
-            self._report(steps)
+            self._report(steps, is_over=is_over)
             cpu_started = self._cpu_clock()
 
     def result(
