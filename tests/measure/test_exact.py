@@ -152,19 +152,19 @@ def test_a_function_that_picks_moves_is_not_taken_for_random(tmp_path):
 @pytest.mark.parametrize(
     ("player", "cause"),
     [
-        ("mcts:100", "tree search, which draws lots"),
-        ("perfect@mcts:100", "tree search, which draws lots"),
-        ("perfect@100n", "tree search, which draws lots"),
+        ("mcts:100", "tree search, which makes random choices"),
+        ("perfect@mcts:100", "tree search, which makes random choices"),
+        ("perfect@100n", "tree search, which makes random choices"),
         ("perfect@1ms", "depend on the clock"),
-        ("ugi:true", "may draw lots"),
+        ("ugi:true", "may choose at random"),
     ],
 )
-def test_a_player_that_draws_lots_is_refused_on_either_side(cli, player, cause):
+def test_a_player_that_chooses_at_random_is_refused_on_either_side(cli, player, cause):
     assert cause in cli("exact", "tic-tac-toe", player, "random").refusal
     assert cause in cli("exact", "tic-tac-toe", "random", player).refusal
 
 
-def test_a_function_that_draws_lots_or_remembers_is_refused(tmp_path):
+def test_a_function_that_chooses_at_random_or_remembers_is_refused(tmp_path):
     game, own = sparring.load_game(write(tmp_path, STRIP)), random.Random(0)
     for function, cause in [
         (lambda board, player, moves, rng: moves[0], "takes rng"),

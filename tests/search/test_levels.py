@@ -74,5 +74,5 @@ def test_who_has_levels(four, cli):
     with pytest.raises(sparring.InputError, match="no level @easy"):
         sparring.load_player(four, lambda board, player, moves: moves[0], depth="easy")
     assert "beginner, easy" in cli("match", "othello", "best@novice", "random").refusal
-    assert "draws lots" in cli("exact", "tic-tac-toe", "perfect@easy").refusal
+    assert "makes random choices" in cli("exact", "tic-tac-toe", "perfect@easy").refusal
     assert "no level" in cli("match", "numbers", "random@easy", "random").refusal

@@ -71,7 +71,7 @@ def who_played_better(games: Sequence[GameAnalysis]) -> str:
         return ""
     better, other, *rest = sorted(means, key=means.__getitem__)
     if rest:
-        return f"Of {len(means):,} players, {better} lost least a move."
+        return f"Of {len(means):,} players, {better} had the smallest mean loss a move."
     is_clear = means[better] < _ALIKE * means[other]
     if is_clear and better == _loser_without_luck(games):
         return f"{better} made the smaller errors, of those that the judge sees."

@@ -36,11 +36,11 @@ Openings = Annotated[
     str | None,
     typer.Option(
         metavar="PLIES|FILE",
-        help="Start from every sequence of so many plies, or from a file of positions or games.",
+        help="Start from every sequence of this many plies, or from a file of positions or games.",
     ),
 ]
 Epsilon = Annotated[float, typer.Option(help="How often both sides move at random.")]
-RandomPlies = Annotated[int, typer.Option(help="So many first moves of each game are random.")]
+RandomPlies = Annotated[int, typer.Option(help="This many first moves of each game are random.")]
 FrozenDice = Annotated[
     int | None, typer.Option(help="Play every game with the dice sequence of this number.")
 ]

@@ -66,9 +66,9 @@ class Settings(pydantic.BaseModel):
     epsilon: float = Field(0.0, ge=0, le=1, description="How often both sides move at random.")
     openings: Name | None = Field(
         None,
-        description="Start games from every sequence of so many plies, or from a file's lines.",
+        description="Start games from every sequence of this many plies, or from a file's lines.",
     )
-    random_plies: int = Field(0, ge=0, description="Open each game with so many random moves.")
+    random_plies: int = Field(0, ge=0, description="Open each game with this many random moves.")
     frozen_dice: int | None = Field(
         None, ge=0, description="Give every game the one dice sequence that has this number."
     )

@@ -156,7 +156,7 @@ class Player(Recompiling, ABC):
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
         """The indices among which `choose` picks evenly, or an `InputError` if that is not all."""
-        raise self.no_exact_result("may draw lots, or heed the clock or the course of the game")
+        raise self.no_exact_result("may choose at random, or by the clock or the earlier moves")
 
     def no_exact_result(self, habit: str) -> InputError:
         return InputError(f"{self.name} {habit}, so it has no exact result: play a match instead")

@@ -133,4 +133,4 @@ class LevelPlayer(SearchingPlayer):
         return blurred_agent(self.source, level_search(self.source, self.level), self.seconds)
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
-        raise self.no_exact_result("draws lots")
+        raise self.no_exact_result("makes random choices")

@@ -182,7 +182,7 @@ class BudgetedPlayer(SearchingPlayer):
         if self.budget.seconds is not None:
             raise self.no_exact_result("searches for a time, and its moves depend on the clock")
         if isinstance(self.agent, TreeSearcher):
-            raise self.no_exact_result("is a tree search, which draws lots")
+            raise self.no_exact_result("is a tree search, which makes random choices")
         return super().likely_moves(position, roll, children)
 
 

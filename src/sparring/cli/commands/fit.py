@@ -87,7 +87,7 @@ def command(
     label: Annotated[
         str, _option("result, theoretical for the solved score, or moves to imitate the players.")
     ] = "result",
-    positions: Annotated[int | None, _option("Fit to a sample of so many positions.")] = None,
+    positions: Annotated[int | None, _option("Fit to a sample of this many positions.")] = None,
     test_share: Annotated[float, _option("The share of the games kept for testing.")] = 0.1,
     test_years: Annotated[
         str | None, _option("Test on the games of these years, and fit to the rest.", "SPAN")

@@ -85,7 +85,7 @@ def command(
     random_plies: Annotated[
         int | None,
         typer.Option(
-            help="So many first moves of each game are random. "
+            help="This many first moves of each game are random. "
             "Default: a few, if the games would otherwise repeat."
         ),
     ] = None,

@@ -43,7 +43,7 @@ class AlphaZeroSettings(SelfPlaySettings):
     batch: int = Field(32, gt=0, le=10**5, description="Games that are learnt together.")
     epochs: int = Field(1, gt=0, le=100, description="How often each position is learnt.")
     random_opening: int = Field(
-        4, ge=0, le=10**6, description="Open each game with up to so many random moves."
+        4, ge=0, le=10**6, description="Open each game with up to this many random moves."
     )
     sample_every: Count = Field(1000, description="Games between the champions that are kept.")
     rate_every: Count = Field(5000, description="Games between matches against the benchmark.")

@@ -17,7 +17,7 @@ class CoevolveSettings(PopulationSettings):
         1, ge=1, le=2, description="1, or 2 for hosts and parasites that meet only each other."
     )
     selection: float = Field(0.25, gt=0, le=1, description="The fittest share, which breeds.")
-    elite: int = Field(1, ge=0, description="So many of the fittest go on unchanged.")
+    elite: int = Field(1, ge=0, description="This many of the fittest go on unchanged.")
     crossover: bool = Field(True, description="Take each weight from either of two parents.")
 
     @model_validator(mode="after")

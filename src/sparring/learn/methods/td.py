@@ -75,7 +75,7 @@ class TDSettings(SelfPlaySettings):
     )
     random_opening: int = Field(
         0, ge=0, le=10**6,
-        description="Open each game with up to so many random moves. "
+        description="Open each game with up to this many random moves. "
         f"Default: {VARIED_PLIES} in a game file without dice, unless epsilon is 0.",
     )  # fmt: skip
     sample_every: Count = Field(2000, description="Games between the champions that are kept.")
@@ -90,8 +90,9 @@ class TDSettings(SelfPlaySettings):
     )
     optimizer: Literal["adam", "sgd", "split-sgd"] | None = Field(
         None,
-        description="Step once a batch; once a position; or so with the workers sharing an "
-        "ntuple's tables. Default: sgd for ntuple, or adam.",
+        description="adam updates the weights after each batch, and sgd after each position. "
+        "split-sgd is sgd with an ntuple's tables divided among the workers. "
+        "Default: sgd for ntuple, or adam.",
     )
     learning_rate: Schedule | None = Field(
         None,
@@ -99,7 +100,7 @@ class TDSettings(SelfPlaySettings):
         "Default: one that suits the model, and falls to a twentieth over 200,000 games.",
     )
     burst: int = Field(
-        1, gt=0, le=10**6, description="A side that moves at random does so up to so many times."
+        1, gt=0, le=10**6, description="The most random moves that a side makes in a row."
     )
     depth: int = Field(1, gt=0, le=MAX_DEPTH, description="Plies that self-play searches.")
     captures: bool = Field(False, description="Self-play also searches the captures after a move.")
@@ -113,17 +114,20 @@ class TDSettings(SelfPlaySettings):
     )
     replay: int = Field(
         0, ge=0, le=MAX_REPLAY,
-        description="Learn from samples of so many recent positions, under the game's symmetries.",
+        description="Keep this many recent positions, and learn from them in every symmetry.",
     )  # fmt: skip
     solve: int = Field(
-        0, ge=0, le=10**9, description="Learn exact results where so many nodes reach the end."
+        0,
+        ge=0,
+        le=10**9,
+        description="Learn exact results of endings solved in this many nodes.",
     )
     opponent: Name | None = Field(
         None, description="Learn to beat this fixed player, in place of self-play."
     )
     league: int = Field(
         0, ge=0, le=10**9,
-        description="After each so many games, train an attacker against the champion. Half of "
+        description="Train an attacker against the champion at this interval, in games. Half of "
         "the games are then against such attackers and past champions.",
     )  # fmt: skip
     screen: Name | None = Field(

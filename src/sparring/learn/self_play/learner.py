@@ -44,12 +44,12 @@ class SelfPlaySettings(Settings):
     batch: int = Field(10, gt=0, le=10**5, description="Games that are learnt together.")
     lag: int | None = Field(
         None, ge=0, le=10**6,
-        description="Play so many games ahead of learning, so that no worker waits. With 0 each "
+        description="Play this many games ahead of learning, so that no worker waits. With 0 each "
         f"batch is played by the latest weights. "
         f"Default: {SHORT_LAG}, or {LAG} for td with dice or random openings.",
     )  # fmt: skip
     random_opening: int = Field(
-        0, ge=0, le=10**6, description="Open each game with up to so many random moves."
+        0, ge=0, le=10**6, description="Open each game with up to this many random moves."
     )
 
     def default_model(self, game: Domain) -> str:

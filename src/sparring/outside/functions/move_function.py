@@ -38,7 +38,7 @@ class MoveFunctionPlayer(PickingPlayer):
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
         if self.fresh_luck:
-            raise self.no_exact_result("takes rng, and so draws lots")
+            raise self.no_exact_result("takes rng, and so makes random choices")
         if self.watches:
             raise self.no_exact_result("takes the history, and not only the position")
         return [self.choose(position, roll, children, key=0)]

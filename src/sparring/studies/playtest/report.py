@@ -14,7 +14,7 @@ _MOST_OPENINGS = 100
 _LEVELS = (
     "Each level plays itself. All but random play use the trained players. “careless” and “casual” "
     "often take a worse move for the best. “trained” does not look ahead, and the levels above it "
-    "search so many nodes or plies a move. Without dice they pick among moves that are nearly as "
+    "search as far as their names say. Without dice they pick among moves that are nearly as "
     "good, so that games differ. A level that is not clearly stronger than the last is left out."
 )
 

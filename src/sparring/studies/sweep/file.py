@@ -64,7 +64,7 @@ def _names(name: str, value: Any) -> list[str]:
 def _seeds(value: Any) -> list[int]:
     if type(value) is int and value > 1:
         raise InputError(
-            f'seeds = {value} is unclear: write "1-{value}" for so many, or [{value}] for that one'
+            f'seeds = {value} is unclear: write "1-{value}" for that many, or [{value}] for one'
         )
     if isinstance(value, str):
         if not (ends := re.fullmatch(r"\s*(\d{1,19})\s*(?:-|–|\.\.)\s*(\d{1,19})\s*", value)):
