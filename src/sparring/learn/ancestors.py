@@ -1,4 +1,4 @@
-"""Plays a run's champions against its own landmarks, as in Blair & Pollack's Figure 5(b)."""
+"""Plays a run's champions against its `landmark_steps`, as in Blair & Pollack's Figure 5(b)."""
 
 from dataclasses import dataclass
 

@@ -46,7 +46,10 @@ def grown(start: Model, settings: Settings, seed: int) -> Model:
 
 
 def as_begun(game: Domain, asked: Architecture, out: Path | None) -> Architecture:
-    """The same options may have given other patterns in the release that began the run."""
+    """The architecture that the run in `out` began with, or else `asked`.
+
+    A stored run may have other patterns than the same options would give a new one.
+    """
     if out is not None and (out / LATEST_MODEL).is_file():
         with contextlib.suppress(InputError):  # the writer has the better message
             begun = read_model(out / LATEST_MODEL, game).architecture

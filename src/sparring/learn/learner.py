@@ -27,14 +27,14 @@ from sparring.players.player import CompiledPlayer, Player
 State = dict[str, NDArray[Any]]
 """All that a learner carries from step to step, as numeric arrays. Checkpoints store it."""
 Delivery = Iterator[tuple[range, Packed | None]]
-"""Waits for each part of some games in turn. None says that the part must be played here."""
+"""Yields each part of the ordered games as it arrives. A part with None must be played locally."""
 
 
 class RemotePlayers(Protocol):
     """Other machines that play a run's games of self-play."""
 
     cpu_seconds: float
-    """Theirs, so far."""
+    """The CPU time that those machines have used."""
 
     def order(self, games: range, weights: Floats) -> Delivery:
         """Have them start on some games of one round."""
@@ -57,7 +57,7 @@ class Task:
     helpers: Mapping[str, GreedyPlayer] = field(default_factory=dict)
     """The players whose scores the method uses, by the setting that names each."""
     digests: Mapping[str, str] = field(default_factory=dict)
-    """Of the files that the run reads throughout, by the setting that names each."""
+    """Digests of the files that the run reads throughout, by the setting that names each."""
 
     def key(self, purpose: str, *indices: int) -> int:
         """The key of a random stream that belongs to this run."""
@@ -68,7 +68,7 @@ class Task:
         return np.random.default_rng(self.key(purpose, *indices))
 
     def initial_weights(self) -> Floats:
-        """Those of the model to start from, or zeros."""
+        """The weights of the model to start from, or zeros."""
         if self.start is not None:
             return self.start.weights.copy()
         return np.zeros(self.architecture.n_weights, np.float32)
@@ -128,7 +128,7 @@ class Learner(ABC):
         self.task, self.settings = task, settings
 
     def revise(self, **changes: Any) -> None:
-        """Change settings that it reads afresh as it goes, such as a schedule."""
+        """Change settings that the learner reads afresh as it goes, such as a schedule."""
         self.settings = self.settings.checked(self.settings.model_dump() | changes)
 
     def steps_at_once(self) -> int:

@@ -21,13 +21,13 @@ class StoppingRule(NamedTuple):
     slice_seconds: float = 0.25
     clock: Callable[[], float] = time.monotonic
     pause_every: int = MAX_STEPS
-    """It also pauses at each multiple of so many steps."""
+    """Training also pauses at each multiple of this number of steps."""
 
 
 def train_until(
     learner: Learner, state: State, step: int, rule: StoppingRule
 ) -> Iterator[tuple[int, int, float]]:
-    """At each pause: the step reached, the games since the last pause, and the seconds so far."""
+    """Yield at each pause: the step reached, the games since the last, and the seconds elapsed."""
     batch, size, began, seconds = learner.steps_at_once(), 1, rule.clock(), 0.0
     while step < rule.step and seconds < rule.seconds:
         batch_end = -(-(step + size) // batch) * batch
@@ -43,7 +43,8 @@ def train_until(
 def clock_for(workers: int, others: object) -> Callable[[], float]:
     """One worker's time is CPU time, so that a busy machine takes longer but learns no less.
 
-    Any `others`, such as an opponent or a cluster, may work in other processes.
+    With any `others`, such as an opponent or a cluster, it is wall-clock time, since they may work
+    in other processes.
     """
     return time.thread_time if workers == 1 and not others else time.monotonic
 
@@ -59,8 +60,8 @@ def train_for(
 ) -> tuple[int, float]:
     """The steps made in memory, and the steps a second in the later half, when games are longer.
 
-    `rate_at` gives the learning rate from the share of the time that is over. The time is spent
-    in about so many `slices`. Afterwards, `learner.measure` tells of the last.
+    `rate_at` gives the learning rate from the share of the time that is over. `slices` is roughly
+    the number of pauses. Afterwards, `learner.measure` describes the last slice.
     """
     clock, marks = clock_for(learner.task.workers, learner.task.opponent), [(first_step, 0.0)]
     rule = StoppingRule(seconds=seconds, slice_seconds=seconds / slices, clock=clock)

@@ -1,4 +1,4 @@
-"""Turns a stage's time into counts of steps, a leg at a time, at the pace of the leg before."""
+"""Turns a stage's time into steps. It plans one stretch, or leg, at the pace of the one before."""
 
 import math
 from typing import Any
@@ -8,14 +8,14 @@ from sparring.learn.self_play.schedule import extended
 from sparring.runs.stages import Stage
 
 _LONGEST_LEG, _SHORTEST_LEG = 1 / 7, 0.03
-"""As shares of the stage's time."""
+"""Both are shares of the stage's time."""
 _GROWTH = 10
-"""A leg has at most so many times the steps so far, since the first games tell little."""
+"""A leg has at most this multiple of the steps already made, since the first games tell little."""
 RATINGS, _MOST_CHAMPIONS, _CHAMPION_BYTES = 10, 40, 100_000_000
 
 
 def _log_settings(learner: Learner, steps: float) -> dict[str, int]:
-    """For a stage of about so many steps. Round numbers, which seldom change between legs."""
+    """How often to sample and rate in about `steps` steps. Rounded, so that it seldom changes."""
     size = 4 * learner.task.architecture.n_weights
     champions, batch = (
         max(RATINGS, min(_MOST_CHAMPIONS, _CHAMPION_BYTES // size)),

@@ -164,7 +164,7 @@ class PopulationLearner(Learner):
     def _opponents(
         self, state: State, rival: int, generation: int, rng: np.random.Generator
     ) -> FloatRows:
-        """Those from the past of population `rival` whom the next generation meets."""
+        """The next generation's opponents from earlier generations of the population `rival`."""
         settings, members = self.settings, state["members"][rival]
         opponents: FloatRows
         if settings.pairing == "round-robin" or self.task.opponent:

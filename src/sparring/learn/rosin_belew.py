@@ -1,7 +1,7 @@
 """The three techniques of Rosin & Belew (1997), "New methods for competitive coevolution".
 
-They count wins. Here a score is any number from 0 to 1, and counts as that much of a win, so that
-draws and split pairs still tell players apart. With scores of 0 and 1 the two agree.
+The paper counts wins. Here a score from 0 to 1 counts as that fraction of a win, so that draws and
+split pairs still tell players apart. With scores of 0 and 1 the two agree.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ def shared_fitness(scores: Doubles) -> Doubles:
 
 
 def shared_sample(scores: Doubles, count: int) -> Ints:
-    """`count` different rows, each in turn the best at beating whom the earlier ones did not."""
+    """`count` different rows, each the best against the opponents not yet beaten by a pick."""
     picked: list[int] = []
     beaten = np.zeros(scores.shape[1])
     for _ in range(count):
@@ -40,5 +40,5 @@ def enter_hall(hall: FloatRows, entered: int, champion: Floats, rng: np.random.G
 
 
 def sample_hall(hall: FloatRows, entered: int, count: int, rng: np.random.Generator) -> FloatRows:
-    """`count` of its champions, with repeats only while it holds too few."""
+    """`count` of the hall's champions, with repeats only while it holds too few."""
     return hall[np.resize(rng.permutation(min(entered, len(hall))), count)]

@@ -39,9 +39,9 @@ class Settings(pydantic.BaseModel):
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     kept: ClassVar[dict[str, Any]] = {"knows_past": False, "rate_plies": None, "encoding": None}
-    """The settings whose defaults have changed. Unless they are given, a run keeps its own.
+    """Settings that a resumed run takes from its stored ones unless they are given.
 
-    Each has the value that holds for a run from before there was such a setting.
+    Their defaults for a new run may differ. The value here holds for a run that stores none.
     """
 
     model: str | None = Field(
@@ -105,15 +105,15 @@ class Settings(pydantic.BaseModel):
         return self.completed(game, architecture).model_copy(update=used)
 
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:
-        """The settings that these others leave idle, each with the end of "NAME has no effect …".
+        """The settings that do nothing, each with the end of the warning "NAME has no effect …".
 
-        It is asked of the completed settings. A user who gave one of them gets a warning.
+        Call it on the completed settings. A user who gave one of those listed gets the warning.
         """
         return {}
 
     @classmethod
     def as_stored(cls, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """What a run `stored`, with the settings that did not exist when it began."""
+        """A run's `stored` settings, with values for those that it lacks."""
         return {**cls.model_construct().model_dump(mode="json"), **cls.kept, **stored}
 
     @classmethod

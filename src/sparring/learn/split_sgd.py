@@ -1,10 +1,10 @@
 """SGD for n-tuples that several threads share, each stepping some of the tables.
 
-The games of a batch are first judged on frozen weights, which notes a step for each position. Each
-part of the tables then goes through all those notes in order. It takes it that the other parts have
-moved as far as it has itself, and shortens each step by the error that this would have removed. So
-a position that comes up many times is not learnt many times over. The idea is that of CoCoA+ (Ma
-and others 2015). It is for models that predict wins, whose tanh keeps every step small.
+The games of a batch are first judged on frozen weights, and a step is noted for each position. Each
+part of the tables then goes through all those notes in order. A part assumes that the others have
+moved as far as it has, and shortens each step by the error that this would have removed. So a
+position that comes up many times is not learnt many times over. The idea is that of CoCoA+ (Ma and
+others 2015). It is for models that predict wins, whose tanh keeps every step small.
 """
 
 from dataclasses import fields
@@ -100,7 +100,7 @@ def _clear(trainer: _SplitTrainer, share: int) -> None:
 
 
 def part_bounds(architecture: NTuple) -> Ints:
-    """Whole tables, with about as many placements in each part."""
+    """The `bounds` of parts that hold whole tables, with about as many placements in each."""
     ends = np.cumsum([len(placements) for placements in architecture.placements])
     wanted = np.linspace(0, ends[-1], PARTS + 1)[1:, None]
     return np.unique([0, *ends[abs(ends - wanted).argmin(axis=1)]]).astype(np.int64)
@@ -111,7 +111,7 @@ def note_bytes(architecture: NTuple) -> int:
 
 
 def split_trainer(model: Trainable, architecture: NTuple, *, games: int, plies: int) -> Trainer:
-    """For batches of so many `games`, each of which teaches at most so many `plies`."""
+    """A trainer for batches of `games` games, each with at most `plies` positions to learn."""
     shares = min(games, _MOST_SHARES)
     room = -(-games // shares) * plies * note_bytes(architecture) // 4 + 1
     own = {field.name: getattr(model, field.name) for field in fields(model)}

@@ -25,14 +25,15 @@ from sparring.runs.stages import Stage
 from sparring.runs.writer import RunWriter, check_room, writing_run
 
 MAX_MINUTES = 100_000
-_GAIN_SHARE, _LEAST_GAIN_PAIRS, _MOST_GAIN_PAIRS = 0.01, 10, 1000
-"""Of a later stage's time, for its match against the earlier player."""
+_GAIN_SHARE = 0.01
+"""The share of a later stage's time for its match against the champion that it began with."""
+_LEAST_GAIN_PAIRS, _MOST_GAIN_PAIRS = 10, 1000
 NewLearner = Callable[[Mapping[str, Any], Model | None], tuple[Learner, Player]]
 """`(settings, model to take over)`: the learner and its benchmark."""
 
 
 class Chosen(NamedTuple):
-    """As in `Stage`."""
+    """What a `Chooser` chose. The first three fields are as in `Stage`."""
 
     settings: dict[str, Any]
     falling: dict[str, list[float]]
@@ -47,7 +48,7 @@ class Chosen(NamedTuple):
 
 class Chooser(Protocol):
     def __call__(self, seconds: float, earlier: Stage | None, model: Model | None) -> Chosen:
-        """For a stage of so many `seconds`, which may follow one that left `model`."""
+        """Choose for a stage of `seconds`. Any `earlier` stage ended with the champion `model`."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class _TimedRun:
 
     @property
     def is_placed(self) -> bool:
-        """Whether its result is placed on the ladder, which takes a part of the time."""
+        """Whether the run's champion is placed on the ladder, which takes a part of the time."""
         return self._with_strength and has_ladder(self.game, self.trials is not None)
 
     def champion_at(self, step: int) -> Model:
@@ -134,7 +135,7 @@ class _TimedRun:
 
     def finish_stage(self, learner: Learner, benchmark: Player, writer: RunWriter) -> Training:
         training = Training(learner, benchmark, writer, self._stage_progress, self.stages[-1])
-        if training.step > self.stages[-1].ends:  # the second release let `td --games` extend one
+        if training.step > self.stages[-1].ends:  # a stored run may have gone past its plan
             self.stages[-1] = self.stages[-1].model_copy(update={"ends": training.step})
         with training.running():
             step, spent = self.stages[-1].begins, 0.0

@@ -15,7 +15,7 @@ from sparring.models.trainable import Trainable, favoured_seat
 _FAST_DECAY, _SLOW_DECAY, _FLOOR, _NEGLIGIBLE = 0.9, 0.999, 1e-4, 1e-20
 _MOST_GRADIENTS = 32
 _SUMMED_A_GAME = 1 << 14
-"""Summing so many numbers takes a small part of the time that even a quick game does."""
+"""The gradient entries that can be summed in a small part of even a quick game's time."""
 
 
 @kernel
@@ -40,7 +40,7 @@ class Trainer(Struct):
     weight_decay: float
 
     def parts(self, threads: int) -> int:
-        """Of a `step`. Plain SGD takes none."""
+        """The number of parts that a `step` is split into. Plain SGD has no separate step, so 0."""
         return threads * self.uses_adam
 
     def restore(self, weights: Floats, averages: FloatRows) -> None:
@@ -56,7 +56,7 @@ class Trainer(Struct):
 def new_trainer(
     model: Trainable, optimizer: str, *, games: int = 1, weight_decay: float = 0
 ) -> Trainer:
-    """Adam gets as many rows of gradients as a batch of so many `games` pays for."""
+    """Adam gets as many rows of gradients as are worth summing for a batch of `games` games."""
     size, uses_adam = len(model.parameters), optimizer == "adam"
     worthwhile = max(2, games * _SUMMED_A_GAME // size)
     shape = min(games, worthwhile, _MOST_GRADIENTS), padded(size)

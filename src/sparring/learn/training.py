@@ -30,12 +30,13 @@ from sparring.wording import counted, share
 
 CHECKPOINT_SECONDS = 2.0
 _QUICK_SAVE_SECONDS = 0.1
-_LADDER_SHARE, _LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 0.06, 1.0, 60
-"""The CPU time for measuring a result's `strength`: a share of the run's own, within bounds."""
+_LADDER_SHARE = 0.06
+"""The CPU time for measuring a result's `strength`, as a share of the run's own."""
+_LEAST_LADDER_SECONDS, _MOST_LADDER_SECONDS = 1.0, 60
 _LADDER_CORES = 4
-"""About so many can the ladder keep busy."""
+"""Roughly the number of cores that the ladder can keep busy."""
 RATING_SHARE = 0.04
-"""Of a stage's time. A match against the benchmark is left out once they have taken more."""
+"""The share of a stage's time for matches against the benchmark. Beyond it, they are skipped."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ class TrainResult:
     """The step that this call started from; 0 for a new run."""
     weights_sha256: str
     games: int
-    """Played for learning over the whole run, without those that measured strength."""
+    """The games played for learning over the whole run, without those that measured strength."""
     cpu_seconds: float
-    """Spent on learning over the whole run."""
+    """The time spent on learning over the whole run."""
     gain: MatchResult | None = None
     """If the run was given more minutes: its champion against the one before, without search."""
     ladder: InitVar[Callable[..., LadderStrength] | None] = None
@@ -80,7 +81,7 @@ def has_ladder(game: Domain, is_automatic: bool) -> bool:
 
 
 def ladder_seconds(seconds: float) -> float:
-    """After so many `seconds` of training."""
+    """The time for the ladder after `seconds` of training."""
     return min(max(_LADDER_SHARE * seconds, _LEAST_LADDER_SECONDS), _MOST_LADDER_SECONDS)
 
 
@@ -131,7 +132,7 @@ class Training:
         return result.score, low, high, result.games, result.points_per_game
 
     def _own_figures(self) -> dict[str, float | None]:
-        """The learner's columns. None may hide a common one, or be missing from the table."""
+        """The learner's columns, which must not reuse a common name or be new since step 0."""
         figures, whose = self.learner.measure(self.state), f"{self.learner.method}'s measure"
         for name in figures:
             if name in COMMON_COLUMNS:
@@ -189,7 +190,7 @@ class Training:
         if self.stage is None:
             self.progress(self.step, steps, self.status)
             return
-        # In tenths of a second, which pass evenly as games do not.
+        # Progress is in tenths of a second, since games are not played at an even pace.
         total = max(1, round(10 * self.stage.seconds))
         done = f"{self.task.architecture.in_words()}, {counted(self.games, 'game')}"
         status = f"{done}: {self.status}" if self.status else done
@@ -221,7 +222,7 @@ class Training:
     def result(
         self, resumed_from: int, seconds: float | None, gain: MatchResult | None = None
     ) -> TrainResult:
-        """`seconds` of training set the time for its `strength`; without them it has none."""
+        """`seconds` of training set the time for measuring `strength`. None leaves it out."""
         champion, task, out, ladder = self.champion(), self.task, self.writer.folder, None
         if seconds is not None:
             cores = min(task.workers, _LADDER_CORES) if self.stage else 1

@@ -22,9 +22,10 @@ DEFAULT_MINUTES = 2.0
 _MOST_RATING_GAMES, _LEAST_RATING_GAMES = 400, 20
 _RATING = ("benchmark", "rate_games", "rate_plies")
 _REMOTE_SECONDS = 0.2
-_LEAST_SPLIT_SECONDS, _BEFORE_SPLIT = 90, 0.35
-"""A run of n-tuples with so many seconds of all its workers has two stages. The first gets this
-share, and the second splits its tables into phases."""
+_LEAST_SPLIT_SECONDS = 90
+"""A run of n-tuples has two stages if its seconds, summed over the workers, reach this."""
+_BEFORE_SPLIT = 0.35
+"""The first stage's share of the time. The second splits the tables into phases."""
 _RUNGS = (10, 100, 1000)
 
 
@@ -51,7 +52,7 @@ class AutomaticSettings:
     progress: Progress
     start: tuple[str, Model] | None = None
     opponent: Player | None = None
-    """It is the benchmark too."""
+    """A fixed player to learn against, which is also the benchmark."""
     cluster_threads: int = 0
 
     def __call__(self, seconds: float, earlier: Stage | None, model: Model | None) -> Chosen:

@@ -20,34 +20,44 @@ from sparring.models.model import Model
 from sparring.search.tactics import find_tactics
 
 _POSITIONS_A_WEIGHT = 10
-"""So many positions of training pay for one more n-tuple weight."""
+"""The number of training positions that justify one more n-tuple weight."""
 _MOST_SPLIT_WEIGHTS = 16_000_000
 _LEAST_PATTERN = 5
-"""With many kinds of piece a table holds fewer cells. It then wins a trial, and soon levels off."""
+"""N-tuples are tried only if some pattern has at least this many cells.
+
+Many kinds of piece force shorter patterns, which win a short trial but soon stop improving.
+"""
 _NETWORKS = ((1e7, (256,)), (2e6, (128,)), (0, (64,)))
 _NETWORKS_WITH_DICE = ((3e8, (256, 32)), (2e7, (128, 32)), (0, (64,)))
-"""Hidden layers, by the positions that the last one would learn from in the same time."""
+"""Both tables list (fewest positions, hidden layers).
+
+The positions are those that the smallest network would learn from in the run's time.
+"""
 _MOST_PHASES, _ADAM_STEPS, _FALL = 6, 40_000, 40
 _TUPLE_RATE, _ADAM_RATE, _ADAM_RATE_WITH_DICE, _AVERAGED_RATE = 1.0, 0.003, 0.002, 0.001
 _REPLAY = 100_000
-_MOST_AVERAGED_ROLLS, _AVERAGED_STEPS, _AVERAGED_TRACE_DECAY = 12, 200_000, 0.8
-"""Valuing every roll pays if there are few. Returns are then so steady that each game is a step."""
+_MOST_AVERAGED_ROLLS = 12
+"""Valuing every roll of a turn pays only in a game with at most this many rolls."""
+_AVERAGED_STEPS = 200_000
+"""The steps of Adam that such a run aims at. Its returns are steady enough for one game a step."""
+_AVERAGED_TRACE_DECAY = 0.8
 _AVERAGED_WORTH = 4
-"""A position without its luck teaches as much as so many with it."""
+"""With rolls averaged, one position teaches as much as this many ordinary ones."""
 _ROUNDS, _LONGEST_LAG, _ROUND_BYTES = 5000, 20_000, 1 << 30
-_SPLIT_FROM, _SPLIT_BATCH = 6, 40
-"""Fewer workers leave one time enough to learn all that they play, by plain SGD."""
+_SPLIT_FROM = 6
+"""The fewest workers for split-sgd. With fewer, one thread of plain SGD keeps up with play."""
+_SPLIT_BATCH = 40
 _BY_SEAT = "-by-seat"
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Settings of TD but for the number of games."""
+    """The settings of TD, apart from the number of games."""
 
     model: dict[str, Any]
-    """Those that shape the model."""
+    """The settings that shape the model."""
     rate: float
-    """At the start."""
+    """The learning rate at the start."""
     epsilon: float
     random_opening: int
     trace_decay: float = 0.7
@@ -69,7 +79,7 @@ class Recipe:
         return f"{self.model['model']} {size}, {play}"
 
     def rate_at(self, done: float) -> float:
-        """It falls in a line while the share `done` of the run grows."""
+        """The learning rate once the share `done` of the run is over. It falls linearly."""
         return self.rate * (1 - done + done / _FALL)
 
     def falling(self) -> dict[str, list[float]]:
@@ -80,7 +90,7 @@ class Recipe:
         return ends
 
     def at_first(self, games: int) -> dict[str, Any]:
-        """At the start of a run of about so many games."""
+        """The settings at the start of a run of about `games` games."""
         batch = max(min(200, games // _ADAM_STEPS), 2.5 * self.workers, 10) // 10 * 10
         is_tuples = self.model["model"] == "ntuple"
         is_split = is_tuples and self.workers >= _SPLIT_FROM and "predict" not in self.model
@@ -106,12 +116,12 @@ class Recipe:
         )
 
     def settings(self, games: int) -> dict[str, Any]:
-        """For a run of just so many games."""
+        """The settings, with their schedules, for a run of exactly `games` games."""
         lines = {name: f"0:{a:g},{games}:{b:.3g}" for name, (a, b) in self.falling().items()}
         return self.at_first(games) | lines
 
     def shared(self, game: Game, workers: int, games: int, least_lag: float = 0) -> Self:
-        """For a run of about so many `games`. One worker, alone, learns best without a lag."""
+        """This recipe with a lag to suit `workers` and `games`. One worker does best with none."""
         if workers == 1 and not least_lag:
             return self
         fits = _ROUND_BYTES // game_bytes(game.rules, explores=True, needs_findings=False)
@@ -121,11 +131,11 @@ class Recipe:
         return dataclasses.replace(self, workers=workers, lag=min(int(lag), fits, _LONGEST_LAG))
 
     def as_attacker(self) -> Self:
-        """Against a fixed opponent, which is met from the real start."""
+        """This recipe for learning against a fixed opponent, which is met from the real start."""
         return dataclasses.replace(self, random_opening=0, captures=False, averages_rolls=False)
 
     def variations(self, game: Game, random_play: RandomPlay) -> list[Self]:
-        """What may suit this game better, the likeliest first."""
+        """Recipes that may suit this game better, the likeliest first."""
         changes: list[dict[str, Any]] = []
         if random_play.typical_margin and not game.results and not self.margin:
             changes.append({"margin": float(f"{random_play.typical_margin:.2g}")})
@@ -140,7 +150,7 @@ class Recipe:
     def grown(
         self, game: Game, random_play: RandomPlay, positions: float, start: Model | None = None
     ) -> Self:
-        """For a run in which this model would learn from so many positions, after any `start`."""
+        """This recipe with its model sized for `positions` of training, after any `start`."""
         model, has_dice = dict(self.model), game.rules.max_rolls > 1
         if "hidden" in model:
             sizes = _NETWORKS_WITH_DICE if has_dice else _NETWORKS
@@ -170,14 +180,14 @@ def _phases(
     if game.patterns:
         wanted = round(affordable / size)
     else:
-        # From nothing phases learn slowly, but as copies of trained tables they only gain.
+        # New phases learn slowly from scratch, so they are made only as copies of trained tables.
         wanted = _MOST_SPLIT_WEIGHTS // size * (had > 0 and random_play.fills_or_empties)
     wanted = min(_MOST_PHASES, wanted)
     return wanted // had * had if had else wanted  # a phase can only be cut into equal parts
 
 
 def _pattern_sets(game: Game, model: dict[str, Any], *, by_seat: bool) -> list[str]:
-    """From the smallest that is worth training."""
+    """The names of the pattern sets that are worth training, smallest first."""
     names = list(game.pattern_sets(game.encoding(model["encoding"])).sets)
     names = [name for name in names if name.endswith(_BY_SEAT) == by_seat]
     return names[-1:] if game.patterns else [name for name in names if "pairs" not in name]
@@ -211,7 +221,7 @@ def first_recipes(game: Game, random_play: RandomPlay) -> list[Recipe]:
     plain, by_seat = (_pattern_sets(game, inputs, by_seat=each) for each in (False, True))
     own = game.pattern_sets(game.richest_encoding()).sets
     longest = max((len(pattern) for name in plain for pattern in own[name]), default=0)
-    # Unless the board is turned to the mover, only tables by seat know whose turn it is.
+    # If the encoding shows a fixed seat's view, only the by-seat sets know whose turn it is.
     is_blind = bool(by_seat) and game.richest_encoding().viewpoint is not Viewpoint.WAITING
     sets = [*plain[: not is_blind], *by_seat[:1]] if longest >= _LEAST_PATTERN else []
     sets += ["declared"] * ("declared" in plain and "declared" not in sets)
@@ -223,7 +233,7 @@ def first_recipes(game: Game, random_play: RandomPlay) -> list[Recipe]:
 
 
 def recipe_for(start: Model, random_play: RandomPlay) -> Recipe:
-    """To train on from `start`, with the random moves and the margin that it was trained with."""
+    """A recipe to train on from `start`, with the epsilon and margin that it was trained with."""
     game, architecture = start.game, start.architecture
     assert isinstance(game, Game) and isinstance(architecture, Evaluator)
     model: dict[str, Any] = {"model": architecture.kind, "encoding": architecture.encoding.name}

@@ -27,24 +27,28 @@ from sparring.progress import Progress
 from sparring.search.mcts import Calibration, tree_agent
 from sparring.search.tactics import find_tactics
 
-_TRIAL_SHARE, _PROBE_SHARE, _MEETING_SHARE = 0.02, 0.004, 0.003
-"""Of the whole time: for each trial, each measurement of speed, and each match between trials."""
+_TRIAL_SHARE = 0.02
+"""Each trial's share of the whole time."""
+_PROBE_SHARE = 0.004
+"""The share for each measurement of speed."""
+_MEETING_SHARE = 0.003
+"""The share for each match between the trials' players."""
 _PROBE_SLICES = 3
-"""Each slice copies the weights, which in many short ones would pass for slow learning."""
+"""A measurement of speed has few slices, because each copies the weights and so adds time."""
 _LONGEST_TRIAL_SECONDS = 60
 _LEAST_TRIAL_GAMES = 300
-"""A trial of fewer would show nothing but luck."""
+"""A trial of fewer games would show nothing but luck."""
 _MOST_PAIRS, _ENOUGH_PAIRS, _MOST_NODES, _SHORT_RUN = 500, 200, 30, 1000
 _CLEARLY_BETTER = 0.53
-_TUPLES_AHEAD, _TUPLES_AHEAD_WITH_CAPTURES = 0.65, 0.87
-"""N-tuples learn quickly and level off, so they must score this against a network's trial.
-
-A network catches up from further behind where pieces are taken, as in Breakthrough.
-"""
+_TUPLES_AHEAD = 0.65
+"""The score that n-tuples need against a network's trial, as they learn fast and then level off."""
+_TUPLES_AHEAD_WITH_CAPTURES = 0.87
+"""A network catches up from further behind where pieces are taken, as in Breakthrough."""
 _ATTACK_NOISE = 0.02
-"""An attacker's share of random moves when it is judged. Without, it may have just two games."""
-_LEARNING_TO_PLAY, _MOST_EPOCHS = 0.6, 8
-"""The time for learning from a replay buffer, as a share of that for filling it."""
+"""An attacker's share of random moves when it is judged. With none, two games may just repeat."""
+_LEARNING_TO_PLAY = 0.6
+"""The time to spend on learning from a replay buffer, as a share of the time spent on play."""
+_MOST_EPOCHS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +57,7 @@ class TimedRun:
     model: Model
     games: int
     games_per_second: float
-    """In its second half, since games get longer as play improves."""
+    """Measured in the run's second half, since games get longer as play improves."""
     plies_per_game: float
 
     @property
@@ -72,13 +76,13 @@ class RecipeChooser:
         self._clock = clock_for(workers, opponent)
         self._trial_seconds = min(_TRIAL_SHARE * seconds, _LONGEST_TRIAL_SECONDS)
         self.trials = list[dict[str, Any]]()
-        """For each: the settings in words, its games, and its score against its round's others."""
+        """For each trial: its settings in words, its games, and its score in the comparison."""
         self.random_play: RandomPlay = survey(game)
         self._began = self._clock()
 
     @property
     def spent(self) -> float:
-        """The seconds so far, less those for making learners, which is mostly compiling."""
+        """The seconds used, without the time for making learners, which is mostly compiling."""
         return self._clock() - self._began
 
     def _train(
@@ -109,7 +113,7 @@ class RecipeChooser:
         return dataclasses.replace(tree, max_nodes=nodes)
 
     def _attack(self, runs: Sequence[TimedRun], opponent: Player, affordable: float) -> Doubles:
-        """A half, and by how much each one does better against `opponent` than each other."""
+        """`_meet`'s table: 0.5, plus the row's score against `opponent`, less the column's."""
         loop = make_loop(self._game, Variant(epsilon=_ATTACK_NOISE, spares_b=True))
         pairs = range(max(10, min(_MOST_PAIRS, int(affordable))))
         play = partial(play_pairs, loop, b=opponent.agent, pairs=pairs, workers=self._workers)
@@ -124,7 +128,7 @@ class RecipeChooser:
         ]
 
     def _meet(self, runs: Sequence[TimedRun]) -> Doubles:
-        """Each one's score against each, with as much search as there is time for."""
+        """Each row's score against each column, with as much search as there is time for."""
         affordable = _MEETING_SHARE / _TRIAL_SHARE * min(run.games for run in runs) / 2
         if self._opponent:
             return self._attack(runs, self._opponent, affordable)
@@ -142,7 +146,7 @@ class RecipeChooser:
         return table.scores
 
     def _best(self, runs: Sequence[TimedRun], enough: float) -> TimedRun:
-        """The first stays unless the best of the others scores `enough` against it."""
+        """The first of `runs`, unless the best of the others scores `enough` against it."""
         if len(runs) == 1:
             return runs[0]
         scores = self._meet(runs)
@@ -159,7 +163,7 @@ class RecipeChooser:
         return runs
 
     def _first_choice(self) -> TimedRun:
-        """First the family of model, and then how it explores and what it aims at."""
+        """Choose the family of model first, and then its epsilon and margin."""
         *tuples, network = first_recipes(self._game, self.random_play)
         (best,) = self._try([tuples[0] if self._game.patterns else network])
         if best.games >= _LEAST_TRIAL_GAMES:
@@ -172,7 +176,7 @@ class RecipeChooser:
         return best
 
     def _with_epochs(self, recipe: Recipe, games: int, start: Model | None) -> Recipe:
-        """Where playing is dear, each position is worth learning more often."""
+        """Set the epochs. The slower the play, the more often each position is worth learning."""
         once, often = (
             self._probe(dataclasses.replace(recipe, epochs=epochs), games, start).seconds_a_ply
             for epochs in (1, _MOST_EPOCHS)
@@ -182,7 +186,7 @@ class RecipeChooser:
         return dataclasses.replace(recipe, epochs=max(1, min(epochs, _MOST_EPOCHS)))
 
     def choose(self, start: Model | None, earlier_seconds: float) -> tuple[Recipe, int]:
-        """The recipe, and roughly its games. A model to `start` from is only asked to grow."""
+        """The recipe, and roughly how many games fit. With a `start`, no trials are run."""
         if start is None:
             best = self._first_choice()
         else:

@@ -21,7 +21,7 @@ class PhaseError:
     positions: int
     error: float
     baseline_error: float
-    """Of always predicting a draw."""
+    """The error of always predicting a draw."""
 
 
 def root_mean_square(values: Floats) -> float:
@@ -33,7 +33,7 @@ def errors_of(model: Model, examples: Examples) -> Floats:
 
 
 def errors_by_phase(examples: Examples, errors: Floats) -> tuple[PhaseError, ...]:
-    """In up to `PHASES` equal spans of moves. The last also takes the few very long games."""
+    """The errors in up to `PHASES` equal spans of moves. The last also takes very long games."""
     span = math.ceil(np.quantile(examples.numbers, 0.98) / PHASES)
     phase_of = np.minimum((examples.numbers - 1) // span, PHASES - 1)
     return tuple(

@@ -28,7 +28,7 @@ class Examples:
     labels: Floats
     """Final points, from the encoding's viewpoint."""
     numbers: Indices
-    """Of the move within its game, from 1."""
+    """Each move's number within its game, from 1."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -86,7 +86,7 @@ def split_games(
 
 
 def from_viewpoint(points: Floats, positions: Positions, encoding: Encoding) -> Floats:
-    """The first seat's `points`, as the side that `encoding` values each position for has them."""
+    """Turn the first seat's `points` into those of the side that `encoding` sees each row from."""
     is_waiting = encoding.viewpoint == Viewpoint.WAITING
     return np.where(1 - positions[:, -1] if is_waiting else encoding.viewpoint, -points, points)
 

@@ -79,21 +79,21 @@ class FitMeasures:
     method: str
     """How the model was fitted, in words."""
     positions: int
-    """Those that it was fitted to."""
+    """The number of positions that the model was fitted to."""
     train_games: int
     test_games: int
     test_positions: int
-    """Those that the test figures come from."""
+    """The number of positions that the test figures come from."""
     train_error: float
     test_error: float | None
     baseline_error: float | None
-    """Of always predicting a draw, on the test positions."""
+    """The error of always predicting a draw, on the test positions."""
     phases: tuple[PhaseError, ...]
     move_match: float | None
-    """How often it picks the recorded move in test games, where there was a choice."""
+    """How often the model picks the recorded move in test games, where there was a choice."""
     move_match_by_chance: float | None
     cpu_seconds: float
-    """Of fitting alone."""
+    """The time for fitting alone, without replaying or testing."""
 
 
 def plan_fit(

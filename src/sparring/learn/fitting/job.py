@@ -57,7 +57,7 @@ class Job:
         return make_architecture(kind, self.game, {"encoding": self.encoding.name, **options})
 
     def usual_architecture(self, kind: str) -> Architecture:
-        """With the kind's options for records, and those of the user that are the model's."""
+        """An architecture with the `fitting_options` of `kind`, overridden by the user's."""
         cls = evaluator_class(kind)
         given = {f.name: self.options.get(f.name) for f in fields(cls)}
         given = {name: value for name, value in given.items() if value is not None}

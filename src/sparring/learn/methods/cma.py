@@ -40,7 +40,7 @@ class CmaSettings(PopulationSettings):
 
 
 def save_optimiser(optimiser: Any) -> State:
-    """Its state between generations, without the generator, which each generation seeds anew."""
+    """The optimiser's state, without its generator, which each generation seeds anew."""
     return {name: np.array(getattr(optimiser, at), ndmin=1) for name, at in _ATTRIBUTES.items()}
 
 

@@ -70,7 +70,7 @@ class _Climb(Struct):
 def _contest(
     climb: _Climb, key: int, games: int, needed: float, scratch: Scratch
 ) -> tuple[bool, int]:
-    """Whether the challenger scores `needed` out of `games`, and how many it took to know."""
+    """Whether the challenger scores `needed` out of `games`, and the games played to decide it."""
     loop, score = climb.loop, 0.0
     for game in range(games):
         if (game + 1) % _GAMES_BETWEEN_INTERRUPTS == 0:

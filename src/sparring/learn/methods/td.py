@@ -219,7 +219,7 @@ class TDSettings(SelfPlaySettings):
         if self.discount is None:
             has_circles = not has_outcomes and find_tactics(board_game(game)).has_circles
             update["discount"] = DISCOUNT if has_circles else 1.0
-        if self.teacher and self.lag is None:  # its searches are the work, and belong to learning
+        if self.teacher and self.lag is None:  # the teacher's searches outweigh the play
             update["lag"] = 0
         return SelfPlaySettings.completed(self.model_copy(update=update), game, architecture)
 
@@ -245,7 +245,7 @@ class TD(SelfPlayLearner):
             return super().new_opponent(loop)
         attacker = Attacker(self.task, settings)
         self._league = League(self.task, settings.league, settings.batch, attacker.against)
-        # An attacker knows lines from the real start.
+        # No random opening, since an attacker has learnt lines from the real start.
         real = replace(loop, spares_b=True, random_opening=0)
         return Opponent(player=self._league.agent, loop=real, every=2)
 
@@ -349,7 +349,7 @@ class Attacker:
     """Learns to beat a model of the task's architecture, starting from that model's own weights."""
 
     def __init__(self, task: Task, own: Settings | None = None) -> None:
-        """`own` are the settings that the model was trained with. Its target is kept."""
+        """`own` are the model's training settings. Its predict, margin and discount are kept."""
         architecture = task.architecture
         self._victim = model_player(Model(task.game, architecture, task.initial_weights()))
         assert isinstance(architecture, Evaluator)
@@ -362,7 +362,7 @@ class Attacker:
         self._learner = TD(replace(task, loop=loop, opponent=self._victim, helpers={}), settings)
 
     def stages(self, weights: Floats, games: range, count: int) -> Iterator[Floats]:
-        """Its weights after each of so many parts of the `games`."""
+        """Yield the attacker's weights after each of `count` equal parts of the `games`."""
         self._victim.agent.load(self._victim.agent, weights)
         state = self._learner.start() | {"weights": weights.copy()}
         for first, last in itertools.pairwise(np.linspace(games.start, games.stop, count + 1)):

@@ -23,9 +23,9 @@ from sparring.records.records import Records
 from sparring.records.replay import replay
 
 _RATES = {"adam": 0.02, "sgd": 2.0}
-"""At the start. They fall in a line to 0."""
+"""The first learning rates, which fall linearly to 0."""
 _BATCH = 128
-"""Turns to a step of Adam."""
+"""The number of turns in each step of Adam."""
 _PRIOR = 3.0
 """The precision of a Gaussian prior on each weight under Adam. It matters when turns are few."""
 _TURNS_SEEN, _TURNS_AT_ONCE, _PROGRESS_STEPS = 1_500_000, 16_384, 1000
@@ -53,7 +53,7 @@ class RecordedTurns:
         return type(self)(self.game, before, after, self.rolls[rows])
 
     def _turned(self, generator: np.random.Generator) -> Self:
-        """Each under a random one of the game's symmetries."""
+        """Each turn under a random one of the game's symmetries."""
         before, after = map(self.game.symmetric_positions, (self.before, self.after))
         images = generator.integers(len(before), size=len(self)), np.arange(len(self))
         return type(self)(self.game, before[images], after[images], self.rolls)
@@ -78,7 +78,7 @@ def learn_turns(
     wanted, scratch = carve(scratch, (rules.max_moves,), np.float32)
     for turn in range(len(before)):
         children = moves[: rules.moves(before[turn], rolls[turn], moves)]
-        # A player values a finished game by the rules, so the model has no say in such a turn.
+        # A player values a finished game by the rules, so such a turn teaches the model nothing.
         if len(children) < 2 or rules.outcomes(children, wanted):
             continue
         for row in range(len(children)):

@@ -27,7 +27,7 @@ from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 
 _MOST_STAGES = 50_000
-"""On one board."""
+"""The most stages of learning on one `JobBoard`."""
 _PLAY, _REVIEW, _GATHER, _STEP, _PUBLISH, _COPY, _PUBLISH_COPY = map(int, Job)
 
 
@@ -44,7 +44,7 @@ class Opponent(Struct):
     player: CompiledPlayer
     loop: BoardLoop
     every: int = 1
-    """It plays one pair of games in so many, and the rest are self-play. With 0 it plays none."""
+    """The opponent plays one pair of games in `every`; the rest are self-play. 0 means none."""
 
 
 class _Order(NamedTuple):
@@ -123,7 +123,7 @@ def _serve(
 
 
 def game_bytes(rules: Rules, *, explores: bool, needs_findings: bool) -> int:
-    """The room that is kept for a game. Only what the game fills takes memory."""
+    """The bytes reserved for one game. Only the part that the game fills takes memory."""
     a_ply = len(rules.start) * (1 + explores) + 4 * rules.max_moves * needs_findings
     return (rules.max_plies + 1) * a_ply
 
@@ -131,7 +131,7 @@ def game_bytes(rules: Rules, *, explores: bool, needs_findings: bool) -> int:
 class SelfPlay:
     """The `copies` of the trainer's weights meet themselves, or `opponent`.
 
-    Without a `lag` there is one, which is the trainer's own model. With a lag there are two.
+    Without a `lag` there is one copy, the trainer's own model. With a lag there are two.
     """
 
     def __init__(
@@ -158,7 +158,7 @@ class SelfPlay:
         compile_now(_serve)
 
     def stages(self, threads: int) -> list[Stage]:
-        """Of learning a batch."""
+        """The stages of learning one batch."""
         trainer, targets, lags = self.work.trainer, self.work.targets, self.rounds.copies > 1
         stages = [Stage(Job.REVIEW, self.rounds.batch * targets.has_review())]
         for step in range(targets.steps):
@@ -197,7 +197,7 @@ class SelfPlay:
         return slice(first, first + len(games))
 
     def play(self, games: range, weights: Floats) -> Packed:
-        """Some games of one round, for a learner on another machine."""
+        """Play some games of one round, for a learner on another machine."""
         model = self.copies[self.rounds.number_of(games.start // self.rounds.batch) % 2].model
         model.restore(weights)
         model.publish(model, 0, 1)

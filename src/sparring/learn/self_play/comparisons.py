@@ -4,8 +4,8 @@ Only those gaps decide a move. TD sees one of the moves, through the luck of the
 sees each of them, over every roll. The idea is that of comparison training (Tesauro 1989). The
 teacher has to stay fixed: values that came from a search of the changing model drifted apart.
 
-A search compares where the moves stand after a reply, and a model that has learnt only the gaps
-between moves is no better at that. So it can learn those gaps too, which makes it a better teacher.
+A search compares the positions after a reply, which learning the gaps between moves does not
+improve. With `with_replies` the model learns those gaps too, and so makes a better teacher later.
 """
 
 import numpy as np
@@ -36,8 +36,10 @@ from sparring.search.searcher import expand
 
 _MOST_TURNS = 256
 """Of a longer game, only the last turns are compared."""
-_LEVEL_WEIGHT, _TD_WEIGHT = 0.05, 0.015
-"""Beside the gaps: the weight of the mean value of a turn's moves, and that of TD's own errors."""
+_LEVEL_WEIGHT = 0.05
+"""The weight of the error in the mean value of a turn's moves, where the gaps have weight 1."""
+_TD_WEIGHT = 0.015
+"""The weight of TD's own errors, on the same scale."""
 
 
 class _Comparisons(Targets):
@@ -49,7 +51,7 @@ class _Comparisons(Targets):
     td: TDTargets
     teacher: Teacher
     scorer: Scorer
-    """The learner's, which picks the moves to compare."""
+    """The learner's scorer, which picks the moves to compare."""
     is_screened: bool
     most: int
     within: float
@@ -63,14 +65,14 @@ class _Comparisons(Targets):
     signs: FloatRows
     """1 where the model's outputs are seen from that side, or else -1."""
     counts: IndexRows
-    """At a turn's first move: how many it has. 0 ends the row."""
+    """At the index of a turn's first move: the number of its moves. 0 ends the row."""
 
 
 @kernel
 def _best_moves(
     targets: _Comparisons, position: Position, roll: int, moves: Positions, scratch: Scratch
 ) -> int:
-    """Write the learner's best moves, as far as there is room, and give their number."""
+    """Write as many of the learner's best moves as `moves` holds, and give their number."""
     rules, scorer = targets.td.rules, targets.scorer
     children, _, scratch = expand(rules, position, roll, scratch)
     if targets.is_screened and len(children) > 1:
@@ -168,7 +170,7 @@ def _learn(
     targets: _Comparisons, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
     rate: float, trace_decay: float, scratch: Scratch,
 ) -> float:  # fmt: skip
-    """The errors are TD's, which learns in the first epoch alone."""
+    """Learn the gaps, and in the first epoch TD's targets too. Give TD's squared errors."""
     game = row % len(targets.moves)
     if game // targets.minibatch != step % targets.minibatches:
         return 0.0
@@ -200,7 +202,7 @@ def comparisons(
     td: TDTargets, scorer: Scorer, teacher: Teacher, *, most: int, within: float, batch: int,
     minibatch: int, epochs: int, with_replies: bool = False,
 ) -> Targets:  # fmt: skip
-    """`td`, and the `most` best moves of each turn `within` so much of the best one's score."""
+    """`td`, plus the gaps among each turn's `most` best moves, up to `within` below the best."""
     width, minibatches = len(td.rules.start), -(-batch // minibatch)
     a_turn = most * (1 + with_replies)
     turns = min(td.rules.max_plies, _MOST_TURNS, MAX_BATCH_BYTES // (batch * a_turn * width))

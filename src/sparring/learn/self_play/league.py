@@ -1,8 +1,8 @@
 """A pool of attackers and past champions for a learner to meet, as in a league (Vinyals 2019).
 
-Training goes in seasons. Each ends with an attack on the champion, and both then join the pool. In
-the next, half of the learner's games are against that attacker and members drawn by their Nash
-weights (Lanctot and others 2017).
+Training goes in seasons. At the end of each, an attacker is trained against the champion, and both
+join the pool. In the next season, half of the learner's games are against that attacker and against
+members drawn by their Nash weights (Lanctot and others 2017).
 """
 
 from collections.abc import Callable, Iterator
@@ -15,15 +15,16 @@ from sparring.kernel.types import Floats
 from sparring.learn.learner import State, Task
 from sparring.statistics.intransitivity import logits, nash_average
 
-MEMBERS, _TURNS = 8, 4
-"""A season has so many turns, each with one opponent."""
+MEMBERS = 8
+_TURNS = 4
+"""The number of turns in a season. Each turn has one opponent."""
 _PAIRS = 10
 Attack = Callable[[Floats, range], Floats]
-"""`(weights, games)`: the weights of an attacker that has played those games against them."""
+"""`(weights, games)`: trains an attacker against `weights` in `games`, and gives its weights."""
 
 
 class League:
-    """In the state, members stand oldest first. `league_scores` are each row's against a column."""
+    """The state lists members oldest first. `league_scores[a, b]` is a's score against b."""
 
     def __init__(self, task: Task, season: int, batch: int, attack: Attack) -> None:
         self._task, self._attack = task, attack
@@ -52,7 +53,7 @@ class League:
         self.agent.load(self.agent, members[number])
 
     def recruit(self, state: State, games: int) -> int:
-        """If a season ends after so many `games`, add two members. Give the games that took."""
+        """If a season ends at `games`, add two members. Give the number of games that this took."""
         if games % (season := _TURNS * self._turn):
             return 0
         members, scores = state["league_weights"], state["league_scores"]

@@ -25,10 +25,12 @@ from sparring.models.trainable import Trainable
 from sparring.players.player import CompiledPlayer
 from sparring.wording import counted
 
-LAG, SHORT_LAG = 250, 64
-"""Frozen weights repeat one opening unless something varies it, and a search's targets go stale.
+LAG = 250
+SHORT_LAG = 64
+"""The lag where a longer one would cost strength.
 
-In those cases a longer lag than the short one costs strength.
+That is where nothing varies the opening, so that frozen weights repeat it, or where the targets
+come from a search, and go stale.
 """
 VARIED_PLIES = 4
 _ROUND_BYTES = 192 << 20
@@ -57,7 +59,7 @@ class SelfPlaySettings(Settings):
         return "mlp"
 
     def longest_lag(self, game: Game, room: int) -> int:
-        """The games that fit in so many bytes."""
+        """The number of games that fit in `room` bytes."""
         explores = bool(self.epsilon or self.random_plies or self.random_opening)
         return room // game_bytes(game.rules, explores=explores, needs_findings=self.needs_findings)
 
@@ -118,13 +120,13 @@ class SelfPlayLearner(Learner):
 
     @abstractmethod
     def new_player(self, scorer: Scorer) -> CompiledPlayer:
-        """Who plays the games, given a scorer of the weights."""
+        """The player of the games, given a scorer of the weights."""
 
     @abstractmethod
     def new_targets(self, model: Trainable) -> Targets: ...
 
     def new_opponent(self, loop: BoardLoop) -> Opponent | None:
-        """`loop` is that of self-play. An opponent is spared its random moves."""
+        """`loop` is that of self-play. Its random moves do not apply to the opponent."""
         if (fixed := self.task.opponent) is None:
             return None
         return Opponent(player=fixed.agent, loop=replace(loop, spares_b=True))
@@ -163,7 +165,7 @@ class SelfPlayLearner(Learner):
         """Games past the last whole batch count here, and are played again if the run goes on."""
         games, weights = int(state["games"][0]), state["weights"]
         if rest := range(games - games % self.settings.batch, games):
-            # They may be the very arrays that learning changes.
+            # Copied, because the state may hold the very arrays that learning changes.
             state |= {name: state[name].copy() for name in ("weights", *self._memory)}
             self._learn(state, rest)
             weights = self._trainer.model.weights()

@@ -18,12 +18,12 @@ MAX_REPLAY = 10**7
 
 class Replay(Struct):
     positions: Positions
-    """Ring after ring. It has no rows in a run that learns each game as it is played."""
+    """The rings, end to end. It has no rows in a run that learns each game as it is played."""
     targets: FloatRows
     added: Ints
     """How many positions each ring has ever been given."""
     orders: IntRows
-    """A position is learnt under any of these orders of its bytes."""
+    """The symmetries, as orders of a position's bytes. Each sample uses a random one."""
     key: int
 
     def state(self) -> State:

@@ -1,7 +1,7 @@
 """Groups the batches of self-play in rounds, which are played ahead of learning.
 
-A round is played by the weights that the last round but one left. So one round is played while the
-one before is learnt, nobody waits, and the games depend on neither the workers nor their timing.
+Round n is played by the weights from the end of round n - 2. So one round is played while the one
+before is learnt, nobody waits, and the games depend on neither the workers nor their timing.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 _EXPERIENCE_A_ROUND = 32
-"""A round is at most this part of the batches before it, since early weights change quickly."""
+"""A round is at most the batches before it divided by this, since early weights change quickly."""
 
 
 class Rounds:
@@ -20,7 +20,7 @@ class Rounds:
         self.batch, self.longest = batch, max(1, lag // batch)
         """The games in a batch, and the batches in a round once they have stopped growing."""
         self.copies = 2 if lag else 1
-        """So many sets of weights take turns to play a round."""
+        """The number of sets of weights that take turns to play a round."""
         firsts = [0]
         while (length := max(1, firsts[-1] // _EXPERIENCE_A_ROUND)) < self.longest:
             firsts.append(firsts[-1] + length)
@@ -32,7 +32,7 @@ class Rounds:
         return np.searchsorted(self._firsts, batches, side="right") - 1 + beyond
 
     def first_batch(self, numbers: ArrayLike) -> Any:
-        """Of each round; 0 before the first."""
+        """The first batch of each round in `numbers`, or 0 for a negative number."""
         beyond = np.maximum(0, np.subtract(numbers, len(self._firsts) - 1)) * self.longest
         return self._firsts.take(np.asarray(numbers), mode="clip") + beyond
 

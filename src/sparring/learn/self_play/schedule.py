@@ -48,7 +48,7 @@ class Curve:
 
     @property
     def end(self) -> int:
-        """The games after which it is level."""
+        """The number of games after which the value stays constant."""
         return int(self._games[-1])
 
     def at(self, games: ArrayLike) -> Any:

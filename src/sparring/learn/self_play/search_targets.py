@@ -13,7 +13,7 @@ from sparring.models.trainable import favoured_seat
 from sparring.players.reporting import POLICY, VALUE
 
 _MINIBATCHES = 4
-"""A batch is learnt in so many steps, each from every so-many-th position of its games."""
+"""The number of steps in which a batch is learnt. With n steps, each takes every nth position."""
 
 
 class _SearchTargets(Targets):

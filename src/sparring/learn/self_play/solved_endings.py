@@ -56,7 +56,7 @@ def _solve(
 
 
 def solved_endings(game: Game, scorer: Scorer, nodes: int) -> Endings:
-    """For a game without dice, within so many `nodes` a position. `scorer` orders the moves."""
+    """A solver for a game without dice, with `nodes` for a position. `scorer` orders the moves."""
     if not nodes:
         return Endings(solve=_never)
     solver = depth_agent(game, scorer, MAX_DEPTH, MAX_DEPTH)

@@ -16,19 +16,19 @@ LEARNING, PLAYING = range(2)
 
 class Job(IntEnum):
     PLAY = 0
-    """A game."""
+    """Play one game."""
     REVIEW = 1
-    """A game."""
+    """Pass one game to `Targets.review`."""
     GATHER = 2
-    """The gradient of a share of the batch."""
+    """Gather the gradient of a share of the batch."""
     STEP = 3
-    """A part of the weights."""
+    """Update a part of the weights."""
     PUBLISH = 4
-    """A part of the learner's own scorer."""
+    """Bring a part of the learner's own scorer up to date."""
     COPY = 5
-    """A part of the weights, at the end of a round, to the copy that has played it."""
+    """At the end of a round, copy a part of the weights to the `Copy` that played it."""
     PUBLISH_COPY = 6
-    """A part of that copy's scorer."""
+    """Bring a part of that copy's scorer up to date."""
 
 
 class Stage(NamedTuple):
@@ -58,7 +58,7 @@ def lay_out(
     awaited = np.column_stack([np.arange(len(batch)) - 1, own_games])
     plan, jobs = np.column_stack([kinds[place], steps[place], facts[batch]]), jobs[place]
     if plays:
-        # A round waits until all before the round that it overlaps is learnt.
+        # Round n is played once round n - 2 is learnt, or round n - 1 if there is no lag.
         overlapped = rounds.first_batch(numbers - rounds.copies + 1) - batches[0]
         last_stage = np.searchsorted(batch, overlapped) - 1
         awaited = np.vstack([awaited, np.column_stack([last_stage, last_stage])])

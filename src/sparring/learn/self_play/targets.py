@@ -30,13 +30,13 @@ class Targets(Struct):
     steps: int = 1
     """How many steps Adam takes for each batch."""
     needs_findings: bool = False
-    """Whether the player is a `ReportingMover`, whose findings it reads."""
+    """Whether `learn` reads the findings of the player, which must be a `ReportingMover`."""
     needs_scorer: bool = False
-    """Whether it reads the scorer of the trainer's model, which must then be kept up to date."""
+    """Whether these targets read the scorer of the trainer's model, which must then be current."""
 
     def has_review(self) -> bool:
         return self.review is not _no_review
 
     def memory(self) -> State:
-        """Its own arrays that carry something from batch to batch."""
+        """The arrays in which these targets carry something from batch to batch."""
         return {}

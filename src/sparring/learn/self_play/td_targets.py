@@ -36,7 +36,7 @@ class TDTargets(Targets):
     margin: float
     endings: Endings
     discount: float
-    """A result counts so much less for each ply that it lies ahead."""
+    """The factor on a result for each ply that it lies ahead."""
     averages_rolls: bool
     """If so, the luck of each roll is taken out of the returns."""
     replay: Replay
@@ -59,7 +59,7 @@ def _change_sides(values: Floats) -> None:
 
 @inline
 def result_value(targets: TDTargets, points: float) -> float:
-    """What a model with one output should estimate for a result of so many `points`."""
+    """What a model with one output should estimate for a result of `points`."""
     won = np.tanh(points / targets.margin) if targets.margin else np.sign(points)
     return float(won if targets.is_squashed else points)
 
@@ -98,7 +98,7 @@ def _estimate(
 def _write_slopes(
     targets: TDTargets, target: Floats, estimate: Floats, rate: float, slopes: Floats
 ) -> float:
-    """Give the error of the value."""
+    """Write `rate` times each output's error into `slopes`, and give the error of the value."""
     error = 0.0
     for index in range(len(target)):
         gap = target[index] - estimate[index]
@@ -135,9 +135,10 @@ def _learn_returns(
 ) -> float:  # fmt: skip
     """Learn each position's return, from the last; give the sum of squared errors.
 
-    With a replay buffer it goes there, and else a step towards it is added to `gradient`.
-    A random move says nothing of the position before it, so there the return starts afresh from the
-    move that the player chose (Watkins 1989). It does so too from each position of a solved ending.
+    The return goes into the replay buffer, if any, or else a step towards it is added to
+    `gradient`. A random move says nothing of the position before it, so there the return starts
+    afresh from the move that the player chose (Watkins 1989). It also starts afresh at each solved
+    position.
     """
     model, scorer, rules = targets.model, targets.model.scorer, targets.rules
     vectors, scratch = carve(scratch, (3, 1, scorer.n_outputs), np.float32)
@@ -146,10 +147,10 @@ def _learn_returns(
     line, preferred, plies = played.positions[row], played.preferred[row], played.plies[row]
     target, side, squares = targets_row[0, : max(1, len(scorer.outcomes))], 0, 0.0
     slopes[:], endings, is_solved, ring = 0, targets.endings, True, row % len(targets.replay.added)
-    # A model cannot see the limit on turns. With a discount it has no need to fear it.
+    # A model cannot see the turn limit, so with a discount a game cut off there is not a draw.
     goes_on = targets.discount < 1 and played.endings[row] == _CUT_OFF
     if len(targets.replay.positions) and rules.outcomes(line[plies : plies + 1], number):
-        # A selective search asks only of well-scored moves whether they end the game.
+        # Learn the final position too: a selective search sees an ending only if it scores well.
         _write_result(targets, line[plies], number[0], target)
         add(targets.replay, ring, line[plies], target)
     for ply in range(plies - 1, -1, -1):
@@ -193,7 +194,7 @@ def _learn(
     targets: TDTargets, trainer: Trainer, share: int, played: Trajectories, row: int, step: int,
     rate: float, trace_decay: float, scratch: Scratch,
 ) -> float:  # fmt: skip
-    """The first step finds the game's returns. Each learns as many positions as the game had."""
+    """Step 0 finds the game's returns. Each step replays as many positions as the game had."""
     model, replay, gradient, squares = targets.model, targets.replay, trainer.gradients[share], 0.0
     if step == 0:
         squares = _learn_returns(targets, played, row, gradient, rate, trace_decay, scratch)

@@ -24,7 +24,7 @@ def _learn(
     targets: _TeacherTargets, trainer: Trainer, share: int, played: Trajectories, row: int,
     step: int, rate: float, trace_decay: float, scratch: Scratch,
 ) -> float:  # fmt: skip
-    """The errors are those of the chances that the model gives the moves."""
+    """Give the squared errors of the chances that the model gives the moves."""
     rules, line, squares = targets.rules, played.positions[row], 0.0
     moves, scratch = carve(scratch, (rules.max_moves, line.shape[1]), np.int8)
     values, scratch = carve(scratch, (rules.max_moves,), np.float64)

@@ -10,7 +10,7 @@ from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {"solver": "exact", "epochs": None}
 _RATE = 0.05
-"""At the start, as a share of the step that would remove one example's whole error."""
+"""The first learning rate, as a share of the step that would remove one example's whole error."""
 
 
 def prepare(job: Job) -> None:

@@ -12,7 +12,7 @@ from sparring.wording import counted
 DEFAULTS: dict[str, Any] = {"hidden": (50,), "activation": "tanh", "epochs": None}
 _RATE = 0.003
 _BATCH_SIZES = (256, 512, 1024, 4096)
-"""For each quarter of the training. Growing batches calm the steps, as a falling rate would."""
+"""One size for each quarter of the training. Growing batches cut noise, as a falling rate would."""
 
 
 def _architecture(job: Job) -> Architecture:

@@ -18,7 +18,7 @@ from sparring.wording import counted
 
 DEFAULTS: dict[str, Any] = {"patterns": None, "phases": None, "epochs": None}
 _RATE = 0.1
-"""At the start, as a share of the step that would remove one example's whole error."""
+"""The first learning rate, as a share of the step that would remove one example's whole error."""
 _OWN_PART = 0.5
 """The input of a weight's own part, where that of the shared part is 1."""
 
@@ -58,7 +58,7 @@ def fit(job: Job, examples: Examples) -> Fitted:
     )
     rate = _RATE / (architecture.indexer.placements * (1 + _OWN_PART**2))
     epochs = job.epochs(examples, rows=6_000_000, most=4)
-    # Shared tables make a position's images alike already.
+    # A model with symmetries already gives a position and its images the same value.
     turn = job.symmetry and not architecture.symmetries
     for done, batch in job.batches(examples, epochs):
         design = _design(architecture, (batch.turned(generator) if turn else batch).positions)

@@ -27,7 +27,7 @@ DEFAULTS: dict[str, Any] = {
 EXACT_SAMPLE, LANDMARKS, MAX_LANDMARKS = 10_000, 1000, 5000
 _RATE = 0.3
 _LEAST_VARIANCE = 1e-6
-"""As a share of the greatest. Below it lies mostly rounding, which whitening must not magnify."""
+"""A share of the greatest variance. Below it lies rounding, which whitening must not magnify."""
 
 
 def prepare(job: Job) -> None:
