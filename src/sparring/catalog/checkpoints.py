@@ -31,7 +31,7 @@ def _model(game: Domain, checkpoint: PlayerLike, player: Player) -> Model | None
 def load_checkpoints(
     game: Domain, checkpoints: Sequence[PlayerLike], engine_timeout: float
 ) -> tuple[list[Player], list[Model]]:
-    """The models are those of all the players, or none."""
+    """The players, and their models. If any player has no model, the second list is empty."""
     if not 2 <= len(checkpoints) <= MAX_CHECKPOINTS:
         raise InputError(
             f"a diagnosis compares from 2 to {MAX_CHECKPOINTS:,} checkpoints of one run, oldest "

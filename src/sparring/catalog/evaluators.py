@@ -10,8 +10,9 @@ from sparring.players.player import Player
 from sparring.search.player import PlayoutPlayer
 
 TRUSTED = ("best", "perfect")
-_PLAYOUTS, _TRIAL_PLAYOUTS, _SECONDS_A_MOVE = (16_000, 4000, 1000, 250), 16, 0.7
-"""The steps are wide, so that a game seldom gets another judge than last time."""
+_PLAYOUTS = (16_000, 4000, 1000, 250)
+"""The choices of playouts. They are far apart, so that timing noise seldom changes the judge."""
+_TRIAL_PLAYOUTS, _SECONDS_A_MOVE = 16, 0.7
 
 
 def judging_depth(game: Game) -> int:

@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
 
 def builtin_parts(kind: str) -> list[Part]:
-    """Those of every built-in game. Listing them imports none."""
+    """The parts of this `kind` in every built-in game. Listing them imports none."""
     return [
         Part(game, kind, name)
         for game in builtin_games()

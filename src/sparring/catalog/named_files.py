@@ -20,12 +20,12 @@ FILE_SETTINGS = ("benchmark", "openings", "opponent", "start", *HELPER_SETTINGS)
 
 
 def _is_built_in(named: PlayerName) -> bool:
-    """Whether it is a player's name, an engine's or a number of plies, which come before paths."""
+    """Whether `named` is a built-in player, an engine or a number, which all win over a path."""
     return named.kind in ("built-in", "playouts", "engine") or named.base.strip().isdigit()
 
 
 def warn_if_also_a_path(name: str, folder: Path = Path()) -> None:
-    """For a `name` that has been taken in its built-in meaning."""
+    """Warn if `name`, which has been taken in its built-in meaning, is also a file or a folder."""
     if os.path.exists(path := folder / name.strip()):  # noqa: PTH110 (Path's raises on an overlong name)
         word, kind = name.strip(), "folder" if path.is_dir() else "file"
         meaning = "a number of plies" if word.isdigit() else "the built-in player"
@@ -39,7 +39,7 @@ def path_text(path: Path) -> str:
 
 
 def find_files(names: Iterable[Any], folder: Path) -> dict[str, Path]:
-    """The files that `names` give, from `folder`. Players' names and numbers come first."""
+    """The files that `names` give, from `folder`. A built-in name or a number is not a file."""
 
     def path_of(stem: str) -> Path:
         return folder / os.path.expanduser(stem)  # noqa: PTH111 (Path raises on an unknown user)
@@ -80,7 +80,7 @@ def contents_of(path: Path) -> Contents:
 
 
 def digest_of(facts: Any, files: Files) -> str:
-    """Changes with the JSON values `facts`, and with what the files hold."""
+    """A digest of the JSON values `facts` and of what the files hold."""
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
     for name in sorted(files):
         for data in contents_of(files[name]).values():

@@ -59,7 +59,7 @@ def _read_openings(game: Game, path: Path) -> Positions:
 
 
 def load_openings(game: Domain, openings: OpeningsLike) -> Positions | None:
-    """Every sequence of so many plies, or the positions in a file that has one a line.
+    """The positions after every sequence of `openings` plies, or those in a file, one a line.
 
     A file may have a title line, blank lines, and comments after `#`. From a file of unfinished
     games, in any format of records, come the positions where they stop.

@@ -65,7 +65,7 @@ def engine_limit(text: str) -> int | Budget:
 
 
 def builtin_players(game: Domain | None) -> list[str]:
-    """Those that play `game`; for None, those of every game."""
+    """The names of the built-in players of `game`, or for None, of every game."""
     if game is None:
         return [MCTS, "random", *(part.name for part in builtin_parts("players"))]
     return sorted([*[MCTS] * isinstance(game, Game), "random", *game.parts("players")])
@@ -97,13 +97,13 @@ def _read_base(
     """Built-in names come before paths."""
     word, colon, option = (part.strip() for part in text.partition(":"))
     word = "" if is_path else word.lower()
-    # Any board game takes `perfect`, though few can be solved, so it is listed only by those.
+    # Any board game accepts `perfect`, but few can be solved, so the others do not list it.
     is_perfect = word == PERFECT and isinstance(game, Game) and not exists(text)
     if not colon and (is_perfect or word in builtin_players(game)):
         return PlayerName("built-in", text, word)
     if (engine := engine_class(word)) and issubclass(engine, CommandPlayer) == bool(colon):
         command, at, limit = option.rpartition("@")
-        # An ending that the protocol cannot pass on is the command's own.
+        # A final `@…` that is no limit for this protocol stays part of the command.
         if at and is_limit(limit) and engine.takes(engine_limit(limit)):
             return PlayerName("engine", text, word, command.strip(), limit)
         return PlayerName("engine", text, word, option if colon else None)

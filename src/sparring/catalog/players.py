@@ -119,7 +119,7 @@ def find_player(
 def find_players(
     game: Domain, players: Sequence[PlayerLike], timeout: float, options: EngineOptions
 ) -> list[Player]:
-    """Those that will meet. An engine's name is as it was typed, without the `options`."""
+    """Load players that will meet. An engine keeps its name as typed, without the `options`."""
     found = [find_player(game, player, engine_timeout=timeout) for player in players]
     for index, named in enumerate(with_engine_options(game, players, options, timeout)):
         if named is not players[index]:
@@ -157,7 +157,7 @@ def _load_model(model: Model, name: str = "model") -> Player:
 def _load_function(
     game: Domain, function: Any, name: str | None, encoding: str | None, timeout: float
 ) -> Player:
-    """`function` is one, a bot, or the `PlayerName` of one in a file, which is then run."""
+    """`function` is a callable, a bot, or the `PlayerName` of one in a file, which is then run."""
     game = board_game(game)
     # A bound method is a new object each time, and a user's own == may do anything.
     origin: object = id(getattr(function, "__self__", function)), getattr(function, "__name__", "")
@@ -174,7 +174,7 @@ def _engine_form(name: str) -> str:
 
 
 def _load_engine(game: Domain, named: PlayerName, timeout: float) -> Player:
-    """It starts when it first has to move."""
+    """The engine's process starts only when it first has to move."""
     plays = OWN_ENGINES[named.stem].game if named.stem in OWN_ENGINES else "board games"
     if not isinstance(game, Game) or plays not in (game.name, "board games"):
         raise InputError(f"{_engine_form(named.stem)} plays {plays}, not {game.name}")

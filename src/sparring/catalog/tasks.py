@@ -61,7 +61,7 @@ def begun_with(out: Path | None) -> dict[str, Any]:
 
 
 def _started_from(game: Domain, start: str, out: Path | None) -> Model:
-    """A run has its own copy, since the model of that name may change, as `best` does."""
+    """The model `start`. A begun run uses its own copy, since a model such as `best` may change."""
     if out and begun_with(out).get("start") == start:
         with contextlib.suppress(InputError):
             return read_model(champion_path(out, 0), game)
@@ -72,7 +72,7 @@ def learner_maker(
     game: Domain, learner: type[Learner], given: Mapping[str, Any], seed: int, workers: int | None,
     locate: Locate = str, out: Path | None = None,
 ) -> NewLearner:  # fmt: skip
-    """For a run that trains for minutes. The user's `given` settings come before a stage's own."""
+    """Makes the learners of a timed run. The user's `given` settings override a stage's own."""
 
     def new_learner(stored: Mapping[str, Any], model: Model | None) -> tuple[Learner, Player]:
         if any(read_player(str(value)).runs_code for value in stored.values()):

@@ -22,9 +22,10 @@ from sparring.learn.self_play.learner import SelfPlayLearner
 from sparring.progress import Progress
 
 _LOOK_SECONDS = 0.5
-"""Between looks for workers that have come or gone."""
-_GRACE_SECONDS, _SLOWEST = 2.0, 5
-"""A worker has stalled once its games are so late, after so many times their usual time."""
+"""The time between checks for workers that have come or gone."""
+_GRACE_SECONDS = 2.0
+_SLOWEST = 5
+"""A worker has stalled once its games take this many times the usual, plus `_GRACE_SECONDS`."""
 
 
 class ClusterPlayers:
@@ -34,9 +35,9 @@ class ClusterPlayers:
         self._client, self._briefing = client, briefing
         self.cpu_seconds = 0.0
         self._ready, self._preparing = dict[str, int](), dict[str, Any]()
-        """By address: the threads of each that is ready, and the future of each other."""
+        """By address: the threads of each ready worker, and the future of each still preparing."""
         self._unfit = dict[str, str]()
-        """Why each could not prepare."""
+        """By worker's address: why it could not prepare."""
         self._seconds_a_game, self._next_look = 0.0, 0.0
 
     def _look(self) -> list[str]:

@@ -57,7 +57,7 @@ class Shipment:
 
 @contextlib.contextmanager
 def as_messages(folder: Path) -> Iterator[None]:
-    """For work on a shipment in `folder`. A subclass of our errors may not survive pickling."""
+    """Re-raise our errors as plain `SparringError`, since a subclass may not survive pickling."""
     try:
         yield
     except SparringError as error:

@@ -22,7 +22,7 @@ from sparring.models.model import Model
 from sparring.version import VERSION
 
 _MOST_RUNS = 4
-"""A worker keeps the players of so many runs."""
+"""The number of runs whose players a worker keeps."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ _runs: dict[str, _Players] = {}
 
 
 def prepare(briefing: Briefing) -> float:
-    """Give the CPU seconds of a game."""
+    """Set up a run's players on this worker, and give the CPU seconds of one game."""
     check_version(briefing.version)
     players = _runs[briefing.token] = _runs.get(briefing.token) or _Players(briefing)
     for token in list(_runs)[:-_MOST_RUNS]:

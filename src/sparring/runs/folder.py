@@ -34,7 +34,7 @@ FIRST_CHECKSUM = "first_checksum"
 
 
 class _CommonSettings(Stored):
-    """Those that reports and diagnoses read, whatever the method."""
+    """The settings that reports and diagnoses read, whatever the method."""
 
     benchmark: str
     opponent: str | None = None
@@ -96,7 +96,7 @@ class Checkpoint:
     stage_seconds: float = 0.0
     """The time that the latest stage has used, in a run that trains for minutes."""
     checksums: dict[str, int] = field(default_factory=dict)
-    """Of the description and those rows, by file name. The first release stored none."""
+    """Checksums of the description and those rows, by file name. A checkpoint may have none."""
 
 
 def champion_path(folder: Path, step: int) -> Path:
@@ -113,7 +113,7 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
 
 
 def description_checksum(folder: Path) -> int:
-    """Of what never changes. A description that is revised as the run goes has its own checksum."""
+    """The checksum of the description as first written, which a revised one stores in itself."""
     stored = parse_json((folder / DESCRIPTION).read_bytes(), folder / DESCRIPTION)
     return int(stored.get(FIRST_CHECKSUM, checksum(stored)))
 
@@ -154,11 +154,11 @@ class Run(Tabular):
     metrics: dict[str, Doubles]
     """The columns of the metrics table, a row for each sampled champion. An empty cell is NaN."""
     digests: dict[str, str] = field(default_factory=dict)
-    """Of the files that the settings `opponent`, `benchmark` and `openings` named."""
+    """Digests of the files that the settings name, such as `opponent`, by setting."""
     automatic: dict[str, Any] | None = None
     """If Sparring chose the method: the `minutes`, the `games`, the `settings` and the `trials`."""
     stages: list[Stage] = field(default_factory=list)
-    """If it trains for minutes: one for each total that it was given. `settings` are the last's."""
+    """The stages of a run that trains for minutes. `settings` are those of the last stage."""
 
     def _entries(self) -> list[Row]:
         columns = {name: values.tolist() for name, values in self.metrics.items()}
@@ -188,7 +188,7 @@ def read_description(folder: Path) -> dict[str, Any]:
     check_whole(stored, path)
     found = validated(_Description, stored, path)
     stages = found.stages
-    if (plan := found.automatic) and not stages:  # the second release counted its games beforehand
+    if (plan := found.automatic) and not stages:  # such a plan is one stage of fixed length
         whole: dict[str, Any] = {
             "minutes": plan.minutes,
             "seconds": 60 * plan.minutes,

@@ -15,7 +15,7 @@ class LiveCurves:
     """`metrics.csv` is the record. These are copies, which nothing here reads."""
 
     def __init__(self, run: Path, rows: int) -> None:
-        """The run has so many `rows` already. They are written too, unless it has curves."""
+        """`rows` counts the rows already saved. They are written too if the run has no curves."""
         self._folder, self._events = (run / TENSORBOARD).absolute(), None
         self._written = rows if self._folder.exists() else 0
         self._is_on = importlib.util.find_spec("tensorboardX") is not None

@@ -27,7 +27,7 @@ def _holder(path: Path) -> str | None:
 
 
 def _acquire(path: Path) -> contextlib.AbstractContextManager[object]:
-    with warnings.catch_warnings(action="ignore"):  # that it does without the system's locks
+    with warnings.catch_warnings(action="ignore"):  # filelock warns if the system has no locks
         try:
             return filelock.FileLock(path).acquire(_PATIENCE_SECONDS)
         except OSError as error:

@@ -29,7 +29,7 @@ class Metrics:
     columns: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     checksum: int = 0
-    """Of the names and numbers, so it survives a spreadsheet's other way of writing them."""
+    """A checksum of the names and numbers, not the text, so a spreadsheet may reformat them."""
 
     def add(self, row: Mapping[str, float | str | None]) -> None:
         if not self.rows:

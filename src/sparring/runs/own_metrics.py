@@ -16,11 +16,11 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _FORMATTED = re.compile(r"[-+]?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|[-+]?[\d.,]+\s?%")
 """A number as a spreadsheet shows it, which must not pass for text."""
 _UNIT = re.compile(r"[\W\d_]*|[(\[].*[)\]]|1?/?[mµu]?s|[a-z]+/[mµu]?s")
-"""What no heading is: a dash, a sign, anything in brackets, or seconds."""
+"""A unit or filler, which is never a heading: a dash, a sign, anything in brackets, or seconds."""
 
 
 def _number(cell: str, has_decimal_commas: bool) -> float | None:
-    """Beside decimal commas, a point may set thousands apart."""
+    """The number in `cell`, or None. Beside decimal commas a point is ambiguous, and refused."""
     if has_decimal_commas and "." in cell:
         return None
     try:
@@ -46,7 +46,7 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _headings(above: list[list[str]], numbers: list[float | None]) -> list[str]:
-    """Of the rows `above` the first `numbers`, the last; or the one before, if that has units."""
+    """The last row `above` the first `numbers`, or the one before it if the last holds units."""
 
     def merit(cells: list[str]) -> tuple[int, bool]:
         pairs = zip(map(str.lower, cells), numbers, strict=False)
@@ -57,7 +57,7 @@ def _headings(above: list[list[str]], numbers: list[float | None]) -> list[str]:
 
 
 def _rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:
-    """Those that hold anything, with their lines; and what sets their cells apart."""
+    """The rows that hold anything, each with its line number; and the delimiter."""
     if not path.is_file():
         raise InputError(f"the metrics file {path} does not exist")
     if path.stat().st_size > MAX_BYTES:
@@ -78,7 +78,7 @@ def _rows(path: Path) -> tuple[list[tuple[int, list[str]]], str]:
 
 
 def read_own_metrics(path: Path) -> dict[str, Doubles]:
-    """Its columns of numbers, by their names in lower case. An empty cell is NaN.
+    """The file's columns of numbers, by their names in lower case. An empty cell is NaN.
 
     `step` is the first rising column with such a name as "step" or "episode", or the row's number.
     """

@@ -110,8 +110,8 @@ class RunWriter:
             return
         if checkpoint.checksums or np.array_equal(latest.weights, champion.weights):
             return
-        # A champion that is computed from the state may round otherwise here. One that is stored
-        # in it must be the same, and without a checksum nothing else shows damage.
+        # A champion computed from the state may round differently on this machine. One stored in
+        # the state must equal the model, and without a checksum nothing else shows damage.
         if any(np.array_equal(array, champion.weights) for array in checkpoint.state.values()):
             raise InputError(
                 f"{self.folder / CHECKPOINT} and {LATEST_MODEL} hold different weights for one "
@@ -186,7 +186,7 @@ def _write_description(folder: Path, stored: Mapping[str, Any]) -> None:
 
 
 def _are_one_encoding(game: Domain, *settings: Mapping[str, Any]) -> bool:
-    """The name of a file's features holds their version, which may be the former one."""
+    """Whether `settings` name one encoding. A game file's may be named by its former version."""
     names = [str(each.get("encoding")) for each in settings]
     with contextlib.suppress(InputError):
         if isinstance(game, Game) and all(":" in name for name in names):
@@ -204,7 +204,7 @@ def _check_same_run(
     try:
         check_rules(stored["game"], game, f"the run in {folder}")
         if stored["game"]["version"] != game.version and is_model_file(folder / LATEST_MODEL):
-            # Once such a run has been resumed, its latest model has the full version.
+            # The description has the `former_version`, but a resumed run's model has the full one.
             check_rules(stored_rules(folder / LATEST_MODEL), game, f"the run in {folder}")
     except InputError as error:
         raise InputError(f"{error}. Choose another folder for a new run") from None
@@ -231,7 +231,7 @@ def _check_same_run(
 
 
 def _remove_own_drafts(folder: Path) -> None:
-    """Those that a kill left behind."""
+    """Remove the half-written files that a killed run left behind."""
     for draft in folder.glob(".*.part"):
         if final_name(draft.name) in (DESCRIPTION, METRICS, CHECKPOINT, LATEST_MODEL):
             draft.unlink()
@@ -256,7 +256,7 @@ def writing_run(
 ) -> Iterator[RunWriter]:
     """Start the run of `game` that `description` describes, or take it up, and hold its lock.
 
-    `defaults` stand in for settings that did not exist when the run was started.
+    `defaults` stand in for settings that the stored run lacks.
     """
     check_room(folder)
     with holding(folder):
