@@ -20,11 +20,12 @@ from sparring.search.player import PlayoutPlayer, searching
 from sparring.search.prover import prover_for
 
 _RIVALS = 2
+"""The number of best moves that a doubtful move is rechecked against."""
 _DOUBTFUL = 0.02
-"""The share of a win from which a loss is rechecked, against so many of the best moves."""
+"""The least loss that is rechecked, as a share of a win."""
 _SHARE_FOR_A_ROLL = 1 / 8
 _STANDARD_ERRORS = 2.5
-"""A loss by playouts is an error only beyond so many of a move's mean result."""
+"""A loss by playouts is an error only beyond this many standard errors of a move's mean result."""
 
 
 def gives_values(player: Player) -> bool:
@@ -32,7 +33,7 @@ def gives_values(player: Player) -> bool:
 
 
 def _with_proofs(opinion: Judgement, proofs: Judgement) -> Judgement:
-    """`opinion`, but for the moves of which `proofs` knows more."""
+    """`opinion`, with the values from `proofs` wherever those are more certain."""
     is_news = (np.abs(proofs.values) > MAX_ESTIMATE) & (np.abs(opinion.values) <= MAX_ESTIMATE)
     is_news |= proofs.exact & ~opinion.exact
     if not is_news.any():
@@ -79,9 +80,10 @@ class Analyst:
         return TurnReview(self, position, children, judgement, judgement.ranking())
 
     def _opinion(self, position: Position, children: Positions, past: Past) -> Judgement:
-        """A player that is ahead shuns a return to an earlier position, but that loses nothing.
+        """The player's judgement, without its penalty for repeating a position while ahead.
 
-        So such a move gets its own estimate back, though it stays behind a new move that leads.
+        A repetition loses nothing, so it gets its estimate back, but stays behind a leading new
+        move.
         """
         opinion = self.player.judge(position, children, past=past)
         assert opinion is not None

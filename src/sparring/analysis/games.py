@@ -1,6 +1,6 @@
 """Whole games, judged move by move.
 
-A game keeps a few numbers a ply, and words its moves only when asked, so that a database fits.
+A game keeps a few numbers a ply and names its moves only on request, so a database fits in memory.
 """
 
 import math
@@ -49,7 +49,7 @@ class MoveAnalysis:
     verdict: str | None
     """An "inaccuracy", a "mistake" or a "blunder"."""
     remark: str | None
-    """What it changes for certain, such as "misses a win"."""
+    """What the move changes for certain, such as "misses a win"."""
     exact: bool
     """Whether both moves are solved, so that the loss is exact and in points."""
     forced: bool
@@ -62,17 +62,17 @@ class GameAnalysis(Tabular):
 
     file: str
     number: int
-    """Within its file, from 1."""
+    """The game's number within its file, from 1."""
     players: tuple[str, str]
     result: float | None
     """The first seat's points, or None if the game was not played out."""
     game: Game = field(repr=False)
     start: Position
     plies: NDArray[np.void]
-    """A `PLY` for each."""
+    """One `PLY` record for each ply."""
     ending: str = ""
     awarded: float | None = None
-    """These two are as in `Records`."""
+    """`ending` and `awarded` are as `endings` and `awarded` in `Records`."""
 
     def __repr__(self) -> str:
         return f"<GameAnalysis of {self.title}>"
@@ -83,7 +83,7 @@ class GameAnalysis(Tabular):
 
     @property
     def positions(self) -> Positions:
-        """Before each ply, and after the last."""
+        """The position before each ply, and the one after the last."""
         rolls, choices = self.plies["roll"].tolist(), self.plies["choice"].tolist()
         return Walker(self.game).positions(RecordedGame(self.start, rolls, choices))
 

@@ -44,7 +44,7 @@ def roll_values(game: Game, player: Player, position: Position) -> tuple[Doubles
 
 
 def outlook(game: Game, player: Player, position: Position, past: Past = ()) -> Outlook:
-    """Of an unfinished position, by a player that gives moves values."""
+    """The outlook of an unfinished position for the side to roll. `player` must value moves."""
     odds, forecaster = game.chances(position), Forecaster.of(player)
     value, results, scale = 0.0, [], measure_scale(game, player)
     for roll in np.flatnonzero(odds).tolist():

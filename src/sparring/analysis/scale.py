@@ -40,7 +40,7 @@ class Scale:
 
     @property
     def unit(self) -> str:
-        """Of the estimates."""
+        """The unit of the estimates, in words."""
         return "points" if self.in_points else "the evaluator's units"
 
     def worth(self, values: Doubles, exact: np.ndarray | bool = False) -> Doubles:

@@ -11,7 +11,7 @@ from sparring.records.records import CUT_OFF, DROPPED, REPEATED, RESIGNED
 from sparring.wording import counted
 
 _ALIKE = 0.9
-"""Two players are as good as each other if the one's mean loss is this share of the other's."""
+"""One player counts as better only if its mean loss is under this share of the other's."""
 _DRAWS = {CUT_OFF: "A draw at the limit on turns.", REPEATED: "A draw by repetition."}
 _GIVEN_UP = {DROPPED: "dropped the cube", RESIGNED: "resigned"}
 
@@ -22,7 +22,7 @@ def _names(game: GameAnalysis) -> tuple[str, str]:
 
 
 def _points(game: GameAnalysis) -> float | None:
-    """The first seat's. What the record awards comes first, since it counts the cube."""
+    """The first seat's points. The record's own award is preferred, since it counts the cube."""
     return game.result if game.awarded is None else game.awarded
 
 
@@ -51,7 +51,7 @@ def who_won(games: Sequence[GameAnalysis]) -> str:
 
 
 def _loser_without_luck(games: Sequence[GameAnalysis]) -> str | None:
-    """Of a single game. That player must have erred somewhere, or begun at a disadvantage."""
+    """The loser of a single game without dice, who must have erred or begun at a disadvantage."""
     game, *others = games
     if others or not game.result or game.game.rules.max_rolls > 1:
         return None
@@ -59,7 +59,7 @@ def _loser_without_luck(games: Sequence[GameAnalysis]) -> str | None:
 
 
 def who_played_better(games: Sequence[GameAnalysis]) -> str:
-    """In these games, by the mean loss as a share of a win, which solved moves have too."""
+    """Players are ranked by mean loss as a share of a win, a scale that solved moves have too."""
     totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
     for game in games:
         for seat, name in enumerate(_names(game) if len(games) == 1 else game.players):

@@ -31,7 +31,7 @@ class PlayerAnalysis(Tabular):
     moves: int
     """Passes are not counted."""
     mean_loss: float
-    """For a move, in the analysis's `unit`."""
+    """The mean loss of a move, in the analysis's `unit`."""
     interval: Interval | None
     """95%. None if no move lost anything."""
     decisions: int
@@ -41,11 +41,11 @@ class PlayerAnalysis(Tabular):
     mistakes: int
     blunders: int
     solved_moves: int
-    """Those left out of the means, because their losses are in points and the `unit` is not."""
+    """The moves left out of the means, because their losses are in points and the `unit` is not."""
     solved_loss: float
     """The points that they lost in all."""
     luck: float | None
-    """Of all the player's rolls together; None without dice."""
+    """The total luck of the player's rolls; None without dice."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -24,7 +24,7 @@ _ROUNDING = 5e-4
 
 class Assessment(NamedTuple):
     value: float
-    """Of the move, for the mover, on the scale of the estimates."""
+    """The move's value for the mover, on the scale of the estimates."""
     loss: float
     solved: bool
     """Whether this move and the best are both worked out exactly. The loss is then in points."""
@@ -46,7 +46,7 @@ def _result(judgement: Judgement, index: int, scale: Scale) -> int | None:
 
 
 def _standing(value: float, scale: Scale) -> float:
-    """As a share of a win. Without dice, it is no error to lead by less if that still wins."""
+    """`value` as a share of a win. Without dice it is capped, as a smaller win is no error."""
     return value / scale.win if scale.has_dice else min(max(value / scale.win, -1), 1)
 
 

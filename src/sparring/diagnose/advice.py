@@ -19,7 +19,7 @@ from sparring.runs.folder import Run, champion_path
 Settings = Mapping[str, Any]
 RATE, LEAGUE_SEASON = "learning_rate", 4000
 _NEWER = {"league": 0, "discount": 1.0, "knows_past": False}
-"""Settings that can be advised, as they stand in a run from before they existed."""
+"""Settings that can be advised, with the values that hold for a run that does not store them."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Remedy:
     """Keywords of `train`, to use in place of the run's own."""
     effect: str
     afresh: bool = False
-    """Whether the run's champion is no use as a start for it."""
+    """Whether the remedy needs new weights, and cannot go on from the run's champion."""
 
     def along_with(self, other: "Remedy") -> "Remedy":
-        """Both, or this alone if they change the same setting."""
+        """Both remedies as one, or this one alone if they change the same setting."""
         if self.settings.keys() & other.settings.keys():
             return self
         settings, effect = {**self.settings, **other.settings}, f"{self.effect}, and {other.effect}"
@@ -55,7 +55,7 @@ def typed(settings: Settings) -> str:
 
 @dataclass(frozen=True)
 class Situation:
-    """What advice has to fit."""
+    """The facts about a run that advice has to fit."""
 
     settings: Settings
     steps: int = 0
@@ -88,7 +88,7 @@ class Situation:
         return value if isinstance(value, int | float) else 0
 
     def scaled(self, name: str, factor: float) -> Settings:
-        """A number times `factor`; nothing for any other setting."""
+        """The setting `name` times `factor`, or no change if it is 0 or not a number."""
         if not (value := self.number(name) * factor):
             return {}
         return {name: value if isinstance(value, int) else float(f"{value:.2g}")}
@@ -248,7 +248,7 @@ def _plateau(run: Situation) -> Iterator[Remedy]:
 
 
 PLATEAU, BEATEN = "plateau", "beaten"
-"""Not findings: what may take any run further, and what may mend the holes that an attack found."""
+"""Keys of remedies that need no finding: for any run, and for the holes that an attack found."""
 _REMEDIES: dict[str, Callable[[Situation], Iterator[Remedy]]] = {
     "draws": _draws,
     "narrowing": _narrowing,
@@ -287,7 +287,7 @@ _IN_GENERAL = {
     "missed-tactics": "A search of two plies finds all of these.",
     "hidden-by-search": "Measure the model without search, and mend what keeps it from learning.",
 }
-"""Where Sparring has no setting to name."""
+"""The advice for when Sparring has no setting to name."""
 _NOTES = {
     "draws": "Draws are no fault if the play is perfect.",
     "cycling": "If the game has no best strategy, use the champions of the Nash mixture in turn.",

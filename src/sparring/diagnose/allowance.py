@@ -15,7 +15,7 @@ class Allowance:
         """Whether a part did less for lack of time, so that another machine may differ."""
 
     def count(self, wanted: int, share: float, seconds_each: float, least: int = 2) -> int:
-        """`wanted`, halved until so many fit the `share`. Halving keeps it mostly repeatable."""
+        """`wanted`, halved until it fits the `share` of the time. Halving is mostly repeatable."""
         while wanted > least and wanted * seconds_each > share * self.seconds:
             wanted, self.was_short = max(least, wanted // 2), True
         return wanted

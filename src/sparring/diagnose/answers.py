@@ -19,7 +19,7 @@ _AUTOMATIC_MINUTES = 2
 
 
 def by_cause(findings: Sequence[Finding], detected: bool | None = True) -> list[Finding]:
-    """Those with that verdict, the likeliest cause first."""
+    """The findings with the verdict `detected`, the likeliest cause first."""
     chosen = [each for each in findings if each.applies and each.detected is detected]
     return sorted(chosen, key=lambda finding: CAUSES_FIRST.index(finding.name))
 
@@ -34,9 +34,9 @@ def _remedies(
 
 
 def plausible_remedies(diagnosis: Diagnosis, situation: advice.Situation) -> list[advice.Remedy]:
-    """For the main fault, then for the others that were found and for any holes, then for any run.
+    """Remedies for the main fault, then for other faults and any holes, then those for any run.
 
-    The rest are added to the main fault's remedy, without which they might have no chance.
+    Each later one is combined with the main fault's first remedy, without which it might fail.
     """
     found = by_cause(diagnosis.findings)
     names = [each.name for each in found if each is found[0] or each.name not in SELF_PLAY]
@@ -51,7 +51,7 @@ def plausible_remedies(diagnosis: Diagnosis, situation: advice.Situation) -> lis
 
 
 def _strength(replay: Replay, trend: Trend) -> tuple[str, str]:
-    """In a sentence, and in full."""
+    """The latest champion's strength, in a sentence and in full."""
     ladder, latest = replay.outside_opponent.ladder, trend.marks[-1].result
     if ladder is None:
         words = (
@@ -91,7 +91,7 @@ def _holes(attack: Attack | None, commands: Commands | None) -> str:
 
 
 def _cause(findings: Sequence[Finding], trend: Trend, attack: Attack | None) -> tuple[str, str]:
-    """In a sentence, and in full."""
+    """What holds the run back, in a sentence and in full."""
     found, doubtful = by_cause(findings), by_cause(findings, None)
     if found:
         first, *rest = (f"{DETECTORS[each.name].meaning} ({each.name})" for each in found)
@@ -121,7 +121,7 @@ def _longer(commands: Commands) -> tuple[str, str]:
 def _next_step(
     findings: Sequence[Finding], trend: Trend, commands: Commands | None, replay: Replay
 ) -> tuple[str, str | None]:
-    """In words, and as a command if there is one."""
+    """What to do next, in words and as a command if there is one."""
     found = by_cause(findings)
     is_rising = trend.state == IMPROVING and not trend.gains_only_on_itself
     if commands is None:
@@ -175,7 +175,7 @@ def conclude(replay: Replay, findings: tuple[Finding, ...], commands: Commands |
 
 
 def with_trial(diagnosis: Diagnosis, tried: TriedRemedies) -> Diagnosis:
-    """What was tested replaces what was guessed."""
+    """`diagnosis`, with the tested remedies' result in place of its untested next step."""
     assert diagnosis.answers
     words = tried.conclusion + " To train that branch:" * bool(tried.winner)
     return dataclasses.replace(

@@ -18,7 +18,7 @@ from sparring.players.from_model import model_player
 from sparring.wording import counted, share
 
 BEATEN = 0.6
-"""An attacker's score over this, with its whole interval, is more than further training brings."""
+"""An attack succeeds above this score, which is more than further training would bring."""
 _SHARE, _GAMES_A_PAIR, _LEAST_GAMES, _STAGES = 0.1, 400, 200, 20
 
 
@@ -28,7 +28,7 @@ class Attack:
 
     training_games: int
     result: MatchResult
-    """In games that played no part in training it or picking it."""
+    """From fresh games, which had no part in training the attacker or picking it."""
     has_dice: bool
 
     @property

@@ -40,13 +40,13 @@ class Branch:
     """Whether it began from new weights, and not from the run's latest champion."""
     steps: int
     result: MatchResult
-    """Against the branch with no change. Its gain is what it scores over a half."""
+    """This branch's match against the unchanged one. A score over 0.5 is a gain."""
     against_all: float
     """Its mean score against all the other branches, by which they are ranked."""
     command: str
     """Trains this branch as a run."""
     all_settings: Settings
-    """Those of that command, as keywords of `train`."""
+    """The settings of that command, as keywords of `train`."""
     attacks: tuple[Attack, Attack] | None = None
     """For a league: a brief attack on this branch, and one on the branch with no change."""
 
@@ -54,7 +54,7 @@ class Branch:
 @dataclass(frozen=True)
 class TriedRemedies:
     seconds: float
-    """Of training, for each branch."""
+    """The training time of each branch."""
     unchanged_steps: int
     """How far the run went on in that time with no change."""
     branches: tuple[Branch, ...]
@@ -99,7 +99,7 @@ def _unchanged(commands: Commands, new_learner: NewLearner, seconds: float) -> t
 
 
 def _from_champion(commands: Commands, settings: Settings, changes: Settings) -> Settings:
-    """The champion sets the model's shape, but for what is to grow."""
+    """`settings` that start from the champion. Only model settings in `changes` are kept."""
     kept = {n: v for n, v in settings.items() if n not in MODEL_SETTINGS or n in changes}
     return kept | {"start": str(commands.run.path)}
 

@@ -30,7 +30,7 @@ def changed(settings: Settings, remedy: Remedy) -> dict[str, object]:
 class Commands:
     run: Run
     game: str
-    """As it is typed."""
+    """The game, as it is typed on the command line."""
     needs_game: bool
     """Whether commands that read the run must be told its game."""
     situation: Situation
@@ -58,7 +58,7 @@ class Commands:
         )
 
     def new_run(self, settings: Settings, steps: int, advised: Collection[str] = ()) -> str:
-        """In a folder beside the run. It keeps as many champions, whatever its length."""
+        """The command for a new run beside this one. It keeps as many champions at any length."""
         scale = steps / self.situation.steps
         logs = {
             name: max(1, round(self.run.settings[name] * scale))
@@ -74,7 +74,7 @@ class Commands:
         return self.new_run(settings, self.situation.steps, remedy.settings)
 
     def longer(self) -> str:
-        """The same run to the end of its schedule, or else a longer one."""
+        """The command that takes this run to the end of its schedule, or else trains for longer."""
         run, steps, rates = self.run, self.situation.steps, self.situation.rates
         if run.stages:
             return self._for_minutes()
@@ -86,7 +86,7 @@ class Commands:
         return self.train(run.settings, _LONGER * steps, str(run.path), run.seed)
 
     def _for_minutes(self) -> str:
-        """The same run, to the end of its minutes or with more."""
+        """The command that finishes this run's minutes, or gives it more."""
         run, stage = self.run, self.run.stages[-1]
         is_over = stage.is_planned and stage.ends <= self.situation.steps
         total = f"{stage.minutes * (_LONGER if is_over else 1):g}"

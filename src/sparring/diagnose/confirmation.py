@@ -22,10 +22,10 @@ CLEARLY_BETTER = 0.55
 CAPACITY, LOW_RATE, EXPLORATION = "too-little-capacity", "rate-too-low", "too-little-exploration"
 UNFINISHED = "unfinished-wins"
 _SURE = ("collapse", "rate-too-high", "too-short", EXPLORATION)
-"""Beside one of these, a trial of anything else would show only that."""
+"""If one of these faults is found, no trial is run: it would show only that fault."""
 _SHARE, _MOST_SECONDS, _LEAST_SECONDS, _PAIRS = 0.35, 4.0, 0.2, 1000
 _SHORT_RUN = 4
-"""A trial speaks for a run that took at most so many times as long."""
+"""A trial can stand for a run that took at most this many times as long."""
 _HARDLY_EXPLORES = 0.02
 
 
@@ -45,7 +45,7 @@ def _is_doubtful(finding: Finding, replay: Replay, situation: advice.Situation) 
         is_rigid = situation.number("epsilon") < _HARDLY_EXPLORES
         return finding.applies and is_rigid and not replay.board_game.dice_explore
     if finding.name == UNFINISHED:
-        # A match tells any player the past, which may hide that its values lead nowhere.
+        # In a match every player avoids earlier positions, which may hide this fault.
         is_unhurried = situation.number("discount") == 1
         return finding.applies and is_unhurried and find_tactics(replay.board_game).has_circles
     if finding.name == CAPACITY and not is_short(replay):

@@ -52,7 +52,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Answers:
-    """To a user's questions, in words."""
+    """The answers to a user's questions, in words."""
 
     strength: str
     holes: str
@@ -127,7 +127,7 @@ def _finding(name: str, replay: Replay, situation: advice.Situation) -> Finding:
 
 
 def as_found(finding: Finding, replay: Replay, situation: advice.Situation) -> Finding:
-    """With the advice that its verdict calls for."""
+    """`finding`, with the advice that its verdict calls for."""
     name, history, offered = finding.name, replay.history, []
     if finding.detected:
         offered = advice.remedies(name, situation)[:_MOST_REMEDIES] * (name not in advice.UNPROVEN)

@@ -51,7 +51,7 @@ def below(interval: Interval, threshold: float) -> bool | None:
 
 
 def both(first: bool | None, second: bool | None) -> bool | None:
-    """One definite no is enough for a no, and it takes two for a yes."""
+    """Three-valued `and`: False if either is False, True if both are True, and else None."""
     return False if False in (first, second) else first and second
 
 

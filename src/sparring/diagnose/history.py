@@ -38,7 +38,7 @@ class History:
     unit: str
     player: Callable[[int], Player]
     model: Callable[[int], Model] | None = None
-    """If the weights are known. All have one architecture."""
+    """Gives the model at a step, if the weights are known. All have one architecture."""
     plays_by_model: bool = False
     """Whether each player is just its model, so that one agent can play them all."""
     log: Metrics = field(default_factory=dict)

@@ -16,7 +16,7 @@ from sparring.players.player import Player
 from sparring.search.player import PlayoutPlayer
 
 _MARKS = {0: 1, 0.25: 1, 0.5: 3, 0.75: 1, 1: 3}
-"""Shares of the run, and the matches that are played at each."""
+"""The number of matches to play, by the share of the run at which the champions are taken."""
 _LADDER_SHARE, _SHARE = 0.12, 0.15
 _RUNGS, _LOWEST_RUNG, _LEAST_PAIRS = (16, 32, 64), 8, 24
 
@@ -37,7 +37,7 @@ class OutsideOpponent:
 
     @cached_property
     def ladder(self) -> LadderStrength | None:
-        """Of the latest champion. A direct contest has none."""
+        """The latest champion's place on the ladder. A direct contest has none."""
         if not isinstance(self._history.game, Game):
             return None
         strength = ladder_strength(
@@ -62,7 +62,7 @@ class OutsideOpponent:
 
     @cached_property
     def _rival(self) -> tuple[Player, int]:
-        """With the pairs of a match. MCTS is as strong as the champion, if time allows."""
+        """The opponent and the pairs in a match. MCTS equals the champion, if time allows."""
         game, ladder = self._history.game, self.ladder
         if ladder is None or game.benchmark != "random":
             builtin = game.parts("players").get(game.benchmark, random).create(game)
@@ -96,7 +96,7 @@ class OutsideOpponent:
 
     @property
     def latest_games(self) -> list[tuple[int, Trajectory]]:
-        """Each with the champion's seat."""
+        """The latest champion's games against the opponent, each with the champion's seat."""
         return self._latest_games[1]
 
     @cached_property

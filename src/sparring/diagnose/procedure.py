@@ -34,11 +34,11 @@ class Subject:
 
     run: Run | None
     history: History | CannotTell
-    """Or why the champions cannot play."""
+    """The run's players, or the reason why they cannot play."""
     typed_game: str = ""
     method_defaults: Callable[[Domain], dict[str, Any]] = lambda game: {}
     branch_learners: Callable[[Replay, int, int], NewLearner] | None = None
-    """Takes the seed and the workers too. It refuses a run that cannot be branched."""
+    """`(replay, seed, workers)`: makes learners for branches, or raises if the run allows none."""
 
 
 def _replay(

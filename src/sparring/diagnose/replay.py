@@ -58,7 +58,7 @@ class SelfPlayMatch:
 
 
 class Choice(NamedTuple):
-    """A position, and its moves that play on. If possible, all have one side to move."""
+    """A position and its unfinished children, which if possible all have the same side to move."""
 
     position: Position
     children: Positions
@@ -80,7 +80,7 @@ class Replay:
         workers: int,
         keeps_pairs: bool = False,
     ) -> None:
-        """`pairs` is the length of a match, which is cut to the `allowance` unless it is kept."""
+        """`pairs` is the length of a match. It is cut to fit `allowance`, unless `keeps_pairs`."""
         self.history, self.allowance, self.workers = history, allowance, workers
         self.game, self.steps, self.player = history.game, history.steps, history.player
         self.late = late_rows(self.steps)
@@ -94,7 +94,7 @@ class Replay:
 
     @cached_property
     def seconds_a_pair(self) -> float:
-        """What the latest champion takes against itself."""
+        """The time that the latest champion takes for a pair of games against itself."""
         loop, by_clock = make_loop(self.game, self.noisy), not self.history.plays_by_model
         return seconds_a_pair(loop, self.latest.agent, by_clock=by_clock)
 
@@ -119,7 +119,7 @@ class Replay:
             raise DoesNotApply("it needs to know how the training games were played")
 
     def learnt_model(self, step: int) -> tuple[Model, Evaluator]:
-        """For the findings on following a gradient."""
+        """The model at `step` and its architecture, for detectors that need a gradient learner."""
         if self.history.model is None:
             raise DoesNotApply("it needs weights, so all the players must be models of one shape")
         if self.history.is_run and "learning_rate" not in self.history.log:
@@ -223,7 +223,7 @@ class Replay:
 
     @cached_property
     def against_halfway(self) -> dict[int, MatchResult]:
-        """By their steps, champions along the run against those from halfway, `as_played`."""
+        """Results of champions along the run against those from halfway, `as_played`, by step."""
         halfway, results = self.history.stretch(0.5), {}
         marks = [self.history.stretch(share)[0] for share in (0, 0.25, 0.75)]
         for step, pairs in [*((step, 2) for step in marks), (self.steps[-1], 10)]:
@@ -256,7 +256,7 @@ class Replay:
 
     @cached_property
     def self_play_matches(self) -> list[SelfPlayMatch]:
-        """From the whole run, for figures."""
+        """Self-play from the whole run, for figures."""
         early = spread(range(1, self.late.start), EARLY_MATCHES)
         return self._against_predecessors(early, "early bouts") + self.late_matches
 
@@ -287,7 +287,7 @@ class Replay:
 
     @cached_property
     def measuring(self) -> Variant:
-        """Where strength is compared: as in training, or with noise if most games would repeat."""
+        """The variant for comparing strength: training's, with noise if most games would repeat."""
         if not self.history.is_run:
             return self.variant
         is_varied = np.median([match.played.repeats.share for match in self._late_matches]) > 0.5

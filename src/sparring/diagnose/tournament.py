@@ -15,7 +15,7 @@ FIELD = 16
 @dataclass(frozen=True, eq=False)
 class Tournament:
     steps: list[int]
-    """Of the champions, oldest first."""
+    """The champions' steps, oldest first."""
     scores: Doubles
     """Shape (champions, champions): the row's mean score against the column."""
     distinct: IntRows

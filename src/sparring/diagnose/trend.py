@@ -30,7 +30,7 @@ class Trend:
     against_halfway: MatchResult
     """The latest champion against those from halfway, as the game is really played."""
     along: tuple[ChampionResult, ...]
-    """The same for champions along the run."""
+    """Champions along the run, against those from halfway."""
     yardstick: str
     """The name of the outside opponent."""
     marks: tuple[ChampionResult, ...]
@@ -44,7 +44,7 @@ class Trend:
 
 
 def _state(interval: Interval, ahead: float, flat: float) -> str:
-    """From a gain, for which 0 is no change."""
+    """The state that the `interval` of a gain shows, where 0 is no change."""
     low, high = interval
     if low > ahead or high < -ahead:
         return IMPROVING if low > 0 else WORSE
@@ -94,7 +94,7 @@ def measure_trend(replay: Replay) -> Trend:
     elif (inside == UNCLEAR) != (outside == UNCLEAR):
         unsure = "among its own champions" if inside == UNCLEAR else f"against {name}"
         evidence += f" The change since halfway {unsure} is too uncertain to judge."
-    # A change that either has shown outweighs the other's finding none.
+    # If one measure shows a change and the other shows none, the change counts.
     shown = [state for state in (outside, inside) if state in (IMPROVING, WORSE)]
     state = shown[0] if len(set(shown)) == 1 else UNCLEAR if shown else inside
     has_learned = above(whole.interval, LEARNED)

@@ -25,7 +25,7 @@ from sparring.solving.solver import MAX_GRAPH, whole_graph
 
 MAX_POSITIONS = MAX_GRAPH
 _LEAST_TRIALS = 2000
-"""A player is tried so many times, to see that it keeps its word."""
+"""The number of moves that a player is asked for, to check that it keeps to its predicted picks."""
 Picks = NDArray[np.bool_]
 """By edge: whether it is one of the moves among which a player picks evenly."""
 
@@ -43,7 +43,7 @@ class ExactResult:
     worst_score: float
     """Against the opponent that exploits A best. It is 0.5 for perfect play, and never more."""
     positions: int
-    """How many the game can reach."""
+    """The number of positions that the game can reach."""
 
 
 @kernel
@@ -89,7 +89,7 @@ class _Game:
         self.first_edge = links.first_edge[: links.counts[TURNS] + 1]
         self.edges, self.payoffs = links.edges[: links.counts[EDGES]], self.graph.payoffs()
         self.nodes = np.repeat(np.arange(len(self.graph), dtype=np.int32), np.diff(self.first_turn))
-        """That of each turn."""
+        """The node of each turn."""
         self.movers = np.repeat(links.seats[self.nodes], np.diff(self.first_edge))
         """The seat that makes each move."""
 
@@ -104,7 +104,7 @@ class _Game:
         return positions[0], int(rolls[turn - self.first_turn[node]]), positions[1:]
 
     def _ranks(self, player: Player) -> Doubles | None:
-        """By edge, for a player whose liking for every move can be found at once."""
+        """The player's rank of each edge, or None if its moves cannot all be ranked at once."""
         ranks = np.zeros(len(self.edges))
         if isinstance(player, PerfectPlayer):
             solved = player.new_scorer().values, player.new_scorer().plies
@@ -119,7 +119,7 @@ class _Game:
         return ranks if isinstance(player, RandomPlayer) else None
 
     def _ask(self, player: Player, other: Picks) -> tuple[Picks, list[int]]:
-        """Its picks wherever it can get to against `other`, and the turns that it was asked."""
+        """`player`'s picks in each turn that it can reach against `other`, and those turns."""
         picks, asked = np.ones(len(self.edges), bool), []
         for seat in (0, 1):
             is_met, nodes = np.zeros(len(self.graph), bool), self.graph.roots
@@ -162,13 +162,13 @@ class _Game:
     def mean(
         self, payoffs: NDArray[np.generic], even_seats: tuple[int, ...], picks: Picks
     ) -> float:
-        """The first seat's, from the start."""
+        """The first seat's mean payoff. `even_seats` choose among `picks`; others play best."""
         turns, picked = self.game.rules.max_plies, picks.view(np.uint8)
         backward = Backward(self.graph, turns, payoffs.astype(np.float64), even_seats, picked)
         return float(backward.advance().values[self.graph.roots[0]])
 
     def check_limit(self, player: Player, picks: Picks) -> None:
-        """Near the turn limit a search plays otherwise, so its games must not get so far."""
+        """Refuse a search whose games can reach the turn limit, near which it plays differently."""
         is_perfect = isinstance(player, PerfectPlayer) and not player.new_scorer().ignores_limit
         if self.longest > self.game.rules.max_plies and (
             is_perfect or isinstance(player, SearchingPlayer)

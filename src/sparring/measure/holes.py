@@ -28,7 +28,7 @@ class Misjudgement:
 
     line: int
     ply: int
-    """Both count from 0, in `ExploitResult.lines`."""
+    """`line` is an index of `ExploitResult.lines`, and `ply` counts from 0 within that game."""
     position: str
     move: str
     value: float
@@ -55,7 +55,7 @@ class ExploitResult(Tabular):
     """For each of `lines`: 0 if the attacker moves first, and else 1."""
     misjudgements: list[Misjudgement]
     run: Path
-    """The attacker's, which is a PLAYER."""
+    """The attacker's run folder, which can be given as a PLAYER."""
     report: Path
     records: Path | None
     """The `lines`, with their dice, as a file that opens on the board."""
@@ -63,7 +63,7 @@ class ExploitResult(Tabular):
 
 class Win(NamedTuple):
     seat: int
-    """The attacker's."""
+    """The attacker's seat."""
     game: Trajectory
 
     def turn(self, rules: Game, ply: int) -> tuple[Position, int, int]:
@@ -105,7 +105,7 @@ def _judgements(game: Game, victim: Player, line: int, win: Win) -> Iterator[Mis
 
 
 def misjudgements(game: Game, victim: Player, wins: Sequence[Win]) -> list[Misjudgement]:
-    """In each game, where the victim was surest of winning; the surest first. It may give none."""
+    """The turn of each game where the victim was surest of winning, if any; the surest first."""
     worst: dict[str, Misjudgement] = {}
     for line, win in enumerate(wins):
         new = [each for each in _judgements(game, victim, line, win) if each.position not in worst]

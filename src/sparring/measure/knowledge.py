@@ -33,7 +33,7 @@ from sparring.tabular import Tabular
 _EVEN = 0.5
 _TIMED_SECONDS = 0.03
 OPENING_PLIES, _MOST_OPENINGS = 4, 5000
-# The depths of the players, of the yardstick at most, and of the common opponent.
+# Each holds the players' greatest depth, the yardstick's greatest, and the common opponent's.
 _DEPTHS_WITHOUT_DICE, _DEPTHS_WITH_DICE = (4, 8, 6), (2, 2, 1)
 
 Team = Sequence[Player]
@@ -48,9 +48,9 @@ class Equivalence:
     depth: float | None
     """None if the player is still ahead at the last depth in `matches`."""
     interval: tuple[float | None, float | None]
-    """Where the ends of the scores' 95% intervals pass a half, likewise."""
+    """The depths at which the ends of the scores' 95% intervals fall to 0.5, or None as above."""
     matches: tuple[MatchResult, ...]
-    """Against each depth from 0."""
+    """The player's match against each depth, from 0."""
 
     def __str__(self) -> str:
         beyond = f"over {len(self.matches) - 1}"
@@ -116,7 +116,7 @@ class MatchConditions:
     loop: GameLoop
     pairs: int
     timed_games: Records
-    """Every player is timed on the positions of these."""
+    """The games on whose positions every player is timed."""
     workers: int | None = 1
     progress: Progress = silent
 
@@ -140,7 +140,7 @@ class MatchConditions:
         return join_pairs(parts).result()
 
     def time_per_move(self, player: Player) -> float | None:
-        """Over as many of the games as it takes to measure well."""
+        """The seconds a move, over as many of `timed_games` as it takes to measure well."""
         games, count = self.timed_games, 4
         while True:
             timed = measure_agreement(player, games.where(np.arange(len(games)) < count), key=0)

@@ -32,11 +32,11 @@ class Detector:
     detect: Callable[[Replay], Reading]
     meaning: str
     measure: str
-    """What its value is."""
+    """What the finding's value measures, in words."""
     champions: int = 1
-    """The fewest trained ones that it needs."""
+    """The fewest trained champions that the detector needs."""
     mimics: tuple[str, ...] = ()
-    """The faults that give the same signs. Beside one of those, it cannot be told."""
+    """The faults that give the same signs. If one is found, this verdict becomes "cannot tell"."""
 
 
 SELF_PLAY = {

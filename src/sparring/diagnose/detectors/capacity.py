@@ -73,7 +73,7 @@ def _probe(replay: Replay, architecture: Evaluator, champion: Player, games: int
 
 
 def _test_games(replay: Replay, champion: Player, games: int) -> list[Trajectory]:
-    """From positions of play with random moves, played out without any."""
+    """Games without random moves, which start from positions reached with some."""
     noisy = replay.watch(
         champion, champion, games // 8, replay.key("probe starts"), _varied(replay)
     )

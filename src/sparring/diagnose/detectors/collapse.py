@@ -10,7 +10,7 @@ from sparring.statistics.intervals import rate_interval
 from sparring.wording import share
 
 THRESHOLD = 0.5
-"""Of the choices that are all ties, or of the hidden units that are idle."""
+"""The limit on the share of positions in which all moves tie, or of idle hidden units."""
 _ROUNDING = 1e-6
 
 

@@ -21,7 +21,10 @@ THRESHOLD = 0.6
 LOST, FEW_UPSETS = 0.4, 0.05
 _FIELDS = 400
 _OLDER_NEEDED = 0.2
-"""Early champions of a gradient learner may go in circles without harm to the later ones."""
+"""With a gradient learner, cycles are a fault only if the older half has this much Nash weight.
+
+Its early champions may go in circles without harm to the later ones.
+"""
 
 
 def _power(payoffs: Doubles) -> Doubles:

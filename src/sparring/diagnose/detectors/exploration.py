@@ -12,12 +12,12 @@ from sparring.statistics.intervals import mean_interval
 from sparring.wording import share
 
 THRESHOLD = 0.4
-"""Of the positions that the same champion reaches with `NOISE` random moves."""
+"""A share of the positions that the same champion reaches with `NOISE` random moves."""
 _MANY_MISSES = 1 / 3
-"""Of those that random moves make."""
+"""A share of the wins and blocks that a random player misses."""
 _CHAMPIONS, _GAMES, _SHARE = 4, 100, 0.08
 _ENOUGH_GAMES = 20
-"""In fewer, random moves have had too little chance to lead elsewhere."""
+"""In fewer games, random moves have had too little chance to lead elsewhere."""
 
 
 def _coverage(replay: Replay, step: int, games: int) -> tuple[int, int]:
@@ -42,7 +42,7 @@ def _misses_many(replay: Replay) -> tuple[bool | None, str]:
 
 
 def _of_checkpoints(replay: Replay) -> Reading:
-    """How a user's learner explored is not known, but a rut shows in what it has become."""
+    """How a user's learner explored is not known, so judge by how narrowly its checkpoints play."""
     late = [replay.player(replay.steps[row]) for row in spread(replay.late, _CHAMPIONS)]
     games, key = replay.pairs, replay.key("exploration")
     (_, plain), (_, noisy) = (

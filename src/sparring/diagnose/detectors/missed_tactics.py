@@ -19,9 +19,9 @@ from sparring.statistics.intervals import pooled_share
 from sparring.wording import share
 
 THRESHOLD = 0.6
-"""Of the misses that random moves would make in the same positions."""
+"""A share of the misses that random moves would make in the same positions."""
 OFTEN = 0.25
-"""Misses a game, below which they hardly hold a player back."""
+"""The number of misses a game below which they hardly hold a player back."""
 _LEAST_CHANCES, _MOST_CHANCES, _EXAMPLES, _SHARE = 10, 300, 3, 0.05
 
 
@@ -37,7 +37,7 @@ class Tactic:
     right: int
     is_missed: bool
     wrong_share: float
-    """Of its moves."""
+    """The share of the turn's moves that miss the win or the block."""
 
 
 class _TacticFinder:
@@ -48,7 +48,7 @@ class _TacticFinder:
         self._reply, self._further = (SearchPlayer("rules", game, blank_scorer, n) for n in (2, 3))
 
     def chance(self, position: Position, children: Positions) -> tuple[str, np.ndarray] | None:
-        """What there is to find, and which moves do it."""
+        """The tactic to find, "win" or "block", and a mask of the moves that do it; or None."""
         now = self._now.judge(position, children)
         assert now is not None
         if (wins := now.values > MAX_ESTIMATE).any():

@@ -19,7 +19,7 @@ from sparring.statistics.intervals import Interval, mean_interval
 from sparring.wording import share
 
 THRESHOLD = 0.1
-"""Of the games or positions that random play reaches."""
+"""A share of the distinct games or positions that random play reaches."""
 NEGLIGIBLE_GAP = 0.01
 WATCHED_MATCHES, WATCHED_GAMES = 6, 200
 OUTSIDE_PLIES = 4
@@ -44,7 +44,7 @@ def _logged_variety(metrics: Metrics, stretches: int) -> Doubles | None:
 
 
 def _gap(replay: Replay, plies: int) -> tuple[float, Interval, dict[str, Any]]:
-    """How much more champions score against their ancestors inside than outside."""
+    """How much more champions score against ancestors as in training than after random openings."""
     # The untrained champion plays at random, and so leaves the familiar games at once.
     steps = replay.steps[1:][-_CHAMPIONS:]
     ages = _AGES[:: math.ceil(len(steps) * len(_AGES) / _MEETINGS)]
@@ -68,7 +68,7 @@ def _gap(replay: Replay, plies: int) -> tuple[float, Interval, dict[str, Any]]:
 def _judge_gap(gap: float, interval: Interval) -> tuple[bool | None, str]:
     """Whether narrow play costs strength.
 
-    The few games inside cannot be multiplied, so a short run's interval is wide whatever we do.
+    Narrow play has few distinct games, so a short run's interval is wide however many are played.
     The estimate therefore decides, and the words say how sure it is.
     """
     if interval[0] > 0:

@@ -15,18 +15,18 @@ from sparring.statistics.intervals import Z_95
 THRESHOLD = 2.0
 """In log-odds: the gap between scoring 73% and 27%."""
 _SELDOM = 0.1
-"""A seat that loses so seldom may be playing perfectly, so it cannot be called the weaker."""
+"""A seat that loses at most this share may be playing perfectly, so it is not called the weaker."""
 _NEAR_RANDOM = 0.15
 
 
 def _log_odds(scores: FloatRows) -> tuple[float, float]:
-    """With its variance. An imagined win and loss keep both finite."""
+    """The log-odds of `scores`, and their variance. An added win and loss keep both finite."""
     won, lost = float(scores.sum()) + 1, float((1 - scores).sum()) + 1
     return float(np.log(won / lost)), 1 / won + 1 / lost
 
 
 def judge(name: str, played: Pairs, among_itself: Pairs) -> Reading:
-    """From the champion's games against the rival of that `name`, and the rival's own."""
+    """`played` is the champion's match with the rival `name`; `among_itself` is its self-play."""
     usual = np.concatenate([among_itself.scores[:, 0], 1 - among_itself.scores[:, 1]])
     (first, second, edge), variances = np.transpose(
         [_log_odds(each) for each in (*played.scores.T, usual)]
@@ -55,7 +55,7 @@ def judge(name: str, played: Pairs, among_itself: Pairs) -> Reading:
 
 
 def detect(replay: Replay) -> Reading:
-    """Games against random moves are cheap, but show only a seat that is hardly better."""
+    """Games against random moves are cheap, but reveal only a seat that plays almost at random."""
     _, rival = replay.board_game, replay.outside_opponent
     key, many = replay.key("random seats"), len(replay.against_random.points)
     among_random = replay.match(replay.random, replay.random, many, key, replay.real)

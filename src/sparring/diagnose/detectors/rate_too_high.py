@@ -18,7 +18,7 @@ THRESHOLD = 0.56
 """The score of the mean against the latest champions."""
 _LEAST_CHAMPIONS, _MOST_CHAMPIONS = 3, 12
 _MANY_UNITS = 8
-"""Of fewer, most may die by chance."""
+"""In a network with fewer hidden units, most may die by chance."""
 
 
 def killed_units(replay: Replay) -> Reading | None:

@@ -11,7 +11,7 @@ from sparring.diagnose.replay import Replay
 from sparring.wording import share
 
 THRESHOLD = 0.7
-"""Of its first value, for a falling rate at the end of the run."""
+"""The limit on a falling learning rate at the end of the run, as a share of its first value."""
 STEEP = 0.7
 """Where no rate is falling: the latest champions' score against those from halfway."""
 _FEW_CHAMPIONS = 5

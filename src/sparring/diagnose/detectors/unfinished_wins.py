@@ -16,7 +16,7 @@ from sparring.statistics.intervals import rate_interval
 from sparring.wording import share
 
 THRESHOLD = 1 / 3
-"""Of the games that it wins or should win. Perfect tic-tac-toe draws a fifth against random."""
+"""The limit on draws among games won or winnable. Perfect tic-tac-toe draws a fifth with random."""
 SURE = 0.7
 """A value that stands for about four chances in five of a win, or most of a point."""
 _LAST_TURNS, _SELDOM = 10, 0.1

@@ -13,7 +13,7 @@ from sparring.statistics.seeds import strength_interval
 
 PERFECT = "perfect"
 STEP_SCORE = 0.75
-"""A player that scores so much against another is one step of skill above it."""
+"""A player with this score against another is one step of skill above it."""
 _STEP_ELO = ELO_PER_LOGIT * math.log(STEP_SCORE / (1 - STEP_SCORE))
 _MOVING = 0.02
 """A smaller change in the first seat's score is not worth a warning."""
@@ -21,12 +21,12 @@ _MOVING = 0.02
 
 @dataclass(frozen=True)
 class Endings:
-    """The shares of the games, and the plies that 5%, half and 95% of them do not pass."""
+    """The share of games with each ending. `lengths` are the 5%, 50% and 95% quantiles of plies."""
 
     first_seat_wins: float
     second_seat_wins: float
     draws: float
-    """By the game's own outcome."""
+    """Draws by the game's own outcome, not by repetition or the turn limit."""
     repetitions: float
     cut_off: float
     lengths: tuple[int, int, int]
@@ -46,7 +46,7 @@ class Skill:
     games: int = 0
     distinct_games: int = 0
     steps: float | None = None
-    """Of skill, above random play."""
+    """The steps of skill above random play, as `STEP_SCORE` defines them."""
     steps_interval: tuple[float, float] | None = None
     """An end that no game supports is infinite."""
     endings: Endings | None = None
@@ -57,7 +57,7 @@ class Opening:
     move: str
     dice: str | None
     chance: float
-    """Of that roll."""
+    """The probability of that roll."""
     twin: int
     """Moves with the same number are mirror images."""
     first_seat_score: float
@@ -73,11 +73,11 @@ class Findings:
 
     seeds: int
     strength: str
-    """Of the weakest trained player, without search."""
+    """The strength of the weakest trained player without search, in words."""
     by_skill: tuple[Skill, ...]
     """From random play up. The last is the strongest that played."""
     is_moving: bool
-    """Whether the first seat's score still changed on the way up to the last."""
+    """Whether the first seat's score still changed between the last two levels of skill."""
     upsets: Figure
     """What random play scores against the trained players, without search."""
     opening_skill: str
@@ -113,9 +113,9 @@ def _skill(levels: Sequence[LevelTrial], steps: float, interval: Sequence[float]
 
 
 def _ladder(trials: Sequence[Trial]) -> tuple[tuple[Skill, ...], bool]:
-    """The levels that every seed afforded, and whether the balance still moves at the top.
+    """The levels that every seed had time for, and whether the balance still moves at the top.
 
-    Further levels that are no clearly stronger are left out, since they have fewer games.
+    Higher levels that are not clearly stronger are left out, since they have fewer games.
     """
     levels = list(zip(*(trial.levels for trial in trials), strict=False))
     count, below = len(levels), range(len(levels) - 1)

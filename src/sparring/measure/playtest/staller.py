@@ -11,7 +11,7 @@ from sparring.players.player import CompiledPlayer, Mover, nothing_to_learn
 
 
 class Staller(Mover):
-    """It returns to a position where it can, and else only avoids ending the game.
+    """Repeats an earlier position if it can, and otherwise avoids ending the game.
 
     Among such moves it plays as well as `inner` does, so as not to lose.
     """

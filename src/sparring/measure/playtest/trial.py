@@ -34,9 +34,9 @@ _SEARCHES = {TRAINED: Level(1, 0.12)} | {
 """Without dice the blur is what varies the games. Unlike random moves, it costs little strength."""
 _DICE_SEARCH_COST = 10
 _BALANCE, _DEPTH, _OPENINGS, _STALLING, _DRAMA, _LADDER = 0.36, 0.2, 0.29, 0.05, 0.05, 0.05
-"""The shares of the time."""
+"""Each measurement's share of the time."""
 _TOP_SHARES = 0.25, 0.5
-"""Of a part's time, for the two highest levels."""
+"""The shares of a measurement's time that go to the two highest levels."""
 _LEAST_GAMES, _MOST_PAIRS, _TIMED_PAIRS = 24, 100_000, 100
 _GAMES_AN_OPENING, _MOST_OPENINGS = 12, 500
 _STAGES, _PLAYOUTS, _DRAMA_GAMES = np.linspace(0.1, 0.9, 5), 24, 100
@@ -62,7 +62,7 @@ class LevelTrial:
     endings: tuple[int, ...]
     """The first seat's wins, the second's, draws by the rules, by repetition, and at the limit."""
     lengths: tuple[int, ...]
-    """Of some of the games, in plies."""
+    """The lengths of some of the games, in plies."""
     against_lower: tuple[float, ...]
     """`Pairs.evidence` against the level before."""
 
@@ -72,7 +72,7 @@ class FirstMove:
     move: str
     dice: str | None
     chance: float
-    """Of that roll."""
+    """The probability of that roll."""
     twin: int
     """Moves with the same number are mirror images, and share their games."""
     first_seat: Figure
@@ -84,16 +84,17 @@ class Stalling:
 
     success: Figure
     plies: int = 0
+    """The length of the shortest game in which the seat succeeded."""
     moves: tuple[str, ...] = ()
-    """The length of the shortest game in which it did, and up to `MOST_NAMED` of its moves."""
+    """Up to `MOST_NAMED` of that game's moves."""
 
 
 @dataclass(frozen=True)
 class Trial:
     strength: str
-    """Of the player without search, in words."""
+    """The strength of the player without search, in words."""
     playouts: int
-    """MCTS needs at least so many to match it."""
+    """The fewest playouts with which MCTS may match that player."""
     levels: tuple[LevelTrial, ...]
     upsets: Figure
     """What random play scores against the level `TRAINED`."""
@@ -135,7 +136,7 @@ class _Trial:
             cost = self.costs[name] = max(timed.cpu_seconds / timed.points.size, 1e-7)
 
     def _ladder(self) -> list[tuple[str, float, Callable[[], CompiledPlayer]]]:
-        """Each level, how many times the last it costs or 0 if it is needed, and its maker."""
+        """Each level's name, cost as a multiple of the one before (0: always played), and maker."""
         player, has_dice = self.player, self.game.rules.max_rolls > 1
         ladder: list[tuple[str, float, Callable[[], CompiledPlayer]]]
         ladder, nodes = [(RANDOM, 0, RandomPlayer(RANDOM, self.game).compile_agent)], 1
@@ -205,7 +206,7 @@ class _Trial:
         return Figure(result.score, result.interval, result.games)
 
     def _best_level(self, games: int, share: float) -> str | None:
-        """The highest of which so many games fit that share of the time."""
+        """The highest level at which `games` games fit the `share` of the time."""
         names = list(self.agents)[list(self.agents).index(TRAINED) :]
         fitting = [name for name in names if games * self.costs[name] <= share * self.seconds]
         return fitting[-1] if fitting else None

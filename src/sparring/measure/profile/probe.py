@@ -21,7 +21,7 @@ from sparring.players.player import Player
 
 GENERATIONS = 2000
 NUDGE = 0.02
-"""Of a challenger's mutation."""
+"""The size of a tiny mutation, as a share of a challenger's."""
 GRADUAL = 0.1
 """A gradual change in the points is below this many of their standard deviations."""
 AVENUES, SIGNIFICANCE = 12, 0.01
@@ -32,9 +32,9 @@ _WEIGHTS_AT_ONCE = 2_000_000
 class Breadth:
     avenues: int
     open: int
-    """How many have a significant slope."""
+    """The number of avenues, or groups of weights, that have a significant slope."""
     effective: float
-    """How many would give the same concentration, if they shared the gain equally."""
+    """The number of avenues that, with equal gains, would give the same concentration."""
 
 
 class Probe:
@@ -69,8 +69,8 @@ class Probe:
     def challenge(self, games: int, *, dice: int = 0, nudge: float = 0.0) -> FloatRows:
         """Shape (pairs, 2): challengers' points against the probe, by seat.
 
-        The challengers are always the same. `dice` numbers the chance, and `nudge` mutates the
-        probe too, by that share of their mutation.
+        The challengers are always the same. `dice` picks the stream of dice, and `nudge` mutates
+        the probe too, by that share of a challenger's mutation.
         """
         points = []
         for batch in self._batches((games + 1) // 2):

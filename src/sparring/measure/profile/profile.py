@@ -127,7 +127,7 @@ def _warnings(measures: Mapping[str, Measure], has_moves: bool) -> list[str]:
 def _mended(
     measures: Mapping[str, Measure], name: str, samples: Sequence[tuple[float, float]], added: float
 ) -> dict[str, Measure]:
-    """Those of `_BY_SKILL`, from the `self_play` of a better player than the probes."""
+    """The measures of `_BY_SKILL`, from the `self_play` of a better player than the probes."""
     evidence = _self_play_evidence(name, added)
     return {
         each: _measure(values, f"{evidence[each]} The probes gave {measures[each].value:.0%}.")

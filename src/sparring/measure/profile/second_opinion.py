@@ -1,7 +1,8 @@
 """Whether the probes played well enough for their games to say anything about the game.
 
 Players that have learnt nothing shuffle into draws, or always lose from one seat. So before a game
-is blamed for that, another learner tries it, and players that need no training test the better.
+is blamed for that, TD learns it too. The TD player, if it beats the probes, or else the probes are
+then tested against random play and MCTS.
 """
 
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ TD_GAMES = 10_000
 _TRAINED = f"a player from {TD_GAMES:,} games of TD learning"
 _PAIRS, _RANDOM_PAIRS, _PLAYOUTS = 50, 200, 16
 _NO_ROOM = 0.9
-"""A seat in which random play scores so much leaves too little to learn."""
+"""A seat in which random play has at least this score leaves too little to learn."""
 
 
 class Opinion(NamedTuple):
@@ -42,7 +43,7 @@ class Opinion(NamedTuple):
 
 
 def _learn_by_td(game: Game, variant: Variant, seed: int, workers: int) -> Player:
-    """With the settings that automatic training tries first."""
+    """A player trained by TD, with the first of automatic training's recipes."""
     recipe = first_recipes(game, survey(game))[0]
     given = TD.settings_class.checked(recipe.settings(TD_GAMES))
     architecture = new_architecture(game, given)
@@ -61,7 +62,7 @@ def _in_words(name: str, result: MatchResult, other: str) -> str:
 
 
 def _has_unlearnt_seat(own: Pairs, by_chance: Pairs) -> bool:
-    """One in which a player does no better against random play than random play itself does."""
+    """Whether in some seat a player does no better against random play than random play does."""
     for seat in range(2):
         scores, usual = own.scores[:, seat], by_chance.scores[:, seat]
         had_choices = (own.fingerprints[:, seat] != by_chance.fingerprints[:, seat]).any()

@@ -28,10 +28,10 @@ def looks_open(points: FloatRows) -> Doubles:
 
 
 def openness(points: FloatRows) -> Doubles:
-    """Numbers whose mean estimates the share of open positions, were there no end of playouts.
+    """Numbers whose mean estimates the share of open positions, as endless playouts would give it.
 
     Noise carries positions over the limit, and the bias from that falls as 1 / playouts. So it is
-    twice as large in each half of them, and can be subtracted (Quenouille's jackknife).
+    twice as large in each half of the playouts, and can be subtracted (Quenouille's jackknife).
     """
     first, second = map(looks_open, np.array_split(points, 2, axis=1))
     return 2 * looks_open(points) - (first + second) / 2
@@ -49,8 +49,8 @@ def deviation(points: FloatRows) -> tuple[float, Interval]:
 def density(observed: Doubles, playouts: int, grid: Doubles) -> Doubles:
     """The smoothed distribution of the chances over `grid`, made symmetric about ½.
 
-    Sampling noise has already blurred each chance, most near ½. Each gets only so much more
-    Gaussian blur that all end with the same.
+    Sampling noise has already blurred each chance, most near ½. Each gets just enough further
+    Gaussian blur to bring its total to `blur(playouts)`.
     """
     both = np.concatenate([observed, 1 - observed])[:, None]
     variances = blur(playouts) ** 2 - both * (1 - both) / playouts

@@ -28,7 +28,7 @@ class AtMove:
     move: int
     share_of_games: float
     deviation: float | None
-    """Of the chance of winning, about ½ and without sampling noise. None if positions are few."""
+    """The winning chance's deviation about ½, without sampling noise. None if positions are few."""
     deviation_interval: Interval | None
     chances: tuple[float, ...]
     """For each position, the share of playouts that the side to move won; a draw is half."""
@@ -41,7 +41,7 @@ class Phase:
     name: str
     positions: int
     open_share: float
-    """Of positions as games meet them, without sampling noise."""
+    """The share of open positions among those that games meet, without sampling noise."""
     interval: Interval
     """95%, for `open_share`."""
     uncorrected_share: float
@@ -59,9 +59,9 @@ class Reversibility(Tabular):
     epsilon: float
     """How often both sides moved at random."""
     games: int
-    """Played to find the positions."""
+    """The number of games played to find the positions."""
     playouts: int
-    """From each position."""
+    """The number of playouts from each position."""
     phases: tuple[Phase, ...]
 
     def _entries(self) -> list[Row]:

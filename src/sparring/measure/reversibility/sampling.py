@@ -14,7 +14,7 @@ from sparring.progress import Progress
 
 MAX_PHASES = 6
 _CENSUS_GAMES = 10_000
-"""So many games are followed to the last move number, even where no position is wanted."""
+"""The number of games followed to the last move number, even where no position is wanted."""
 _BATCH_GAMES, _BATCH_BYTES = 2000, 64 << 20
 
 
