@@ -41,13 +41,13 @@ class AlphaBeta(DepthSearcher):
     rate_position: Callable[
         [Holder, SearchState, Position, int, bool, float, float, Scratch], float
     ]
-    """The kernel of that name calls itself through this field."""
+    """The kernel `rate_position`, which calls itself through this field."""
     last_ply: Callable[[Position, float], float]
     """As in `LastPlyScorer`."""
     table_depth: int
     """Nodes with less depth than this are quicker to search again than to look up."""
     table_nodes: int
-    """Likewise for those whose search takes fewer nodes."""
+    """A position whose search took fewer nodes than this is not worth storing in the table."""
 
 
 @inline
@@ -79,7 +79,8 @@ def _rate_move(
 
 @inline
 def _bearing_of_line(state: SearchState, depth: int) -> int:
-    """A hash of what the line may change within `depth`, to which passes may add as many plies."""
+    """A hash of the past that can affect a search to `depth`: repeatable positions, and the turns
+    left if the limit is in reach. Passes can double the plies that the search covers."""
     left, bearing = state.rules.max_plies - len(state.line), 0
     for key in state.line[: len(state.line) if state.rules.repeats else 0]:
         bearing += key >> 20
@@ -99,7 +100,7 @@ def _prefer_few_replies(
 
 @inline
 def _known_rank(stored: float, note: int, depth: int, alpha: float, beta: float) -> float:
-    """What an entry of the table settles at `depth` within the window, or `BEYOND`."""
+    """The rank that a table entry settles at `depth` within the window, or `BEYOND`."""
     deeper = depth - (note >> _DEPTH_SHIFT & 0xFF)
     if note < 0 or deeper < 0 or (deeper and note & _ESTIMATED):
         return BEYOND
@@ -174,7 +175,7 @@ def rate_position(
 
 @inline
 def _is_luckier(key: int, index: int, other: int) -> bool:
-    """Each move draws a lot that settles ties."""
+    """Whether move `index` wins a tie with move `other`: at random, unless `key` is `IN_ORDER`."""
     return index < other if key == IN_ORDER else draw(key, index) > draw(key, other)
 
 

@@ -21,7 +21,7 @@ class Budget:
     """The limits on the search for one move. It ends at the first that it reaches."""
 
     nodes: int | None = None
-    """The positions whose moves it may list; in a tree search, its simulations."""
+    """The number of positions that may be expanded; in a tree search, the number of simulations."""
     seconds: float | None = None
     """By the wall clock, so the moves depend on the machine and its load."""
     depth: int | None = None

@@ -15,5 +15,5 @@ def depth_agent(
     if game.rules.max_rolls > 1:
         return expectimax_agent(scorer, first_depth, depth, seeks_margin=seeks_margin)
     agent = alpha_beta_agent(scorer, first_depth, depth, seeks_margin=seeks_margin)
-    # A shallow search is too near the end by then to gain, and need not wait for a compile.
+    # A shallow search sees the end too late to gain from the solver, so it is spared the compiling.
     return game.with_ending_solver(agent) if depth > _SHALLOW else agent

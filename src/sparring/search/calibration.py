@@ -1,8 +1,8 @@
 """What a search within a budget learns first about its game and scorer, from a few quick games.
 
-Scores come in any unit, so the scorer plays itself and its scores are set against the results. A
-search that relies on a weak model is worse than one that knows nothing, so the scorer then meets
-plain UCT. The games are always the same, so a node budget repeats.
+Scores come in any unit, so the scorer plays itself and its scores are fitted to the results. A
+search that relies on a weak model is worse than one that knows nothing, so the scorer then plays
+plain UCT to set `Calibration.trust`. The games are always the same, so a node budget is repeatable.
 """
 
 import dataclasses
@@ -32,17 +32,28 @@ from sparring.search.tactics import find_tactics
 
 _SELF_PLAY_GAMES, _RANDOM_OPENING, _EPSILON, _LONGEST_GAME = 200, 6, 0.08, 2000
 _MOST_POSITIONS = 400_000
-"""Self-play ends early once it has scored so many."""
+"""Self-play ends early once it has scored this many positions."""
 _TRUST_BY_PLAYOUTS = ((128, 8, 1.0), (32, 3, 0.7))
-"""Trust in a scorer whose one ply beats UCT with so many playouts, or so many a legal move."""
-_SOME_TRUST, _EARLY_CORRELATION = 0.3, 0.1
-"""Likewise in one whose scores in the first half of a game at least go with its results."""
-_SOME_CORRELATION, _GOOD_CORRELATION = 0.15, 0.4
-_LEAST_TRUST, _USUAL_LOG_ODDS = 0.001, 1.0
-"""Trust in one that plays well but foretells nothing, and its best move's usual lead in prior."""
+"""Rows of (least playouts, playouts per legal move, trust). A scorer earns a row's trust if,
+without search, it beats UCT with the larger of those two numbers of playouts."""
+_SOME_TRUST = 0.3
+_EARLY_CORRELATION = 0.1
+"""A scorer that fails against UCT still gets `_SOME_TRUST` if its scores in the first half of a
+game correlate this well with the results."""
+_SOME_CORRELATION = 0.15
+"""Scores that correlate less well with the results are used only to rank the moves of a turn."""
+_GOOD_CORRELATION = 0.4
+"""If time runs out against UCT, a scorer needs this correlation to get more than `_SOME_TRUST`."""
+_LEAST_TRUST = 0.001
+"""The trust in a scorer that plays well, but whose scores do not predict the result."""
+_USUAL_LOG_ODDS = 1.0
+"""Such a scorer's priors are scaled so that this is the best move's median lead over the next."""
 _CLEAR_LEAD, _MOST_GAMES = 5, 30
-_TREE_NODES, _SEARCH_GAMES, _TREE_LEAD = 16, 16, 8
-"""The tree's simulations against the selective search, their games, and the lead that it needs."""
+_TREE_NODES = 16
+"""The tree search's simulations a move, in its match against the selective search."""
+_SEARCH_GAMES = 16
+_TREE_LEAD = 8
+"""The tree search is chosen if its wins in that match exceed its losses by at least this."""
 _POINTS, _PLIES, _MOVES = range(3)
 
 
@@ -66,8 +77,8 @@ def _play_trial(
 ) -> bool:  # fmt: skip
     """Play a game, and return whether there was time to. With no rival, some moves are random.
 
-    Each ply gets the score of its move, the mover's side as 1 or -1, and the best score's lead over
-    the next. `_POINTS` are seat 0's.
+    For each ply it writes the move's score for the mover, the mover's side (1 for seat 0, else -1),
+    and the best score's lead over the next. `totals[_POINTS]` is the result for seat 0.
     """
     state, scratch = new_state(rules, UNLIMITED, max_nanoseconds, scratch)
     current, scratch = carve(scratch, (1, len(rules.start)), np.int8)
@@ -120,7 +131,7 @@ def _trials(
     game: Game, scorer: Scorer, rival: Searcher | None, games: int, seconds: float,
     own: Searcher | None = None,
 ) -> Iterator[_Trial]:  # fmt: skip
-    """Those of `games` that there is time for. A rival has seat 1, then seat 0, and so on.
+    """Play up to `games` games, while there is time. A rival has seat 1, then seat 0, and so on.
 
     The other side plays by `scorer` at one ply, unless it has a search of its `own`.
     """
@@ -157,7 +168,7 @@ def _fit(trials: list[_Trial]) -> tuple[float, float, float]:
         sizes = np.abs(scores - offset)
         scales = np.geomspace(0.25, 4, 20) / (np.median(sizes[sizes > 0]) if sizes.any() else 1.0)
         errors = np.square(np.tanh(scales[:, None] * (scores - offset)) - results).mean(axis=1)
-        # An offset must earn its place: most scores are 0 in a level position.
+        # An offset is penalised, since most scorers give 0 to a level position.
         fits.append((errors.min() + 0.02 * bool(offset), offset, float(scales[errors.argmin()])))
     _, offset, scale = min(fits)
     # Seen from one seat, so that knowing which seat usually wins counts for nothing.
@@ -175,7 +186,7 @@ def _trust(game: Game, scorer: Scorer, moves: float, correlation: float, seconds
             if abs(lead) == _CLEAR_LEAD:
                 break
         if abs(lead) < _CLEAR_LEAD and games < _MOST_GAMES:
-            # Time ran out. Where playouts are that slow, a model need not be proven to do better.
+            # Time ran out. With playouts this slow, a model need not prove that it beats them.
             return trust if lead >= 0 and correlation >= _GOOD_CORRELATION else _SOME_TRUST
         if lead > 0:
             return trust
@@ -183,7 +194,8 @@ def _trust(game: Game, scorer: Scorer, moves: float, correlation: float, seconds
 
 
 def _is_selective(game: Game, scorer: Scorer, known: Calibration, seconds: float) -> bool:
-    """Alpha-beta gains more than the tree from a larger budget, so here it need only keep up."""
+    """Alpha-beta gains more than the tree from a larger budget, so on this tiny one it need only
+    keep up."""
     if not known.trust or known.offset or known.sharpness or not find_tactics(game).is_tactical:
         return False
     tree = dataclasses.replace(tree_agent(game, scorer, known), max_nodes=_TREE_NODES)
@@ -195,7 +207,7 @@ def _is_selective(game: Game, scorer: Scorer, known: Calibration, seconds: float
 
 
 def calibrate(game: Game, scorer: Scorer | None, seconds: float = math.inf) -> Calibration:
-    """Without a scorer only the game is measured. Each of up to four parts has `seconds`."""
+    """Without a scorer only the game is measured. Each of up to four matches may take `seconds`."""
     trials, scored = [], 0.0
     games = _SELF_PLAY_GAMES if scorer else 2
     for trial in _trials(game, scorer or blank_scorer(), None, games, seconds):
@@ -210,13 +222,13 @@ def calibrate(game: Game, scorer: Scorer | None, seconds: float = math.inf) -> C
         return Calibration(moves=moves)
     offset, scale, correlation = _fit(trials)
     trust, sharpness = _trust(game, scorer, moves, correlation, seconds), 0.0
-    # Late in a game even a count of discs foretells the result, yet before that it misleads.
+    # Late in a game even a count of discs predicts the result, though earlier it misleads.
     openings = [trial.first_half() for trial in trials]
     if not trust and _fit(openings)[2] >= _EARLY_CORRELATION:
         trust = _SOME_TRUST
     leads = np.concatenate([trial.leads for trial in trials])
     leads = leads[(leads > 0) & (leads < MAX_ESTIMATE)]
-    # Such scores, as PUBEVAL's or those fitted to experts' moves, mean nothing from turn to turn.
+    # Some scores, as PUBEVAL's or those fitted to experts' moves, compare only within one turn.
     if trust > _SOME_TRUST and correlation < _SOME_CORRELATION and len(leads):
         trust, sharpness = _LEAST_TRUST, _USUAL_LOG_ODDS / float(np.median(leads))
     known = Calibration(

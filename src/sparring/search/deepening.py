@@ -28,14 +28,14 @@ _AHEAD = 2.0**32
 class DepthSearcher(Searcher):
     first_depth: int
     depth: int
-    """It searches at each depth from `first_depth` to this, while its budget lasts."""
+    """The last depth. Each from `first_depth` to this is searched, while the budget lasts."""
     seeks_margin: bool
     """Whether to go deeper after a win or a loss is proven, since its points may still change."""
     rate_root: Callable[[Holder, SearchState, RankedMoves, int, Scratch], int]
-    """`(agent, state, root, depth, scratch)`: one round. `root` has its `points` and `order`.
+    """`(agent, state, root, depth, scratch)`: one iteration, given `root.points` and `root.order`.
 
-    `depth` is what is left for the children. Its ranks are those of `horizon_rank`. It returns how
-    many moves it finished; the others have -`BEYOND`.
+    `depth` is what is left for the children. It writes ranks as `horizon_rank` gives them, and
+    returns how many moves it finished; the others have -`BEYOND`.
     """
     must_be_exact: bool = False
     """Whether to stop at the first estimate, as on a line that goes round in circles."""
@@ -49,13 +49,16 @@ def depth_left(depth: int, is_pass: bool, after_pass: bool) -> int:
 
 @inline
 def horizon_rank(value: float, depth: int) -> float:
-    """The rank of a value met with `depth` to spare, as if the root had `MAX_DEPTH`."""
+    """The rank of a value found with `depth` plies left, as if the root's depth were `MAX_DEPTH`.
+
+    The rank then does not depend on the iteration. `deepen` restores the true distance.
+    """
     return rank_of(value, MAX_DEPTH - depth)
 
 
 @inline
 def root_rank(state: SearchState, child: Position, rank: float) -> float:
-    """The rank, or value, of a move from the root, for a player that would avoid circles."""
+    """The mover's rank or value of a root move, with a lead shrunk if it repeats a position."""
     return rank if is_proven(rank) else without_circles(state.rules, state.line, child, rank)
 
 
@@ -88,8 +91,8 @@ def deepen(agent: DepthSearcher, state: SearchState, root: RankedMoves, scratch:
         state.estimates = 0
         left = depth_left(depth, root.is_pass, False)
         finished = agent.rate_root(agent, state, latest, left, scratch)
-        # A round that is cut short began with the best move so far, so it may still better that.
-        # If it found only losses, the moves that it did not reach may lose even sooner.
+        # An iteration that is cut short is still of use, as it began with the best move so far.
+        # But if it found only losses, the moves that it did not reach may lose even sooner.
         if state.is_stopped and (root.top > 1 or not finished or highest(found) < -MAX_ESTIMATE):
             break
         for index in range(count):

@@ -1,6 +1,6 @@
 """Solves a position outright where the end is near.
 
-A tree search would be slow to, and would be content with any win where a wider one counts for more.
+A tree search would be slower, and would settle for any win even where a wider one scores more.
 """
 
 import math
@@ -17,7 +17,7 @@ from sparring.search.searcher import RankedMoves, Searcher
 from sparring.search.state import UNLIMITED, SearchState, new_state, take_step
 
 _PRUNED_POWER = 0.6
-"""Alpha-beta visits about this power of the number of lines; a half with perfect ordering."""
+"""Of n lines of play, alpha-beta visits about n to this power. Perfect ordering would give 0.5."""
 
 
 @inline
@@ -33,7 +33,7 @@ def _possible_rolls(rules: Rules, position: Position, scratch: Scratch) -> int:
 def _line_seems_near(
     state: SearchState, position: Position, nodes: int, time: int, key: int, scratch: Scratch
 ) -> bool:
-    """By the product of the choices along one random line, which is Knuth's estimate (1975)."""
+    """Estimate the work as the product of the choices along one random line (Knuth 1975)."""
     rules, has_dice = state.rules, state.rules.max_rolls > 1
     current, scratch = carve(scratch, (1, len(position)), np.int8)
     children, scratch = carve(scratch, (rules.max_moves, len(position)), np.int8)
@@ -60,7 +60,7 @@ def _seems_near(
     solver: Searcher, state: SearchState, position: Position, nodes: int, time: int, key: int,
     scratch: Scratch,
 ) -> bool:  # fmt: skip
-    """Whether `solver` is likely to reach the end within so many nodes and nanoseconds."""
+    """Whether `solver` is likely to reach the end within `nodes` nodes and `time` nanoseconds."""
     work, scratch = carve(scratch, (2,), np.float32)
     if solver.work_to_solve(position, work):
         return bool(work[0] <= nodes and work[1] <= time)
@@ -71,7 +71,7 @@ def _seems_near(
 def lines_that_seem_near(
     solver: Searcher, rules: Rules, position: Position, nodes: int, lines: int, scratch: Scratch
 ) -> int:
-    """Of so many estimates, those by which `nodes` are enough. They are the same every time."""
+    """How many of `lines` estimates say that `nodes` can solve `position`. It is repeatable."""
     state, scratch = new_state(rules, UNLIMITED, UNLIMITED, scratch)
     near = 0
     for key in range(lines):

@@ -43,15 +43,15 @@ from sparring.search.state import SearchState, enter, go_back, take_node
 
 ROOT_CANDIDATES, CANDIDATES = 8, 4
 _CLOSE_POINTS = 0.06
-"""A player with a screen searches only the moves that are within so many points of its best."""
+"""A player with a screen searches only the moves that are within this many points of its best."""
 
 
 class _Stake(State):
     size: float
     uses: int
-    """How many averages have counted a win or a loss by it."""
+    """The number of averages in which a win or a loss was valued by the stake."""
     largest_estimate: float
-    """At the horizon, or 1 if that is more."""
+    """The size of the largest estimate at the horizon, or 1 if that is more."""
 
 
 _carve_stake = carver(_Stake)
@@ -62,12 +62,12 @@ class Expectimax(DepthSearcher):
     """`_average`, which calls itself through this field."""
     is_screened: bool
     candidates: int = CANDIDATES
-    """Below the root, so many moves of each roll are searched further."""
+    """The number of each roll's moves that are searched further, below the root."""
 
 
 @inline
 def _weigh_gambles(moves: RankedMoves, stake: _Stake) -> None:
-    """A solved gamble may be worth more than a proven win, or less than a proven loss.
+    """A move whose exact value depends on the dice may beat a proven win, or trail a proven loss.
 
     Such a win or loss gives up its proven rank, and is compared by its points.
     """
@@ -90,7 +90,7 @@ def _rate_candidates(
 ) -> int:  # fmt: skip
     """Search the first `candidates` by their `order`, and return how many there was time for.
 
-    The `ranks` come as the values at one ply. A pruned move leaves with -`BEYOND`.
+    On entry the `ranks` are the values at one ply. A pruned move gets the rank -`BEYOND`.
     """
     children, points, ranks, exact = moves.children, moves.points, moves.ranks, moves.exact
     for index in range(len(children)):
@@ -144,7 +144,7 @@ def _average(
         rate_children(agent.scorer, state, position, children, ranks, moves.points, rest)
         for index in range(len(children)):
             order[index] = ranks[index]
-        # A free pass makes its line 21 times dearer in backgammon, and undoes a screen's gain.
+        # With a screen a pass costs a ply: a free one makes its line 21 times slower in backgammon.
         left = depth - 1 if agent.is_screened else depth_left(depth, is_pass, after_pass)
         _rate_candidates(agent, state, moves, agent.candidates, left, stake, rest)
         if agent.must_be_exact and state.estimates:

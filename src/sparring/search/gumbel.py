@@ -28,7 +28,7 @@ from sparring.search.tree import OPEN, Tree, new_tree, state_of
 MAX_SIMULATIONS = 1000
 _MOST_CONSIDERED = 16
 _C_VISIT, _C_SCALE = 50, 0.1
-"""Of equation 8, for values from -1 to 1."""
+"""The constants of equation 8, for values from -1 to 1."""
 _LEAST_PRIOR = 1e-12
 
 

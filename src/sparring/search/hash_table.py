@@ -16,7 +16,7 @@ _FIRST_SLOTS, _MOST_SLOTS = 64, 1 << 20
 class HashTable(State):
     words: Ints
     slots: int
-    """It starts tiny and doubles, so that a short search has next to nothing to clear."""
+    """The table starts tiny and doubles, so that a short search has next to nothing to clear."""
     filled: int
 
 

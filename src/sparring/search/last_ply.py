@@ -15,7 +15,7 @@ class LastPlyScorer(Scorer):
     """`(position, enough)`: the best score that the side to move can get with one move.
 
     It may stop at a score of `enough` or more. On meeting a pass, or a move that ends the game, it
-    returns `DECLINED`, and the search takes the long way.
+    returns `DECLINED`, and the search expands the position as usual.
     """
 
 

@@ -29,22 +29,22 @@ LEVELS = ("beginner", "easy", "medium", "hard", "expert")
 
 class Level(NamedTuple):
     simulations: int
-    """Of a tree search. With 1, a model's first estimates decide."""
+    """The size of the tree search. With 1, a model's first estimates decide."""
     blur: float
-    """Each move's expected result, from -1 to 1, gains a random amount of up to so much."""
+    """The most that is added at random to each move's expected result, which is from -1 to 1."""
 
 
 _PLAYOUTS = ((24, 0.5), (80, 0.3), (260, 0.15), (900, 0.05), (3200, 0.0))
 _PLAYOUTS_WITH_DICE = ((130, 0.3), (360, 0.12), (1000, 0.05), (2800, 0.02), (8000, 0.0))
-"""Luck drowns the small gaps between moves, so under a hundred playouts tell next to nothing."""
+"""Luck hides the small gaps between moves, so even the lowest level needs over 100 playouts."""
 _MODEL = ((3, 1.0), (10, 0.66), (28, 0.44), (80, 0.26), (130, 0.0))
 _MODEL_WITH_DICE = ((1, 2.0), (1, 0.75), (1, 0.46), (1, 0.21), (130, 0.0))
-"""A small tree gains nothing there, since it has to try every roll."""
+"""With dice a small tree is no better than one simulation, since it has to try every roll."""
 _USUAL_PLIES, _LEAST_FACTOR, _MOST_FACTOR = 45, 0.7, 1.6
-"""Errors add up over a game, so `_MODEL`'s blur is less in a longer one and more in a shorter."""
+"""Errors add up, so `_MODEL`'s blur is scaled by `_USUAL_PLIES` over the game's mean length."""
 _SAMPLED_GAMES = 20
 _BLURS = -2
-"""The stream under a move's key. A search uses others."""
+"""The index of the blur's random stream under a move's key. The search uses other indices."""
 
 
 class Blurred(Searcher):
@@ -78,7 +78,7 @@ def has_levels(player: Player) -> bool:
 
 
 def source_name(player: Player) -> str:
-    """Without its own depth or budget, which a level replaces."""
+    """The player's name without its depth or budget, which a level replaces."""
     if isinstance(player, PlayoutPlayer):
         return "mcts"
     base, _, limit = player.name.rpartition("@")

@@ -65,14 +65,14 @@ from sparring.search.tree import (
 UCT_EXPLORATION = 2.0
 """For results from -1 to 1. It is the usual setting of OpenSpiel's `MCTSBot`."""
 _TEMPERATURE = 0.3
-"""Of the softmax that turns the moves' expected results into priors."""
+"""The temperature of the softmax that turns the moves' expected results into priors."""
 _EVEN_PRIOR = 0.15
 """The share of the prior that all moves get alike, so that the model can rule none out."""
 _PUCT_EXPLORATION, _PUCT_EXPLORATION_WITH_PLAYOUTS = 0.9, 1.5
 SMALL_TREE_BYTES = 48 << 20
 """A tree of this size fits in scratch memory."""
 _LISTED_BYTES = 4 << 20
-"""Of children that a guided tree keeps. Beside a playout, listing them again costs little."""
+"""The size of `Tree.listed` with a model. UCT needs none, since its playouts cost far more."""
 _MOST_VISITS = 2**31 - 2
 _STEP_DOWN = 1e-9
 
@@ -90,7 +90,7 @@ class Calibration(Struct):
     scale: float = 1.0
     """A move's score s stands for an expected result of tanh(`scale` × (s - `offset`))."""
     sharpness: float = 0.0
-    """If scores only rank the moves of one turn, the priors are their softmax times this."""
+    """Above 0 if scores only rank the moves of a turn: priors are then softmax(this × score)."""
     is_selective: bool = False
     """Whether a budget is better spent on selective alpha-beta than on the tree."""
 
@@ -104,11 +104,11 @@ class TreeSearcher(Searcher):
     listed_bytes: int
     lender: Callback
     solver: Searcher
-    """Without dice it takes over a proven position, to find the quickest win or slowest loss."""
+    """Without dice, searches a proven root again to find the quickest win or slowest loss."""
     solves_endgames: bool
     endgame_solver: Searcher
     grow: Callable[[Holder, SearchState, RankedMoves, Scratch], None]
-    """`_grow`. Called by its name, all of it would be compiled again into the caller."""
+    """`_grow`, as a field: a direct call would compile all of it again into the caller."""
 
 
 @inline
@@ -126,7 +126,7 @@ def _select_uct(agent: TreeSearcher, tree: Tree, node: int, luck: int) -> int:
     reach = np.float32(agent.exploration * math.sqrt(math.log(total + 1)))
     best, choice = np.float32(-np.inf), first
     for edge in range(first, first + count):
-        # A prior holds one over the root of the visits, which would be slow to work out here.
+        # UCT keeps 1 / √visits in `priors`, since that would be slow to work out here.
         bound = tree.values[edge] + reach * tree.priors[edge]
         choice, best = edge if bound > best else choice, max(best, bound)
     return int(choice)
@@ -287,7 +287,8 @@ def open_root(agent: TreeSearcher, state: SearchState, tree: Tree, scratch: Scra
 
 @inline
 def _is_decided(tree: Tree, top: int) -> bool:
-    """Whether `top` moves are proven wins, or all are settled. The settled are selected no more."""
+    """Whether `top` moves are proven wins, or all are settled. It marks settled moves `LOST`, so
+    that they are not selected again."""
     wins, unsettled = 0, 0
     for edge in range(1, 1 + len(tree.root_children)):
         if state_of(tree, edge) == OPEN:
@@ -369,7 +370,7 @@ def tree_agent(
 ) -> TreeSearcher:
     rules, trust = game.rules, calibration.trust
     puct_exploration = _PUCT_EXPLORATION if trust == 1 else _PUCT_EXPLORATION_WITH_PLAYOUTS
-    # With some to spare. UCT expands at most every other node.
+    # The edges to allow for each node, with some to spare. UCT expands at most every other node.
     edges = max(2.0, calibration.moves * (1.25 if trust else 0.6), min(rules.max_rolls, 21) / 2)
     solves_endgames = calibration.has_margins and rules.max_rolls == 1
     build: Callable[..., Searcher] = (

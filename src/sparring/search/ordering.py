@@ -15,7 +15,7 @@ from sparring.kernel.vectors import word_at
 _MOVE_BITS, _PLIES = 11, 32
 _LOW_BITS, _MIXER = np.uint64(0x7F7F7F7F7F7F7F7F), np.uint64(0x9E3779B97F4A7C15)
 _FULL_DEPTH = 12
-"""A refutation at this depth is worth all the history that a move can have."""
+"""A cut-off at this depth or more raises a move's history to the maximum at once."""
 
 
 class Ordering(State):
@@ -48,7 +48,7 @@ def move_number(position: Position, child: Position) -> int:
 
 @inline
 def occupied(position: Position) -> int:
-    """The bytes that are not 0, but for the seat. A capture is a move that leaves fewer."""
+    """The number of bytes that are not 0, apart from the seat. A capture lowers it."""
     count = -int(position[len(position) - 1])
     for word in range(len(position) >> 3):
         cells = word_at(position, word)

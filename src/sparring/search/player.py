@@ -66,7 +66,7 @@ class SearchingPlayer(Player):
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
         # As in play, expectimax is asked for one move, since it prunes by how many are wanted.
-        # Alpha-beta would then keep just one of those that tie.
+        # Alpha-beta is asked for all, or it would keep just one of the moves that tie.
         found = self.judge(position, children, 1 if self.game.rules.max_rolls > 1 else None)
         assert found.plies is not None
         best = found.ranking()[0]
@@ -119,7 +119,7 @@ class _Searches(Recompiling):
         return {}
 
     def calibration(self, is_timed: bool) -> Calibration:
-        """A time budget cannot repeat anyway, so slow rules or scorers need not hold it up."""
+        """A timed search is not repeatable anyway, so its calibration has a time limit too."""
         if is_timed not in self._calibrations:
             scorer = self.scorer if self.new_scorer else None
             seconds = _CALIBRATION_SECONDS if is_timed else math.inf

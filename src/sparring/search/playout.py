@@ -29,7 +29,7 @@ def _play_any(
 ) -> int:
     """Play one of the moves of `PlayoutRules`, each as likely as another; return their number.
 
-    The move must be named before they are counted. With a good `guess` at the count, one call does.
+    The index is drawn before the count is known. If `guess` is that count, one call is enough.
     """
     index = below(key, 0, guess)
     count = rules.moves(position, roll + (index + 1) * ONLY_MOVE, children)

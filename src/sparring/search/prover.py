@@ -22,15 +22,17 @@ from sparring.search.expectimax import Expectimax
 from sparring.search.player import SearchingPlayer
 from sparring.search.searcher import Searcher
 
-_ENDING_NODES, _TACTICS_NODES = 20_000, 300
-"""For a search to the end of the game, and for one that looks for forced wins and losses."""
+_ENDING_NODES = 20_000
+_TACTICS_NODES = 300
+"""The budget of the search for forced wins and losses."""
 _INTERPRETED_COST = 20
-"""Rules that run as plain Python get so many times fewer nodes for an ending."""
+"""`_ENDING_NODES` is divided by this for rules that run as plain Python."""
 _LINES, _NEAR_LINES = 8, 6
-"""Of so many random lines, so many must suggest that an ending is worth trying."""
-_OWN_SOLVER_NODES, _OWN_SOLVER_OVERRUN = 150_000, 200
-"""A game's own solver is far quicker. It is tried if it expects to need so many nodes for the best
-move, and may take so many times more for all the moves."""
+"""An ending is tried if at least `_NEAR_LINES` of `_LINES` random lines suggest it is in reach."""
+_OWN_SOLVER_NODES = 150_000
+"""A game's own, far quicker solver is tried if it expects this many nodes to find the best move."""
+_OWN_SOLVER_OVERRUN = 200
+"""To solve all the moves, that solver may use this many times `_OWN_SOLVER_NODES`."""
 
 
 class _Search(SearchingPlayer):

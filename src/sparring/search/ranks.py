@@ -45,5 +45,5 @@ def value_and_plies(rank: float) -> tuple[float, float]:
 
 @inline
 def delayed(rank: float, plies: float) -> float:
-    """The rank of the same result, so many plies later. It must stay within `MAX_PLIES`."""
+    """The rank of the same result, `plies` later. Its distance must stay within `MAX_PLIES`."""
     return rank - plies * ((rank > MAX_ESTIMATE) - (rank < -MAX_ESTIMATE))

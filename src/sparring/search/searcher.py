@@ -29,14 +29,15 @@ class RankedMoves(State):
     top: int
     """How many of the best moves are wanted. Any other may get a rank of -`BEYOND`."""
     key: int
-    """Of the random stream that settles ties, or `IN_ORDER`."""
+    """The key of the random stream that breaks ties, or `IN_ORDER`."""
     ranks: Doubles
     """For the side to move in `position`."""
     exact: Ints
     """1 for a rank that owes nothing to an estimate."""
     points: Floats
+    """Each child's `Rules.outcomes`, for the child's side to move. Only the search reads it."""
     order: Doubles
-    """For a search's own use: each child's `Rules.outcomes`, and its priority for `take_best`."""
+    """Each child's priority for `take_best`. Only the search reads it."""
 
 
 _carve_moves = carver(RankedMoves)
@@ -58,7 +59,7 @@ def new_moves(
 
 @inline
 def same_moves(moves: RankedMoves, scratch: Scratch) -> tuple[RankedMoves, Scratch]:
-    """The same question, with room of its own for the answer."""
+    """The same moves, with new arrays for another search's results."""
     return new_moves(moves.position, moves.children, moves.is_pass, moves.top, moves.key, scratch)
 
 
@@ -104,7 +105,7 @@ def rate_children(
     scorer: Scorer, state: SearchState, position: Position, children: Positions, values: Doubles,
     points: Floats, scratch: Scratch,
 ) -> int:  # fmt: skip
-    """`rate_outcomes` at the end of the search's line, with the draws that come of that line."""
+    """`rate_outcomes`, with the draws by repetition or by the turn limit after `state.line`."""
     finished = rate_outcomes(scorer, state.rules, position, children, values, points, scratch)
     return finished + value_draws(state.rules, state.line, children, values, points)
 

@@ -35,17 +35,18 @@ _QUIET, _LOUD = 0.0, 1.0
 _SWING = 0.6
 """A move is loud if it captures, or if its score is this much above that of the position before."""
 _FUTILITY = 0.15
-"""What a move may gain on its own score for each further ply that is searched."""
+"""The futility margin: how far a move's score is assumed able to rise with each further ply."""
 _CAPTURE_BONUS, _KILLER_BONUS, _HISTORY_BONUS = 0.1, 0.2, 0.2
 """Added to a move's score to give its place in the order."""
 _MOST_LOUD_PLIES = 6
-_FULLY_SEARCHED, _REDUCTION = 3, 0.5
-"""After so many moves, a quiet one loses this times ln(depth) × ln(its place) plies."""
+_FULLY_SEARCHED = 3
+_REDUCTION = 0.5
+"""A quiet move after the first `_FULLY_SEARCHED` loses this × ln(depth) × ln(its place) plies."""
 
 
 class Selective(AlphaBeta):
     rate_line: Callable[[Holder, SearchState, Position, float, int, float, float, Scratch], float]
-    """The kernel of that name calls itself through this field."""
+    """The kernel `rate_line`, which calls itself through this field."""
     deepen: Callable[[Holder, SearchState, RankedMoves, Scratch], int]
     unit: float
     """The score whose expected result is tanh(1). The margins and bonuses are in such units."""
@@ -107,7 +108,7 @@ def _descend(
 
 @inline
 def _known_rank(stored: float, note: int, depth: int, alpha: float, beta: float) -> float:
-    """What an entry of the table settles, or `BEYOND`. A proof may not hold on another line."""
+    """The rank that a table entry settles, or `BEYOND`. A proof may not hold on another line."""
     if note < 0 or note >> _DEPTH_SHIFT & 0xFF < depth or is_proven(stored):
         return BEYOND
     is_enough = (note & _AT_LEAST or stored <= alpha) and (note & _AT_MOST or stored >= beta)
@@ -118,7 +119,7 @@ def _known_rank(stored: float, note: int, depth: int, alpha: float, beta: float)
 def _credit_quiet(
     state: SearchState, position: Position, children: Positions, table: Any, last: int, depth: int
 ) -> None:
-    """The move `last` has refuted the one before, where those that were tried first did not."""
+    """Credit the move `last` with a cut-off, and debit the quiet moves that were tried first."""
     for index in range(len(children)):
         if table[1, index] == -BEYOND and table[2, index] == _QUIET:
             move = move_number(position, children[index])
@@ -162,7 +163,7 @@ def rate_line(
         may_skip = (searched or depth <= 1) and not (depth > 0 and is_proven(alpha))
         if may_skip and score + margin <= alpha:
             best, state.estimates = max(best, score + margin), state.estimates + 1
-            loud[index] = _LOUD  # so that it is not blamed
+            loud[index] = _LOUD  # so that `_credit_quiet` does not debit it
             continue
         rank = _rate_end(state, mover, children[index : index + 1], scratch)
         if rank == BEYOND:
@@ -184,7 +185,7 @@ def rate_line(
         best, alpha, searched = max(best, rank), max(alpha, rank), searched + 1
         if best >= beta and depth > 0 and loud[index] == _QUIET:
             _credit_quiet(state, position, children, table, index, depth)
-    # What came of a repetition, or of the limit on turns, belongs to this line alone.
+    # A rank that depends on a repetition or the turn limit holds for this line alone.
     flags = (_AT_LEAST * (best > floor) | _AT_MOST * (best < beta)) * (state.returns == returns)
     if depth > 0 or note < 0:
         note = flags | max(depth, 0) << _DEPTH_SHIFT | (choice & 0xFFFFFF) << _MOVE_SHIFT

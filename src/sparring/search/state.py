@@ -27,12 +27,13 @@ class SearchState(State):
     table: HashTable
     keys: Line
     line: Line
-    """The first of `keys`: the game's past, and on to the position in hand."""
+    """The part of `keys` in use: the game's past, then the search's path to the current node."""
     ordering: Ordering
+    """Only a selective search uses this, `horizon` and `returns`."""
     horizon: int
+    """The line's length at the deepest node that is still within the search's depth."""
     returns: int
-    """Of a selective search alone: what orders its moves, the line's length at its depth, and how
-    often a line has come back to a position or met the limit on turns."""
+    """How often a line has repeated a position or met the limit on turns."""
     nodes: int
     estimates: int
     """How often a value has relied on an estimate."""
@@ -43,8 +44,8 @@ class SearchState(State):
     last_look: int
     """When the clock was last read. Like the deadline, it is in nanoseconds."""
     stride: int
+    """The number of steps between two readings of the clock."""
     countdown: int
-    """The steps between two readings of the clock, and those that are left until the next."""
 
 
 _carve_state = carver(SearchState)
@@ -65,7 +66,7 @@ def new_state(
 
 @inline
 def go_back(state: SearchState, length: int) -> None:
-    """To where the line was so long."""
+    """Cut the line back to `length`, as `enter` returned it."""
     state.line = state.keys[:length]
 
 
@@ -81,7 +82,7 @@ def follow(state: SearchState, line: Line) -> None:
 def enter(state: SearchState, child: Position) -> int:
     """Go on to a position where the game is not over, and give the length to `go_back` to.
 
-    Below the root only a rule of repetition asks for keys.
+    The position's key is computed only if the game has a rule on repetition.
     """
     length = len(state.line)
     state.keys[length] = position_key(child) if state.rules.repeats else 0

@@ -1,4 +1,4 @@
-"""Whether a game has captures and goes round in circles, as some random games show."""
+"""Whether a game has captures and can repeat positions, as some random games show."""
 
 import weakref
 from typing import NamedTuple
@@ -10,12 +10,12 @@ from sparring.games.random_play import random_turns
 
 _PLIES, _INTERPRETED_PLIES, _MOST_CHILDREN = 800, 100, 30_000
 _CAPTURE_SHARE = 0.1
-"""Of the turns, in which a capture must be on offer."""
+"""A game has captures if one is on offer in at least this share of the turns."""
 
 
 class Tactics(NamedTuple):
     has_captures: bool
-    """Moves that leave fewer cells occupied."""
+    """A capture is a move that leaves fewer cells occupied."""
     has_circles: bool
     """Whether the players can bring a position back. With dice they cannot."""
 
@@ -43,7 +43,7 @@ def _sample(game: Game) -> Tactics:
 
 
 def find_tactics(game: Game) -> Tactics:
-    """The same every time."""
+    """The sample has a fixed seed, so the answer is always the same."""
     if game not in _FOUND:
         _FOUND[game] = _sample(game) if game.rules.max_rolls == 1 else Tactics(False, False)
     return _FOUND[game]

@@ -32,11 +32,12 @@ from sparring.search.ranks import BEYOND, is_proven, rank_of, value_and_plies
 
 ROOT, NONE = 0, -1
 PARENT, EDGE, FIRST, COUNT, ROLL, STATE, IS_PASS, _LISTED_AT, _NODE_FIELDS = range(9)
-"""A node's parent and the edge from it; its first edge and their number, 0 until it is expanded."""
+"""The columns of `Tree.nodes`. `EDGE` leads to the node from its `PARENT`. Its own edges start at
+`FIRST`, and their `COUNT` is 0 until it is expanded."""
 BEFORE_ROLL = -1
 """The `ROLL` of a chance node."""
 OPEN, PROVEN, EXACT = range(3)
-"""The `STATE`: a `PROVEN` node is won or lost, but an `EXACT` one has its very points."""
+"""The `STATE`: a `PROVEN` node is won or lost, and an `EXACT` one also has its final points."""
 LOST = -1e9
 """The value of a move that is proven to lose, which no rule of selection should take again."""
 _NODES, _EDGES, _LISTED = range(3)
@@ -48,7 +49,7 @@ class Tree(NamedTuple):
     nodes: IndexRows
     positions: Positions
     results: Doubles
-    """Of the nodes that are not `OPEN`."""
+    """The rank of each node that is not `OPEN`, for its side to move."""
     targets: Indices
     """Each edge's node, or `NONE`. Edge 0 leads to the root."""
     visits: Indices
@@ -59,15 +60,16 @@ class Tree(NamedTuple):
     sizes: Ints
     root_children: Positions
     listed: Positions
-    """A ring with the children that were listed last, which saves listing them for each new node.
+    """A ring buffer of the children listed most recently, which saves listing them for each node.
 
-    `_LISTED` counts the rows that it has ever had, and a node's `_LISTED_AT` those before its own.
+    `sizes[_LISTED]` counts the rows ever written. A node's `_LISTED_AT` is that count as it stood
+    before the node's children were written.
     """
 
 
 @inline
 def node_bytes(width: int, edges: float) -> float:
-    """The memory for one node with a position of `width` bytes and so many edges."""
+    """The memory for one node with a position of `width` bytes and `edges` edges."""
     return width + 4 * _NODE_FIELDS + 8 + _EDGE_BYTES * edges
 
 
@@ -79,7 +81,7 @@ def side(tree: Tree, node: int) -> float:
 
 @inline
 def add_edges(tree: Tree, node: int, count: int, value: float) -> None:
-    """Give `node` so many edges, all of the first estimate `value` and of equal priors."""
+    """Give `node` `count` edges with equal priors, each with `value` as its first estimate."""
     first = tree.sizes[_EDGES]
     tree.nodes[node, FIRST], tree.nodes[node, COUNT] = first, count
     tree.sizes[_EDGES] = first + count
@@ -149,7 +151,7 @@ def children_of(tree: Tree, rules: Rules, node: int) -> tuple[Positions, int]:
     count, rows, ever = tree.nodes[node, COUNT], len(tree.listed), tree.sizes[_LISTED]
     since = int(ever - tree.nodes[node, _LISTED_AT] & 0xFFFFFFFF)
     if not count or since > max(count, rows - rules.max_moves):
-        # The rules may write all of `max_moves` rows, so there must be so many before the end.
+        # The rules may write `max_moves` rows, so wrap round if fewer are left in the ring.
         ever += rows - ever % rows if ever % rows + rules.max_moves > rows else 0
         room = tree.listed[ever % rows :]
         count = rules.moves(tree.positions[node], tree.nodes[node, ROLL], room[: rules.max_moves])
@@ -281,7 +283,7 @@ def back_up(tree: Tree, node: int, value: float, first_weight: float) -> None:
             value = side(tree, node) * worth(tree.results[node])
         elif tree.nodes[node, ROLL] == BEFORE_ROLL and tree.nodes[node, COUNT]:
             mean = sign * side(tree, node) * _mean_of_rolls(tree, node, first_weight)
-            # What goes on upwards is the one result that would have moved the mean so far.
+            # Pass up the single result that would have moved the edge's mean by the same amount.
             tree.values[edge], value = mean, sign * (before + weight * (mean - before))
         else:
             # A roll's first estimate was made before the roll, so it is dropped.

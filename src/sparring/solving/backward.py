@@ -25,7 +25,7 @@ def sweep(
     links: Links, even_seats: int, picked: Scratch, old: Doubles, new: Doubles, plies: Indices,
     ply: int, noise: float,
 ) -> float:  # fmt: skip
-    """Returns the largest change. `plies` gets `ply` wherever that is over `noise`."""
+    """Returns the largest change in a value. `plies` gets `ply` where one is over `noise`."""
     largest, has_dice = 0.0, len(links.chances) > 0
     for node in range(len(old)):
         first, last = links.first_turn[node], links.first_turn[node + 1]

@@ -1,4 +1,4 @@
-"""The one walk over positions: all that can follow from some, and the moves between them."""
+"""The graph of all the positions that can follow from some roots, and the moves between them."""
 
 import dataclasses
 import math
@@ -47,14 +47,14 @@ class Links(Struct):
     """A hash table with linear probing, which holds each node's number plus 1."""
     seats: Position
     points: Floats
-    """The first seat's where the game is over, and else `UNFINISHED`."""
+    """The first seat's points where the game is over, and else `UNFINISHED`."""
     first_turn: Indices
     """A node's turns end where the next one's begin. Rolls that cannot come are left out."""
     first_edge: Indices
     chances: Doubles
     """By turn. It is empty in a game without dice."""
     edges: Indices
-    """The node that each leads to."""
+    """The node that each edge leads to."""
 
 
 @inline
@@ -166,7 +166,7 @@ GRAPH_KERNELS = find_nodes, _fill_slots, _walk, _longest_game
 class Graph:
     """It grows breadth first from `roots`, within `memory` bytes.
 
-    A position ends the game as a draw if it does so after the line `drawn`.
+    `drawn` is the game's past: a position that would draw by repetition after it is a final draw.
     """
 
     def __init__(
@@ -231,7 +231,7 @@ class Graph:
         return bool(self.links.counts[WALKED] == len(self))
 
     def walk(self, positions: int, seconds: float) -> None:
-        """List the moves of up to so many more."""
+        """List the moves of up to `positions` more nodes, for at most about `seconds`."""
         last = int(self.links.counts[WALKED]) + positions
         deadline = time.perf_counter_ns() + int(1e9 * seconds)
         while not self.is_full:
@@ -252,6 +252,6 @@ class Graph:
         return positions
 
     def payoffs(self) -> Doubles:
-        """Of a whole graph: the first seat's points at each node, or 0 where the game goes on."""
+        """The first seat's points at each node of a whole graph, or 0 where the game goes on."""
         points = self.links.points[: len(self)]
         return np.where(points == UNFINISHED, 0, points).astype(np.float64)

@@ -17,11 +17,11 @@ class Packing(Struct):
 
     bits: int
     overlap: int
-    """So many words of the position make one of the key."""
+    """The number of words of the position that share one word of the key."""
     words: int
     mask: int
     bias: int
-    """In each byte, the size of the lowest value."""
+    """The negative of the lowest value, repeated in each byte."""
 
 
 def new_packing(width: int, low: int, high: int) -> Packing:

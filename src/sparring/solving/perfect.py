@@ -32,12 +32,12 @@ from sparring.solving.solver import MEMORY, Attempt, graph_from, hangs_on_the_pa
 
 NAME = "perfect"
 MOST_SECONDS = 180
-"""For one position."""
+"""The time limit for solving one position."""
 _SEARCHED_SOONER = 300_000
 """Without dice or cycles, a larger graph takes longer to list than its positions do to search."""
 _REMEMBERED = 1 << 16
 _DELAY = 2.0**-37
-"""What a ply of waiting takes from a value: enough to break ties, and to outweigh rounding."""
+"""The share of a value that each ply of delay costs: enough to break ties, despite rounding."""
 
 
 class _Solution(Scorer):
@@ -56,7 +56,7 @@ _as_solution = downcast(_Solution)
 
 @inline
 def rank_of(value: float, plies: float) -> float:
-    """For the side whose value it is."""
+    """`value`, moved towards 0 by `plies`, so that its side prefers quick wins and slow losses."""
     return value * (1 - plies * _DELAY)
 
 
@@ -76,7 +76,7 @@ def _rate(
 ) -> None:  # fmt: skip
     """Write `mover`'s points after each move, and the plies that they take from there.
 
-    If the solution `ignores_limit`, those may be more than are left.
+    If the solution `ignores_limit`, the plies may be more than the game has left.
     """
     rules, sign = solution.rules, 1 - 2 * mover
     points, scratch = carve(scratch, (len(children),), np.float32)
@@ -150,7 +150,7 @@ def _solver(game: Game) -> Callable[[bytes, bytes], bytes]:
         if not attempt.value.is_exact:
             cause = attempt.obstacle or f"it takes over {MOST_SECONDS} seconds"
             raise InputError(f"{NAME} cannot solve {game.format_position(position)}: {cause}")
-        # How soon a search's proof wins depends on earlier work, so it counts only against circles.
+        # A proof's length depends on earlier work, so use it only where play could go in circles.
         left = game.rules.max_plies - len(line) + 1
         plies = (attempt.value.plies or 0) if attempt.has_cycles else left
         return np.array([attempt.value.least * (1 - 2 * position[-1]), plies], float).tobytes()

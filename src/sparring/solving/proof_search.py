@@ -56,11 +56,11 @@ class Inquiry(State):
     attacker: int
     bar: float
     question: int
-    """From 1 to `QUESTIONS`. Each has its own entries and history."""
+    """From 1 to `QUESTIONS`, by attacker and kind of search. Each has its entries and history."""
     plies: int
-    """Goes with each answer: the turns that a yes needs, or the most for which a no holds."""
+    """For the latest answer: the turns that a yes needs, or the most for which a no holds."""
     nodes: int
-    """Those that are finished, so that even the shortest spell of search makes headway."""
+    """Only finished nodes count, so that even the shortest spell of search makes progress."""
     most_nodes: int
     deadline: int
     is_stopped: bool
@@ -75,7 +75,7 @@ class ProofSearch(Struct):
     guide: Scorer
     is_guided: bool
     attack: Callable[[Holder, Inquiry, Position, int, Scratch], float]
-    """The kernel of that name calls itself through this field."""
+    """The kernel `attack`, which calls itself through this field."""
 
 
 _carve_inquiry = carver(Inquiry)
@@ -130,7 +130,7 @@ def _order_moves(
 def _fold(
     is_attacking: bool, value: float, plies: int, other: float, more: int
 ) -> tuple[float, int]:
-    """Two moves that both fail their side, as one."""
+    """Combine the points and plies of two moves that both fail for the side to move."""
     if is_attacking:
         return max(value, other), min(plies, more)
     return min(value, other), max(plies, more)
@@ -142,7 +142,7 @@ def attack(
 ) -> float:
     """The attacker's points at an unfinished `position`, with `depth` turns left, 1 or more.
 
-    Above the bar it gets at least so many, and else at most. It means nothing once stopped.
+    A result above the bar is a lower bound, and any other an upper bound. It is void once stopped.
     """
     table, question, bar, begun = search.table, inquiry.question, inquiry.bar, inquiry.nodes
     key, scratch = carve(scratch, (table.packing.words,), np.int64)

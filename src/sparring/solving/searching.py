@@ -35,7 +35,7 @@ class Bounds:
     least: float = -math.inf
     most: float = math.inf
     plies: int | None = None
-    """Without dice: within so many turns the winner can force the points that it is sure of."""
+    """Without dice: the most turns that the winner needs to force the points that it is sure of."""
 
     @property
     def is_exact(self) -> bool:
@@ -44,21 +44,21 @@ class Bounds:
 
 @dataclass
 class Claim:
-    """An unfinished position with so many `turns` left, and the `bounds` for the seat `side`."""
+    """An unfinished position with `turns` turns left, and its `bounds` for the seat `side`."""
 
     position: Position
     turns: int
     side: int
     bounds: Bounds
     depths: dict[bool, int] = field(default_factory=lambda: {True: 1, False: MAX_DEPTH})
-    """That of its shallow search and of its deep one, until either can show no more."""
+    """The next depth of the shallow search (True) and the deep one (False), until each is done."""
 
     @property
     def is_open(self) -> bool:
         return bool(self.depths) and not self.bounds.is_exact
 
     def gains(self, attacker: int) -> tuple[float, float]:
-        """`attacker` is sure of the first, if that is above 0, and cannot pass the second."""
+        """The least points that `attacker` can force, or 0 if no win is proven, and the most."""
         least, most = self.bounds.least, self.bounds.most
         return (max(least, 0), most) if attacker == self.side else (max(-most, 0), -least)
 

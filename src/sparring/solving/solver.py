@@ -1,8 +1,8 @@
 """Solves one position, by whichever of the two methods gets there first.
 
 The graph suits dice and cycles, but must hold every position. Search needs only a small part of
-them, but cannot weigh dice, and can seldom prove a draw where play can go round in circles. So
-they take turns, in spells that grow longer.
+them, but cannot weigh dice, and can seldom prove a draw where positions can repeat. So the two
+take turns, in spells of work that grow longer.
 """
 
 import math
@@ -30,18 +30,20 @@ MAX_GRAPH = 5_000_000
 """The most positions that are listed in advance, for players that need them all."""
 SPELL_SECONDS = 0.5
 _FIRST_WALK, _FIRST_SPELL, _LONGEST_SPELL = 256, 1 << 11, 1 << 22
-"""In positions."""
+"""Amounts of work, counted in positions."""
 _SMALL_GRAPH = 250_000
 """With cycles, the graph goes first up to this size, since it finds the very quickest wins."""
 _GRAPH_SHARE = 3 / 8
-"""Of the memory, in a game without dice."""
-_MINOR, _MINOR_WALK = 8, 32
-"""The search that seems less suited, and a graph that shows no cycle, get so much less work."""
+"""The graph's share of the memory in a game without dice. The searches get the rest."""
+_MINOR = 8
+"""Divides the work of the less suitable search: the deep one with cycles, else the shallow one."""
+_MINOR_WALK = 32
+"""Divides the graph's work in a game without dice, until the graph shows a cycle."""
 NO_LINE = np.zeros(0, np.int64)
 
 
 def compile_solver() -> None:
-    """So that a first use does not spend its time on that."""
+    """Compile the kernels now, so that compiling does not use up a first solve's time."""
     compile_now(*GRAPH_KERNELS, sweep, ask, attack, copy_entries)
 
 
@@ -51,7 +53,7 @@ def packing_for(game: Game) -> Packing:
 
 
 def drawing_part(game: Game, line: Line) -> Line:
-    """Those of `line` that would draw the game by coming once more.
+    """The positions of `line` that would draw the game if they occurred once more.
 
     The others cannot change a value, since the quickest way to win meets no position twice.
     """
@@ -66,7 +68,7 @@ def graph_from(game: Game, roots: Positions, memory: int, drawn: Line = NO_LINE)
 
 
 def whole_graph(game: Game, most: int = MAX_GRAPH) -> Graph:
-    """From the start. It is left unfinished if it has over `most` positions."""
+    """The graph from the game's start. It is left unfinished if it has over `most` positions."""
     graph = graph_from(game, game.start()[None], MEMORY)
     while not (graph.is_whole or graph.is_full or len(graph) > most):
         check_interrupt()
@@ -83,7 +85,7 @@ def hangs_on_the_path(graph: Graph) -> bool:
 class Attempt:
     """All bounds are for the side to move in the unfinished `position`, which ends `line`.
 
-    Given a `roll`, that has been thrown. `searches` may come from an earlier attempt.
+    `roll` is given if the dice are already thrown. `searches` may come from an earlier attempt.
     """
 
     def __init__(
@@ -100,7 +102,7 @@ class Attempt:
         self.value, self._moves = Bounds(), self._first_bounds(game, line, children)
         listed = iter(self._moves)
         self.moves = {each: [next(listed) for _ in rows] for each, rows in self.children.items()}
-        """By roll, in the order of `children`. Their `plies` start after the move."""
+        """Each move's bounds, by roll and in the order of `children`. `plies` omits the move."""
         self.obstacle: str | None = None
         """Why more time will not help, if that is so."""
         self.has_cycles, self.searches = False, None
@@ -168,7 +170,7 @@ class Attempt:
                 bounds.plies = int(backward.plies[node]) if is_forced else None
 
     def _search(self, nodes: int) -> Iterator[None]:
-        """The position first. Its moves are then mostly answered by the table."""
+        """Search the position before its moves, which the table then mostly answers."""
         assert self.searches
         claims = [self._root] if self._root.is_open else [c for c in self._claims if c.is_open]
         for claim in claims:

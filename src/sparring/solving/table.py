@@ -12,7 +12,7 @@ from sparring.kernel.types import FloatRows, IntRows, Ints
 from sparring.solving.keys import Packing, place_of, starts_with
 
 NEVER = 0xFFFF
-"""In place of a number of plies, and the mask of each field of a note."""
+"""Stands for an unlimited number of plies, or no move. It also masks a note's 16-bit fields."""
 NEEDED, SAFE, MOVE, WORK, QUESTION = 0, 16, 32, 48, 56
 """Where each field of a note begins. `QUESTION` is 0 in an empty entry."""
 LEAST, MOST = 4, 3
@@ -29,7 +29,7 @@ class Table(Struct):
     packing: Packing
     entries: IntRows
     bounds: FloatRows
-    """The same memory."""
+    """A view of `entries` as floats."""
 
 
 def entry_bytes(packing: Packing) -> int:
@@ -43,7 +43,7 @@ def new_table(packing: Packing, buckets: int) -> Table:
 
 @inline
 def bucket_of(table: Table, key: Ints, question: int) -> int:
-    """Its first entry."""
+    """The index of the first entry in the key's bucket."""
     return 2 * place_of(key, question << 59, len(table.entries) >> 1)
 
 
@@ -59,7 +59,7 @@ def bound_at(table: Table, entry: int, which: int) -> float:
 
 @inline
 def find_entry(table: Table, bucket: int, key: Ints, question: int) -> int:
-    """-1 if there is none."""
+    """The index of the key's entry, or -1 if there is none."""
     for entry in range(bucket, bucket + 2):
         if starts_with(table.entries[entry], key) and note_at(table, entry) >> QUESTION == question:
             return entry
