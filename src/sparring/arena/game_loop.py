@@ -34,7 +34,7 @@ from sparring.players.reporting import ReportingMover
 ANY_OPENING = -1
 NOISE = 0.1
 """The `Variant.epsilon` for a measurement in which repeated games would hide the answer."""
-# The streams under a game's key. Each seat has one from `_FRESH`.
+# The random streams under a game's key. `_FRESH` takes two numbers, one for each seat of player A.
 _DICE, _CHOICES, _SLIPS, _OPENING, _FRESH, _, _OPENING_LENGTH, _BURSTS, _UNPAIRED = range(9)
 _FROZEN_DICE, _PLY_WEIGHTS, _CELL_WEIGHTS = 0x5EED, 0x5EEE, 0x5EEF
 _BY_RULES, _CUT_OFF, _REPEATED = map(int, (Ending.BY_RULES, Ending.CUT_OFF, Ending.REPEATED))
@@ -52,7 +52,7 @@ class GameLoop(Struct):
     count, or is `ANY_OPENING`.
     """
     is_self_play: bool = False
-    """Whether the games of a pair share no luck and no opening, which would make them one game."""
+    """Whether the games of a pair get different luck and openings, so that self-play varies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +64,13 @@ class Variant:
     openings: Positions | None = None
     """The positions that games start from, in place of the game's own start."""
     random_plies: int = 0
-    """So many moves at the start of each game are random."""
+    """The number of random moves at the start of each game."""
     frozen_dice: int | None = None
     """The number of the one dice sequence that every game uses."""
     random_opening: int = 0
-    """After `random_plies`, up to so many more are random: a game draws how many."""
+    """The most further random moves after `random_plies`. Each game picks its number at random."""
     burst: int = 1
-    """A side that starts to move at random does so up to so many times."""
+    """The most random moves that a side makes in a row, once `epsilon` has started it."""
     shows_past: bool = True
     """Whether the players are told the game's earlier positions."""
     spares_b: bool = False
@@ -310,9 +310,9 @@ def make_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
 
 
 def match_loop(game: Domain, variant: Variant | None = None) -> GameLoop:
-    """For games that are counted as evidence.
+    """A loop for games that are counted as evidence.
 
-    One and its mirror image get one fingerprint, as do the repeats of a contest without luck.
+    A game and its mirror image get one fingerprint, as do the repeats of a contest without luck.
     """
     loop = make_loop(game, variant)
     if isinstance(game, Contest):

@@ -29,11 +29,11 @@ DEFAULT_GAMES, MOST_PLAYOUTS = 200, 2**17
 _TICKS = 1000
 _LONGEST_STEP = 2
 _CLEAR_LEVEL = 4
-"""The rungs below it differ little, so even a weak player meets it, to show that skill counts."""
+"""Lower rungs differ little, so even a weak player meets this level, to show that skill counts."""
 _PAIRS_TO_AFFORD = 4
-"""A new rung is tried only if there is time for so many pairs on it."""
+"""A new rung is tried only if there is time for this many pairs on it."""
 _BATCH_SHARE = 8
-"""The pairs that are played between two estimates are so many times fewer than all before them."""
+"""A batch, after which the strength is estimated again, is the pairs so far divided by this."""
 _VAGUE = 16
 """An estimate is called rough if the ends of its interval differ by more than this factor."""
 MCTS_EXPLAINED = (
@@ -94,7 +94,7 @@ class LadderStrength:
         return f"95% interval: {span}, {games}"
 
     def is_below(self, playouts: int) -> bool:
-        """Whether the games show it to be weaker than that."""
+        """Whether the games show the player to be weaker than MCTS with `playouts`."""
         return self.interval[1] is not None and self.interval[1] < playouts
 
     def __str__(self) -> str:
@@ -116,7 +116,7 @@ def highest_rung(
 
 
 def _playouts(level: float) -> int:
-    """To two figures, which is more than a ladder can tell."""
+    """A level's playouts, to two significant figures, which is finer than a ladder can measure."""
     return max(1, round(float(f"{2**level:.2g}")))
 
 
@@ -152,7 +152,7 @@ class _Climb:
     def _within_reach(self, aim: float) -> int:
         """The level nearest to `aim`, unless that is a new one for which there is no time."""
         top = max(self._played)
-        # The lowest rung makes no playouts, so it takes the next to learn what they cost.
+        # The lowest rung makes no playouts, so step up by one only, to learn what they cost.
         wanted = round(min(max(aim, 0), top + (_LONGEST_STEP if top else 1), self._highest))
         levels = range(min(wanted, top), wanted + 1)
         level, _ = highest_rung(levels, self._pairs_afforded, _PAIRS_TO_AFFORD)
@@ -203,7 +203,7 @@ class _Climb:
 def climb_ladder(
     meet: Meeting, pairs: int, seconds: float = math.inf, most_playouts: int = MOST_PLAYOUTS
 ) -> LadderStrength:
-    """Choose the rung of each of so many `pairs`, until they or the `seconds` are used up."""
+    """Play up to `pairs` pairs, choosing the rung for each, or fewer if the `seconds` run out."""
     climb, done = _Climb(seconds, most_playouts.bit_length() - 1), 0
     while done < pairs:
         level, count = climb.next_batch(min(1 + done // _BATCH_SHARE, pairs - done))
@@ -245,7 +245,7 @@ def ladder_strength(
         pairs = play_pairs(loop, *sides, numbers, key=key, workers=workers)
         waited = (time.perf_counter() - started) * isinstance(player, PickingPlayer)
         costs.append(max(pairs.cpu_seconds, waited))
-        # Higher rungs cost far more, so a limit on time says more of the end than the games do.
+        # Higher rungs cost far more, so time shows the progress better than games, if limited.
         done = min(1, sum(costs) / seconds) or numbers.stop / wanted
         status = f"{player.name} against {rivals[playouts].name}"
         progress(round(_TICKS * done), _TICKS, status)

@@ -41,13 +41,13 @@ class SeatResult:
 class MatchResult(Tabular):
     """A match, seen from player A. Counts include repeated games; the intervals discount them.
 
-    A field with a default is None only in a sweep that an earlier release stored.
+    The fields with defaults are optional in a stored sweep, and None only where it lacks them.
     """
 
     games: int
     wins: int
     draws: int
-    """By the rules, by `repetitions`, or `cut_off`."""
+    """All draws, including `repetitions` and the games that were `cut_off`."""
     losses: int
     score: float
     """From 0 to 1, with a draw as half."""
@@ -57,13 +57,13 @@ class MatchResult(Tabular):
     distinct_games: int
     """A game counts once, whoever had which seat, and so do all its mirror images together."""
     cpu_seconds: float
-    """Of play alone, summed over the workers."""
+    """The CPU time of play alone, summed over the workers."""
     cut_off: int | None = None
     """The games that reached the limit on turns."""
     repetitions: int | None = None
     """The games that were drawn because a position occurred `REPEATS` times."""
     first_seat_score: float | None = None
-    """That of whichever player had the first seat."""
+    """The score of whichever player had the first seat."""
     first_seat_interval: Interval | None = None
     as_first: SeatResult | None = None
     as_second: SeatResult | None = None
@@ -234,7 +234,7 @@ def play_pairs(
 
 
 def seconds_a_pair(loop: GameLoop, agent: CompiledPlayer, *, by_clock: bool = False) -> float:
-    """What `agent` takes against itself: in CPU time, or `by_clock` if it works elsewhere."""
+    """The time for a pair of `agent` against itself: CPU time, or with `by_clock` wall time."""
     # A pair to warm up: a function or an engine may do much when it is first asked.
     play_pairs(loop, agent, agent, range(1), key=0, workers=1)
     pairs = 1

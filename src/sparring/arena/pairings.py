@@ -77,7 +77,7 @@ def all_against(players: Ints, opponents: Ints, first_dice: int = 0) -> IntRows:
 
 
 def repeated(pairings: IntRows, times: int) -> IntRows:
-    """Each pairing so many times in a row, with other dice each time."""
+    """Each pairing `times` times in a row, with other dice each time."""
     rows = np.repeat(pairings, times, axis=0)
     rows[:, 2] = rows[:, 2] * times + np.arange(len(rows)) % times
     return rows

@@ -24,7 +24,7 @@ def list_games(
 
 
 def check_players(loop: GameLoop, *players: CompiledPlayer) -> None:
-    """A loop takes its players' kind on trust, so check it before they enter."""
+    """A compiled loop does not check that its players are of the right kind, so check it here."""
     if any(isinstance(player, Mover) != isinstance(loop, BoardLoop) for player in players):
         raise InputError("a player of a board game cannot meet a player of a direct contest")
 

@@ -1,8 +1,8 @@
 """What a match is worth as evidence when some of its games repeat.
 
 A distinct game counts once, however often it is played. A list of openings may also lead to one
-game from several places, by transposition or in a mirror. The score then leans on that game so many
-times, which is its weight w. Uneven weights leave (Σw)² / Σw² games: Kish's effective sample size.
+game from several places, by transposition or in a mirror. The number of those places is the game's
+weight w in the score. Uneven weights leave (Σw)² / Σw² games: Kish's effective sample size.
 """
 
 from collections import Counter
@@ -18,9 +18,9 @@ class Repeats(NamedTuple):
     distinct: int
     weights: int
     squared_weights: int
-    """Both are sums over the distinct games."""
+    """`weights` is Σw and this is Σw², over the distinct games."""
     in_pairs: int
-    """The games played, with a pair that is one game twice as one: it is still a whole pair."""
+    """The number of games played, where a pair that is the same game twice counts as one."""
 
     @property
     def share(self) -> float:

@@ -32,7 +32,8 @@ def round_robin(
 ) -> CrossTable:
     """`play` gives a match for each meeting. It gets them all at once, so that it may batch them.
 
-    A match is seen from the earlier player, or `from_later`. A `gauntlet` has only player 0's.
+    A match is seen from the earlier player, or with `from_later` from the later. In a `gauntlet`,
+    only player 0's matches are played.
     """
     meetings = [(a, b) for a, b in itertools.combinations(range(size), 2) if not (gauntlet and a)]
     if from_later:

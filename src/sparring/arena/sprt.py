@@ -19,7 +19,7 @@ ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_ELO = 2000
 PATIENCE = 100
-"""The test gives up after so many pairs in a row without a new game."""
+"""The test gives up after this many pairs in a row without a new game."""
 
 
 @dataclass(frozen=True)

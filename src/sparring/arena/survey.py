@@ -19,20 +19,20 @@ _MOST_GAMES, _MOST_PLIES = 100, 2000
 _OPENING_PLIES, _OPENING_LINES, _OPENING_SAMPLE = 4, 10_000, 8
 _RATING_GAMES = 40
 _RATING_WORK = _RATING_GAMES * 100 * 45**2
-"""That of a rating against `mcts:100` in games of 45 plies. Each move's playouts are as long as
-the rest of the game, so the work grows with the square of its length."""
+"""The work of a rating against `mcts:100` in games of 45 plies. Each move's playouts are as long
+as the rest of the game, so the work grows with the square of its length."""
 
 
 @dataclass(frozen=True)
 class RandomPlay:
-    """The same every time."""
+    """Figures from random games with fixed seeds, so they are always the same."""
 
     plies: float
     """The mean length of a game."""
     typical_margin: float
     """The mean size of a win in points, or 0 if all wins are alike."""
     opening_plies: int
-    """So many random moves vary the games of two players, and seldom decide them."""
+    """A number of random opening moves that varies two players' games, and seldom decides them."""
     rolls: float
     """The mean number of rolls that a turn can have; 1 without dice."""
     fills_or_empties: bool
@@ -76,7 +76,7 @@ def survey(game: Game) -> RandomPlay:
 def plies_for_variety(game: Domain, variant: Variant, *players: CompiledPlayer) -> int:
     """The random plies that a rating needs, so that `players` do not repeat their games; or 0.
 
-    A player that is left out, such as one that is still to be trained, is taken to draw no lots.
+    A player that is left out, such as one still to be trained, is taken to make no random choices.
     """
     if not would_repeat(game, variant, *players):
         return 0
@@ -87,7 +87,8 @@ def plies_for_variety(game: Domain, variant: Variant, *players: CompiledPlayer) 
 def rating_defaults(game: Domain, rate_every: int, begun_with: str | None = None) -> dict[str, Any]:
     """How a run is rated as it goes, unless it says otherwise. It must be the same every time.
 
-    A game file meets MCTS, unless it is too slow, or the run was `begun_with` the usual benchmark.
+    A game file's runs are rated against MCTS. The usual benchmark stays if the rules run as plain
+    Python, which is too slow, or if the run was `begun_with` that benchmark.
     """
     if not isinstance(game, Game) or not game.source or begun_with == game.benchmark:
         return {}

@@ -64,9 +64,9 @@ class TournamentResult(Tabular):
     repetitions: int
     first_seat_score: float
     first_seat_interval: Interval
-    """These four are as in a match, over all the matches."""
+    """The four fields from `cut_off` to here are as in `MatchResult`, over all the matches."""
     random_plies: int
-    """So many first moves of each game were random."""
+    """The number of random moves at the start of each game."""
 
     def _entries(self) -> list[Row]:
         names = self.players

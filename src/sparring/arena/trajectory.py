@@ -42,7 +42,7 @@ class Trajectories(Struct):
     """A row for each of some games. Tables by ply have room for every ply, or for none."""
 
     points: Floats
-    """Player A's; NaN until the game is over."""
+    """Player A's points; NaN until the game is over."""
     a_seats: Indices
     plies: Ints
     fingerprints: Ints
@@ -57,9 +57,9 @@ class Trajectories(Struct):
     was_random: Cells
     """Whether the variant forced a random move among several."""
     preferred: PositionLists
-    """Where it did, the position that the player would have chosen."""
+    """Where `was_random` is set, the position that the player would have chosen."""
     findings: FloatRows
-    """What a `ReportingMover` found wherever there was a choice: a row a ply, game after game."""
+    """What a `ReportingMover` found wherever it had a choice: a row for each ply of each game."""
 
     def game(self, row: int) -> Trajectory:
         plies = self.plies[row]
@@ -73,7 +73,7 @@ class Trajectories(Struct):
         )
 
     def _in_use(self, name: str, rows: slice) -> tuple[NDArray[Any], Any]:
-        """A view of a table, and the index of what counts in it. It reads the tables before it."""
+        """A view of a table, and the index of its used part. Needs `plies` and `was_random` set."""
         table, plies = getattr(self, name), self.plies[rows]
         if name in _BY_GAME or not table.size:
             return table[rows], ...
@@ -97,7 +97,7 @@ class Trajectories(Struct):
 def new_trajectories(
     games: int, rules: Rules | None = None, *, preferred: bool = False, findings: bool = False
 ) -> Trajectories:
-    """With room for the longest games under `rules`, or without them for the results alone."""
+    """With room for the longest games under `rules`; without `rules`, for the results alone."""
     room, width = (rules.max_plies + 1, len(rules.start)) if rules else (0, 0)
     return Trajectories(
         findings=sparse_zeros(

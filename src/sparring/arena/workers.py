@@ -19,17 +19,17 @@ _BATCH_SECONDS = 0.05
 _PROCESS_BYTES = 1536 << 20
 """Left for Python, its libraries, the compiler and the models."""
 _THREAD_BYTES = SCRATCH_BYTES + (128 << 20)
-"""Its scratch, its stack and the allocator's arena."""
+"""One thread's scratch, stack and allocator arena."""
 Result = TypeVar("Result")
 
 _idle: list[ThreadPoolExecutor] = []
-"""The lasting pool: a thread each. The same few serve each call, with their scratch and engines."""
+"""Idle executors of one thread each. Reusing them keeps each thread's scratch and engines."""
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # threads do not survive a fork
 
 
 def _threads_that_fit() -> int:
-    """Under a cap such as `ulimit -v`, which counts memory that is reserved but never touched."""
+    """The most threads under a cap such as `ulimit -v`, which counts even untouched memory."""
     if sys.platform == "win32":
         return MAX_WORKERS
     import resource
@@ -68,7 +68,7 @@ def _idle_thread() -> ThreadPoolExecutor:
 def run_together(
     serve: Callable[[], Result], threads: int, tick: Callable[[], object] = lambda: None
 ) -> list[Result]:
-    """Call `serve` on so many threads at once, and `tick` here now and then and at the end.
+    """Call `serve` on `threads` threads at once, and `tick` here now and then and at the end.
 
     After a failure or Ctrl-C, the others are stopped at their next `check_interrupt`.
     """
@@ -109,7 +109,7 @@ class TeamSize:
         return seconds / jobs if jobs else 0
 
     def choose(self) -> int:
-        """The slower is tried again, and soon after a change, which a hiccup may have caused."""
+        """The quicker size. The slower is retried at times, and soon after it loses its lead."""
         teams = sorted(self._jobs_and_seconds, key=self._seconds_a_job)
         self._streak = self._streak + 1 if teams[0] == self._quicker else 1
         self._quicker = teams[0]

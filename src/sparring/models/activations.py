@@ -27,13 +27,13 @@ def activate(sums: Any, activation: int) -> Any:
         return 0.5 * _tanh(0.5 * sums) + 0.5
     if activation == TANH:
         return _tanh(sums)
-    # Without the addition, LLVM makes this in place a masked store, which is slow on AMD.
+    # Without the addition, LLVM turns an in-place relu into a masked store, which is slow on AMD.
     return maximum(sums + 0.0, 0.0)
 
 
 @inline
 def derivative(units: Any, activation: int) -> Any:
-    """Of `activate`, from its value."""
+    """The derivative of `activate`, computed from its output `units`."""
     if activation == LOGISTIC:
         return units * (1.0 - units)
     if activation == TANH:

@@ -28,7 +28,7 @@ class Architecture(Recompiling, ABC):
     """Lays named tensors end to end in one weight vector, which is all that evolution sees."""
 
     kind: ClassVar[str]
-    """Defining a class makes its kind known. A module of that name in `kinds` loads by itself."""
+    """Defining a subclass registers its kind. The module of that name in `kinds` loads on use."""
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
@@ -78,21 +78,21 @@ class Evaluator(Architecture):
 
     encoding: Encoding
     optimizer: ClassVar[str] = "adam"
-    """The one that suits it: "adam" or "sgd"."""
+    """The optimiser that suits this kind of model: "adam" or "sgd"."""
     sgd_rate: ClassVar[float] = 0.05
     most_epochs: ClassVar[int] = 100
-    """More passes over some records would only learn them by heart."""
+    """The most passes over the records in fitting. More would only overfit."""
 
     @abstractmethod
     def new_scorer(self) -> Scorer:
         """A scorer with tables of its own, still to be loaded with weights."""
 
     def new_trainable(self, *, few_examples: bool = False) -> Trainable:
-        """With parameters of 0. `few_examples` lets it share more of what it learns from each."""
+        """Its parameters start at 0. `few_examples` lets n-tuples share weights among phases."""
         raise InputError(f"a {self.kind} model has no gradient, as a linear, mlp or ntuple has")
 
     def random_weights(self, generator: np.random.Generator) -> Floats:
-        """Where following the gradient starts."""
+        """The initial weights for gradient descent."""
         return np.zeros(self.n_weights, np.float32)
 
     def result_points(self) -> tuple[float, ...]:
@@ -122,7 +122,7 @@ class Evaluator(Architecture):
 
     @classmethod
     def self_play_options(cls, game: Game, outcomes: tuple[float, ...]) -> dict[str, Any]:
-        """The options that suit learning values by self-play, of these results if any."""
+        """The options that suit self-play, with an output for each of `outcomes` if it can."""
         return {}
 
     @classmethod

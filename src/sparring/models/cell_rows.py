@@ -1,7 +1,7 @@
 """A model's first layer as a table with one row for each value of each cell.
 
-The layer's sums are the sum of one row a cell. Sibling moves differ in few cells, so each starts
-from the sums of the one before and swaps only the rows that changed.
+The layer's sums are the total of one row for each cell. Sibling moves differ in few cells, so each
+starts from the sums of the one before and swaps only the rows that changed.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from sparring.kernel.types import Cells, Floats, Indices, Ints, Positions, Scrat
 from sparring.kernel.vectors import lanes_unequal, load, store
 
 ADDED, REMOVED, POSITION = 0, 1, 2
-"""The columns of a change: the row that comes in, the row that goes out, and whose change it is."""
+"""The columns of a change: the row that comes in, the row that goes out, and the position."""
 _UNROLL, _TERMS_AT_ONCE = 4, 8
 _LAST_CELL = -(1 << CELL_BLOCK - 1)
 

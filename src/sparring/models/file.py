@@ -113,7 +113,7 @@ def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
 
 
 def pack_model(model: Model) -> bytes:
-    """The bytes of its file."""
+    """The bytes of the model's file."""
     architecture = model.architecture
     header = {
         "game": model.game.identity,

@@ -46,7 +46,10 @@ def empty_first_layer(rows: CellRows, units: int) -> FirstLayer:
 def load_first_layer(
     layer: FirstLayer, weights: Floats, bias: Floats, part: int, parts: int
 ) -> None:
-    """Fill a part of the table for sums = inputs @ weights + bias; an input has a padded row."""
+    """Fill part `part` of `parts` of the table, for sums = inputs @ weights + bias.
+
+    `weights` has a padded row for each input.
+    """
     rows, width = layer.rows, len(layer.origin)
     for lane in range(0, width, LANES):
         zeros = load(layer.table, lane, LANES)

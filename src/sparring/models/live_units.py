@@ -1,4 +1,4 @@
-"""Lists the units of a layer that are not silent. In a trained relu network, most are."""
+"""Lists the units of a layer that are not 0. In a trained relu network, most units are 0."""
 
 from typing import Any
 

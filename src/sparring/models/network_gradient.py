@@ -94,7 +94,7 @@ def _forward(
                 _add_rows(sums, WIDE, rows, width, inputs[:count], amounts)
             for lane in range(0, width, LANES):
                 store(sums, lane, activate(load(sums, lane, LANES), scorer.activation))
-            # Idle units must stay silent, or their weights would learn.
+            # Padding units must stay at 0, or their weights would learn.
             units[layer, widths[layer + 1] : width] = 0
         first, width = model.starts[-1], padded(widths[-1])
         for output in range(scorer.n_outputs):

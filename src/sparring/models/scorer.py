@@ -32,17 +32,17 @@ class Scorer(Struct):
     score: Callable[[Holder, Position, Positions, Floats, Scratch], None]
     """`(scorer, parent, children, values, scratch)`: writes a value for each child.
 
-    A value depends on its child alone, unless a published player asks for the parent too.
+    A value depends on its child alone, except in a published player such as PUBEVAL.
     """
     load: Callable[[Holder, Floats], None]
     """`(scorer, weights)`: takes on other weights of the same shape. No thread may be scoring."""
     n_weights: int = 0
-    """How many `load` takes; 0 if they are fixed."""
+    """The number of weights that `load` takes; 0 if they are fixed."""
     n_outputs: int = 1
     outputs: Callable[[Holder, Position, Positions, FloatRows, Scratch], None] = _value_alone
     """As `score`, with a row of `n_outputs` for each child. By default it holds the value."""
     outcomes: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    """Rising points. If there are any, the first outputs are the log-odds of these results."""
+    """The points of each result, in rising order. If any, the first outputs are their log-odds."""
 
 
 @kernel

@@ -37,19 +37,19 @@ class Trainable(Struct):
     forward: Callable[[Holder, Positions, FloatRows, Floats, Scratch], None]
     """`(model, positions, outputs, sizes, scratch)`: `Scorer.outputs`, from `parameters`.
 
-    `sizes` holds a 1 for each position. A sum of weights replaces it by the squared length of its
-    inputs, so that a step that is divided by it removes the same share of any error.
+    `sizes` comes with a 1 for each position. A linear or n-tuple model writes the squared length of
+    the inputs there, so that a step divided by it removes the same share of any error.
     """
     backward: Callable[[Holder, Positions, FloatRows, Floats, Scratch], None]
     """`(model, positions, slopes, gradient, scratch)`: adds the gradient of Σ slope × output.
 
-    `scratch` is as `forward` left it. `gradient` is laid out as `parameters`, and may be them.
+    `scratch` is as `forward` left it. `gradient` is laid out as `parameters`, or is that array.
     """
     publish: Callable[[Holder, int, int], None] = _load_parameters
     """`(model, part, parts)`: brings a part of the scorer up to date. No thread may be scoring."""
 
     def weights(self) -> Floats:
-        """In the architecture's layout. They may be `parameters` itself."""
+        """The weights in the architecture's layout. This may be `parameters` itself, not a copy."""
         return self.parameters[self.places] if len(self.places) else self.parameters
 
     def restore(self, weights: Floats) -> None:

@@ -1,6 +1,6 @@
 """Which weights of an n-tuple model a position selects.
 
-A placement's index is a sum with one term a cell, so it is kept up like the sums of a first layer:
+A placement's index is a sum with a term for each cell, so it is updated like a first layer's sums:
 each move starts from its sibling's indices and swaps the rows of the cells that differ.
 """
 
@@ -20,7 +20,7 @@ from sparring.models.scorer import MAX_BATCH
 
 
 class TupleIndexer(Struct):
-    """A `FirstLayer` of whole numbers: a unit a placement, then one that counts occupied cells."""
+    """A `FirstLayer` of integers: a unit for each placement, and one that counts occupied cells."""
 
     rows: CellRows
     table: IndexRows
@@ -39,7 +39,7 @@ def tuple_indexer(
     placements: Sequence[tuple[int, Sequence[int]]],
     phase_offsets: Sequence[int],
 ) -> TupleIndexer:
-    """Each placement is where its table begins within a phase, and its cells.
+    """Each placement is a pair: where its table begins within a phase, and its cells.
 
     The board is the first `len(phase_offsets) - 1` cells.
     """

@@ -47,14 +47,14 @@ class Forecaster:
 
     @classmethod
     def of(cls, player: Player) -> "Forecaster | None":
-        """None unless the player's model has chances. For one that searches, replies count too."""
+        """None unless the model has chances. If the player searches, they look one reply ahead."""
         model = one_ply(player)
         if model is None or not len(model.agent.scorer.outcomes):
             return None
         return cls(model, sees_replies=model is not player)
 
     def _confined(self, odds: Odds, ranges: NDArray[np.floating]) -> Odds:
-        """`odds`, with that of each result outside a row's range given to the nearest within it."""
+        """`odds`, with the chance of a result outside a row's range moved to the nearest inside."""
         allowed = np.clip(self.results, ranges[:, :1], ranges[:, 1:])
         nearest = np.abs(allowed[:, :, None] - self.results).argmin(axis=2)
         confined = np.zeros_like(odds)
@@ -79,7 +79,7 @@ class Forecaster:
         return np.where(seats == position[-1], odds, odds[:, ::-1])
 
     def _screened(self, position: Position, children: Positions) -> Positions:
-        """Those that a search would look at."""
+        """The children that pass the scorer's screen, or all if it has none."""
         scorer, rules = self.scorer, self.game.rules
         if not isinstance(scorer, ScreenedScorer):
             return children

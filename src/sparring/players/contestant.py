@@ -1,4 +1,4 @@
-"""The player of a direct contest: a weight vector, or chance."""
+"""The player of a direct contest: a fixed weight vector, or a random one."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A thread's CPU time, with that of the work which it had another thread do while it waited."""
+"""A thread's CPU time, including work that another thread did for it while it waited."""
 
 import threading
 import time
@@ -11,5 +11,5 @@ def thread_seconds() -> float:
 
 
 def charge_thread(seconds: float) -> None:
-    """Count `seconds` of another thread's as this one's."""
+    """Add `seconds` of another thread's CPU time to this thread's."""
     _per_thread.delegated = getattr(_per_thread, "delegated", 0.0) + seconds

@@ -44,7 +44,7 @@ def finished_value(points: float) -> float:
 def estimate_moves(
     scorer: Scorer, position: Position, children: Positions, values: Doubles, scratch: Scratch
 ) -> None:
-    """Write each child's score for the side to move in `position`, though the game be over."""
+    """Write each child's score for the side to move in `position`, even if the game is over."""
     count, mover = len(children), seat_to_move(position)
     estimates, scratch = carve(scratch, (count,), np.float32)
     if count <= MAX_BATCH:
@@ -66,7 +66,7 @@ def rate_outcomes(
     scorer: Scorer, rules: Rules, position: Position, children: Positions, values: Doubles,
     points: Floats, scratch: Scratch,
 ) -> int:  # fmt: skip
-    """As `rate_moves`, which also writes `points` and returns a count as `Rules.outcomes` does."""
+    """As `rate_moves`, but it also writes `points` and returns a count, as `Rules.outcomes`."""
     estimate_moves(scorer, position, children, values, scratch)
     finished, mover = rules.outcomes(children, points), seat_to_move(position)
     if finished:
@@ -107,7 +107,7 @@ def _rate_turn(
     scorer: Scorer, rules: Rules, line: Line, position: Position, children: Positions,
     values: Doubles, scratch: Scratch,
 ) -> None:  # fmt: skip
-    """As `rate_moves`, in the light of the game's past."""
+    """As `rate_moves`, allowing for repetitions and the turn limit after `line`."""
     points, scratch = carve(scratch, (len(children),), np.float32)
     rate_outcomes(scorer, rules, position, children, values, points, scratch)
     value_draws(rules, line, children, values, points)
@@ -148,7 +148,7 @@ def keep_best(
 ) -> int:
     """Copy the `most` best children within `margin` of the best to `kept`, and give their number.
 
-    `places` gets their indices. `values` is spoilt.
+    `places` gets their indices. `values` is overwritten.
     """
     floor, count = highest(values) - margin, 0
     for index in range(len(values)):
@@ -190,7 +190,7 @@ def _choose(
 ) -> int:
     values, scratch = carve(scratch, (len(children),), np.float64)
     if not may_be_drawn(rules, line):
-        # Most often the best move is new to the game, and the past of the others cannot matter.
+        # Usually the best move repeats no position, and then it does not matter if the others do.
         rate_moves(agent.scorer, rules, position, children, values, scratch)
         choice = pick_best(values, key)
         if without_circles(rules, line, children[choice], values[choice]) == values[choice]:

@@ -31,7 +31,7 @@ class CompiledPlayer(Struct):
     load: Callable[[Holder, Floats], None]
     """`(agent, weights)`: takes on other weights, which lets a learner reuse it for each mutant."""
     fresh_luck: bool
-    """Whether it draws lots of its own, beyond ties. Those differ between the games of a pair."""
+    """Whether it plays at random beyond breaking ties. If so, each game of a pair has new luck."""
 
 
 class Mover(CompiledPlayer):
@@ -40,7 +40,7 @@ class Mover(CompiledPlayer):
     choose: Callable[[Holder, Rules, Line, Position, int, Positions, int, Scratch], int]
     """`(agent, rules, line, position, roll, children, key, scratch)`: the index of its pick.
 
-    It is asked only when there are several. All its chance comes from the stream `key`.
+    It is asked only when there are several moves. All its randomness comes from the stream `key`.
     """
     is_blind: bool = False
     """Whether it always picks `below(key, 0, count)`, so that it need not be shown the moves."""
@@ -74,7 +74,7 @@ class Judgement:
     plies: Doubles | None = None
     """Within how many moves each proven result comes, this one included; with dice, on average."""
     top: int | None = None
-    """Only so many of the best are sure to have values. The others may have minus infinity."""
+    """The number of best moves that are sure to have values. The others may have minus infinity."""
     nodes: int = 1
     """How many positions had their moves listed, or how many simulations a tree search made."""
     depth: int = 1
@@ -119,14 +119,14 @@ class Player(Recompiling, ABC):
         return self.compile_agent()
 
     def checked(self, position: Position, children: Positions) -> tuple[Position, Positions]:
-        """A turn from outside, as kernels take it."""
+        """A caller's position and children, checked and in the form that kernels take."""
         if not isinstance(self.game, Game):
             raise InputError(f"{self.game.name} is a direct contest: it has no positions or moves")
         self.game.check_position(position)
         return position.copy(), self.game.check_positions(children)
 
     def line_to(self, position: Position, past: Past) -> Line:
-        """The line to a `checked` position. A game that others play on past its limit has none."""
+        """The line to a `checked` position. `past` is ignored if it overruns the turn limit."""
         assert isinstance(self.game, Game)
         past = past if len(past) < self.game.rules.max_plies else ()
         return line_of(self.game.check_positions([*past, position]))
@@ -155,7 +155,7 @@ class Player(Recompiling, ABC):
         return None
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
-        """The indices among which `choose` picks evenly, or an `InputError` if that is not all."""
+        """The indices among which `choose` picks evenly. An `InputError` if it plays otherwise."""
         raise self.no_exact_result("may choose at random, or by the clock or the earlier moves")
 
     def no_exact_result(self, habit: str) -> InputError:

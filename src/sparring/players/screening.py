@@ -12,8 +12,9 @@ from sparring.kernel.types import FloatRows, Floats, Ints, Position, Positions, 
 from sparring.models.scorer import Scorer
 from sparring.players.greedy import ScreenedScorer, keep_best, rate_moves
 
-MOST_MOVES, MARGIN = 8, 5.0
-"""By default a screen passes so many moves at most, and none with a logit further behind."""
+MOST_MOVES = 8
+MARGIN = 5.0
+"""A screen passes no move whose logit is further than this behind the best."""
 
 
 class _Screened(ScreenedScorer):

@@ -1,1 +1,1 @@
-"""One module a kind of model, with a subclass of `Architecture` whose `kind` is its name."""
+"""A module for each kind of model, with an `Architecture` whose `kind` is the module's name."""

@@ -34,7 +34,7 @@ _NEARLY_ALL = 0.995
 _ACTIVE_AT_FIRST = 0.3
 """The share of positions in which a revived unit's sum is above 0."""
 _FLAT = {"logistic": 5.0, "tanh": 2.5}
-"""Beyond such a sum, either way, a unit's slope is under 3% of its steepest."""
+"""Where a unit's sum is further than this from 0, its slope is under 3% of its steepest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ class Network(Evaluator):
         return {"hidden": (128,), "activation": "relu", "output_bias": True, "policy": True}
 
     def random_weights(self, generator: np.random.Generator) -> Floats:
-        """Hidden weights that tell the units apart, under outputs of 0."""
+        """Random hidden weights, so that the units differ, and output weights of 0."""
         weights = np.zeros(self.n_weights, np.float32)
         for layer, inputs in enumerate(self.sizes[:-1]):
             tensor = self.tensors(weights)[f"hidden{layer}.weight"]
@@ -106,7 +106,7 @@ class Network(Evaluator):
         return weights
 
     def grow(self, weights: Floats, larger: Self, generator: np.random.Generator) -> Floats | None:
-        """New units get random inputs and no say, and a new layer hands on the one below it.
+        """New units get random inputs and zero outgoing weights. A new layer copies the one below.
 
         That is Net2Net's deepening (Chen, Goodfellow & Shlens 2016), which is exact only for relu.
         """
@@ -142,9 +142,9 @@ class Network(Evaluator):
     def revived(
         self, weights: Floats, positions: Positions, generator: np.random.Generator
     ) -> Floats:
-        """Each idle unit becomes a blend of two live ones, with no say yet.
+        """Each idle unit becomes a blend of two live ones, with outgoing weights of 0.
 
-        What it gave the layer above on average goes to that layer's biases, so values hardly move.
+        Its mean contribution to the layer above goes to that layer's biases, so values hardly move.
         """
         idle, weights = self.idle_units(weights, positions), weights.copy()
         tensors, units = self.tensors(weights), self.encoding.inputs(positions)

@@ -32,7 +32,7 @@ MAX_PLACEMENTS = 8192
 MAX_PATTERN_CELLS = 32
 MAX_SYMMETRIES = 256
 _OWN_PACE = 0.5
-"""How fast a phase's own weights learn, beside those that all phases share."""
+"""How fast a phase's own weights learn, relative to the weights that all phases share."""
 _FITTED_PHASES, _MANYFOLD = 6, 8
 LARGEST = "largest"
 """Stands for the last of a game's sets of patterns."""
@@ -84,7 +84,7 @@ def _score(
 class TrainableTuples(Trainable):
     """The scorer's own weights, and after them any that all phases share.
 
-    With those, a pattern that is rare in one phase still has the value that the others taught it.
+    With shared weights, a pattern that is rare in one phase still has a value learnt in the others.
     """
 
     indexer: TupleIndexer
@@ -151,7 +151,7 @@ def _as_list(name: str, value: Any, *, least: int = 1, most: int) -> Sequence[An
 
 @dataclass(frozen=True, eq=False)
 class NTuple(Evaluator):
-    """The one tensor has a row a phase, which holds the patterns' tables end to end.
+    """The only tensor has a row for each phase, which holds the patterns' tables end to end.
 
     A table's index has a digit for each cell of a placement, the first the most significant, in the
     base of that cell's number of values.
@@ -164,7 +164,7 @@ class NTuple(Evaluator):
     symmetries: tuple[tuple[int, ...], ...] = ()
     """Permutations of the board. The distinct images of a placement share its table too."""
     board_cells: int = 0
-    """The first so many cells are the board."""
+    """The number of cells that are the board. They come first in the encoding."""
     phases: tuple[int, ...] = (0,)
     """How many cells of the board are occupied, that is not 0, when each phase begins."""
 
@@ -175,7 +175,7 @@ class NTuple(Evaluator):
         assert isinstance(domain, Game)
         cells, patterns, phases = len(given.encoding.cells), options.get("patterns"), given.phases
         is_named = patterns is None or isinstance(patterns, str)
-        # A stored model says all of this itself, and a game file has to be played to find it out.
+        # A stored model gives its board and symmetries, which spares playing a game file for them.
         is_whole = not is_named and {"board_cells", "symmetries"} <= options.keys()
         known = Patterns(cells, {}) if is_whole else domain.pattern_sets(given.encoding)
         board = check_count(
@@ -279,7 +279,11 @@ class NTuple(Evaluator):
         return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 
     def _holding(self, placements: list[Placement]) -> tuple[int, Placement, int] | None:
-        """A table that reads all these alike, the one that its first reads, and how often."""
+        """A table whose placements cover each of `placements` equally often, or None.
+
+        It returns the table's number, one of `placements` that lies within the table's first
+        placement, and how often each is covered.
+        """
         for number, own in enumerate(self.placements):
             for placement in (each for each in placements if set(each) <= set(own[0])):
                 read = [tuple(cells[own[0].index(cell)] for cell in placement) for cells in own]
@@ -289,7 +293,10 @@ class NTuple(Evaluator):
         return None
 
     def larger(self, game: Game) -> dict[str, Any]:
-        """Tables that are just a few times as large may only tell the seats apart."""
+        """The first set of patterns that is many times larger.
+
+        A set that is just a few times larger may add nothing but tables for each seat.
+        """
         for name, patterns in game.pattern_sets(self.encoding).sets.items():
             entries = sum(math.prod(self._digits(tuple(pattern))) for pattern in patterns)
             if entries > _MANYFOLD * sum(self.table_sizes):

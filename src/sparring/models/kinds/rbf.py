@@ -33,7 +33,7 @@ class RadialScorer(Scorer):
     gamma: float
     centres: int
     slopes: Floats
-    """2γ × the centres: a padded row an input."""
+    """2γ × the centres, with a padded row for each input."""
     levels: Floats
     """−γ‖centre‖²."""
     output: Floats
