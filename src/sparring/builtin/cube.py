@@ -159,5 +159,8 @@ class Cube(Contest):
 
 
 def create(grid: int = 0) -> Cube:
-    """With `grid` cells from one start to the other, all that is sensed or judged snaps to them."""
+    """`grid` is the number of cells between the two starts, or 0 for no grid.
+
+    Everything that is sensed or judged is rounded to that grid.
+    """
     return Cube(grid)

@@ -54,7 +54,7 @@ class BearOffScorer(Scorer):
 
 @inline
 def home_index(position: Position, side: int) -> int:
-    """The row of a side's checkers, which every move lowers; -1 unless they are all home."""
+    """The table's row for a side, or -1 unless its checkers are all home. Every move lowers it."""
     index, checkers = 0, 0
     for place in range(HOME_POINTS):
         checkers += position[side + HOME_POINTS - place]
@@ -94,7 +94,7 @@ def bear_off_table() -> tuple[FloatRows, Doubles]:
 
 @inline
 def _table_wins(scorer: BearOffScorer, mover: int, waiting: int) -> float:
-    """The chance of the waiting side, which wins only if it needs fewer rolls."""
+    """The waiting side's chance of winning, for which it must need fewer rolls than the mover."""
     wins, finished = 0.0, 0.0
     for rolls in range(MOST_ROLLS + 1):
         wins += finished * scorer.needs[mover, rolls]
@@ -104,7 +104,7 @@ def _table_wins(scorer: BearOffScorer, mover: int, waiting: int) -> float:
 
 @inline
 def _hastened(scorer: BearOffScorer, child: Position, points: float) -> float:
-    """`points`, a little nearer to zero, and the higher the sooner the waiting side will finish."""
+    """The waiting side's `points`, slightly shrunk, plus a small bonus for finishing sooner."""
     row, rolls = home_index(child, WAITING), 0.0
     if row >= 0:
         rolls = scorer.means[row]
@@ -206,7 +206,10 @@ def _outputs(
 
 
 def with_bear_off(network: Scorer) -> Scorer:
-    """`network`, which has the waiting side's log-odds of each result, with what can be known."""
+    """`network`, corrected by the bear-off table and by the results that are still possible.
+
+    Its outputs must be the waiting side's log-odds of each result.
+    """
     needs, means = bear_off_table()
     return BearOffScorer(
         viewpoint=Viewpoint.WAITING,

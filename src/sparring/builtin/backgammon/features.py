@@ -55,7 +55,7 @@ _RACE_PIPS = (_PIPS + np.pad([0, 2, 1.25, 0.625, 0.25], (0, _SIDE_LANES - 5))).a
 
 
 def _escapes() -> NDArray[np.uint8]:
-    """For each set of blocks on the 12 points ahead, the rolls of 36 that jump the nearest."""
+    """For each set of blocks on the 12 points ahead, how many rolls of 36 get past the nearest."""
     blocks = np.arange(1 << _REACH)
     is_open = {pips: blocks >> _REACH - pips & 1 == 0 for pips in range(1, _REACH + 1)}
     escapes = np.zeros(len(blocks), np.uint8)

@@ -43,8 +43,8 @@ def _blots_hit(position: Position, child: Position) -> set[int]:
 def find_move(position: Position, children: Positions, text: str) -> int | None:
     """The index of the child that `text` leads to, or None if that move is illegal.
 
-    Stars are optional, so a checker hits wherever the text has it land, and on its way only where
-    it must.
+    Stars are optional. A checker hits wherever the text has it land, and at a point that the text
+    does not name only if the move cannot be played otherwise.
     """
     gains, landings = _effect(text)
     wanted = (position[MOVER : MOVER + _SIDE] + gains).tobytes()

@@ -16,7 +16,7 @@ class PartialMove:
     """A move that is partly or wholly made."""
 
     steps: tuple[tuple[Step, int, int], ...]
-    """Each way on, the larger die first: the step, its die, and the index of the next stage."""
+    """Each possible next step, larger die first: the step, its die, and the next stage's index."""
     move: int | None
     """Once no step is left, the index of the child that has been reached."""
 

@@ -1,7 +1,7 @@
 """Solves Othello endings on the bitboards, for any search that is deep enough to reach the end.
 
-Every question is whether a score is over some bar, and a few such find the score itself. Scores
-and bounds are as in `last_squares`.
+Each search asks only whether the score is over some bar, and a few searches find the score itself.
+Scores and bounds are as in `last_squares`.
 """
 
 import dataclasses
@@ -46,18 +46,23 @@ from sparring.search.ranks import BEYOND
 from sparring.search.searcher import RankedMoves, take_best
 from sparring.search.state import SearchState, has_nodes, take_node
 
-_TABLE_EMPTIES, _SCORED_EMPTIES, _SEARCHED_EMPTIES = 9, 12, 16
-"""From so many empty squares, a position is in the hash table; its moves are ordered by the scorer
-too; and by a short search."""
+_TABLE_EMPTIES = 9
+"""Positions with at least this many empty squares go in the hash table."""
+_SCORED_EMPTIES = 12
+"""With at least this many empty squares, the scorer helps to order the moves."""
+_SEARCHED_EMPTIES = 16
+"""With at least this many empty squares, a short search helps to order the moves."""
 _SCORER_WEIGHT = 10.0
-"""What the gap between the scorer's best and worst moves counts for, in replies."""
+"""In the move order, the gap from the scorer's best move to its worst equals this many replies."""
 _MOST_FEW_NODES = 2000
 """More than `solve_few` can visit, so that it never overruns a budget."""
 _OTHER_SEAT = np.uint64(1 << 56)
-_FIELD, _SALT = 16, 0x0E11
-"""A note in the table has fields of so many bits: the two bounds, and the best move."""
-_GROWTH, _NANOSECONDS_A_NODE = 2.3, 60
-"""Solving takes about this power of the empty squares in nodes."""
+_FIELD = 16
+"""The bits in each field of a note in the table: the two bounds, and the best move."""
+_SALT = 0x0E11
+_GROWTH = 2.3
+"""Each empty square multiplies the nodes that solving takes by about this."""
+_NANOSECONDS_A_NODE = 60
 
 
 class OthelloSearch(AlphaBeta):
@@ -72,7 +77,7 @@ def _add_opinions(
     agent: OthelloSearch, state: SearchState, position: Position, children: Positions,
     empties: int, order: Doubles, scratch: Scratch,
 ) -> None:  # fmt: skip
-    """Raise the moves that the scorer likes. Its units are unknown, so they go by spread."""
+    """Raise in `order` the moves that the scorer likes. Scores are scaled by their range."""
     values, scratch = carve(scratch, (len(children),), np.float64)
     points, scratch = carve(scratch, (len(children),), np.float32)
     if rate_outcomes(agent.scorer, state.rules, position, children, values, points, scratch):
@@ -184,7 +189,7 @@ def _highest_score_within(rank: float, spare_depth: int, is_strict: bool) -> int
 
 @inline
 def _next_bar(lower: int, upper: int) -> int:
-    """Between the bounds. Nearly all games fill the board, and end on even points."""
+    """A bar between the bounds, on even points if possible: nearly all games fill the board."""
     step = 2 * POINT
     if upper - lower <= step:
         return lower if lower % step == 0 or upper % step else upper - 1

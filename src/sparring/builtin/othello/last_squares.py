@@ -35,14 +35,14 @@ Search = Callable[[Squares, Squares, int], tuple[int, int]]
 
 @inline
 def final_score(own: Squares, other: Squares) -> int:
-    """Of a finished game, whose empty squares go to the winner."""
+    """The score for `own` of a finished game, whose empty squares go to the winner."""
     lead, left = popcount(own) - popcount(other), popcount(~(own | other))
     return int(POINT * lead + (POINT + 1) * left * ((lead > 0) - (lead < 0)))
 
 
 @inline
 def odd_quadrants(empty: Squares) -> Squares:
-    """Who plays first in one of these is likely to play last there too."""
+    """The quadrants with an odd number of empty squares: who plays first there often plays last."""
     odd = np.uint64(0)
     for index in range(4):
         odd |= _QUADRANTS[index] * np.uint64(popcount(empty & _QUADRANTS[index]) & 1)

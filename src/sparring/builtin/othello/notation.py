@@ -45,7 +45,7 @@ def square_name(square: int) -> str:
 
 
 def _discs(position: Position) -> tuple[int, int]:
-    """Those of the side to move, and those of the waiting side."""
+    """The discs of the side to move, and those of the waiting side."""
     own, other, _ = position.view(np.uint64).tolist()
     return own, other
 
@@ -102,7 +102,7 @@ class BoardNotes:
     moves: str = ""
     """All that is neither a score nor a remark."""
     scores: list[tuple[str | None, float]] = field(default_factory=list)
-    """Disc differences for the side to move: each of a move, or with None of the position."""
+    """Disc differences for the side to move, each with its move, or None for the whole position."""
     remarks: list[str] = field(default_factory=list)
 
 

@@ -23,7 +23,7 @@ _EVALUATION = re.compile(r"(?:\S+ ){5}(-?\d+\.\d+)")
 
 
 def fibs_board(position: Position, dice: tuple[int, int]) -> str:
-    """For money, with the mover's checkers positive and running from 24 to 1."""
+    """A money game's board, with the mover's checkers positive and running from 24 to 1."""
     own, other = position[MOVER:].tolist(), position[WAITING:].tolist()
     points = [-other[BAR], *(own[n] - other[BAR - n] for n in range(1, BAR)), own[BAR]]
     # Both sides may double, or GNU Backgammon takes the cube to be on offer.

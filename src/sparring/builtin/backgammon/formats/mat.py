@@ -59,7 +59,7 @@ _ROLL_OF = {
     for first, second in (dice, dice[::-1])
 }
 _CUBE_TURNS = ("Doubles", "Beavers", "Raccoons")
-_MOST_DOUBLES = 30  # that the cube's value counts
+_MOST_DOUBLES = 30  # further doubles do not raise the cube's written value
 _COLUMN = 28
 _MAX_NAME = 31  # in GNU Backgammon
 
@@ -70,7 +70,7 @@ class _Written:
     is_headed: bool = False
     """Whether it begins with a line such as `Game 1`."""
     columns: tuple[str, str] | None = None
-    """The names above them."""
+    """The players' names above the two columns."""
     turns: list[tuple[int, str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     """The line of the file that each turn is on."""
@@ -86,7 +86,7 @@ class _Written:
     is_unplayed: bool = False
     """Whether the last roll has question marks for its move."""
     middle: float | None = None
-    """Halfway between the columns, if spaces line them up. It tells whose a lone entry is."""
+    """Halfway between the columns, if spaces line them up. It gives a lone entry its column."""
     doubles: list[int] = field(default_factory=list)
     is_offered: bool = False
     """Whether the last of `doubles` awaits its answer."""
@@ -174,7 +174,7 @@ class _Written:
         else:
             recorded.ending = self.ending
             if winner is None and self.ending == DROPPED:
-                winner = len(recorded.choices) % 2  # who doubled was on roll
+                winner = len(recorded.choices) % 2  # the doubler was on roll
         if self.points is not None and winner is not None:
             recorded.awarded = -self.points if winner else self.points
 
@@ -192,7 +192,7 @@ def _row(line: str) -> int:
 
 
 def _name(text: str) -> str:
-    """Without the rating in `name,1770`."""
+    """A player's name, without the rating that follows it in `name,1770`."""
     return re.sub(r",\s*[\d.]+$", "", text.strip())
 
 
@@ -278,7 +278,7 @@ def _rolls(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
 
 
 def _entries(walker: Walker, recorded: RecordedGame) -> Iterator[str]:
-    """What the two seats do by turns. Readers work out the points from the cube, so it is there."""
+    """The two seats' entries in turn, with the cube's, from which readers work out the points."""
     rolls, doubles, turned = _rolls(walker, recorded), Counter(recorded.doubles), 0
     last = len(recorded.choices)
     if recorded.ending == DROPPED:
@@ -311,7 +311,7 @@ def _outcome(recorded: RecordedGame) -> tuple[int | None, int, str]:
     if math.isnan(stated) or not stated:
         return None, 0, "Resigns" * (recorded.ending == RESIGNED)
     points = math.ceil(abs(stated))
-    # Readers take a win in a game that goes on for a resignation, unless a drop comes before it.
+    # Readers treat a win in an unfinished game as a resignation, unless a drop comes before it.
     is_stopped = math.isnan(recorded.result) and recorded.ending not in (DROPPED, RESIGNED)
     line = f"Wins {points} point{'s' * (points > 1)}{f', {STOPPED}' * is_stopped}"
     return int(stated < 0), points, line

@@ -78,12 +78,12 @@ class _Course:
     first: str | None = None
     """The colour of the first seat."""
     checkers: dict[str, list[int]] | None = None
-    """Each colour's on its own points, if the position is set up."""
+    """Each colour's checkers by its own point numbers, if the position is set up."""
     pending_roll: int = NO_ROLL
     on_roll: str | None = None
-    """The colour that was last said to be, since the latest move."""
+    """The colour that `PL` last put on roll, if it has done so since the latest move."""
     doubles: list[int] = field(default_factory=list)
-    """Those that were answered."""
+    """For each double that was answered, the number of turns before it."""
     offers: int = 0
     is_dropped: bool = False
 
@@ -144,7 +144,7 @@ class _Course:
                     counts[point] = 0 if colour == "E" else counts[point] + (side == colour)
 
     def colours(self) -> str:
-        """Those of the two seats."""
+        """The colours of the first and second seats."""
         return "BW" if self.first == "B" else "WB"
 
     def start(self) -> Position:

@@ -15,7 +15,7 @@ from sparring.players.screening import screened
 MODEL = Path(__file__).with_name("backgammon.safetensors")
 _SCREEN = MODEL.with_name("backgammon-screen.safetensors")
 _MOST_MOVES = 12
-"""Against self-play's 8, that halves the points which the screen costs."""
+"""The moves that the screen passes. With 12 it costs half the points that the default of 8 does."""
 
 
 def _new_scorer(model: Model, screen: Model) -> Scorer:

@@ -66,7 +66,7 @@ def _fetch_once(url: str, name: str) -> bytes | None:
 
 
 def _fetch(url: str, name: str) -> bytes | None:
-    """The file's bytes at a second try if need be, or None if the server does not have it."""
+    """The file's bytes, or None if the server does not have it. A broken transfer is retried."""
     with contextlib.suppress(_BrokenTransferError):
         return _fetch_once(url, name)
     return _fetch_once(url, name)

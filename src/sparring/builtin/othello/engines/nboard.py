@@ -38,7 +38,7 @@ class _NboardSession(Session):
 
     def choose(self, position: Position, roll: int, children: Positions, key: int) -> int:
         luck = f"{LUCK} {key} {self._player.fresh_key(position, key)}\n" * self._is_ours
-        # Our own engine would spend a clock. Others get that of the protocol's own example.
+        # Sparring would play to a clock, so it gets none. Others get the protocol's example time.
         game = _as_game(position, "0" if self._is_ours else "15:00")
         self.process.send(f"set game {game}\n{luck}go", "'go'")
         answer, legal = self.process.expect(_MOVE)[1], name_moves(position, 0, children)

@@ -30,7 +30,7 @@ RESULT = r"(?<![^\s,;])\(?(?:\d{1,2} ?[-–] ?\d{1,2}(?![.\d])|1/2-1/2|\*)\)?(?!
 _SCORE = re.compile(r"\(?(\d{1,2}) ?[-–] ?(\d{1,2})\)?")
 WORD = re.compile(r"[^\W\d_]{3}")
 PLAIN_MOVES = re.compile(r"(?:[a-hA-H][1-8] ?){1,64}+")
-"""What programs write, which is read without a step for each move."""
+"""Bare squares, as programs write them. They are decoded all at once, which is quicker."""
 _PLAYED = re.compile(r"\A[\d\W]*+[a-h][1-8](?!\d)")
 _LIKE_A_MOVE = re.compile(r"[a-z] ?\d(?!\d)|(?:[1-8]{2}[ ,]?){5}")
 _TYPESET = str.maketrans("–—−", "---", "\u200b\xad")
@@ -68,7 +68,7 @@ class Written:
     fault: str | None = None
     """Why the text after `squares` cannot be read."""
     line: int = 0
-    """Where it begins, in a format that has a game a line."""
+    """The line on which the game begins, in a format with one game to a line."""
     theoretical: float = np.nan
     ending: str = ""
     awarded: float = np.nan
@@ -89,7 +89,7 @@ class Written:
                 return
 
     def add_move_of(self, seat: int, move: str) -> None:
-        """For formats that say whose each move is. No text is a pass."""
+        """Add a move in a format that names the mover. An empty `move` is a pass."""
         if self.fault:
             return
         first = 0 if self.start is None else int(self.start[-1])
@@ -148,7 +148,7 @@ def _why_illegal(game: Game, start: Position, squares: Sequence[int], move: str)
 def _check_passes(
     game: Game, written: Written, start: Position, choices: Sequence[int]
 ) -> tuple[int | None, bool]:
-    """How many squares come before the first false pass, and whether a true one ends the text."""
+    """How many squares precede the first illegal pass, and whether a legal pass ends the text."""
     plies = (ply for ply, choice in enumerate(choices) if choice == PASSED)
     forced, last = {ply - earlier for earlier, ply in enumerate(plies)}, len(written.squares)
     legal = _stopped(game, start, written.squares)[1] if last in written.passes else None

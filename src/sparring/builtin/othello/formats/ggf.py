@@ -19,7 +19,7 @@ MARK = re.compile(rf"\(\s{{0,8}};(?=\s{{0,8}}[A-Za-z]{{1,8}}\s?\[)(?!{NUMBERED_R
 
 _PART = re.compile(r"(\(\s{0,8};)|(;\s{0,8}\))|([A-Za-z]{1,8})\s{0,8}\[([^\]]*)\]?|\Z")
 _STRAY = ""
-"""Stands for the name of a property, before text that is in none."""
+"""The property name that is given to text outside any property."""
 _SEATS = {"B": 0, "W": 1}
 _RESULT = re.compile(r"([-+]?\d{1,2}(?:\.\d{1,9})?)(?::([rts]))?")
 """Black's margin, and whether by resignation, on time or by agreement."""

@@ -1,7 +1,7 @@
 """Othello games in chess's Portable Game Notation, as PlayOK, FlyOrDie and Edax write it.
 
 The board decides a game's result, since `Result` is variously discs, `0-1` or a loss on time. In
-a game that stops early it is kept as the record's own.
+a game that stops early, `Result` is kept as the points awarded.
 """
 
 import re

@@ -38,7 +38,7 @@ MARK = None
 
 _MOVES = SQUARES - 4
 _MOST_LINES = 2 * _MOVES
-"""That one game may be spread over."""
+"""The most lines that one game may be spread over."""
 _LABEL = re.compile(r"^(?:game|opening|round) ?#?\d+ ?[:.)]?|^[>• ]+|^\* (?=\w\d)")
 _SQUARE = re.compile(r"[a-h][1-8](?!\d)")
 _ENDING = re.compile(rf"(?:{RESULT}|(?<=[\s,;])(?:[bw]?[-+]|\d\d?:)\d\d?(?:\.\d+)?)$")

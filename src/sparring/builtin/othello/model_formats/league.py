@@ -74,7 +74,7 @@ def _whole_number(words: Iterator[str], what: str, *, least: int = 1, most: int)
 
 
 def _read_tuple(words: Iterator[str], name: str) -> tuple[list[list[int]], Doubles]:
-    """Its placements, and its weights with an axis a square."""
+    """A tuple's placements, and its weights with an axis for each square."""
     length = _whole_number(words, f"the length of {name}", most=MAX_LENGTH)
     count = _whole_number(words, f"the number of placements of {name}", most=MAX_PLACEMENTS)
     placements = [
@@ -146,7 +146,7 @@ def _braced(numbers: Iterable[object]) -> str:
 
 
 def export(model: Model) -> tuple[bytes, str, str]:
-    """The file, the side that its values favour, and how White must play, which it cannot say.
+    """The file, the side that its values favour, and how White must play, which the file omits.
 
     Every symmetric image of a tuple is spelt out.
     """

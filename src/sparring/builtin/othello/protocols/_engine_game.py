@@ -35,7 +35,7 @@ class EngineGame:
     def set_clocks(self, clocks: dict[int, Clock]) -> None:
         self.clocks, self._thought = clocks, {}
         if clocks:
-            _ = within(self.player, 1).agent  # it takes a moment to prepare, and this is the time
+            _ = within(self.player, 1).agent  # prepare the search now, before a move is timed
 
     def player_on_clock(self, position: Position) -> Player:
         """The player, with the time that the side to move in `position` can spend."""

@@ -155,7 +155,7 @@ def serve(
         try:
             status, answer = "=", engine.answer(*words or [""])
         except InputError as error:
-            # Controllers compare that answer whole, so it cannot give the reason.
+            # Controllers match "illegal move" exactly, so the reason is dropped.
             status, answer = "?", re.sub(r"^(illegal move):.*", r"\1", str(error))
         write(f"{status}{number} {answer}\n")
         if (status, words) == ("=", ["quit"]):

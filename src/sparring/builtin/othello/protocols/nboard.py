@@ -24,9 +24,9 @@ from sparring.search.player import BudgetedPlayer, GuidedPlayer, searching, with
 TITLE = "NBoard"
 COMMANDS = ("nboard", "set", "move", "hint", "go", "ping", "learn", "analyze")
 PATIENCE_SECONDS = 2.0
-"""A `ping` lets a `go` or a `hint` go on for so long, and then ends it."""
+"""How long a `ping` waits for a `go` or a `hint` before ending it."""
 _SHARE_FOR_VALUE = 0.1
-"""Of the time for a move, what `go` adds to find the value that it reports."""
+"""The extra time that `go` takes to find the value it reports, as a share of the move's time."""
 
 
 def _written(move: str) -> str:
@@ -48,12 +48,12 @@ def _seconds(text: str) -> float | None:
 
 
 def _time_taken(move: str) -> float | None:
-    """From `MOVE/EVALUATION/TIME`."""
+    """The seconds in `MOVE/EVALUATION/TIME`, if they are given."""
     return _seconds([*move.split("/"), "", ""][2])
 
 
 def _clocks(game: str) -> dict[int, Clock]:
-    """What is left after a game in GGF, whose clocks are `MAIN/INCREMENT/GRACE`. 0 is no limit."""
+    """Each seat's clock after a game in GGF, which writes `MAIN/INCREMENT/GRACE`. 0 is no limit."""
     properties = re.findall(r"(?<![A-Z])([A-Z]{1,2})\s{0,8}\[([^\]\[]*)\]", game.upper())
     tags, clocks = dict(properties), {}
     for seat, side in enumerate("BW"):
@@ -107,7 +107,7 @@ class _NboardEngine:
         self._write(f"set myname Sparring:{'_'.join(self._table.player.name.split())}")
 
     def _set_depth(self, depth: str) -> None:
-        # Every board sends a depth, which would otherwise leave no way to use a budget.
+        # Every controller sends a depth, so a player with a budget ignores it to keep the budget.
         if isinstance(self._player, GreedyPlayer) and not isinstance(self._player, GuidedPlayer):
             self._table.player = player = searching(self._player, min(_count(depth), MAX_DEPTH))
             player.name = re.sub(r"@\d+(@\d+)$", r"\1", player.name)

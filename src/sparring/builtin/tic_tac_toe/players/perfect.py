@@ -1,4 +1,4 @@
-"""Any game takes `perfect`. This one lists it as its own, so it is offered and trusted to judge."""
+"""Any game accepts `perfect`. Listing it here makes Sparring offer it, and trust it as a judge."""
 
 from sparring.solving.perfect import PerfectPlayer as create
 
