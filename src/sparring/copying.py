@@ -5,7 +5,7 @@ from typing import Any
 
 
 class Recompiling:
-    """Leaves its cached properties out of a copy or a pickle, which works them out anew.
+    """A base class whose copies and pickles drop their cached properties, and recompute them.
 
     Compiled structs hold addresses, which would mean nothing in the copy.
     """

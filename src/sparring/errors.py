@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 
 class SparringError(Exception):
-    """Something outside Sparring went wrong; the message says what, and how to go on."""
+    """A failure that is not a bug in Sparring. The message says what happened and what to do."""
 
 
 class InputError(SparringError, ValueError):
@@ -20,7 +20,7 @@ class SparringWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """The command line prints it as `Warning: message`, on standard error."""
+    """Issue a `SparringWarning`, which the command line prints as `Warning: message`."""
     warnings.warn(message, SparringWarning, stacklevel=2)
 
 
@@ -53,7 +53,7 @@ def check_probability(name: str, value: float) -> float:
 
 
 def check_positive(name: str, value: float, most: float, limit: str = "") -> float:
-    """`value` as a float, if it is above 0 and at most `most`, which `limit` may put in words."""
+    """`value` as a float, if it is above 0 and at most `most`. `limit` is `most` in words."""
     if not isinstance(value, numbers.Real) or not 0 < value <= most:
         limit = limit or f"{most:,}"
         raise InputError(f"{name} must be above 0 and at most {limit}, not {value!r}")

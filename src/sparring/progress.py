@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[int, int, str], None]
-"""Called with the work done, the work in all, and a short status such as the current strength."""
+"""Called with the work done, the total work, and a short status such as the current strength."""
 
 
 def silent(done: int, total: int, status: str) -> None:

@@ -11,7 +11,7 @@ _ECHO_SECONDS = 1.0
 
 @contextlib.contextmanager
 def sigterm_as_ctrl_c() -> Iterator[None]:
-    """Within the block, SIGTERM raises `KeyboardInterrupt`, unless the program has other plans."""
+    """In the block, SIGTERM raises `KeyboardInterrupt`, unless it is already handled or ignored."""
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
@@ -20,7 +20,7 @@ def sigterm_as_ctrl_c() -> Iterator[None]:
 
     def interrupt(*_: object) -> None:
         nonlocal deaf_until
-        # `timeout` signals the process and then its group. The echo must not stop the saving.
+        # `timeout` signals the process, then its group. The repeat must not interrupt the saving.
         if time.monotonic() >= deaf_until:
             deaf_until = time.monotonic() + _ECHO_SECONDS
             raise KeyboardInterrupt

@@ -37,7 +37,7 @@ def _as_text(value: Any) -> Any:
 
 
 def as_csv(rows: list[Row]) -> bytes:
-    """Under a header of all their keys."""
+    """`rows` as a CSV file, with a column for every key that any of them has."""
     text, columns = io.StringIO(), list(dict.fromkeys(name for row in rows for name in row))
     table: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
     csv.writer(text, lineterminator="\n").writerows(map(_as_text, line) for line in table)
@@ -55,7 +55,7 @@ def _cell(value: Any) -> str:
 
 
 def html_table(rows: list[Row]) -> str:
-    """The rows, or the first and last of very many. All text is escaped."""
+    """The rows as HTML, with all text escaped. A long table shows only its first and last rows."""
     columns = list(dict.fromkeys(name for row in rows for name in row))
     hidden, half = len(rows) - _SHOWN_ROWS, _SHOWN_ROWS // 2
     shown = rows[:half] + rows[-half:] if hidden > 0 else rows
@@ -68,7 +68,7 @@ def html_table(rows: list[Row]) -> str:
 
 
 class Tabular:
-    """A base for a result's dataclass. It is one row, unless `ROWS` names a field that has many."""
+    """A base for result dataclasses. A result is one row, unless `ROWS` names a field of rows."""
 
     ROWS: ClassVar[str | None] = None
 

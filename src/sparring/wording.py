@@ -7,7 +7,7 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    """Capitalise the first letter. Unlike `str.capitalize`, this leaves the others as they are."""
     return text[:1].upper() + text[1:]
 
 

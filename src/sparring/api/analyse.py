@@ -35,13 +35,13 @@ def analyse(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Analysis:
-    """Judge every move of `records` by `player`: `best` if the game has one, or else MCTS.
+    """Judge every move of `records` by `player`, which by default is `best`, or else MCTS.
 
-    Whatever is cheap to solve is judged exactly, whoever the `player`. With dice, a model that has
-    no `@` judges each apparent error again at two plies.
-    A move's loss is how far its value falls short of the best move's. `out` is a folder for an HTML
-    report. `name` keeps the games of a player whose name has those words; it and the other filters,
-    and faulty games, are as in `load_records`.
+    Positions that are quick to solve are judged exactly, whoever the `player` is. With dice, a
+    model without search checks each apparent error again at two plies. A move's loss is how far its
+    value falls short of the best move's. `out` is a folder for an HTML report. `name` keeps only
+    the games of a player whose name contains its words. `years`, `tournament` and `strict` are as
+    in `load_records`.
     """
     game = load_board_game(game)
     evaluator = default_evaluator(game) if player is None else find_player(game, player)

@@ -30,13 +30,13 @@ class CarryOverResult:
     old_version: str
     new_version: str
     games: int
-    """On which the two rules agreed."""
+    """The number of random games on which the old and the new rules agreed."""
     positions: int
-    """In those games. A contest has none."""
+    """The number of positions compared in those games; 0 for a contest."""
 
 
 def _check_values(before: Model, after: Model, positions: Positions) -> None:
-    """The same rules may still give a model other inputs, through their features or symmetries."""
+    """Rules that play alike can still change a model's inputs, through features or symmetries."""
     differs = ~np.isclose(before.predict(positions), after.predict(positions))
     if differs.any() and isinstance(before.game, Game):
         text = before.game.format_position(positions[differs.argmax()])

@@ -26,11 +26,11 @@ from sparring.progress import Progress, silent
 from sparring.wording import counted
 
 FAST_GAMES_EACH = 400
-"""For each game that is checked step by step, so many more are played at full speed."""
+"""The number of games played at full speed for each one that is checked step by step."""
 PYTHON_GAMES_EACH = 2
-"""Likewise for a file that cannot be compiled."""
+"""Replaces `FAST_GAMES_EACH` for a game file that cannot be compiled."""
 _ENOUGH_GAMES = 100
-"""In fewer, even a seat that wins one game in twenty may well win none."""
+"""In fewer games than this, even a seat that wins one game in twenty may well win none."""
 _TINY = 0.01
 
 
@@ -41,28 +41,28 @@ class CheckResult:
     game: str
     version: str
     games: int
-    """Checked step by step. The lengths and `most_moves` come from these; a contest has none."""
+    """The games checked step by step. They give the lengths and `most_moves` (None in contests)."""
     mean_plies: float | None
     longest_plies: int | None
     most_moves: int | None
     fast_games: int
-    """Played at full speed. The results and the speed come from these."""
+    """The games played at full speed. They give the results and the speed."""
     first_seat_wins: int
     draws: int
-    """By the rules, or `cut_off`."""
+    """Includes the games that were `cut_off`."""
     cut_off: int
     """The games that reached the limit on turns."""
     second_seat_wins: int
     games_per_second: float
     """On one core."""
     notes: tuple[str, ...]
-    """What is allowed but may not be meant."""
+    """Remarks on behaviour that is allowed, but may not be what the game's author meant."""
     obstacle: str | None = None
     """What keeps a game file from being compiled, if it runs as plain Python."""
     rule_shares: dict[str, float] = field(default_factory=dict, compare=False)
     """The shares of the time that go to `moves and play`, `outcome` and `dice`, largest first."""
     function_shares: dict[str, float] = field(default_factory=dict, compare=False)
-    """Likewise for each function of a game file, less those that it calls, when run as Python."""
+    """Each game-file function's share of the time as plain Python, without the others it calls."""
     structure: FoundStructure | None = None
     """What the rules of a game file show about its board."""
 

@@ -57,7 +57,7 @@ def _history(run: Run, game: Domain | None) -> History | CannotTell:
 
 
 def _method_defaults(run: Run, game: Domain) -> dict[str, Any]:
-    """Nothing for a user's own method."""
+    """The default settings of the run's method in `game`; empty for a user's own method."""
     with contextlib.suppress(InputError):
         learner = find_learner(run.method)
         _, settings, _ = plan_task(game, learner, {"model": run.settings.get("model")}, 0, 1)
@@ -120,7 +120,7 @@ def open_subject(
 def findings_of(
     run: RunLike, game: GameLike | None, names: Iterable[str], games: int, seed: int = 0
 ) -> tuple[Finding, ...]:
-    """Some findings alone, on one core and with no limit on time, as a study needs them."""
+    """Only the findings in `names`, on one core and with no time limit, as a study needs them."""
     return some_findings(open_subject(run, game), names, games, seed)
 
 
@@ -141,14 +141,15 @@ def diagnose_run(
     """Say how strong a run is, whether it still improves, what holds it back and what to do next.
 
     `run` is a run folder, which is left as it is, or a list of any run's checkpoints, oldest first:
-    models, functions or engines. `metrics` is a CSV file that goes with such a list. Give `game`
-    unless the run folder's is built in.
+    models, functions or engines. `metrics` is a CSV file that goes with such a list. Give `game`,
+    unless `run` is a folder that was trained on a built-in game.
 
-    Matches between champions have `games` games, or fewer if the whole would take over `seconds` of
-    one core. That is 20 by default, but `games` other than 200 are then played in full.
+    Matches between champions have `games` games, or fewer if the diagnosis would take more than
+    `seconds` on one core, by default 20. If you change `games` and give no `seconds`, all the games
+    are played.
 
     `try_remedies` trains a branch of the run for each plausible remedy, and one with no change, for
-    `try_seconds` each: by default as long as the run took, but from 2 to 20.
+    `try_seconds` each. The default is as long as the run took, within 2 to 20 seconds.
     """
     subject = open_subject(run, game, metrics, engine_timeout)
     return diagnose_subject(

@@ -12,7 +12,7 @@ from sparring.records.filters import Years, parse_years
 
 @dataclass(frozen=True)
 class DownloadResult:
-    """Each list holds file names."""
+    """What `download` did. `fetched`, `kept` and `missing` hold file names."""
 
     folder: Path
     fetched: tuple[str, ...]
@@ -33,8 +33,8 @@ def download(
 ) -> DownloadResult:
     """Fetch the files of `database` that the folder `out` lacks, or with `refresh` all of them.
 
-    The one database is "wthor". `out` is in the user's cache by default, where the same name finds
-    it as RECORDS. `url` is the folder on the server, for a mirror.
+    The only database is "wthor". By default it goes into the user's cache, and "wthor" can then be
+    given wherever records are taken. `url` is the address of a mirror's folder.
     """
     name = database.strip().lower()
     if name not in DOWNLOADS:

@@ -23,7 +23,10 @@ def _others() -> str:
 def serve_engine(
     game: GameLike, player: PlayerLike, commands: Iterable[str], replies: TextIO, *, seed: int = 0
 ) -> None:
-    """Answer lines of UGI; or of one of the game's own protocols, if the first line opens that."""
+    """Run `player` as an engine that reads `commands` and writes its answers to `replies`.
+
+    It speaks UGI, unless the first line opens one of the game's own protocols, such as GTP.
+    """
     game = load_board_game(game)
     if game.rules.max_rolls > 1:
         raise InputError(f"{game.name} has no protocol: UGI has no dice, and {_others()}")

@@ -8,8 +8,9 @@ from sparring.measure.exact import ExactResult, exact_result
 def exact(game: GameLike, a: PlayerLike, b: PlayerLike = "random") -> ExactResult:
     """The chances of `a` against `b`, and its score against the opponent that exploits it best.
 
-    The game may have up to five million positions. A player that draws lots other than between
-    equal moves, as a tree search does, is refused, and so is one whose moves depend on the past.
+    The game may have up to five million positions. A player is refused if it makes random choices
+    other than to break ties, as a tree search does, or if its moves depend on the clock or on
+    earlier moves.
     """
     game = load_board_game(game)
     return exact_result(game, find_player(game, a), find_player(game, b))

@@ -26,7 +26,7 @@ class ExportResult:
     viewpoint: str
     """The side that a high value favours: "waiting", "first_seat" or "second_seat"."""
     white_plays_by: str | None
-    """For a League file: "inversion" or "negation"."""
+    """How White uses Black's values in an Othello League file: "inversion" or "negation"."""
 
 
 def export(
@@ -38,10 +38,10 @@ def export(
 ) -> ExportResult:
     """Write a model, a model file or a run's champion to `out`, whose suffix picks the format.
 
-    `.py` is a whole player of a game file, which needs only NumPy. `.mjs` is one for a web page,
-    as an ES module, and `.js` the same as a plain script.
-    `.onnx` holds networks and linear models, and `.player` Othello n-tuples for the League.
-    `game` is needed for `"best"`, and for a file that was not made for a built-in game.
+    `.py` gives a standalone player for a game file, which needs only NumPy. `.mjs` gives a player
+    for a web page as an ES module, and `.js` as a plain script. `.onnx` holds a network or a linear
+    model, and `.player` an n-tuple model in the Othello League's format. Give `game` if `model` is
+    `"best"`, or is a file that was not made for a built-in game.
     """
     out = Path(out)
     suffix, own = out.suffix.lower(), model_formats()

@@ -93,11 +93,12 @@ def fit(
 ) -> FitResult:
     """Fit `model` to predict final points from the positions in `records`, and save it as `out`.
 
-    `years`, `player`, `tournament` and `strict` are as in `load_records`. Without records it
-    generates `games` games of `generate_with`, by default the game's benchmark, on `workers`.
+    `years`, `player`, `tournament` and `strict` are as in `load_records`. Without `records`, the
+    player `generate_with`, by default the game's benchmark, plays `games` games against itself.
     `settings` are `encoding`, `symmetry`, `label`, `positions`, `test_share`, `test_years`,
     `assessed_games` and the model's own options, as `sparring fit --help` lists them. With
-    `label="moves"` it learns to pick the recorded moves, and an error is the share that it misses.
+    `label="moves"` the model learns to pick the recorded moves, and its error is the share of them
+    that it misses.
     """
     game, out, workers = load_board_game(game), Path(out), worker_count(workers)
     plan = plan_fit(game, model, seed=seed, progress=progress, **settings)

@@ -74,17 +74,20 @@ def knowledge(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> KnowledgeResult:
-    """The playouts of `mcts:N` that each of `players` equals, in about `seconds` of CPU time each.
+    """Measure how much search each of `players` is worth.
 
-    A player that scores positions and has no `@` also gets the depth of `yardstick` that its one
-    ply equals, up to `yardstick_depth`. It meets `opponent` at every depth up to `depth`, and is
-    timed. `out` is a folder for a report with the figures. `games`, `openings` and `epsilon` apply
-    to every match, and the ladder of playouts counts as one.
+    Each is placed on the ladder of `mcts:N`, in about `seconds` of CPU time. A player that scores
+    positions and does not search is measured in two more ways. It meets `yardstick` at depths up to
+    `yardstick_depth`, to find the depth that it equals. It also meets `opponent`, and is timed,
+    while it searches to each depth up to `depth`. `games`, `openings` and `epsilon` apply to every
+    match, with the whole ladder as one match. `out` is a folder for a report.
 
-    The yardstick is Othello's disc count, or another game's benchmark. Without dice the depths are
-    8 and 4, the opponent is the yardstick at 6, and the openings are those of 4 plies. With dice
-    the depths are 2 and the opponent is the yardstick at 1. A game with no yardstick gets only
-    the playouts, unless `depth` or `opponent` is given; the opponent is then `mcts:100`.
+    The default `yardstick` is `discs` in Othello, and elsewhere the game's benchmark. Without dice,
+    `yardstick_depth` is 8, `depth` is 4, `opponent` is the yardstick at depth 6, and these matches
+    start from openings of up to 4 plies. With dice, both depths are 2 and `opponent` is the
+    yardstick at depth 1. If the benchmark does not score positions, only the ladder is played,
+    unless you give `yardstick`, `opponent` or `depth`. Without a yardstick, the default `opponent`
+    is `mcts:100`.
     """
     if isinstance(players, str):
         raise InputError(f"knowledge takes a list of players, not the one name {players!r}")

@@ -87,23 +87,23 @@ def match(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> MatchResult:
-    """Play `games`, in pairs with the same dice and the seats swapped, and report for `a`.
+    """Play `games`, in pairs with the same dice and the seats swapped, and give `a`'s result.
 
-    An odd number is rounded up. The default is 1,000, or one pair from each of the `openings`,
+    An odd `games` is rounded up. The default is 1,000, or one pair from each of the `openings`,
     which are a number of plies or a file. Both sides move at random with probability `epsilon`, and
-    for the first `random_plies`. `frozen_dice` numbers one dice sequence for every game.
+    for the first `random_plies`. With `frozen_dice=N`, every game uses dice sequence number N.
 
-    If `a` and `b` are the same player, a pair would be one game twice. Each game then has its own
-    dice, random moves and opening.
+    If `a` and `b` are the same player, a pair would be the same game twice, so each game gets its
+    own dice, random moves and opening.
 
-    `sprt=(elo0, elo1)` stops once one of those leads for `a` is accepted, and gives an
-    `SprtResult`; `games` is then a cap, a million by default.
+    `sprt=(elo0, elo1)` stops as soon as the test decides whether `a` leads by `elo0` or by `elo1`
+    Elo, and gives an `SprtResult`. `games` is then an upper limit, a million by default.
 
     `save` writes the games, up to 100,000, in the format that its suffix names: `.mat`, `.pgn`,
     `.ggf`, `.txt`, or `.jsonl` for any game. An existing file needs `overwrite`.
 
-    If an engine or a function fails, the `PlayerError` has the finished pairs as its `result`.
-    If the games cannot be written, the error has the whole match's.
+    If an engine or a function fails, the `PlayerError` has the finished pairs as its `result`. If
+    the games cannot be written, the error's `result` is the whole match.
 
     The result depends on `seed` but not on `workers`, which is every core by default.
     """

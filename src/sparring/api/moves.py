@@ -23,7 +23,7 @@ from sparring.tabular import Tabular
 class Move:
     move: str
     position: str
-    """Where it leads, in the game's first notation."""
+    """The position after the move, in the game's first notation."""
     value: float | None
     """For the side that makes the move; None without a player that scores moves."""
     exact: bool
@@ -34,9 +34,9 @@ class Move:
     Unless it is also exact, a deeper search may find a wider margin.
     """
     plies: float | None = None
-    """Within how many moves of both sides a proven result comes, this one included."""
+    """The number of plies, this move included, within which a proven result comes."""
     chances: Chances | None = None
-    """The mover's, if the player's model predicts them."""
+    """The chances of the side that makes the move, if the player's model predicts them."""
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,13 @@ class MoveList(Tabular):
     points: float | None
     """In a finished game, the result for the side that would be next to move."""
     board: InitVar[Callable[[], str]] = str
-    """Draws the position for a notebook. It is no field, so it stays out of JSON and pickles."""
+    """Draws the position for a notebook. As an `InitVar`, it stays out of JSON and pickles."""
     nodes: int | None = None
     """The size of the search: the positions whose moves it listed, or a tree's simulations."""
     value: float | None = None
-    """Asked without dice, there are no moves: this is the position's value before the roll."""
+    """If the dice were not given: the value for the side about to roll. `moves` is then empty."""
     chances: Chances | None = None
-    """Likewise, for the side that is about to roll."""
+    """The chances that go with `value`, also for the side that is about to roll."""
 
     def __post_init__(self, board: Callable[[], str]) -> None:
         object.__setattr__(self, "_heading", board)
@@ -94,14 +94,14 @@ def moves(
 
     A game with dice needs `dice`, or else a `player`, who then values the position before the roll.
     `position` may include its roll. It may also be the moves from the start, or one game in any
-    text format of records, and the player then knows the game's past. `top` keeps only so many of
-    `player`'s best moves, which spares a search the others' values.
+    text format of records, and the player then knows the earlier positions. `top=N` keeps only
+    `player`'s N best moves, which makes a search quicker.
     """
     game = load_board_game(game)
     if check_top(top) and player is None:
         raise InputError("top keeps the best moves, so it needs a player to rank them")
     judge = None if player is None else find_player(game, player)
-    # As typed, the opening position takes any roll, though a game's first may be restricted.
+    # Read from text, the start allows any roll, though the rules may restrict a game's first.
     line, roll = pasted_line(
         game, game.format_position(game.start()) if position is None else position
     )

@@ -27,11 +27,13 @@ def profile(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Profile:
-    """Ergodicity, continuity, stochasticity, breadth, reversibility and the draw rate.
+    """Measure six features that bear on how well `game` suits self-play.
 
-    Each is measured around five briefly trained probes, in the variant that the keywords give, as
-    for `match`. `player` replaces the probes for the last two. `games` is the size of a probe's
-    matches, and the other samples grow with it. See docs/reference/profile.md.
+    They are ergodicity, continuity, stochasticity, breadth, reversibility and the draw rate. Each
+    is a mean over five probes, which are briefly trained players. `player` replaces the probes for
+    reversibility and the draw rate. `openings`, `epsilon`, `random_plies` and `frozen_dice` are as
+    in `match`. `games` is the size of a probe's matches, and the other samples grow with it. See
+    docs/reference/profile.md.
     """
     game = load_game(game)
     if player is not None and not isinstance(game, Game):

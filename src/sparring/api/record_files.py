@@ -1,4 +1,4 @@
-"""Takes recorded games elsewhere: into a file of another format, or into NumPy arrays."""
+"""Converts recorded games to a file of another format, or to NumPy arrays."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,7 +35,7 @@ class RecordArrays:
     games: Indices = field(repr=False)
     """The index of the row's game. Split by it, since a game's rows share their label."""
     numbers: Indices = field(repr=False)
-    """Of the move within its game, from 1."""
+    """The move's number within its game, from 1."""
     positions: Positions = field(repr=False)
     encoding: str
 
@@ -45,8 +45,8 @@ def record_arrays(
 ) -> RecordArrays:
     """Recorded games as arrays, for training elsewhere. To filter them, use `load_records` first.
 
-    `encoding` is the game's first by default. `unfinished` keeps games that stop early, with NaN
-    for their labels.
+    The default `encoding` is the game's first encoding. `unfinished` keeps games that stop early,
+    with NaN for their labels.
     """
     game = load_board_game(game)
     chosen, found = game.encoding(encoding), require_games(load_records(game, records))

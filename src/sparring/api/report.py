@@ -33,8 +33,8 @@ def write_run_report(
 ) -> ReportFiles:
     """Write `report.html` and its figures into the folder `out`, by default the run's own.
 
-    It holds the diagnosis of a run folder or of a list of checkpoints, and takes the arguments of
-    `diagnose_run`.
+    The report holds the diagnosis of a run folder or of a list of checkpoints. The other arguments
+    are as in `diagnose_run`.
     """
     subject = open_subject(run, game, metrics, engine_timeout)
     if out is None and subject.run is None:

@@ -14,7 +14,7 @@ from sparring.progress import Progress, silent
 from sparring.report.document import check_report_folder, write_report
 
 MAX_PLAYOUTS = 20_000_000
-"""In one phase."""
+"""The limit for each phase of the game."""
 
 
 def reversibility(
@@ -32,13 +32,13 @@ def reversibility(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Reversibility:
-    """The chance of winning when `player` meets itself, by Blair & Pollack's method.
+    """Measure how often a game can still go either way when `player` plays itself.
 
-    For move 0, `every`, … `last_move` and each of the game's phases, it finds `positions` within
-    at most `games`, and plays each out `playouts` times. Both sides move at random with
-    probability `epsilon`; in a game without dice, 0 stands for 0.1.
-
-    The folder `out`, if given, gets `report.html` and its figures.
+    The method is Blair & Pollack's. For each phase of the game, and each move number from 0 to
+    `last_move` in steps of `every`, it collects `positions` positions from at most `games` games,
+    and plays each out `playouts` times. Both sides move at random with probability `epsilon`; in a
+    game without dice, 0 stands for 0.1. The folder `out`, if given, gets `report.html` and its
+    figures.
     """
     game, variant = load_board_game(game), Variant(epsilon=epsilon)
     loaded = find_player(game, player)

@@ -22,20 +22,24 @@ from sparring.tabular import Tabular
 DEFAULT_MINUTES, MAX_MINUTES = 3.0, 100_000
 _MAX_GIGABYTES = 1024
 _DIGITS = 9
-_UNGUIDED_SHARE, _TRAINING_SHARE, _LEAST_TRAINING = 0.05, 0.1, 5.0
-"""Of the time: before a guide is trained, and for training it, if that makes so many seconds."""
-_MOVES_FACTOR, _MOVES_SECONDS = 10, 10.0
-"""Once the position is solved, its moves get so many times as long as it took, and so much more."""
+_UNGUIDED_SHARE = 0.05
+"""The share of the time that the search runs for before a guide is trained."""
+_TRAINING_SHARE = 0.1
+_LEAST_TRAINING = 5.0
+"""No guide is trained if its share of the time is fewer seconds than this."""
+_MOVES_FACTOR = 10
+"""Once a position is solved, its moves get this multiple of its time, plus `_MOVES_SECONDS`."""
+_MOVES_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
 class SolvedMove:
-    """Its figures are as in `Solution`, for the side that makes it."""
+    """A move, with `value`, its bounds and `plies` as in `Solution`, for the side that makes it."""
 
     move: str
     dice: str | None
     position: str
-    """Where it leads."""
+    """The position after the move."""
     value: float | None
     at_least: float | None
     at_most: float | None
@@ -57,13 +61,13 @@ class Solution(Tabular):
     """The mean points for the side to move under best play; with dice, to within 10⁻⁹ of a win."""
     at_least: float | None
     at_most: float | None
-    """What is proven of it so far."""
+    """`at_least` and `at_most` are the proven bounds on `value`; None where there is no bound."""
     plies: int | None
-    """Without dice: the winner can force its points within so many moves of both sides."""
+    """Without dice: the number of plies within which the winner can force its points."""
     moves: tuple[SolvedMove, ...]
     """By roll, and best first. There are none if the game is over."""
     positions: int
-    """How many were searched or listed."""
+    """The number of positions that were searched or listed."""
     cpu_seconds: float
     conclusion: str
 
@@ -80,7 +84,7 @@ def _figures(
 
 
 def _proven(bounds: Bounds, has_dice: bool) -> str:
-    """What a side can count on, or "" if that is nothing."""
+    """The proven result in words, such as "wins within 5 plies"; "" if nothing is proven."""
     least, most = bounds.least, bounds.most
     if has_dice:
         if bounds.is_exact:
@@ -188,11 +192,13 @@ def solve(
 ) -> Solution:
     """Prove the value of `position`, or of the start, within `minutes` and `memory` in gigabytes.
 
-    If `position` is the moves from the start, they count towards the turn limit and `REPEATS`.
-    Without `dice`, the value is that before the roll, and the moves of every roll are listed.
+    If `position` is the moves from the start, those moves count towards the turn limit and
+    `REPEATS`. Without `dice`, the value is that before the roll, and the moves of every roll are
+    listed.
 
     A model as `guide` orders the moves, which changes the speed and never a value. The default is
-    the game's `best`, or else one that is trained from `seed` if the search turns out to be long.
+    the game's `best`, if it has one. Otherwise a guide is trained from `seed` if the search turns
+    out to be long.
     """
     seconds = 60 * check_positive("minutes", minutes, MAX_MINUTES)
     room = int(GIGABYTE * check_positive("memory", memory, _MAX_GIGABYTES))

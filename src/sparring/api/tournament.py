@@ -39,7 +39,8 @@ def tournament(
     In a `gauntlet` only the first player's matches are played.
 
     If two of the players would only repeat their games, and no option varies them, every game opens
-    with a few random moves. The result's `random_plies` says how many, and 0 turns that off.
+    with a few random moves. The result's `random_plies` says how many; pass `random_plies=0` to
+    have none.
 
     If an engine or a function fails, the `PlayerError` has a `PartialTournament` as its `result`.
     """
@@ -50,7 +51,7 @@ def tournament(
     field = find_players(game, players, engine_timeout, engine_options)
     variant = Variant(epsilon=epsilon, random_plies=random_plies or 0, frozen_dice=frozen_dice)
     if random_plies is None and openings is None:
-        # The steadiest two that meet decide it, and all play alike so that one scale fits them.
+        # The least random pairing sets the random plies for all, so that one rating scale fits.
         first, *others = (player.agent for player in field)
         steadiest = sorted([first, *others], key=lambda agent: agent.fresh_luck)[:2]
         if gauntlet:

@@ -55,15 +55,14 @@ def train(
     progress: Progress = silent,
     **settings: Any,
 ) -> TrainResult:
-    """Train with `method` in the run folder `out`, for `generations`, `games` or `minutes` in all.
+    """Train with `method` in the run folder `out`, for `generations`, `games` or `minutes`.
 
-    The same call again goes on from the last checkpoint, and a larger count extends the run.
+    Each of those is a total for the whole run: repeating the call resumes from the last checkpoint,
+    and a larger total extends the run.
     `settings` are the method's options, as `sparring train GAME METHOD --help` lists them.
 
-    `minutes` may stand for the count. It is a total too, so a larger number trains on. Without a
-    method Sparring chooses one, with all its settings but `start` and `opponent`, for two
-    minutes by default.
-    `open_run(out).automatic` says what it chose.
+    Without a `method`, Sparring chooses the method and every setting except `start` and `opponent`,
+    and trains for two minutes by default. `open_run(out).automatic` says what it chose.
 
     With the address of a Dask `scheduler`, its workers play the games of self-play.
 
@@ -103,7 +102,7 @@ def _on_cluster(
 ) -> NewLearner:
     def remote_learner(stored: Mapping[str, Any], model: Model | None) -> tuple[Learner, Player]:
         learner, benchmark = new_learner(stored, model)
-        # An automatic stage that was planned for one worker has no lag, and is finished here.
+        # An automatic stage that was planned for one worker has no lag, so it finishes locally.
         if stored.get("lag") or not is_automatic:
             play_on_cluster(client, learner, progress)
         return learner, benchmark

@@ -86,7 +86,7 @@ def main(args: list[str] | None = None) -> None:
     try:
         with sigterm_as_ctrl_c(), _printing_warnings():
             build_app()(args, prog_name="sparring")
-    except KeyboardInterrupt:  # Typer hears it only once the commands are loaded
+    except KeyboardInterrupt:  # Typer handles it only once the commands are loaded
         sys.exit(130)
     except (SparringError, MemoryError) as error:
         _fail(str(error) or "out of memory", 2 if isinstance(error, InputError) else 1)

@@ -60,5 +60,5 @@ EngineOptions = Annotated[
 
 
 def keywords(given: dict[str, Any], *own: str) -> dict[str, Any]:
-    """A command's first `locals()`, as keywords of its public function: all but its `own`."""
+    """A command's arguments, from `locals()`, as keywords for its API function, without `own`."""
     return {name: value for name, value in given.items() if name not in ("as_json", *own)}

@@ -84,7 +84,7 @@ def _progress_log(label: str, counts: bool) -> Progress:
         nonlocal first, logged_at, logged_status
         now = time.monotonic()
         if first is None or done < first[1] or total != first[2]:
-            first, logged_at = (now, done, total), now  # a new stage has a pace of its own
+            first, logged_at = (now, done, total), now  # time each stage separately
         if now - logged_at < _LOG_SECONDS:
             return
         if done > first[1]:

@@ -11,7 +11,7 @@ from sparring.io.decoding import decode, explained
 from sparring.records.pasted import is_only_tags, may_span_lines, pasted_position
 
 MAX_BYTES = 10_000_000
-"""Of a line, or of a paste."""
+"""The limit for one line, or for one game or position that is spread over lines."""
 
 
 def _read(read: Callable[[int], bytes]) -> str:
@@ -31,7 +31,8 @@ def _is_the_rest_of(game: Game, first: str, whole: str) -> bool:
 def answer_lines(game: Game, answer: Callable[[str], None]) -> None:
     """Answer each line before reading the next, so that a program can ask one thing at a time.
 
-    If the first or second line fails and looks like a part of a paste, all the input is one.
+    If the first or second line cannot be read and looks like part of a longer text, the whole input
+    is read as one game or position.
     """
     first, answered, number = "", 0, 0
     while line := _read(sys.stdin.buffer.readline):

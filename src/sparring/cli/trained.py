@@ -21,7 +21,7 @@ def _option(name: str, value: Any) -> str:
 
 
 def explicit_commands(game: str, run: Run) -> list[str]:
-    """Those that make the same weights as an automatic run, in new folders: one a stage."""
+    """The commands that repeat an automatic run's weights in new folders, one for each stage."""
     commands, start = [], dict[str, str]()
     own = {"opponent": run.settings["opponent"]} if run.settings.get("opponent") else {}
     for number, stage in enumerate(run.stages, 1):

@@ -48,7 +48,7 @@ EXAMPLE = "diagnose runs/four --game examples/connect_four.py --try"
 
 
 def run_or_checkpoints(given: list[str], game: str | None) -> Path | list[str]:
-    """One argument is a run, unless it comes with a game and is no folder."""
+    """A single argument is a run folder, unless a game is given and it is not a folder."""
     is_run = len(given) == 1 and (game is None or os.path.isdir(given[0]))  # noqa: PTH112
     return Path(given[0]) if is_run else given
 

@@ -36,7 +36,7 @@ def _value(move: "Move") -> str:
 
 
 def _chances(game: "Game", chances: "Chances | None") -> dict[str, str]:
-    """A column for each; gammons only in a game that has them."""
+    """A table cell for each chance, by its heading. Gammons show only in a game that has them."""
     shares = list(vars(chances).items()) if chances else []
     shown = shares if max(game.results, default=1) > 1 else shares[:1]
     return {name.replace("_", " "): f"{share:.1%}" for name, share in shown}

@@ -74,7 +74,7 @@ def _train(
 
 
 def _option(name: str, field: "FieldInfo") -> inspect.Parameter:
-    """An option that passes its text on, so that the settings class alone judges it."""
+    """An option that passes its text on unparsed, so that only the settings class validates it."""
     flag, default = name.replace("_", "-"), field.default
     shown = ",".join(map(str, default)) if isinstance(default, tuple) else default
     if field.annotation is bool:
