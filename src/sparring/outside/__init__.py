@@ -1,1 +1,1 @@
-"""What other people's code brings: engines and Python functions as players, and OpenSpiel."""
+"""Adapters for outside code: engines and Python functions as players, and OpenSpiel's games."""

@@ -55,11 +55,11 @@ class History:
     """How a game came to a position."""
 
     first: Position | None
-    """Where it began, if no way from the game's own start was found."""
+    """The game's first position, if no route to it from the usual start was found; else None."""
     moves: list[Any]
     """What `PickingPlayer.describe_move` made of each ply since."""
     positions: list[Position]
-    """The one before each of `moves`, and the one after the last."""
+    """The position before each of `moves`, and the one after the last."""
 
 
 class PickingPlayer(Player):
@@ -107,7 +107,7 @@ class PickingPlayer(Player):
         return int(vars(self._per_thread).get("fresh", {}).get(position.tobytes(), key))
 
     def history(self, position: Position) -> History:
-        """That of the game which this thread is playing; for another position, a shortest one."""
+        """The history of this thread's game; for any other position, a shortest route to it."""
         turns = vars(self._per_thread).get("turns")
         if not turns or turns[-1][0] != position.tobytes():
             turns = [(position.tobytes(), 0)]

@@ -11,7 +11,7 @@ from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import Position
 
 MAX_POSITIONS = 200_000
-"""Enough for the most openings that a number of plies may give, and all before them."""
+"""Enough for the largest set of openings by number of plies, and every position before them."""
 Turn = tuple[bytes, int]
 """A position, and the roll that was played in it."""
 
@@ -25,7 +25,7 @@ class Routes:
 
     def __init__(self, game: Game) -> None:
         self._game, self._lock = game, threading.Lock()
-        # As typed, backgammon's start allows any roll, so it is another position.
+        # Read from text, backgammon's start allows any roll, so it is a second starting position.
         starts = game.start(), game.parse_position(game.format_position(game.start()))
         self._before: dict[bytes, Turn | None] = {start.tobytes(): None for start in starts}
         self._frontier = collections.deque(self._before)
@@ -39,7 +39,7 @@ class Routes:
         return {c.tobytes(): roll for roll in rolls for c in self._game.children(position, roll)}
 
     def turns_before(self, position: Position) -> list[Turn] | None:
-        """Those of a game from the start to `position`; None if none is found."""
+        """The turns of a game from the start to `position`; None if no such game is found."""
         if (line := self._game.line_to(position, self._latest)) is not None:
             self._latest = line
             pairs = itertools.pairwise(line)

@@ -28,11 +28,11 @@ from sparring.version import VERSION
 
 COMMANDS = ("ugi", "isready", "uginewgame", "position", "setoption", "query")
 PATIENCE_SECONDS = 2.0
-"""`quit` lets a search go on for so long, since a script sends it straight after `go`."""
+"""How long `quit` waits for a search to finish, since a script sends it straight after `go`."""
 _FIRST_NODES = 1000
 _USUAL_FEN = re.compile(r"([xo\d]*(?:/[xo\d]*)+) (\w)(?: [\d-]+)*", re.IGNORECASE)
 _WITHOUT_POSITION = {"p1turn": "true", "gameover": "true", "result": "none"}
-"""After a refused `position`. Any other answer would have a referee ask for moves for ever."""
+"""The answers after a refused `position`. With others, a referee would ask for moves for ever."""
 
 
 def _read_fen(game: Game, text: str) -> Position:
@@ -151,16 +151,16 @@ class _UgiEngine:
         self._write("ugiok")
 
     def _brief_players(self) -> list[Player]:
-        """The player under each kind of `go`. Somebody else's code is not asked for idle moves."""
+        """The player under tiny limits of each kind. Engines and move functions are left out."""
         if not self._can_search:
             return [] if isinstance(self._player, PickingPlayer) else [self._player]
         kinds = [{"movetime": 1}, {"p1time": 1, "p2time": 1}]
-        # Nobody times the other kinds, and with slow rules they take long to calibrate.
+        # Node and depth limits are not timed, and with slow rules they take long to calibrate.
         kinds += [] if self._game.is_interpreted else [{"nodes": 10}, {"depth": 2, "movetime": 1}]
         return [self._limited(limits) for limits in kinds]
 
     def _rehearse(self) -> None:
-        """Make a move in each way, so that no later one has to compile or to calibrate."""
+        """Move once under each kind of limit, so that no later move has to compile or calibrate."""
         game = self._game
         turns = random_turns(game, game.start(), game.rules.max_plies, np.random.default_rng(0))
         if turn := next((turn for turn in turns if len(turn.children) > 1), None):
@@ -172,10 +172,10 @@ class _UgiEngine:
     def _get_ready(self) -> None:
         if not self._is_ready:
             self._is_ready, _ = True, self._player.agent
-            # Only Sparring sends luck, and it keeps no clock that compiling could run down.
+            # Only Sparring sets `LUCK`, and it has no game clock that compiling could run down.
             if not self._luck:
                 self._rehearse()
-            gc.freeze()  # to collect among all that compiling leaves takes longer than a quick move
+            gc.freeze()  # scanning all that compiling leaves would take longer than a quick move
         self._write("readyok")
 
     def _new_game(self) -> None:
@@ -205,7 +205,7 @@ class _UgiEngine:
         return within(player, seconds_for_move(left / 1000, increment / 1000, moves_to_go))
 
     def _searches(self, words: list[str]) -> Iterator[Player]:
-        """The players to ask in turn; the last to finish before `stop` has its way."""
+        """The players to ask in turn. The last one to finish before `stop` gives the move."""
         if "infinite" not in words or not self._can_search:
             yield self._limited(_read_limits(words))
             return

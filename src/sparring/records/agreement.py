@@ -17,7 +17,7 @@ from sparring.records.replay import replay
 
 @dataclass(frozen=True)
 class Agreement:
-    """Forced moves are left out."""
+    """How often a player makes the recorded move. Forced moves are left out."""
 
     choices: int
     """The positions in which there was a choice."""

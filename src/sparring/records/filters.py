@@ -72,7 +72,7 @@ class _NameFilter:
 def filter_batches(
     batches: Iterable[Records], years: range | None, player: str | None, tournament: str | None
 ) -> Iterator[Records]:
-    """The games of each batch that pass every filter that is given. In all, there must be some."""
+    """The games of each batch that pass every given filter; an `InputError` if no game does."""
     if years is None and player is None and tournament is None:
         yield from batches
         return

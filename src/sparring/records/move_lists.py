@@ -18,7 +18,7 @@ def _starts(text: str, name: str, is_run_on: bool) -> bool:
 
 
 class MoveListReader:
-    """With dice, each turn is `ROLL: MOVE`. Names of one character need no spaces between them."""
+    """Reads move lists. With dice a turn is `ROLL: MOVE`. One-character names need no spaces."""
 
     def __init__(self, game: Game) -> None:
         self._game, self._walker = game, Walker(game)
@@ -64,7 +64,7 @@ class MoveListReader:
         raise InputError(f"{word!r} is not a legal move: the moves are {listed}")
 
     def _by_legal_names(self, text: str, recorded: RecordedGame) -> None:
-        """The slow way, for names with spaces or in another case. It also words a fault."""
+        """The slow way, for names with spaces or in another case. It also gives the error text."""
         position, text, turns = recorded.start, " ".join(text.split()), list[Turn]()
         try:
             while (text := text.lstrip(_SEPARATORS)) and len(turns) <= self._game.rules.max_plies:

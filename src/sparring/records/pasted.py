@@ -56,7 +56,7 @@ def _as_position(game: Game, text: str) -> Located:
 
 
 def _is_title(line: str) -> bool:
-    """A rule of dashes or the like counts too, unless it could be a board."""
+    """Whether `line` is prose, or a separator such as a row of dashes that cannot be a board."""
     return is_prose(line) or not re.search(r"[\w./]", line)
 
 
@@ -245,7 +245,7 @@ def pasted_line(game: Game, text: str) -> tuple[Positions, int | None]:
     """The one position in `text` or all those of its one game, and the roll in the last."""
     with contextlib.suppress(InputError):
         position, known = _as_position(game, text)
-        if usual_format(game) and game.rules.max_rolls == 1:  # its notation may list moves too
+        if usual_format(game) and game.rules.max_rolls == 1:  # `text` may also be a list of moves
             with contextlib.suppress(InputError):
                 return game_positions(parse_pasted(game, text, strict=True)), known
         return position[None], known
@@ -257,7 +257,7 @@ def pasted_line(game: Game, text: str) -> tuple[Positions, int | None]:
 
 
 def pasted_position(game: Game, text: str) -> Located:
-    """Where `pasted_line` stops."""
+    """The last position of `pasted_line`, and its roll."""
     line, roll = pasted_line(game, text)
     return line[-1], roll
 

@@ -1,9 +1,9 @@
 """Writes the games of a match to a file while they are played.
 
 Naming a move can cost far more than playing it. So one thread writes the games in order, and the
-players wait if they get ahead of it: memory stays flat, the match's progress is the file's, and
-little is left to do when it is cut short. Ctrl-C never lands on that thread, and nothing here takes
-a lock that Ctrl-C on another could leave held.
+players wait if they get ahead of it: memory stays flat, the file keeps pace with the match, and
+little is left to write if the match is cut short. Ctrl-C never interrupts the writing thread, and
+nothing here takes a lock that Ctrl-C on another thread could leave held.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ from sparring.signals import sigterm_as_ctrl_c
 from sparring.wording import counted
 
 _BACKLOG_SECONDS = 0.5
-"""The players may be ahead by the games that take so long to write."""
+"""The players may run ahead of the writer by as many games as it writes in this time."""
 _POLL_SECONDS = 0.02
 
 
@@ -75,7 +75,7 @@ class Recorder:
                 self._is_over = True
 
     def save(self, games: int | None = None) -> int:
-        """Make the file of the first so many games, or of all. Returns how many it holds."""
+        """Finish the file with the first `games` games, or all. Returns how many it holds."""
         self._wanted, self._is_over = games, True
         return self._writing.result()
 
@@ -122,15 +122,15 @@ class Recorder:
             first = last
             self._waits_from = last + max(self._workers, pairs_a_second * _BACKLOG_SECONDS)
             if (last, 1) not in self._unwritten:
-                time.sleep(_POLL_SECONDS)  # a batch has a cost of its own, so let one gather
+                time.sleep(_POLL_SECONDS)  # each batch has an overhead, so let games accumulate
         yield self._take(sorted(pair for pair, a_seat in list(self._unwritten) if a_seat))
 
     def _write(self) -> int:
         path = self._output.path
         try:
-            # It has no name, so that not even a kill leaves it lying about.
+            # A nameless temporary file leaves nothing behind, even if the process is killed.
             with tempfile.TemporaryFile(dir=path.parent) as spool:
-                ends = array("q")  # of the file's head, and then of each game
+                ends = array("q")  # the byte offsets at which the header and each game end
                 for text in self._form.write(self._game, self._batches()):
                     ends.append(spool.write(text.encode()) + (ends[-1] if ends else 0))
                 games = len(ends) - 1 if self._wanted is None else self._wanted

@@ -56,7 +56,7 @@ class Rejection:
     """None if the whole file is at fault."""
     move: int | None = None
     games: int = 1
-    """How many games are lost by it."""
+    """The number of games that this fault loses."""
 
     def __str__(self) -> str:
         places = (("game", self.game), ("move", self.move))
@@ -66,7 +66,7 @@ class Rejection:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
-    """`rolls` and `choices` have an entry a ply, game after game; other arrays have one a game."""
+    """Recorded games. `rolls` and `choices` have an entry for each ply; other arrays, each game."""
 
     game: Game
     starts: Positions
@@ -95,14 +95,14 @@ class Records:
     doubles: NDArray[np.object_] = field(default_factory=_unstated)
     """For each game, a tuple: how many plies came before each turn of the doubling cube.
 
-    A number is there twice for a beaver. Each was taken, but the last of a `DROPPED` game.
+    A beaver repeats the number. Every double was taken, except the last of a `DROPPED` game.
     """
     files: NDArray[np.object_] = field(default_factory=_unstated)
     """The path that each game was read from, or empty."""
     numbers: NDArray[np.int32] = field(default_factory=_unstated)
     """Each game's number in its file, from 1 and with rejected games counted; or 0."""
     warnings: tuple[str, ...] = ()
-    """What may be amiss in the files, though it cost no game."""
+    """Possible faults in the files that lost no game."""
     skipped: tuple[str, ...] = ()
     """What the folders held that was not read."""
 
@@ -177,7 +177,7 @@ class Records:
 
     @property
     def moves(self) -> int:
-        """In all the games, with passes left out."""
+        """The number of moves in all the games, without passes."""
         return int(np.count_nonzero(self.choices != PASSED))
 
     @property
@@ -225,7 +225,7 @@ def number_games(batches: Iterable[Records], file: str) -> Iterator[Records]:
 def join_records(parts: Iterable[Records]) -> Records:
     """The games of all `parts`, of which there is at least one, in order.
 
-    Parts that come from a generator are let go an array at a time, which halves the peak memory.
+    Parts that come from a generator are freed one array at a time, which halves the peak memory.
     """
     columns: dict[str, list[Any]] = {name: [] for name in _PER_GAME + _PER_PLY + _REMARKS}
     for part in parts:

@@ -23,7 +23,7 @@ class Moves:
     games: Indices
     """The index of its game."""
     numbers: Indices
-    """From 1 in each game."""
+    """The move's number within its game, from 1."""
     rolls: Indices
     choices: Indices
     counts: Indices

@@ -12,11 +12,11 @@ from sparring.errors import InputError
 from sparring.records.titles import looks_like_data
 
 TREE = re.compile(r"\(\s{0,8};\s{0,8}[A-Za-z]{1,2}\s?\[")
-"""How one begins."""
+"""Matches the start of a game tree."""
 NUMBERED_ROOT = (
     r"(?:\s{0,8}+[A-Za-z]{0,2}+\s?\[[^\]]{0,200}+\]){0,24}?\s{0,8}+(?i:GM|FF|SZ)\s?\[\s?\d"
 )
-"""After `(;`, it tells SGF from its relative GGF, which names its game in words."""
+"""Matches what follows `(;` in SGF but not in the similar GGF, which names its game in words."""
 
 _VALUE = r"\[((?:[^\]\\]++|\\.?)*+)\]?"
 _PART = re.compile(
@@ -31,7 +31,7 @@ class Tree:
     properties: list[tuple[str, list[str]]] = field(default_factory=list)
     fault: str | None = None
     end: int = 0
-    """Its place in the text."""
+    """The offset in the text at which this game ends."""
 
     def tags(self) -> dict[str, str]:
         """The first value of the last property of each name."""

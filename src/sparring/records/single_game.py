@@ -22,7 +22,7 @@ from sparring.records.replay import replay
 Turn = tuple[int, str]
 """A roll, and the move in words or `PASS`."""
 BATCH = 2048
-"""Texts are read so many games at a time."""
+"""The number of games that are read from a text at a time."""
 _Item = TypeVar("_Item")
 
 
@@ -56,7 +56,7 @@ class RecordedGame:
 
 @functools.lru_cache(256)
 def plain_name(name: str) -> str:
-    """`name` on one line, with accents composed, and nothing that would steer a terminal."""
+    """`name` on one line, with accents composed and without control characters."""
     return "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", name).split())))
 
 
@@ -168,7 +168,7 @@ class Walker:
         may_resign: bool = False,
         may_omit_passes: bool = False,
     ) -> None:
-        """Play `turns` into an empty game, which an `InputError` leaves just before the fault.
+        """Play `turns` into the empty game `recorded`. An `InputError` keeps the legal turns.
 
         With `may_resign`, the last roll need not be played, and is then the game's pending roll.
         """

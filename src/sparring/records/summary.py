@@ -15,15 +15,15 @@ _MOST_FREQUENT = 10
 @dataclass(frozen=True)
 class RecordsSummary:
     games: int
-    """Those kept, unfinished ones included."""
+    """The games that were kept, unfinished ones included."""
     moves: int
     """Passes are not counted."""
     unfinished: int
     rejected: int
-    """In all the files, whatever the filters."""
+    """The faulty games in all the files, whatever the filters."""
     first_seat_wins: int
     draws: int
-    """By the rules, by repetition, or `cut_off`."""
+    """Includes draws by repetition, and the games that were `cut_off`."""
     second_seat_wins: int
     cut_off: int
     """The games that reached the limit on turns."""
@@ -32,7 +32,7 @@ class RecordsSummary:
     players: int
     tournaments: int
     top_players: dict[str, int]
-    """The games of the ten that have most; likewise `top_tournaments`."""
+    """The number of games of the ten most frequent players. `top_tournaments` is similar."""
     top_tournaments: dict[str, int]
     rejections: tuple[Rejection, ...]
     skipped: int = 0

@@ -3,8 +3,8 @@
 A text format is one of `sparring.records.formats` that has `parse(game, blocks, source)`, which
 takes the text in blocks of whole lines and yields `Records` a batch at a time. If it can be
 written, it has `write(game, batches)`, which takes such batches and yields the file's head and then
-each game's text, and in `WRITES` the suffixes that ask for it. Its `MARK` is a pattern that only
-its texts hold, or None if it is what a text of its game is taken for otherwise.
+each game's text, and in `WRITES` the suffixes that ask for it. Its `MARK` is a pattern that
+identifies its texts, or None for the game's default format, which is assumed when no mark is found.
 """
 
 import itertools
@@ -22,9 +22,9 @@ from sparring.records.records import Records, Rejection, join_records
 _FORMATS = "sparring.records.formats"
 MAX_CHARACTERS = 500_000_000
 MAX_FAULTS = 100_000
-"""A text with so many faulty games is read no further."""
+"""Reading a text stops after this many faulty games."""
 BLOCK = 1 << 20
-"""Characters, and then the rest of the line. The first block tells the format."""
+"""A block is this many characters, plus the rest of the line. The first block tells the format."""
 ANY_GAME = "jsonl"
 TABLE = "csv"
 _COLOUR_CODE = re.compile(r"\x1b(?:\[[\d;:]{0,40}[mK]|\(B)")

@@ -32,7 +32,7 @@ def has_code(line: str) -> bool:
 
 
 def _has_board(line: str) -> bool:
-    """Whether a long stretch is written in three or four marks, whichever they are."""
+    """Whether a long stretch of `line` uses at most four distinct symbols, as a board does."""
     marks = re.sub(r"[\s/|,]", "", line)
     windows = (marks[first : first + _WINDOW] for first in range(0, len(marks) - _WINDOW + 1, 8))
     return any(
@@ -54,7 +54,7 @@ def is_prose(line: str) -> bool:
 
 
 def year_in(date: str) -> int:
-    """0 if the date has none."""
+    """The year in `date`, or 0 if it has none."""
     if re.fullmatch(r"[0-9]{9}|1[0-8][0-9]{8}", date):  # Unix seconds, as in old GGS games
         return (datetime(1970, 1, 1) + timedelta(seconds=int(date))).year
     if re.fullmatch(r"[1-6][0-9]{4}(?:\.[0-9]+)?", date):  # a spreadsheet's count of days

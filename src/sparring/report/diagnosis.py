@@ -30,10 +30,10 @@ def terms(diagnosis: Diagnosis) -> str:
 
 
 def _evidence(finding: Finding) -> str:
-    """In short, unless the value alone would not explain the verdict."""
+    """The finding's value and limit, or its full evidence if those do not explain the verdict."""
     value, limit = finding.value, finding.threshold
     is_under = finding.name in _UNDER_THE_LIMIT
-    # The value of too-short is a score, with an interval, only where no rate is falling.
+    # The value of too-short has an interval only when it is a score, which is another measure.
     is_other_measure = bool(finding.name == "too-short" and finding.interval)
     is_other_measure |= "trial_seconds" in finding.details
     if value is None or limit is None or (value < limit) == is_under or is_other_measure:
@@ -54,7 +54,7 @@ def _doubt(finding: Finding) -> str:
 
 
 def findings_table(diagnosis: Diagnosis, history: History) -> Table:
-    """Of the faults that were not found."""
+    """The table of the faults that were looked for and not found."""
     order = ("cannot tell", "no", "does not apply")
     others = [finding for finding in diagnosis.findings if not finding.detected]
     others.sort(key=lambda finding: order.index(finding.verdict))

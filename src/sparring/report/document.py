@@ -55,7 +55,7 @@ class Section:
     parts: Sequence[str | Table | Plot | Diagram | Command]
     """A string is a paragraph of plain text."""
     is_minor: bool = False
-    """Whether it belongs to the section before it."""
+    """Whether this is a subsection of the section before it."""
 
 
 @dataclass(frozen=True)

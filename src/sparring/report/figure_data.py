@@ -15,7 +15,7 @@ from sparring.tabular import Row
 def _shapes(axes: Axes) -> Iterator[tuple[Any, str, Any]]:
     """Each artist with its kind and its points: x, y, and for a coloured cell its value."""
     for line in axes.lines:
-        if line.get_transform() == axes.transData:  # unlike a level across the whole panel
+        if line.get_transform() == axes.transData:  # skips `axhline` and `axvline`
             yield line, "line", line.get_xydata()
     for bars in axes.containers:
         if isinstance(bars, BarContainer):
@@ -38,7 +38,7 @@ def _shapes(axes: Axes) -> Iterator[tuple[Any, str, Any]]:
 
 
 def figure_rows(figure: Figure) -> Iterator[Row]:
-    """A band is given by its outline. A series with no name in the legend has a number."""
+    """A row for each point drawn. A band gives its outline, and an unnamed series gets a number."""
     legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
     by_colour = {
         str(handle.get_color()): text.get_text()

@@ -148,7 +148,7 @@ _FIGURES: dict[str, Callable[[Finding, str], Drawn]] = {
 
 
 def finding_plot(finding: Finding, unit: str) -> Plot | None:
-    """For a finding that was measured. `unit` is what the run's steps are."""
+    """The finding's figure, or None if it has none or was not measured. `unit` names the steps."""
     if finding.name not in _FIGURES or finding.value is None:
         return None
     return Plot(f"finding-{finding.name}", *_FIGURES[finding.name](finding, unit))

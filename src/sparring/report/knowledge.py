@@ -25,7 +25,7 @@ def microseconds(seconds: float | None) -> str:
 
 
 def _draw_matches(axes: Axes, x: Sequence[float], matches: Sequence[MatchResult], n: int) -> None:
-    """The nth line of a figure. Markers tell lines apart once the colours have run out."""
+    """Draw line number `n` of a figure. Markers tell lines apart once the colours have run out."""
     colour, marker = COLOURS[n % len(COLOURS)], _MARKERS[n // len(COLOURS) % len(_MARKERS)]
     scores = [match.score for match in matches]
     axes.plot(x, scores, color=colour, marker=marker, markersize=4, linewidth=1.3)

@@ -16,7 +16,7 @@ from sparring.statistics.intervals import mean_interval
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 GREY = "#566070"
 NARROW_INCHES = 4.0
-"""On a phone that is 390 pixels wide, text of 10 points then has 12 pixels."""
+"""At this width, 10-point text is 12 pixels high on a phone that is 390 pixels wide."""
 
 
 def new_figure(

@@ -12,7 +12,7 @@ _MOST_DENSE = 8
 
 
 def _by_move(result: Reversibility, phase: Phase) -> dict[int, AtMove | None]:
-    """Every move number that some game reached, and None where none was in this phase."""
+    """The phase's figures at each move number that any game reached; None where it has none."""
     numbers = sorted({at.move for each in result.phases for at in each.moves})
     return dict.fromkeys(numbers) | {at.move: at for at in phase.moves}
 

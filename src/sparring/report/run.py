@@ -56,7 +56,7 @@ def _logged_strength(run: Run) -> Plot:
 
 
 def _progress(history: History, trend: Trend) -> Plot:
-    """Both lines that the answer rests on."""
+    """The champions' scores against the halfway champions, and against the yardstick."""
     figure, (axes,) = new_figure(history.unit if history.is_run else "checkpoint", "score")
     figure.set_figheight(3.2)
     lines = {history.worded("against its halfway champions"): trend.along}

@@ -32,15 +32,15 @@ _HEADERS = {
 
 class Consultation(Moment):
     player: int
-    """A place in the roster."""
+    """An index into the roster's entries."""
     depth: int = 1
     budget: str | None = None
-    """In place of the depth, one of those that the roster offers."""
+    """One of the budgets or levels that the roster offers. It replaces `depth`."""
 
 
 class Prompt(Consultation):
     varied: bool = False
-    """Whether the first moves of a game are drawn from all that the player finds sound."""
+    """Whether the opening moves are picked at random among those that the player finds sound."""
 
 
 class Pasted(Question):
@@ -118,7 +118,7 @@ def make_app(turns: Turns, roster: Roster, thinker: Thinker) -> FastAPI:
     files, setup, numbers = _page_files(), _setup(turns, roster), itertools.count()
     app.add_middleware(Guard, server=str(setup["server"]))
 
-    # These are quick, and run in turn on the server's own thread: a user's rules need no locks.
+    # These handlers are quick and all run on the server's thread, so a user's rules need no locks.
     @app.get("/api/setup")
     async def describe_setup() -> Any:
         return setup

@@ -10,12 +10,12 @@ MAX_REQUEST_BYTES = 1_000_000
 # Any port will do, so that a tunnel can bring the page to another machine's loopback.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?", re.IGNORECASE)
 SERVER_HEADER = "sparring-server"
-"""Names the server whose list of players a page has."""
+"""Identifies the server that a page was loaded from, so that a restart is noticed."""
 
 
 def _refusal(method: str, headers: Headers, server: str) -> tuple[int, str] | None:
     host = headers.get("host", "")
-    # Checking the name defeats a site that points its own name at this machine.
+    # Checking the host defeats DNS rebinding, where a site points its own name at this machine.
     if not _LOOPBACK.fullmatch(host):
         return 403, "this server answers only to 127.0.0.1 and localhost"
     if headers.get("origin", f"http://{host}").lower() != f"http://{host}".lower():

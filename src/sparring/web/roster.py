@@ -1,4 +1,4 @@
-"""The players on offer. They are listed as the server starts, and a request gives a place."""
+"""The players on offer. They are listed as the server starts, and a request picks one by index."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,7 @@ BUDGETS = ("5000n", "50000n", "20ms", "200ms", "2s", "mcts:600")
 """What a player that can search may be given in place of a depth."""
 _PLAYOUTS = ("100", "1000", "10000", "200ms")
 _LEVEL_SECONDS = (0.5, 1, 2, 4, 8)
-"""Only slow rules reach these."""
+"""The time limit for a move at each of `LEVELS`. Only games with slow rules reach it."""
 _BUILT_IN = "Built in"
 
 
@@ -37,7 +37,7 @@ class Entry:
     depth: int
     """The depth that the page proposes."""
     max_depth: int
-    """0 for a player that cannot search, or whose depth is its own affair."""
+    """0 for a player that cannot search, or that sets its own depth."""
     judges: bool
     """Whether it gives moves values, and is not weak on purpose."""
 
@@ -68,7 +68,7 @@ class Roster:
         self.entries += built_in.values()
         for source, player in zip(given, self.given, strict=True):
             self.entries += self._champions(source, player)
-        # A player that was just trained is the one to meet, but seldom the one to learn from.
+        # A newly trained player is the default opponent, but a trusted built-in one coaches better.
         own = [] if judge in TRUSTED else self.entries[: len(given)]
         self.coach = self.entries.index(next((e for e in own if e.judges), built_in[judge]))
         levels = self._levels([*self.given, built_in[judge].load(), built_in[trees[0]].load()])
@@ -84,7 +84,7 @@ class Roster:
         return Entry(player.name, group, lambda: player, depth, max_depth, judges)
 
     def _levels(self, players: list[Player]) -> dict[str, Entry]:
-        """Those of the first of `players` that has any."""
+        """The entry for each level of the first of `players` that has levels."""
         sources = (each.source if isinstance(each, LevelPlayer) else each for each in players)
         source = next(filter(has_levels, sources))
         group = f"Levels of {source_name(source)}"

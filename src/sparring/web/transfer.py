@@ -42,7 +42,7 @@ def file_formats(game: Game) -> dict[str, str]:
 
 
 def _notes(records: Records) -> list[str]:
-    """What the page does not show of a text."""
+    """Notes for the user on what was left out of a pasted text, and its warnings."""
     notes = [f"Left out: {rejection}" for rejection in records.rejections[:_MOST_NOTES]]
     if more := len(records.rejections[_MOST_NOTES:]):
         notes.append(f"Left out: {counted(more, 'more faulty game')}")
@@ -52,7 +52,7 @@ def _notes(records: Records) -> list[str]:
 
 
 def read_pasted(turns: Turns, text: str, index: int, number: int) -> Json:
-    """Game `index` of those in `text`, or its position. `number` decides any further dice."""
+    """Game `index` of those in `text`, or its position. `number` seeds any further dice."""
     records = parse_pasted(turns.game, text)
     check_count("the game", index, least=0, most=len(records) - 1)
     length = check_count("a game's plies", records.lengths[index], least=0, most=MAX_PLIES)

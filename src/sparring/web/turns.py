@@ -49,14 +49,14 @@ class Moment(Question):
 
     position: Token
     past: Course | None = None
-    """How the game came to it."""
+    """The game that led to `position`."""
     roll: int | None = None
-    """By default, the dice are thrown."""
+    """If None, the dice are thrown."""
     thrown: int | None = Field(default=None, ge=0)
-    """The roll of another line at this ply. It is the default too, if it is possible here."""
+    """The roll that another variation had at this ply. Without `roll`, it is reused if possible."""
     game: int = Field(default=0, ge=0, lt=2**53)
     ply: int = Field(default=0, ge=0, lt=2**53)
-    """These two decide the dice, so that taking a move back does not change them."""
+    """`game` and `ply` seed the dice, so that taking a move back does not change them."""
 
 
 class Turns:
@@ -163,12 +163,12 @@ class Turns:
     def _varied(
         self, player: Player, position: Position, children: Positions, past: Past, ply: int
     ) -> list[int]:
-        """The moves among which an opening is drawn by lot; none once the opening is over."""
+        """The moves from which to pick an opening move at random; none after the opening."""
         if self.game.rules.max_rolls > 1 or ply >= _VARIED_PLIES:
             return []
         if not gives_values(player):
             return list(range(len(children))) if ply < _RANDOM_PLIES else []
-        # Its own opinion, since a review would lend it the solver's.
+        # Ask the player itself, since a review would add the solver's proofs to its values.
         judgement = player.judge(position, children, past=past)
         scale = measure_scale(self.game, player)
         assert judgement is not None
@@ -189,7 +189,7 @@ class Turns:
         return player.choose(position, roll, children, key, past)
 
     def review(self, moment: Moment, player: Player) -> Json:
-        """The moves, best first, and their units; with dice, the luck and the value before them."""
+        """The ranked moves and their scale; with dice, also the luck and the pre-roll value."""
         position, roll, children = self._choices(moment)
         analyst = Analyst(self.game, player)
         review, ranked = analyst.review(position, children, self._past(moment)), []

@@ -18,22 +18,22 @@ from sparring.players.player import Player
 from sparring.search.budget import Budget
 
 LUCK = "sparring-luck"
-"""Our own addition to each protocol: the stream of the next move's chance.
+"""Sparring's extension to each protocol: it sends the key of the next move's random stream.
 
-UGI and NBoard may add a second, for a player whose luck differs between the games of a pair.
+UGI and NBoard may add a second key, for a player with `fresh_luck`.
 """
 _LISTED_MOVES, _LONGEST_PATH_WORDS = 30, 12
 
 
 def read_luck(text: str, player: Player) -> int | None:
-    """The stream for `player` among those that follow `LUCK`; None if they cannot be read."""
+    """The key for `player` in `text`, which follows `LUCK`; None if `text` cannot be read."""
     if not re.fullmatch(r"[0-9]{1,19}( [0-9]{1,19})?", text):
         return None
     return min(int(text.split()[-1 if player.agent.fresh_luck else 0]), MAX_SEED)
 
 
 def split_option(word: str) -> tuple[str, str] | None:
-    """The parts of `NAME=VALUE`. The path of a program is none, whatever it holds."""
+    """The parts of `NAME=VALUE`, or None. A program's path is no option, even if it has an `=`."""
     found = re.fullmatch(r"\s*([^=/\\\s][^=/\\]*?)\s*=\s*(.*?)\s*", word)
     return (found[1], found[2]) if found and word.isprintable() else None
 
@@ -100,7 +100,7 @@ class CommandPlayer(EnginePlayer[AnySession]):
     title: ClassVar[str]
     """The protocol's name."""
     refusal: ClassVar[str]
-    """The message for a `{limit}` that it cannot pass on."""
+    """The error message for a depth or budget, `{limit}`, that the protocol cannot pass on."""
     advice: ClassVar[str] = ""
     """What to try if the engine seems to play another game."""
     has_options: ClassVar[bool] = True

@@ -9,12 +9,12 @@ from sparring.outside.engines.process import EngineProcess
 from sparring.outside.engines.words import find_word
 from sparring.search.budget import Budget
 
-# Each answer that is asked for fits on its first line. Other lines are the engine's own talk.
+# Each answer that we ask for fits on its first line. Any other output is skipped.
 _ANSWER = re.compile(r"([=?])(?![=?])\s*(.*)")
 
 
 def _board_size(game: Game) -> list[str]:
-    """The command that sets it, if the first move may be any point of a square board."""
+    """The `boardsize` command, if the first move may be any point of a square board."""
     names = game.named_moves(game.start())[0]
     rows = [int(name[1:]) for name in names if re.fullmatch(r"[A-Za-z][0-9]{1,2}", name)]
     return [f"boardsize {max(rows)}"] if rows and len(rows) == max(rows) ** 2 else []

@@ -36,7 +36,7 @@ AnySession = TypeVar("AnySession", bound=Session)
 
 
 class EnginePlayer(PickingPlayer, Generic[AnySession]):
-    """Each thread that plays it gets a process, which starts when it is first needed."""
+    """A player that starts one engine process for each thread, when the thread first needs it."""
 
     def __init__(self, name: str, game: Game, timeout: float) -> None:
         super().__init__(name, game)
@@ -84,7 +84,7 @@ class EnginePlayer(PickingPlayer, Generic[AnySession]):
                 session.greet()
             yield session
         except BaseException as error:
-            # Its next answer could be to the question that was broken off.
+            # Drop the session, since the engine's next answer could be to the interrupted question.
             with self._lock:
                 self._sessions.pop(thread, None)
             if session is not None:
@@ -96,7 +96,7 @@ class EnginePlayer(PickingPlayer, Generic[AnySession]):
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        """Its processes stop on leaving the outermost such block; outside any, when Python does."""
+        """Stop the processes when the outermost such block ends. Otherwise they last until exit."""
         with self._lock:
             self._users += 1
         try:

@@ -1,4 +1,4 @@
-"""An engine's process: lines in and out under a time limit, and an end that leaves nothing."""
+"""An engine's process: sends and reads lines under a time limit, and cleans up when it ends."""
 
 import contextlib
 import os
@@ -25,7 +25,7 @@ _LOG_BYTES, _LOG_LINES = 600, 5
 _POLL_SECONDS, _EXIT_SECONDS = 0.05, 1.0
 _CHUNK_BYTES, _WAITING_CHUNKS = 1 << 16, 64
 _Chunks = queue.Queue[tuple[object, bytes]]
-"""What was read, and from which stream. An empty one is that stream's end."""
+"""Chunks of output, each with the stream that it came from. An empty chunk ends its stream."""
 
 
 class EngineFault(Exception):
@@ -38,7 +38,7 @@ class EngineFault(Exception):
 
 
 def program_path(name: str) -> str | None:
-    """On the PATH, beside Sparring's own command, or in Debian's folders for games."""
+    """Look for `name` on the PATH, beside Sparring's own command, and in Debian's game folders."""
     folders = (*os.get_exec_path(), sysconfig.get_path("scripts"), "/usr/games", "/usr/local/games")
     name, path = os.path.expanduser(name), os.pathsep.join(folders)  # noqa: PTH111
     # Before Python 3.12, `which` adds no suffix to a name that has a folder.
@@ -52,7 +52,7 @@ def find_program(name: str, advice: str = "") -> str:
 
 
 def _pass_on(stream: Any, chunks: _Chunks, has_ended: threading.Event) -> None:
-    """A thread's work. Windows cannot wait on several pipes at once, nor on one for a time."""
+    """Copy `stream` to `chunks`, on a thread: Windows has no timed wait on one or more pipes."""
     with stream:
         data = b"\n"
         while data:
@@ -69,7 +69,7 @@ def _pass_on(stream: Any, chunks: _Chunks, has_ended: threading.Event) -> None:
 class EngineProcess:
     """Runs `command` without a shell. One thread talks to it at a time.
 
-    With `own_home`, its home is an empty folder that goes when it does.
+    With `own_home`, the process's HOME is an empty folder that is deleted when the process ends.
     """
 
     def __init__(
@@ -118,7 +118,7 @@ class EngineProcess:
         self._unread = self._log = b""
 
     def send(self, text: str, request: str | None = None) -> None:
-        """Start the clock. `request` names what is asked, if `text` is no good for a message."""
+        """Send `text` and start the timeout. In error messages, `request` stands for `text`."""
         self._request, self._sent_at = request or repr(text), time.monotonic()
         # If the engine has gone, the wait for its answer finds that out.
         with contextlib.suppress(OSError):
@@ -146,7 +146,7 @@ class EngineProcess:
         try:
             stream, data = self._chunks.get(timeout=_POLL_SECONDS)
         except queue.Empty:
-            # Its child may keep its output open. What it wrote last may still be on its way.
+            # A child may hold the pipe open, so poll for an exit. Wait one more round for output.
             is_gone, self._has_exited = self._has_exited, self._process.poll() is not None
         else:
             is_gone = stream is self._replies and not data
@@ -176,7 +176,7 @@ class EngineProcess:
         return f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
 
     def fault(self, cause: str, position: Position | None = None) -> EngineFault:
-        """`cause`, and the last that the engine wrote apart from its answers."""
+        """A fault that gives `cause`, and the engine's latest output other than its answers."""
         text = (self._log + self._unread[-_LOG_BYTES:]).decode(errors="replace")
         lines = ["".join(filter(str.isprintable, line)) for line in text.splitlines()]
         shown = "".join(f"\n  {line}" for line in list(filter(None, lines))[-_LOG_LINES:])

@@ -21,7 +21,7 @@ def _start(command: Sequence[str], output: int = subprocess.PIPE, **options: Any
 
 
 def _end(process: Process) -> None:
-    """Its output is left open, for whoever reads that to close."""
+    """Kill `process`. Its output pipes are left open, and their readers close them."""
     process.kill()
     with contextlib.suppress(OSError):
         process.stdin.close()  # type: ignore[union-attr]
@@ -46,11 +46,11 @@ if sys.platform == "win32":
     ) -> Process:
         job = HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
         ending.callback(_kernel.CloseHandle, job)
-        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION has 144 bytes, and its LimitFlags follow two times.
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION has 144 bytes, with LimitFlags at byte 16.
         limits = (ctypes.c_uint32 * 36)(0, 0, 0, 0, _KILL_ON_JOB_CLOSE)
         size = ctypes.sizeof(limits)
         _checked(_kernel.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, limits, size))
-        # It must join the job before it can start a child. Its own group keeps Ctrl-C from it.
+        # Start suspended, to join the job before any child exists. A new group keeps Ctrl-C away.
         flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
         process = _start(command, env=variables, creationflags=flags)
         ending.callback(_end, process)
@@ -60,7 +60,7 @@ if sys.platform == "win32":
         return process
 
 else:
-    # It leads the group, and ends the group when its own input closes.
+    # The keeper process leads the group, and kills the group when its standard input closes.
     _KEEPER = (sys.executable, "-I", "-S", "-c", "import os; os.read(0, 1); os.killpg(0, 9)")
 
     def _end_group(keeper: Process) -> None:

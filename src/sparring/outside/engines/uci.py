@@ -20,7 +20,7 @@ class _UciSession(UgiSession):
     _checked: list[str] | None = None
     """The moves that the engine is known to have taken in this game."""
     _fen: str | None = None
-    """Its position after them, if it tells."""
+    """The engine's position after those moves, if it reports one."""
 
     def _show(self, moves: list[str]) -> tuple[str | None, str | None]:
         """Set up `moves`. Gives the engine's FEN and its complaint, if it has either."""
@@ -57,7 +57,7 @@ class _UciSession(UgiSession):
     def best_move(self, position: Position, key: int) -> str:
         answer, words = super().best_move(position, key), self.player.move_words
         if answer.lower() in _NO_MOVE and find_word(words(position)[0], answer) is None:
-            # It may count a repetition or fifty moves as the end, where the game's rules do not.
+            # The engine may end a game by repetition or the fifty-move rule, where ours goes on.
             self._show(self._shortened(self.player.history(position)))
             self._checked, answer = None, super().best_move(position, key)
         return answer

@@ -33,7 +33,7 @@ class UgiSession(CommandSession):
         self._offered: dict[str, tuple[str, str, str]] = {}
         """Each option's name, type and range, by its name in lower case."""
         self._line: list[str] = []
-        """The last `position`: its start and its moves. One that goes on from it is no new game."""
+        """The start and moves last sent by `position`. A line that extends it is the same game."""
 
     def has_option(self, name: str) -> bool:
         return name.lower() in self._offered
@@ -51,7 +51,7 @@ class UgiSession(CommandSession):
         while (found := self.process.expect(re.compile(rf"{greeting}ok\b|{_OPTION}")))[1]:
             self._offered[found[1].lower()] = found[1], found[2] or "", found[3] or ""
         if self.has_option(LUCK):
-            self.process.send(f"setoption name {LUCK} value 0")  # so it knows who is asking
+            self.process.send(f"setoption name {LUCK} value 0")  # marks the caller as Sparring
         for name, value in self.player.options.items():
             self._set_option(name, value)
         self.synchronise()

@@ -22,7 +22,7 @@ def _folded(word: str) -> str:
 
 
 def find_word(words: Sequence[str], word: str) -> int | None:
-    """Case counts only where it tells two moves apart."""
+    """The index of `word` in `words`, or None. Case matters only where it tells two moves apart."""
     if word in words:
         return words.index(word)
     found = [index for index, other in enumerate(words) if _folded(other) == _folded(word)]

@@ -51,7 +51,7 @@ def _score_inputs(
 
 
 def _score_boards(function: UserFunction, position: Position, children: Positions) -> Floats:
-    """For the waiting side. The rules score a finished game, so the function never sees one."""
+    """Scores for the side that has just moved. The rules, not `function`, score finished games."""
     game, scores = function.game, np.zeros(len(children), np.float32)
     game.rules.outcomes(children, scores)
     unfinished = np.isinf(scores)
@@ -91,7 +91,7 @@ def _new_scorer(function: UserFunction, encoding: Encoding | None) -> Scorer:
 
 
 def function_player(function: UserFunction, encoding: str | None) -> Player:
-    """The player of `function`, at one ply. `encoding` names the inputs of one that takes those."""
+    """The player of `function`, at one ply. `encoding` is only for the form f(inputs)."""
     game = function.game
     form, parameters = function.form()
     if form is Form.INPUTS:

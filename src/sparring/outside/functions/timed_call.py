@@ -77,7 +77,7 @@ def _wait_for(job: _Job, seconds: float) -> None:
 def call_in_time(function: Callable[[], Any], seconds: float | None) -> Any:
     """`function()`, or `Overdue` after `seconds`. With None it runs here, untimed."""
     if isinstance(threading.current_thread(), _Caller):
-        return function()  # within another user's function, whose limit holds
+        return function()  # nested in another call, whose time limit applies
     while not _ONE_AT_A_TIME.acquire(timeout=_POLL_SECONDS):
         check_interrupt()
     try:
@@ -90,7 +90,7 @@ def call_in_time(function: Callable[[], Any], seconds: float | None) -> Any:
             caller.jobs.put(job)
             _wait_for(job, seconds)
         except BaseException as error:
-            # Unless it is the one at fault, let it finish, and leave the user's data whole.
+            # After an interrupt, give the function a moment to finish and leave its data whole.
             if isinstance(error, Overdue) or not job.running.acquire(timeout=_GRACE_SECONDS):
                 caller.abandon()
             else:

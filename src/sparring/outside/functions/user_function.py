@@ -45,7 +45,7 @@ class Form(Enum):
 
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    """Those that need an argument, and any `EXTRAS`."""
+    """The parameters of `function` that have no default, and any that are among `EXTRAS`."""
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):  # as with many functions written in C
@@ -113,7 +113,7 @@ class UserFunction:
         return self.source.function if isinstance(self.source, FileFunction) else self.source
 
     def form(self) -> tuple[Form, list[inspect.Parameter]]:
-        """What it does, which its number of parameters tells, and those parameters."""
+        """The function's form, as told by its number of parameters, and those parameters."""
         has_states = isinstance(self.game, OpenSpielGame)
         own_name = getattr(self.target, "__name__", "")
         if is_bot(self.target):
@@ -133,7 +133,7 @@ class UserFunction:
         plain = [p.name for p in parameters if p.name not in EXTRAS]
         if len(plain) == 3:
             return Form.MOVE, parameters
-        # A move is often a number, and would pass for a score without a word.
+        # A move is often a number, so a misread picker would silently pass for a scorer.
         means_to_pick = bool(_SOUNDS_LIKE_PICKING.fullmatch(own_name))
         means_to_pick |= any(map(_SOUNDS_LIKE_MOVES.fullmatch, plain))
         if len(plain) == len(needed) == 2 and not means_to_pick:

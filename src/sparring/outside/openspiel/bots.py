@@ -22,12 +22,12 @@ def _is_for_another_seat(bot: Any, state: Any) -> bool:
     pyspiel = sys.modules["pyspiel"]
     if callable(own_seat := getattr(bot, "player_id", None)):
         return bool(own_seat() == 1 - state.current_player())
-    # One that is written in C++ does not tell its seat, and `step` in the other would crash Python.
+    # A C++ bot does not tell its seat, and calling `step` for the wrong seat would crash Python.
     return type(bot) is pyspiel.Bot and bot.provides_policy() and not bot.get_policy(state)
 
 
 def bot_to_move(bots: Any, state: Any) -> Any:
-    """From one that `is_bot`."""
+    """The bot for the seat to move, where `bots` is one bot or a pair, as `is_bot` accepts."""
     seat = state.current_player()
     bot = bots[seat] if isinstance(bots, Sequence) else bots
     if _is_for_another_seat(bot, state):

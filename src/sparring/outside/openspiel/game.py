@@ -1,7 +1,8 @@
 """A game of OpenSpiel's, played through Python.
 
-A roll is the number of a chance outcome. Where one is followed by a choice of the seat to move, the
-two make one ply. Any other, such as the first of two in a row, is a ply with a single move.
+A roll is the number of a chance outcome. If the seat to move then chooses an action, the roll and
+the action make one ply. Any other roll, such as the first of two in a row, is a ply with a single
+move.
 """
 
 import itertools

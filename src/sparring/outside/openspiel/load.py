@@ -14,7 +14,7 @@ _SIZE = re.compile(r"size|rows|col(umn)?s|width|height|houses|^[mnk]$")
 
 
 def is_pyspiel_game(game: Any) -> bool:
-    # Whoever holds one has imported the module.
+    # If `game` is one, pyspiel is already imported.
     return "pyspiel" in sys.modules and isinstance(game, sys.modules["pyspiel"].Game)
 
 
@@ -28,7 +28,7 @@ def _pyspiel() -> Any:
 
 
 def objections(kind: Any, players: int | None = None) -> list[str]:
-    """Why a game of this `pyspiel.GameType` cannot be played, with so many `players` if known."""
+    """Why a game of this `pyspiel.GameType` cannot be played. `players` is its count, if known."""
     fewest, most = (players, players) if players else (kind.min_num_players, kind.max_num_players)
     count = str(fewest) if fewest == most else f"{fewest} to {most}"
     reasons = {

@@ -44,9 +44,9 @@ def _encode(function: Callback, positions: Positions, cells: Cells) -> None:
 
 
 def _graded_inputs(game: Any) -> NDArray[np.bool_]:
-    """Which inputs get every level: those that random play shows to be other than 0 or 1.
+    """Which inputs use all of `LEVELS`: those that random play shows to be other than 0 or 1.
 
-    Play may miss some, so in a small tensor, where levels cost little, one such stands for all.
+    Play may miss some. Levels cost little in a small tensor, so there one such input marks all.
     """
     graded = np.zeros(game.observation_tensor_size(), bool)
     for state in sampled_states(game):
@@ -57,7 +57,7 @@ def _graded_inputs(game: Any) -> NDArray[np.bool_]:
 
 
 def observation_encoding(game: Any) -> Encoding:
-    """For an `OpenSpielGame`."""
+    """The encoding of `game`, which is an `OpenSpielGame`."""
     states, graded = game.states, np.append(_graded_inputs(game.spiel), False)
     width = ((len(graded) - 1) // CELL_BLOCK + 1) * CELL_BLOCK
     between = (LEVELS[1:] + LEVELS[:-1]) / 2

@@ -18,7 +18,7 @@ _SAMPLED_STATES = 2000
 
 
 def seat_of(state: Any) -> int:
-    """Who acts next; before a roll, after its first outcome; at the end, who did not act last."""
+    """The seat to act. Chance takes its first outcome. At the end: whoever did not act last."""
     while state.is_chance_node():
         state = state.child(state.legal_actions()[0])
     if not state.is_terminal():
@@ -27,7 +27,7 @@ def seat_of(state: Any) -> int:
 
 
 def sampled_states(game: Any) -> Iterator[Any]:
-    """The state after each action of some random play, the same each time. Each is soon changed."""
+    """The state after each action of a fixed random sample. States are reused, so keep none."""
     chance, state = random.Random(0), game.new_initial_state()
     for _ in range(_SAMPLED_STATES):
         if state.is_terminal():
@@ -52,8 +52,11 @@ class States:
             state.is_terminal() or state.current_player() == (first + state.move_number()) % 2
             for state in sampled_states(game)
         )
-        """Whether moves can be listed without making each, to see who is next. If a player should
-        move twice after all, the other passes between."""
+        """Whether the seats took turns throughout the sample.
+
+        If so, `children` need not make each move to see who is next. Should a player move twice
+        after all, the other passes in between.
+        """
 
     def _numbers(self, position: Position) -> Any:
         numbers = position.view(self._number)[: self.capacity]
@@ -67,7 +70,7 @@ class States:
         return int(self._numbers(position)[-1]) - 1
 
     def replay(self, actions: Sequence[int], state: Any = None) -> Any:
-        """From the start, or changing `state`. OpenSpiel would take an illegal action on trust."""
+        """Apply `actions` to `state` or a new game. Each is checked, since OpenSpiel does not."""
         state = self._game.new_initial_state() if state is None else state
         for action in actions:
             if action not in (legal := state.legal_actions()):

@@ -2,5 +2,5 @@
 
 Each has `SUFFIXES`, in lower case, and `read(game, path)`, which returns `Records` with the faults
 in `rejections`. `COMPANIONS` may list the suffixes of files that `read` opens by itself, such as
-lists of names. A text format has no `read`, but what `sparring.records.text` describes.
+lists of names. A text format has `parse` instead of `read`: see `sparring.records.text`.
 """

@@ -57,12 +57,12 @@ class _Table:
         }
 
     def read(self, cells: list[str], line: int) -> _Row | None:
-        """None for a blank row, a note or the headings again."""
+        """The row's game; None for a blank row, a note or a repeat of the headings."""
         filled = [cell for cell in cells if cell]
         if not filled or filled[0][0] == "#" or filled == list(filter(None, self.headings)):
             return None
         padded = cells + [""] * len(self.headings)
-        # Of `moves` and `transcript`, one may be a count.
+        # If several columns match, take the longest cell: a `moves` column may hold only a count.
         moves = max((padded[column] for column in self._moves), key=len, default="")
         is_note = not moves and len(filled) == 1 and re.search(r"[^\W\d_]{3}", filled[0])
         if is_note and not looks_like_data(filled[0]):
