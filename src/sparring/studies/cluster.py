@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 
 @contextlib.contextmanager
 def noting_failure(causes: list[str]) -> Iterator[None]:
-    """The failure of one piece of work is a result like any other."""
+    """Add any error in the block to `causes` and go on, unless the whole job is being stopped."""
     try:
         yield
     except (CancelledError, SchedulerLost):
@@ -60,8 +60,8 @@ def _rate(version: str, shipment: Shipment, rating: Measuring[Result]) -> Result
 class ClusterRunner(Runner):
     """Dask gives a lost worker's tasks to others, and gives up on one after three more losses.
 
-    It counts a loss against the tasks that were only waiting there too. So a task that it gives up
-    on gets one more worker, with nothing else of ours on the cluster.
+    Dask also blames tasks that were only waiting on the lost worker. So a task that it gives up on
+    is tried once more, with no other task of ours on the cluster.
     """
 
     def __init__(self, client: Any, slots: int) -> None:
@@ -132,7 +132,7 @@ class ClusterRunner(Runner):
         self, game: Domain, training: Learning, folder: Path, progress: Progress
     ) -> TrainResult:
         if any(folder.glob("*")):
-            # What was begun here is finished here, and a finished run is only checked.
+            # A run that was begun on this machine is finished here; a finished one is only checked.
             return super().train(game, training, folder, progress)
         result, data = self._call(_train, game, training, progress, priority=0)
         with building_folder(folder) as draft:

@@ -14,7 +14,7 @@ Record = TypeVar("Record")
 
 
 def read_kept(path: Path, shape: type[Record]) -> Record | None:
-    """None if it is missing or damaged, and so must be done again."""
+    """The record at `path`; None if it is missing or damaged, so that the work is done again."""
     with contextlib.suppress(FileNotFoundError, InputError):
         stored = parse_json(path.read_bytes(), path)
         record = validated(shape, stored, path)

@@ -51,7 +51,7 @@ class Request:
         label: str | None = None,
         **settings: Any,
     ) -> TrainResult:
-        """As `sparring.train` on one core, but as a sweep's runs are made: here or on a cluster."""
+        """Like `sparring.train` on one core, but through `runner`, which may be a cluster."""
         game, steps = load_game(game), settings.pop(find_learner(method).unit)
         training = Training(method, steps, seed, settings, files_of(settings, Path()))
 
@@ -114,8 +114,8 @@ def reproduce(
 ) -> StudyResult:
     """Run `study` in the folder `out`, which gets `report.html`, its figures and `table.json`.
 
-    `quick` runs a smaller form. The same call again reuses the training that was finished.
-    Self-play training goes to the Dask cluster at `scheduler`, if one is given.
+    `quick` runs a smaller form. Repeating the call reuses finished training. Self-play training
+    goes to the Dask cluster at `scheduler`, if one is given.
     """
     name = study.strip().lower()
     if name not in plugins.names_in(_RECIPES):

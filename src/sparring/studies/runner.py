@@ -49,7 +49,7 @@ class Training:
     settings: Mapping[str, Any]
     files: Files = field(default_factory=dict)
     minutes: float | None = None
-    """If they are given, they stand for `steps`."""
+    """If given, this replaces `steps`."""
 
     def plan(self, game: Domain, folder: Path | None = None) -> tuple[Task, Settings, Player]:
         learner, located = find_learner(self.method), partial(locate, files=self.files)
@@ -93,7 +93,7 @@ class Runner:
 
     @property
     def cores(self) -> int:
-        """How many of those really go on at once."""
+        """How many pieces of work really run at once."""
         return self.slots
 
     def train(

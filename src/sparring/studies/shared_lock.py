@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 
 class SharedLock:
-    """Any number work together. One that must be alone waits for them, and new ones wait for it."""
+    """Holders share the lock. One that asks to be `alone` waits for them, and blocks new ones."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()

@@ -10,7 +10,7 @@ from sparring.studies.playtest.results import PlaytestVariant
 from sparring.wording import capitalised, counted, share
 
 FAIR = 0.05
-"""A game counts as fair if the first seat's score is surely so near to 50%."""
+"""A game counts as fair if the whole interval of the first seat's score is within this of 50%."""
 _LISTED = 4
 Seats = tuple[str, str]
 
@@ -123,7 +123,7 @@ def _proven_openings(openings: Sequence[Opening]) -> str:
 
 
 def _swapped(openings: Sequence[Opening]) -> tuple[float, tuple[float, float], list[Opening]]:
-    """The first player's score if the second may take its side, and the move for each roll."""
+    """The first player's score under a swap rule, its interval, and each roll's evenest move."""
     rolls = dict.fromkeys(each.dice for each in openings)
     evenest = [
         min((o for o in openings if o.dice == roll), key=lambda o: abs(o.first_seat_score - 0.5))

@@ -45,8 +45,11 @@ from sparring.studies.runner import Runner
 
 MINUTES_A_VARIANT, MAX_VARIANTS, MAX_SEEDS = 3.0, 100, 30
 RUNS, TRIALS = "runs", "trials"
-_SOLVING_SHARE, _SOLVING_SHARE_WITH_DICE, _TRAINING_SHARE = 0.1, 0.25, 0.5
-"""Of a variant's time, and of what is left. With dice, a game that is too large soon shows it."""
+_SOLVING_SHARE = 0.1
+_SOLVING_SHARE_WITH_DICE = 0.25
+"""Larger, since with dice the solver soon finds out if a game is too large, and stops."""
+_TRAINING_SHARE = 0.5
+"""The share of each seed's time that goes to training. The rest is for measuring."""
 _SOLVING_GIGABYTES, _CHECKED_GAMES = 1.0, 10
 _PLAYER = "<player>"
 
@@ -67,12 +70,12 @@ class _Training:
     files: Files = field(default_factory=dict)
 
     def run(self, game: Domain, folder: Path, progress: Progress) -> TrainResult:
-        # A run that has begun keeps its plan, though the workers have changed.
+        # A run that has begun keeps its planned minutes, even if the number of workers has changed.
         minutes = None if (folder / DESCRIPTION).exists() else self.minutes
         result = train(
             game, out=folder, minutes=minutes, seed=self.seed, workers=1, progress=progress
         )
-        return replace(result)  # without its ladder, which would not travel
+        return replace(result)  # drops the ladder, which cannot be sent between machines
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ class _Measuring:
 
 @dataclass(frozen=True, eq=False)
 class _Case:
-    """One variant. What has been kept of it is known by its rules, the minutes and the seed."""
+    """One variant. Its saved work is named by its rules, the minutes asked for and the seed."""
 
     game: Game
     parameters: dict[str, Any]
@@ -128,7 +131,7 @@ class _Case:
         return None
 
     def _perfect(self, value: float | None) -> list[Skill]:
-        """Mean points give a score if they are certain, or if every win is one point."""
+        """Perfect play's score, if `value` decides it: without dice, or if wins are one point."""
         game = self.game
         if value is None:
             return []
@@ -154,7 +157,7 @@ class _Case:
 
 
 def _part(progress: Progress, start: float, end: float) -> Progress:
-    """Reports a piece of work as that part of the whole."""
+    """A `Progress` for work that fills the shares from `start` to `end` of `progress`."""
     return lambda done, total, status: progress(
         round(1000 * (start + (end - start) * done / max(total, 1))), 1000, ""
     )
@@ -179,7 +182,7 @@ def read_variation(text: str) -> tuple[str, list[Any]]:
 def _variants(
     game: GameLike, vary: Mapping[str, Sequence[Any]]
 ) -> Iterator[tuple[Game, dict[str, Any]]]:
-    """Each is loaded and checked, so that no fault of its rules waits for the training."""
+    """Each variant, loaded and checked, so that faults in its rules show before any training."""
     axes = {name.strip().lower().replace("-", "_"): values for name, values in vary.items()}
     for name, values in axes.items():
         if isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
@@ -206,7 +209,7 @@ def _run(
     progress: Progress,
 ) -> list[PlaytestVariant]:  # fmt: skip
     def each(share: float, jobs: int) -> float:
-        """The minutes for one of so many jobs, which go side by side in rounds."""
+        """The minutes for each of `jobs` jobs, which run in rounds of one job for each core."""
         return share * minutes / math.ceil(jobs / runner.cores)
 
     has_dice, share = cases[0].game.rules.max_rolls > 1, solver * _SOLVING_SHARE
@@ -244,10 +247,10 @@ def playtest(
     """Find whether `game` is fair and deep, and write `report.html` and `results.csv` in `out`.
 
     `vary` gives values for the game's parameters, and every combination is a variant. Each is
-    solved if `solver` can, and gets a trained player for each of `seeds`, numbered from `seed`. All
-    that takes about `minutes`, by default three a variant, with `workers` jobs at a time or on the
-    Dask cluster at `scheduler`. The same call again repeats nothing that is finished. A variant
-    that fails has an `error`, and the others go on.
+    solved if possible, unless `solver` is false, and gets `seeds` trained players, with seeds from
+    `seed` up. The whole takes about `minutes`, by default three for each variant, with `workers`
+    jobs at a time or on the Dask cluster at `scheduler`. Repeating the call skips finished work. A
+    variant that fails has an `error`, and the others go on.
     """
     out, seed = Path(out), check_count("seed", seed, least=0, most=MAX_SEED - MAX_SEEDS)
     numbers = range(seed, seed + check_count("seeds", seeds, most=MAX_SEEDS))

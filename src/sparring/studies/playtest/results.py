@@ -17,10 +17,10 @@ TABLE = "results.csv"
 @dataclass(frozen=True)
 class PlaytestVariant:
     parameters: dict[str, Any]
-    """Those that were varied."""
+    """Only the parameters that were varied."""
     first_seat_score: float | None = None
     interval: Interval | None = None
-    """At the highest skill. The interval is 95%, and has no width if the score is proven."""
+    """The 95% interval of `first_seat_score`, both at the highest skill. A proof has width 0."""
     by_skill: tuple[Skill, ...] = ()
     """From random play up, and ending with perfect play if that is known."""
     value: float | None = None
@@ -45,7 +45,7 @@ class PlaytestResult(Tabular):
     fairest: dict[str, Any] | None
     """The parameters whose first seat scores nearest to 50%; None if every variant failed."""
     as_fair: tuple[dict[str, Any], ...]
-    """Those of the other variants that cannot be told from it."""
+    """The parameters of the other variants that are not clearly less fair."""
 
     def _entries(self) -> list[Row]:
         """A row for each variant and level of skill."""
@@ -66,7 +66,7 @@ def _unfairness(skill: Skill) -> tuple[float, Interval]:
 
 
 def _deciding(a: PlaytestVariant, b: PlaytestVariant) -> tuple[Skill, Skill]:
-    """Two variants that perfect play finds equally unfair are parted by the strongest players."""
+    """The levels of skill to compare: the highest, or the one below if perfect play gives a tie."""
     (own, ends), (other, _) = _unfairness(a.by_skill[-1]), _unfairness(b.by_skill[-1])
     is_proven_tie = own == other and ends[0] == ends[1] and not b.by_skill[-1].games
     return a.by_skill[-1 - is_proven_tie], b.by_skill[-1 - is_proven_tie]
@@ -89,7 +89,7 @@ def rank_variants(
 
 
 def table_output(folder: Path) -> Output:
-    """It is known for a playtest's own by its first line."""
+    """The results table. It replaces a file only if its first line shows a playtest wrote it."""
 
     def is_own(path: Path) -> bool:
         heading = path.read_bytes().partition(b"\n")[0].rstrip()

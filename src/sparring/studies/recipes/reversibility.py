@@ -24,7 +24,7 @@ class Plan:
     positions: int
     playouts: int
     games: int
-    """The most that are searched for rare positions."""
+    """The most games that are searched for rare positions."""
     rating: int = 10_000
 
 

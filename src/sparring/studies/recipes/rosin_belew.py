@@ -20,7 +20,7 @@ from sparring.studies.reproduce import Findings, Request
 TECHNIQUES = ("sharing", "shared_sampling", "hall_of_fame")
 SWITCHES = list(itertools.product((False, True), repeat=len(TECHNIQUES)))
 GAMES = ("tic-tac-toe", "cube")
-# Champions from the hall take the places of sampled opponents, so that every run plays as many.
+# Champions from the hall replace sampled opponents, so that all runs play equally many games.
 OPPONENTS, FROM_HALL = 8, 4
 
 

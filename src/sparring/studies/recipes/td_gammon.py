@@ -40,7 +40,7 @@ _EPOCHS = 10
 class Plan:
     seeds: int
     steps: Mapping[str, Sequence[int]]
-    """By method, where a run is rated. Each is a multiple of the first."""
+    """For each method, the steps at which a run is rated. Each is a multiple of the first."""
     recorded_shares: Sequence[float]
     curve_games: int
     final_games: int

@@ -12,7 +12,7 @@ from sparring.runs.folder import champion_path, open_run
 from sparring.studies.runner import Rating
 
 POINTS = 10
-"""On a curve, before that of the final player. They share as many games as that one plays."""
+"""The points on a curve before the final player's. Together they play as many games as it does."""
 _LEAST_GAMES = 20
 
 
@@ -27,11 +27,11 @@ class Curve:
 
 @dataclass(frozen=True)
 class CurveRating:
-    """The `final` player's match, played shorter by each of some earlier champions."""
+    """A shorter form of the `final` player's match, played by each of some earlier champions."""
 
     final: Rating
     champions: dict[str, tuple[int, float]]
-    """The games and CPU seconds behind each, by its name among the `files`."""
+    """Each champion's training games and CPU seconds, by its name among the `files`."""
     files: Files = field(default_factory=dict)
 
     @classmethod

@@ -92,7 +92,7 @@ def _axes(table: Mapping[str, Any]) -> Axes:
 
 
 def _is_setting(key: str, value: Any) -> bool:
-    if key in ("games", "opponent"):  # with names, these are slips for keys of the file
+    if key in ("games", "opponent"):  # with names, these are typos of `game` and `opponents`
         return all(isinstance(entry, int) for entry in _axis(key, value))
     learners = map(find_learner, plugins.names_in(_METHODS))
     return any(key in (own.unit, "minutes", *own.settings_class.model_fields) for own in learners)
@@ -108,7 +108,7 @@ def _rating(table: Any) -> dict[str, Any]:
 
 
 def _refuse_nul(name: str, value: Any) -> None:
-    """TOML can spell one, but no path or command can hold it."""
+    """TOML can spell a NUL character, but no path or command can hold one."""
     if isinstance(value, str) and "\0" in value:
         raise InputError(f"{name} holds a NUL character, in {value!r}")
     if isinstance(value, dict | list):

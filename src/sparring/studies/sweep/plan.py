@@ -58,18 +58,18 @@ class Combination:
     method: str
     steps: int
     minutes: float | None
-    """If they are given, they stand for `steps`."""
+    """If given, this replaces `steps`."""
     settings: dict[str, Any]
     """As the file gives them."""
     options: dict[str, Any]
     """The settings that are not their method's defaults for this game, without the steps."""
     files: Files
     label: str
-    """What sets it apart from the other cells of its game."""
+    """What sets it apart from the other combinations of its game."""
     stem: str
-    """Its run folders' names start with this, which depends on all that decides a run."""
+    """The start of its run folders' names. It has a digest of everything that decides a run."""
     former_stem: str
-    """Likewise, under the game's former version."""
+    """The `stem` under the game's `former_identity`, which an existing folder may have."""
 
     def training(self, seed: int, folder: Path) -> Training:
         """A short run keeps champions more often than its method would, so that it has a curve."""
@@ -185,7 +185,7 @@ def _cell(
     task, chosen, _ = Training(method, steps, 0, typed, files).plan(rated.game)
     learner(task, chosen)  # it refuses settings that do not suit the game or the model
     options = checked.model_dump(mode="json", exclude_defaults=True)
-    # With dice, td's default may be another than its field's 0.1.
+    # With dice, td's real default may differ from the field's 0.1, so keep a given epsilon.
     if typed.get("epsilon") and isinstance(rated.game, Game) and rated.game.rules.max_rolls > 1:
         options["epsilon"] = typed["epsilon"]
     varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]

@@ -89,7 +89,7 @@ def _curves(runs: Sequence[SweepRun], opponent: str, name: str) -> Iterator[Plot
             own = [(run, run.curves[opponent]) for run in runs if run.label == label]
             costs = [np.array([*getattr(curve, cost), getattr(run, cost)]) for run, curve in own]
             scores = [[*curve.scores, run.ratings[opponent].score] for run, curve in own]
-            # Runs for minutes are rated at steps of their own, so all are read at the same shares.
+            # Timed runs are rated at different steps, so interpolate at equal shares of the cost.
             shares = max(costs, key=len) / max(max(costs, key=len)[-1], 1e-9)
             x = shares * np.mean([each[-1] for each in costs])
             pairs = zip(costs, scores, strict=True)

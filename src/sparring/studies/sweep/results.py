@@ -26,7 +26,7 @@ from sparring.tabular import Tabular, as_csv
 FORMAT_VERSION = 1
 DESCRIPTION, TABLE = "sweep.json", "results.csv"
 ALL_PAIRS_UP_TO = 50
-"""Beyond so many settings of one game, each is compared only with the first."""
+"""With more settings of one game than this, each is compared only with the first."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class SweepRun:
     """Its folder, within the sweep's."""
     weights_sha256: str | None = None
     games: int | None = None
-    """Played for learning."""
+    """The number of games played in training."""
     cpu_seconds: float | None = None
     ratings: dict[str, MatchResult] = dataclasses.field(default_factory=dict)
     """The final player's matches, by opponent."""
@@ -66,7 +66,7 @@ class Strength:
     distinct_games: int | None = None
     cut_off: int | None = None
     first_seat_score: float | None = None
-    """These three are as in a match, over all of them; None if an earlier release played some."""
+    """The last three fields are as in a match, pooled; None if a stored match lacks them."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class SweepResult(Tabular):
     runs: tuple[SweepRun, ...]
     strengths: tuple[Strength, ...]
     comparisons: tuple[Comparison, ...]
-    """Surest first."""
+    """Sorted by p-value, lowest first."""
 
     @property
     def failures(self) -> list[SweepRun]:
@@ -178,7 +178,7 @@ def summarise(title: str, path: Path, runs: Sequence[SweepRun], key: int) -> Swe
 
 
 def sweep_outputs(folder: Path) -> tuple[Output, Output]:
-    """The description and the table, each known for a sweep's own by how it begins."""
+    """The description and the table. Each replaces only a file that begins as a sweep's does."""
 
     def output(name: str, start: bytes) -> Output:
         return Output(

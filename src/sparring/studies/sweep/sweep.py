@@ -76,9 +76,10 @@ class _Ratings:
         return kept is not None and kept.first_seat_score is None
 
     def unvaried(self, cases: Sequence[tuple[Combination, int]]) -> set[tuple[str, str]]:
-        """The games and opponents that an earlier release began to rate without random plies.
+        """The games and opponents that have a stored rating without the added random plies.
 
-        They go on in the same way, since the runs of a sweep must be rated alike.
+        Only ratings that lack `first_seat_score` count. The other runs are then rated the same way,
+        since the runs of a sweep must be rated alike.
         """
         found = set()
         for cell, seed in cases:
@@ -124,7 +125,7 @@ class _Work:
         run.curves[opponent] = curve
 
     def finish(self, cell: Combination, seed: int, progress: Progress) -> SweepRun:
-        """Train and rate one run. Its failure is a result like any other."""
+        """Train and rate one run. A failure is recorded in its `error`, and not raised."""
         run = _planned(cell, seed, self.out)
         folder, game = self.out / run.run, cell.rated.game
 
@@ -170,10 +171,10 @@ def sweep(
 ) -> SweepResult:
     """Make the runs that the TOML `file` lists, and write `results.csv` and a report in `out`.
 
-    They run `workers` at a time on this machine, or on the Dask cluster at `scheduler`. The same
-    call again repeats no finished run. A run that fails has an `error`, and the others go on.
-    `seed` is for rating and resampling. `dry_run` only checks and lists the runs. `say` is told
-    in words how much work there is.
+    They run `workers` at a time on this machine, or on the Dask cluster at `scheduler`. Repeating
+    the call skips finished runs. A run that fails has an `error`, and the others go on. `seed` is
+    for the rating games and the intervals; the file seeds the runs. `dry_run` only checks and lists
+    the runs. `say` is called with messages, such as the number of runs.
     """
     out, seed = Path(out), check_count("seed", seed, least=0, most=MAX_SEED)
     try:

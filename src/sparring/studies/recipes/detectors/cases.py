@@ -30,7 +30,7 @@ class Plan:
     cases: tuple[FaultCase, ...]
     seeds: int
     advised_seeds: int
-    """So many runs of each faulty case are trained again, as their diagnosis advises."""
+    """The number of runs of each faulty case that are trained again as their diagnosis advises."""
     rating_games: int
 
 

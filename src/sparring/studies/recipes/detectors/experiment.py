@@ -25,12 +25,12 @@ CHAMPIONS, LONGEST_GAP = 50, 100
 
 @dataclass(frozen=True)
 class Cure:
-    """A run beside the same one, with the same seed, changed as its diagnosis first advises."""
+    """A run compared with its repeat, which has the same seed and the diagnosis's first remedy."""
 
     remedy: Mapping[str, Any]
     before: float
     after: float
-    """Scores against the game's benchmark."""
+    """`before` and `after` are the two runs' scores against the game's benchmark."""
     head_to_head: float
     """The advised run's score against the other."""
     cost: float

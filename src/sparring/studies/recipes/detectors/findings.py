@@ -22,7 +22,7 @@ POOLED = "pooled"
 
 
 def _judged(trials: Iterable[Trial], built: str, name: str) -> list[Finding]:
-    """The finding `name` of each run built as `built`. One that cannot apply earns no credit."""
+    """Finding `name` of each run built as `built`. If it cannot apply, only faulty runs count."""
     findings = (trial.findings[name] for trial in trials if trial.case.built == built)
     return [finding for finding in findings if finding.applies or built == name]
 

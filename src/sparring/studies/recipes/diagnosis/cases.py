@@ -46,7 +46,7 @@ class Case:
     fault: str
     """The finding that it is built to have, or `HEALTHY`."""
     size: str
-    """Of the fault, in words."""
+    """The size of the fault, in words."""
     method: str
     games: int
     settings: dict[str, Any]

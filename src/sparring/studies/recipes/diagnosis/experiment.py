@@ -31,7 +31,7 @@ from sparring.studies.recipes.diagnosis.cases import (
 from sparring.studies.reproduce import Request
 
 CLEARLY_WEAKER = 0.45
-"""A run's whole interval against its healthy twin is under this."""
+"""A run is clearly weaker if its whole interval against its healthy twin is under this score."""
 GAMES = 1000
 
 
@@ -118,7 +118,7 @@ class _Twins:
         return self._request.train(self._game, case.method, out=out, seed=seed, **settings)
 
     def _improvements(self, case: Case, run: Path) -> tuple[str, ...]:
-        """Each remedy trains a new run, with another seed, for as much CPU time as this took."""
+        """The findings whose remedy clearly beats `run`, given another seed and equal CPU time."""
         opened, found, few = open_run(run), [], case.games // 10
         seconds = np.interp(few, opened.metrics["games"], opened.metrics["cpu_seconds"])
         for name, changes in remedies_for(self._game, case, opened).items():

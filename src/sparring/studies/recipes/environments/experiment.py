@@ -31,10 +31,10 @@ class Trial:
     training_games: int
     untrained: float
     trained: float
-    """Both against the game's benchmark."""
+    """`untrained` and `trained` are scores against the game's benchmark."""
     against_early: float
     findings: dict[str, bool | None]
-    """Those that apply; None is "cannot tell"."""
+    """The verdict of each finding that applies; None is "cannot tell"."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from sparring.studies.reproduce import Findings
 from sparring.wording import share
 
 COLLUSIONS = ("narrowing", "draws", "turn-taking")
-"""The three pacts of the paper's Figure 6."""
+"""The three kinds of collusion in the paper's Figure 6."""
 _LUCKY = 0.5
 """The stochasticity above which chance decides more than the players do."""
 

@@ -27,7 +27,7 @@ class Challengers:
 
     win_rate: float
     success_rate: float
-    """How many win 3 of 4 paired games."""
+    """The share of challengers that win at least 3 of 4 paired games."""
     same_move_rate: float
     """How often it picks the champion's move, where there is a choice."""
 
@@ -68,7 +68,8 @@ def challenge(
 ) -> dict[str, Challengers]:
     """`count` challengers from `sigma` around the champion, and as many from around zero.
 
-    The paper's "uniform sampling" has no bounds, so those at large get the champion's own scale.
+    The paper's "uniform sampling" has no bounds, so challengers "at large" get the champion's
+    scale.
     """
     scale = float(np.sqrt(np.mean(champion.weights**2)))
     origins = {"nearby": (champion.weights, sigma), "at large": (0 * champion.weights, scale)}

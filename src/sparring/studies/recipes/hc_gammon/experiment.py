@@ -20,9 +20,9 @@ class Plan:
     seeds: int
     generations: int
     unannealed_steps: tuple[int, ...]
-    """Where the run without annealing is rated. It ends at the last."""
+    """The generations at which the run without annealing is rated. It ends at the last."""
     challenged_steps: tuple[int, ...]
-    """Where its champions meet challengers from nearby and at large."""
+    """The generations at which that run's champions meet challengers, nearby and at large."""
     rating_games: int
     landmark_games: int
     challengers: int

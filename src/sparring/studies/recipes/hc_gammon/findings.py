@@ -24,7 +24,7 @@ class _Row:
     schedule: str
     generations: int
     games: int
-    """Behind each seed's figure."""
+    """The number of games behind each seed's figure."""
     by_seed: list[float]
     paper: float | None = None
     games_a_trial: int = 1
@@ -63,7 +63,7 @@ def _rows(plan: Plan, trials: Trials) -> Iterator[_Row]:
 
 
 def _change(before: Sequence[float], after: Sequence[float]) -> str:
-    """What the seeds' own differences say, in percentage points."""
+    """The change from `before` to `after`, paired by seed, in words and percentage points."""
     differences = np.subtract(after, before)
     low, high = mean_interval(differences.tolist()) or (-1.0, 1.0)
     verdict = "rises" if low > 0 else "falls" if high < 0 else "shows no significant change"

@@ -24,7 +24,7 @@ GENES = {
     Case.BOTH_CHOOSE: (CHOOSE_A, SPECIALISE_A, CHOOSE_B, SPECIALISE_B),
     Case.COIN: (CHOOSE_A, SPECIALISE_A, CHOOSE_B, SPECIALISE_B),
 }
-"""Those that play a part in each case."""
+"""The genes that play a part in each case."""
 COLLUSIVE, BROAD, OTHER = "collusive", "broad", "other"
 _TIE = 1e-9
 

@@ -50,7 +50,7 @@ class SettingRuns:
 
     @property
     def share(self) -> float:
-        """Of runs that ended in collusion."""
+        """The share of runs that ended in collusion."""
         return self.ends[COLLUSIVE] / self.ends.total()
 
     @property
@@ -90,7 +90,7 @@ def _cell(
 
 
 def run_experiment(request: Request, plan: Plan) -> list[SettingRuns]:
-    """Every cell has the same starts."""
+    """Every combination of case, learner and crossing uses the same random starts."""
     cells = itertools.product(Case, plan.generations, plan.crossings)
     jobs = [partial(_cell, request, plan, *cell) for cell in cells]
     return request.run_all(jobs)

@@ -114,7 +114,7 @@ def _figure(plan: Plan, cells: Sequence[SettingRuns]) -> Plot:
 
 
 def compare(before: Sequence[SettingRuns], after: Sequence[SettingRuns]) -> str:
-    """For each learner, a change is called if Fisher's exact test finds it at 5%."""
+    """Each learner's change in collusion, in words. Fisher's exact test at 5% decides it."""
     verdicts: dict[str, list[str]] = {}
     for old, new in zip(before, after, strict=True):
         counts = [(c.ends[COLLUSIVE], c.ends.total()) for c in (old, new)]

@@ -41,7 +41,7 @@ class Case(IntEnum):
 
 @inline
 def trait(gene: float) -> float:
-    """From X to Y and back as the gene grows, so that it cannot drift out of selection's reach."""
+    """The gene's trait, which swings between X and Y so that it cannot drift beyond selection."""
     return 2 - abs(gene % 4 - 2)
 
 
@@ -79,7 +79,10 @@ def lead(case: int, strategies: Strategies, first: int, second: int) -> float:
 
 @inline
 def par_range(case: int) -> tuple[float, float]:
-    """It spans every lead, so A's chance of beating a par drawn from it is linear in the lead."""
+    """The range of the par, a random lead that A must beat.
+
+    It spans every possible lead, so A's chance of winning is linear in its lead.
+    """
     return (-1.2, 1.2) if case >= Case.BOTH_CHOOSE else (0.0, 2 * FAIR)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 PAPER_GAMES = 244
 PAPER_RANDOM = 0.06
-"""The share of games that its random player won. It does not say of how many."""
+"""The share of games that the paper's random player won. The paper gives no number of games."""
 BASELINE, PAPER, FEATURES, DEFAULTS = "baseline", "paper", "features", "defaults"
 
 
@@ -24,12 +24,12 @@ class Published:
 @dataclass(frozen=True, eq=False)
 class Entrant:
     key: str
-    """Names its files and its row of the table. A baseline's is that of a built-in player."""
+    """Names its files and its row of the table. For a baseline, it names a built-in player."""
     name: str
     group: str
     model: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """Of `fit`, beyond the paper's set-up or, in the group `DEFAULTS`, beyond its defaults."""
+    """Keywords of `fit` that override the paper's set-up, or in `DEFAULTS`, `fit`'s defaults."""
     published: Published | None = None
     depth: int = 4
     """The deepest search that it is given. Slow models get less."""
@@ -75,4 +75,4 @@ COMPARISONS = (
     ("linear-features", "mlp-50"),
     ("mlp-features", "linear-features"),
 )
-"""Those that the paper's discussion makes, then those of its conjecture about features."""
+"""The comparisons that the paper's discussion makes, then those for its conjecture on features."""

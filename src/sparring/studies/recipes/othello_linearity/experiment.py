@@ -48,12 +48,12 @@ YARDSTICKS = ("discs", "heuristic")
 class Plan:
     seeds: int
     recorded_games: int | None
-    """The most that are used."""
+    """The most recorded games to use; None for all."""
     generated_games: int
-    """If there are no records."""
+    """The number of games to generate if there are no records."""
     examples: int
     epochs: int | None
-    """Of the networks on features, which learn soonest; None leaves them to `fit`."""
+    """Epochs for the networks on features, which learn soonest; None lets `fit` choose."""
     exact_sample: int
     landmarks: int
     assessed_games: int
@@ -107,7 +107,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Knowledge:
-    """Of an entrant's models from all the seeds, which share each match's openings."""
+    """The search that an entrant is worth. All its seeds' models share each match's openings."""
 
     equivalents: tuple[Equivalence, ...]
     """For each of `YARDSTICKS`."""
@@ -224,7 +224,7 @@ def run_experiment(request: Request, plan: Plan) -> Experiment:
         digest.update(array.tobytes())
     lab = _Lab(request, plan, records, digest.hexdigest(), bench, load_player(game, plan.opponent))
     jobs = [partial(lab.trial, each, number) for each in ENTRANTS for number in range(plan.seeds)]
-    # The limit is the whole process's, so a fit that ended would lift it from one still running.
+    # The thread limit is process-wide: if each fit set it, the first to end would lift it for all.
     with threadpool_limits(1):
         done = iter(run_jobs(jobs, request.workers, request.progress))
     trials = {each.key: [next(done) for _ in range(plan.seeds)] for each in ENTRANTS}

@@ -50,7 +50,7 @@ def ladders(rows: Rows) -> Plot:
 
 
 def searches(rows: Rows, opponent: str) -> list[Plot]:
-    """Of the chief players, then of them all."""
+    """Strength against search: one plot of the chief players, and one of all."""
     curves = {row.name: row.knowledge.search for row in rows.values() if row.knowledge}
     chief = search_plot({rows[key].name: curves[rows[key].name] for key in _CHIEF}, opponent)
     every = search_plot(curves, opponent)

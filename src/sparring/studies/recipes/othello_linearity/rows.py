@@ -24,7 +24,7 @@ TIME_LIMIT = 10e-6
 
 @dataclass(frozen=True)
 class Row:
-    """Wins and draws are shares of the games at one ply. Figures are means over the seeds."""
+    """Means over the seeds, but the median time a move. Wins and draws are shares at one ply."""
 
     model: str
     name: str
