@@ -23,14 +23,14 @@ from sparring.kernel.types import Doubles, Position, Positions
 from sparring.progress import Progress
 
 _INTERPRETED_GAMES = 10
-"""So many games are played before compiling, since Python explains a fault better than Numba."""
+"""The number of games played before compiling, since Python explains a fault better than Numba."""
 _CANARY = 0x5A
 _TIMED_TURNS = 300
 
 
 @dataclass
 class Survey:
-    """What the checker met."""
+    """What the checker saw in its random games."""
 
     lengths: list[int] = field(default_factory=list)
     most_moves: int = 0

@@ -11,7 +11,7 @@ from sparring.kernel.compile import kernel
 from sparring.kernel.types import Doubles, Ints, Positions
 
 _SECONDS = 0.02
-"""Each rule is repeated for at least so long."""
+"""The least CPU time for which each rule is repeated."""
 
 
 @kernel
@@ -36,7 +36,7 @@ def _seconds_each(work: Callable[[], object]) -> float:
 
 
 def rule_shares(game: Game, positions: Positions, rolls: Ints) -> dict[str, float]:
-    """Each rule's share of the time that they take on these unfinished positions, largest first."""
+    """Each rule's share of the total time on these unfinished positions, largest first."""
     rules, points = game.rules, np.empty(len(positions), np.float32)
     children = np.empty((rules.max_moves, positions.shape[1]), np.int8)
     seconds = {

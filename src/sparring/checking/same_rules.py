@@ -59,7 +59,7 @@ class _Pair:
         return first
 
     def children(self, position: Position, roll: int) -> Positions:
-        """They may be listed in another order, and under other names."""
+        """The two games may list the moves in different orders, and under different names."""
         listed = [game.children(position, roll) for game in self._games]
         reached = [{child.tobytes() for child in children} for children in listed]
         for game, name, own, other in zip(
@@ -75,7 +75,7 @@ class _Pair:
 
 
 def compare_games(old: Game, new: Game, games: int, seed: int, progress: Progress) -> Positions:
-    """The positions of random games, in each of which both have the same dice, moves and outcome.
+    """Check that dice, moves and outcomes agree in random games, and return the positions met.
 
     An `InputError` shows the first difference.
     """
@@ -94,7 +94,7 @@ def compare_games(old: Game, new: Game, games: int, seed: int, progress: Progres
 
 
 def compare_contests(old: Contest, new: Contest, games: int, seed: int, progress: Progress) -> None:
-    """Likewise, for contests between random weights of several sizes."""
+    """As `compare_games`, for contests between random weights of several sizes."""
     heading = f"{new.name} does not play as {old.name} does"
     if old.n_weights != new.n_weights:
         raise InputError(

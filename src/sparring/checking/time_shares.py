@@ -9,7 +9,7 @@ from typing import Any
 
 
 def function_shares(work: Callable[[], Any], paths: Collection[str]) -> dict[str, float]:
-    """Each function's share of the time that `work` spends in those from `paths`, largest first.
+    """Each function's share of the time that `work` spends in the files `paths`, largest first.
 
     A function is charged for its comprehensions and library calls, but not for the author's other
     functions.

@@ -18,4 +18,4 @@ class Contest(Domain):
     has_luck: bool = True
     """False if `play` ignores its `key`, so that two players can only repeat one contest."""
     random_scale: float = 1.0
-    """The player `random` draws fresh normal weights of this deviation for each contest."""
+    """The standard deviation of the weights that the player `random` draws for each contest."""

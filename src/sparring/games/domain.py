@@ -17,15 +17,15 @@ class Domain(Recompiling):
     version: str
     """Changes whenever play changes. Models and runs store it."""
     former_version: str | None = None
-    """What earlier releases stored for the same game file, when a version covered less."""
+    """Also accepted in stored files: a game file's `Program.former_version`."""
     parameters: Mapping[str, Any] = {}
     """JSON values that select among rules, such as a board size."""
     benchmark: str = "random"
     """The player that a run's strength is measured against, unless the run names another."""
     benchmark_epsilon: float = 0.0
-    """How often both sides then move at random, for a game in which play would repeat."""
+    """The share of random moves in benchmark games, for a game in which play would repeat."""
     yardstick: str | None = None
-    """The player in whose plies `knowledge` is counted, if it is not the benchmark."""
+    """The player by whose search depth `knowledge` measures others, if not the benchmark."""
 
     source: Path | None = None
     """The user's game file, if the game was loaded from one by its path."""
@@ -60,7 +60,7 @@ class RulesFile:
 
     path: Path
     version: str
-    """In place of the digest of the rules, so that tidying the file orphans no model."""
+    """Replaces the digest of the rules, so that stored models still load after tidying the file."""
 
 
 def describe_rules(identity: Mapping[str, Any]) -> str:

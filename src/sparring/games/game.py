@@ -34,15 +34,15 @@ class Game(Domain, ABC):
     encodings: tuple[Encoding, ...]
     """The first is the default."""
     fitting_encoding: str | None = None
-    """The one that suits fitting to records, if that is not the first."""
+    """The encoding that suits fitting to records, if that is not the first."""
     patterns: Patterns | None = None
-    """Those that were designed for it, which make n-tuples the usual model for TD learning."""
+    """Patterns designed for this game. With them, n-tuples are the default model for TD."""
     results: tuple[float, ...] = ()
     """The points that a game can end with, for a network that predicts the chance of each."""
     dice_explore: bool = False
-    """Whether the dice alone lead self-play everywhere that matters. In Pig they do not."""
+    """Whether the dice give self-play enough exploration without random moves. Not so in Pig."""
     has_gammons: bool = False
-    """Whether wins of 2 and 3 points go by the names that `Chances` gives them."""
+    """Whether wins of 2 and 3 points are called gammons and backgammons."""
     gtp_greeting: tuple[str, ...] = ()
     """The commands that tell a GTP engine which game this is. It may refuse them."""
 
@@ -96,7 +96,7 @@ class Game(Domain, ABC):
     def _with_children(
         self, positions: Positions, rolls: Indices
     ) -> Iterator[tuple[Position, int, Positions]]:
-        """The children are valid until the next are asked for."""
+        """Each position with its roll and children. The next item overwrites those children."""
         children = np.empty((self.rules.max_moves, positions.shape[1]), np.int8)
         for position, roll in zip(positions, rolls.tolist(), strict=True):
             yield position, roll, children[: self.rules.moves(position, roll, children)]
@@ -122,7 +122,7 @@ class Game(Domain, ABC):
         return None
 
     def line_to(self, position: Position, known: Positions, /) -> Positions | None:
-        """`opening_line`, with more effort. The game may share its first part with `known`."""
+        """As `opening_line`, but searching harder. It may reuse the start of the game `known`."""
         return self.opening_line(position)
 
     def parse_roll(self, text: str) -> int:
@@ -160,11 +160,11 @@ class Game(Domain, ABC):
         return np.array([positions], np.int8)
 
     def byte_symmetries(self) -> IntRows:
-        """Those of `symmetric_positions` that reorder whole bytes: `position[row]` is an image."""
+        """The symmetries that only reorder bytes, a row each: `position[row]` is an image."""
         return np.arange(len(self.rules.start))[None]
 
     def near_symmetries(self) -> IntRows:
-        """`byte_symmetries`, and others that hold in nearly every position: to learn from."""
+        """`byte_symmetries`, and others that hold in nearly every position. For learning only."""
         return self.byte_symmetries()
 
     def points_ranges(self, positions: Positions) -> NDArray[np.float32]:
@@ -172,7 +172,7 @@ class Game(Domain, ABC):
         return np.tile(np.array([-np.inf, np.inf], np.float32), (len(positions), 1))
 
     def with_ending_solver(self, search: Any) -> Any:
-        """`search`, an `AlphaBeta`, or one with the same results that reaches the end sooner."""
+        """The `AlphaBeta` `search`, or one with the same results that solves endgames faster."""
         return search
 
     def phases(self, positions: Positions) -> NDArray[np.str_]:
@@ -181,7 +181,7 @@ class Game(Domain, ABC):
 
     @cached_property
     def check_positions(self) -> PositionCheck:
-        """Takes rows from outside, and gives them as kernels take them or raises `InputError`."""
+        """Converts a user's positions to the rows that kernels take, or raises `InputError`."""
         return PositionCheck(self.name, len(self.rules.start))
 
     def check_position(self, position: Position) -> None:
@@ -205,7 +205,7 @@ class Game(Domain, ABC):
         raise unknown_name(f"{self.name} encoding", str(name), (e.name for e in self.encodings))
 
     def richest_encoding(self) -> Encoding:
-        """The one that learners do best with."""
+        """The encoding that learners do best with."""
         return max(self.encodings or [self.encoding()], key=lambda encoding: encoding.n_inputs)
 
     def pattern_sets(self, encoding: Encoding) -> Patterns:

@@ -13,7 +13,8 @@ class OneMoveRules(Rules):
     one_move: Callable[[Position, int, float, Positions], None]
     """`(position, roll, share, children)`: writes one result as the first of `children`.
 
-    It is number `int(share * count)` of those that `moves` lists, or the pass. 0 ≤ `share` < 1.
+    It is the result at index `int(share * count)` among the `count` that `moves` lists, or the
+    pass. 0 ≤ `share` < 1.
     """
 
 

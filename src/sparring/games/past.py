@@ -1,4 +1,4 @@
-"""What a game's course adds to its position: repetitions, and the turns that are left.
+"""The rules that depend on a game's history: repetitions, and the limit on its length.
 
 `Rules.outcomes` sees one position. A game is also drawn when it reaches `Rules.max_plies`, and when
 a position occurs `Rules.repeats` times.
@@ -18,7 +18,7 @@ from sparring.kernel.vectors import word_at
 Past = Sequence[Position] | Positions
 """The positions of a game before the present one, from its first. Their number is the ply."""
 Line = Ints
-"""The same for kernels: the `position_key` of each, and last that of the present position.
+"""A `Past` for kernels: the `position_key` of each position, ending with the present one.
 
 It is empty if nothing is known. The keys are 0 where the game does not `need_keys`.
 """
@@ -46,7 +46,7 @@ def position_key(position: Position) -> int:
 
 @inline
 def need_keys(rules: Rules) -> bool:
-    """With dice, a position that comes again is chance and no circle, unless the rules count it."""
+    """Whether repetitions matter. With dice they are mere chance, unless the rules count them."""
     return rules.max_rolls == 1 or rules.repeats > 0
 
 
@@ -74,10 +74,7 @@ def is_drawn(rules: Rules, line: Line, position: Position) -> bool:
 
 @inline
 def mark_draws(rules: Rules, line: Line, children: Positions, points: Floats) -> int:
-    """Among the `Rules.outcomes` of the positions after `line`, set those that `is_drawn` to 0.
-
-    It returns their number.
-    """
+    """Set `points` to 0 for each unfinished child that `is_drawn`, and return how many are."""
     drawn = 0
     for index in range(len(children) if may_be_drawn(rules, line) else 0):
         if points[index] == UNFINISHED and is_drawn(rules, line, children[index]):
@@ -87,15 +84,16 @@ def mark_draws(rules: Rules, line: Line, children: Positions, points: Floats) ->
 
 @kernel
 def outcomes_after(rules: Rules, line: Line, children: Positions, points: Floats) -> int:
-    """As `Rules.outcomes`, with the draws that come of following `line`."""
+    """As `Rules.outcomes`, with the draws by repetition or length after `line`."""
     return rules.outcomes(children, points) + mark_draws(rules, line, children, points)
 
 
 @inline
 def without_circles(rules: Rules, line: Line, child: Position, estimate: float) -> float:
-    """The mover's `estimate` of a move, shrunk nearly to 0 if it is a lead and `child` is not new.
+    """The `estimate` of a move for the mover, shrunk nearly to 0 if it is positive and repeats.
 
-    So a player that is ahead tries anything else that keeps a lead, and returns before it draws.
+    A move repeats if `child` is in `line`. So a player that is ahead prefers any new position that
+    keeps a lead, but still prefers a repetition to a draw.
     """
     if estimate <= 0 or rules.max_rolls > 1:
         return estimate
@@ -110,7 +108,7 @@ def _write_keys(positions: Positions, line: Line) -> None:
 
 
 def line_of(positions: Positions) -> Line:
-    """From checked positions."""
+    """The `Line` of `positions`, which must have been checked already."""
     line = np.empty(len(positions), np.int64)
     _write_keys(positions, line)
     return line

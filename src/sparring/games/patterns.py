@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """A cell is named by its place in `Encoding.cells`. The board's cells come first in each."""
+    """A cell is named by its index in `Encoding.cells`, where the board's cells come first."""
 
     board_cells: int
     sets: Mapping[str, Sequence[Sequence[int]]]
@@ -17,4 +17,4 @@ class Patterns:
     symmetries: Sequence[Sequence[int]] = ()
     """Permutations of the board's cells that leave a position's value as it is."""
     on_request: Mapping[str, Sequence[Sequence[int]]] = field(default_factory=dict)
-    """Further named lists, which no default takes."""
+    """Further named lists, which are used only when asked for by name."""

@@ -3,7 +3,7 @@
 from sparring.games.rules import Rules
 
 ONLY_MOVE = 1 << 16
-"""Above the number of every roll."""
+"""Larger than any roll, so that one integer can hold both a roll and a move's index."""
 
 
 class PlayoutRules(Rules):

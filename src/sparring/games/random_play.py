@@ -39,7 +39,7 @@ def random_turns(
 ) -> Iterator[Turn]:
     """Up to `plies` turns, and then the position that they end in, which is given no children.
 
-    A roll takes a number from `random` only where there are at least `fewest` rolls.
+    Where there are fewer than `fewest` possible rolls, the roll is 0 and `random` is not used.
     """
 
     def roll_for(chances: Doubles) -> int:

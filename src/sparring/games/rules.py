@@ -32,7 +32,7 @@ class Rules(Struct):
     max_plies: int
     """A game that lasts this long, passes included, is a draw."""
     repeats: int = 0
-    """A position that occurs so often, with the same seat to move, is a draw. 0 is never."""
+    """The game is drawn when a position, with its seat to move, occurs this often. 0 is never."""
     chances: Callable[[Position, Doubles], int]
     """`(position, probabilities)`: writes the probability of roll 0, 1, …; returns how many."""
     moves: Callable[[Position, int, Positions], int]
@@ -47,9 +47,9 @@ class Rules(Struct):
     Points are positive for a win and 0 for a draw. Returns how many of the games are finished.
     """
     counts_tell_games_apart: bool = False
-    """Whether the bits set in each word, counted ply by ply, all but identify a game.
+    """Whether the number of set bits in each word, at every ply, almost always identifies a game.
 
-    A game and its mirror image are then known to be the same.
+    A match then hashes these counts, and so takes a game and its mirror image as the same game.
     """
 
 

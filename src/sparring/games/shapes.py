@@ -31,7 +31,7 @@ def placements(shape: Shape, used: Mask) -> Iterator[list[int]]:
 def without_images(
     patterns: Iterable[list[int]], symmetries: Sequence[Sequence[int]]
 ) -> list[list[int]]:
-    """Those that are no image of an earlier one, since a pattern stands for its images too."""
+    """The `patterns` that are no symmetric image of an earlier one, which already covers them."""
     kept, taken = [], set[frozenset[int]]()
     for cells in patterns:
         if cells and frozenset(cells) not in taken:

@@ -24,7 +24,7 @@ def is_garbled(text: str) -> bool:
 
 
 def explained(error: Exception, text: str) -> str:
-    """The message of an error in reading `text`, with a word on its encoding if that is amiss."""
+    """The message of an error in reading `text`, with a note if `text` was not UTF-8."""
     if NOT_UTF8 in str(error) or not is_garbled(text):
         return str(error)
     return f"{error}. Besides, {NOT_UTF8}"

@@ -17,7 +17,7 @@ _Result = TypeVar("_Result")
 
 
 def when_free(change: Callable[[], _Result]) -> _Result:
-    """`change()` to a file, which Windows refuses for as long as another process has that open."""
+    """Call `change`, retrying while Windows refuses because another process has the file open."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
@@ -39,8 +39,8 @@ def write_whole(
 ) -> None:
     """Replace `path` with `parts`, or leave it as it was. `durable` also outlasts a power cut.
 
-    The bytes go to a draft beside `path`, and `move(draft, path)` then puts that in place. A
-    part that is an open file is copied from where it stands.
+    The bytes go to a draft beside `path`, and `move(draft, path)` then puts that in place. A part
+    that is an open file is copied from its current offset.
     """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
@@ -61,6 +61,6 @@ def write_whole(
 
 
 def final_name(name: str) -> str:
-    """The name that a draft left by a killed `write_whole` was to get. Any other is unchanged."""
+    """The name that a draft of `write_whole` was meant to get. Any other name is unchanged."""
     draft = _DRAFT.fullmatch(name)
     return draft[1] if draft else name

@@ -31,7 +31,7 @@ def _png_comment(text: bytes) -> bytes:
 
 
 _SEAL_PLACES: dict[str, tuple[Callable[[bytes], bytes], int]] = {
-    # How a format holds a remark, and how many of its last bytes must follow that.
+    # How each format writes a comment, and how many of the file's last bytes must follow it.
     ".html": (lambda text: b"\n<!-- %s -->\n" % text, 0),
     ".svg": (lambda text: b"<!-- %s -->\n" % text, 0),
     ".json": (lambda text: b',\n  "seal": "%s"' % text, len(b"\n}")),
@@ -54,7 +54,7 @@ def _is_sealed_by(data: bytes, suffix: str, command: str) -> bool:
 
 
 def _try_writing(folder: Path, name: str, destination: Path) -> None:
-    """It makes `folder`, and writes a byte there, since a full disk still takes an empty file."""
+    """Make `folder` and write a byte there, since a full disk still accepts an empty file."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(
@@ -100,7 +100,7 @@ def building_folder(folder: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def keeping(result: object) -> Iterator[None]:
-    """For writing the files of finished work: any error gets the work's `result` as its own."""
+    """Attach `result` to any error as `error.result`, so that a failed write loses no work."""
     try:
         yield
     except Exception as error:
@@ -109,7 +109,7 @@ def keeping(result: object) -> Iterator[None]:
 
 
 def _move_if_free(draft: Path, path: Path) -> bool:
-    """Unlike a rename, making a link fails if the name is taken, however late that happens."""
+    """Move `draft` to `path` unless that exists. A link, unlike a rename, tests this atomically."""
     try:
         path.hardlink_to(draft)
     except OSError:
@@ -125,11 +125,11 @@ class Output:
 
     path: Path
     command: str = ""
-    """Seals a file whose format can hold a remark, so that this command may replace it later."""
+    """Seals a file whose format can hold a comment, so that this command may replace it later."""
     overwrite: bool | None = None
     """The user's `--overwrite`, or None if the command has no such option."""
     may_replace: Callable[[Path], bool] = lambda path: False
-    """Names any further file that the command may replace."""
+    """Tells whether the command may replace a file that it has not sealed."""
 
     def _is_replaceable(self) -> bool:
         path = self.path
@@ -194,7 +194,7 @@ def write_all(files: Iterable[tuple[Output, bytes | IO[bytes]]]) -> None:
 def write_with_page(files: Sequence[tuple[Output, bytes]], page: Output, html: bytes) -> None:
     """As `write_all`. A file that can hold no seal, such as a table, is known by the sealed page.
 
-    The page lists its SHA-256, so the next page's may replace it if it is unchanged.
+    The page lists each such file's SHA-256, so a later run may replace the file if it is unchanged.
     """
 
     def listed(data: bytes) -> bytes:

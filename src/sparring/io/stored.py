@@ -74,7 +74,7 @@ def with_checksum(values: Mapping[str, Any], summed: Summed = checksum) -> dict[
 
 
 def check_whole(values: Mapping[str, Any], path: Path, summed: Summed = checksum) -> None:
-    """Refuse what has changed since `with_checksum`. The first release stored no checksums."""
+    """Refuse what has changed since `with_checksum`. A stored file may have no checksum."""
     rest = {key: value for key, value in values.items() if key != _CHECKSUM}
     if _CHECKSUM in values and values[_CHECKSUM] != summed(rest):
         raise damaged(path, "its contents no longer match its checksum")

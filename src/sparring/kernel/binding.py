@@ -1,4 +1,4 @@
-"""`functools.partial` for kernels: one that needs a struct can stand where none is passed."""
+"""`functools.partial` for kernels: binds a struct as the first argument."""
 
 from collections.abc import Callable
 from types import SimpleNamespace

@@ -37,7 +37,7 @@ MAX_BYTES = 500_000_000
 
 
 def cache_folder() -> Path:
-    """Where Sparring keeps what it can make again. `SPARRING_CACHE` overrides the default."""
+    """The folder of cached files. `SPARRING_CACHE` overrides the default."""
     return Path(os.environ.get("SPARRING_CACHE") or platformdirs.user_cache_dir("sparring"))
 
 
@@ -71,7 +71,7 @@ def source_digest(path: Path) -> str:
 def prune(folder: Path) -> None:
     """Delete kernels unused for `MAX_IDLE_DAYS`, and the least recently used past `MAX_BYTES`.
 
-    Age alone decides, since another version of Sparring may share the folder.
+    It ignores which version wrote a kernel, since another version of Sparring may share the folder.
     """
     entries = []
     for path in folder.iterdir():
@@ -90,7 +90,7 @@ _prune_once = functools.cache(prune)
 
 
 def _checksum(path: Path, payload: bytes) -> bytes:
-    """It covers the name, so that one kernel's file cannot pass for another's."""
+    """It covers the file's name too, so that one kernel's file cannot pass for another's."""
     return hashlib.sha256(path.name.encode() + payload).digest()
 
 
@@ -121,7 +121,7 @@ def _write_entry(path: Path, payload: bytes) -> None:
 
 
 def remembered(key: str, make: Callable[[], bytes]) -> bytes:
-    """What `make` gives, kept among the kernels. `key` must hold all that decides it."""
+    """The result of `make`, cached on disk. `key` must cover all that the result depends on."""
     if (payload := _read_entry(path := _entry_path(key))) is None:
         _write_entry(path, payload := make())
     return payload

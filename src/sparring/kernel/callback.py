@@ -27,7 +27,8 @@ def call_python(typingctx: Any, identity: Any, arguments: Any, answer: Any) -> A
     """`call_python(callback.identity, (arguments…), answer)`, with integers and arrays.
 
     An array arrives as a copy in bytes, since a traceback may outlive the kernel's memory. The
-    function returns bytes. As many as fit go to the start of `answer`, and the call gives how many.
+    function returns bytes. As many as fit go to the start of `answer`, and their number is
+    returned.
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -20,7 +20,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 @contextlib.contextmanager
 def collection_paused() -> Iterator[None]:
-    """Numba makes many objects that stay, and collecting among them takes a fifth of its time."""
+    """Pause garbage collection, which takes a fifth of Numba's time: most of its objects stay."""
     collects = gc.isenabled()
     gc.disable()
     try:
@@ -57,7 +57,7 @@ class Kernel(CPUDispatcher):
         return self._address
 
     def __reduce__(self) -> Any:
-        """By its name, as a function is pickled; a closure, by the call that makes it."""
+        """Pickle a kernel by its name, as a function is, or a closure by its `remake`."""
         return self.py_func.__qualname__ if self.remake is None else (self.remake, ())
 
     def _compile_for_args(self, *args: Any, **kwargs: Any) -> Any:

@@ -17,7 +17,7 @@ _per_thread = threading.local()
 def stopping_on(event: threading.Event) -> Iterator[None]:
     """Once `event` is set, `allow_interrupt` raises `CancelledError` on this thread.
 
-    Only the main thread hears Ctrl-C, so it has to pass the word to its workers.
+    Only the main thread receives Ctrl-C, so it has to signal its workers.
     """
     outer, _per_thread.event = getattr(_per_thread, "event", None), event
     try:
@@ -27,7 +27,7 @@ def stopping_on(event: threading.Event) -> Iterator[None]:
 
 
 def check_interrupt() -> None:
-    """`allow_interrupt`, for Python that waits."""
+    """As `allow_interrupt`, for Python code to call while it waits or works."""
     # Entering any Python function also runs the handlers of pending signals.
     event = getattr(_per_thread, "event", None)
     if event is not None and event.is_set():

@@ -16,7 +16,7 @@ from sparring.kernel.types import Scratch
 
 
 def new_lender() -> Callback:
-    """It keeps a block for each thread that asks, so it must serve one kernel at a time on each."""
+    """A source of memory for `borrow`. Each thread has one block, for one kernel at a time."""
     per_thread = threading.local()
 
     def lend(size: int) -> bytes:
@@ -43,7 +43,10 @@ def _bytes_at(typingctx: Any, address: Any, size: Any) -> Any:
 
 @inline
 def borrow(size: int, lender: Callback, scratch: Scratch) -> tuple[Scratch, Scratch]:
-    """`size` bytes, in whole cache lines, and the scratch that is left, which is at least half."""
+    """`size` bytes, from `scratch` or else from `lender`, and the scratch that is left.
+
+    `size` must be a whole number of cache lines. At least half of the scratch is left.
+    """
     if 2 * size <= len(scratch):
         return scratch[:size], scratch[size:]
     address, _ = carve(scratch, (1,), np.int64)

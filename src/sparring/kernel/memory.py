@@ -34,7 +34,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def sparse_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """For long rows that are seldom filled. On Linux, NumPy's huge pages would fill them."""
+    """Zeros for long rows that stay mostly unused. On Linux, NumPy's huge pages would waste RAM."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if size < _HUGE_BYTES or sys.platform != "linux":
         return np.zeros(shape, dtype)

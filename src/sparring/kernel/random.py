@@ -25,7 +25,7 @@ def stream_key(seed: int, purpose: str, *indices: int) -> int:
 
 @inline
 def draw(key: int, index: int) -> int:
-    """63 random bits, fit to be the key of a further stream (SplitMix64: Steele et al. 2014)."""
+    """63 random bits, usable as the key of another stream (SplitMix64: Steele et al. 2014)."""
     bits = np.uint64(key) + (np.uint64(index) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -94,7 +94,7 @@ def _draw_each(key: int, first: int, keys: Ints) -> None:
 
 
 def draws(key: int, indices: range) -> Ints:
-    """`draw` at each of some consecutive indices, for Python."""
+    """`draw` at each of the consecutive `indices`, for calling from Python."""
     keys = np.empty(len(indices), np.int64)
     _draw_each(key, indices.start, keys)
     return keys

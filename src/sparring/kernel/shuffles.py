@@ -1,4 +1,4 @@
-"""Turns a board whose turn is known when it is compiled, in a few vector instructions."""
+"""Applies a board symmetry that is known at compile time, in a few vector instructions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ def rearranger(
 ) -> Any:
     """Lets a kernel write `signs[i] * source[sources[i]]` into byte i of `target`.
 
-    It is clamped to `lows[i]` and `highs[i]`, and taken modulo the number of values between them.
+    The value is clamped to the range `lows[i]` to `highs[i]`, and taken modulo that range's size.
     """
     cells, order = (ir.VectorType(ir.IntType(bits), len(sources)) for bits in (8, 32))
     low, high = cells(list(lows)), cells(list(highs))

@@ -131,11 +131,11 @@ def _fits(struct: str, field: str, given: Any) -> bool:
 
 
 Holder = Annotated[Any, Struct.pointer_type]
-"""In a kernel field's parameters: the struct that holds it, taken as that struct's own class."""
+"""Annotates the parameter of a kernel field that receives the struct which holds the field."""
 
 
 def downcast(struct: type[AnyStruct]) -> Callable[[Struct], AnyStruct]:
-    """A function for kernels that takes a struct as its subclass `struct`, unchecked."""
+    """A function for kernels that casts a struct to its subclass `struct`, unchecked."""
 
     @intrinsic
     def cast(typingctx: Any, base: Any) -> Any:
@@ -154,7 +154,7 @@ class State:
 
 
 def carver(state: type[AnyState]) -> Callable[[Scratch], tuple[AnyState, Scratch]]:
-    """As `carve`, for a `state` whose numbers are 0. Set its other fields before reading them."""
+    """Makes a `carve` for `state`. Its numbers start at 0; set other fields before reading them."""
     fields = _fields(state.pointer_type.name).values()
     size = sum(1 + getattr(kind, "ndim", 0) for _, kind in fields)
 

@@ -22,15 +22,15 @@ from sparring.kernel.types import IntRows, Ints, Scratch
 NO_STAGE = -1
 _TAKEN, _DONE, _JOBS, _AWAITED = range(4)
 _ROW = 8
-"""A stage's numbers fill a cache line."""
+"""The length of a stage's row of int64 values: one cache line."""
 _SPINS = 1 << 16
-"""Looks at the counters before a thread sleeps: about 0.2 ms, since waking takes 0.1 ms."""
+"""How often a thread polls before it sleeps: about 0.2 ms, since waking takes 0.1 ms."""
 _JOBS_BETWEEN_CHECKS = 512
 
 
 class JobBoard(Struct):
     stages: Ints
-    """A row for each, and then one without jobs, which stands for `NO_STAGE`."""
+    """A row for each stage, and then one without jobs, which stands for `NO_STAGE`."""
     ends: Ints
     """Where each queue ends."""
     rest: Callback
@@ -44,7 +44,7 @@ def _rest(is_waiting: int) -> bytes:
 
 
 def job_board(jobs: Ints, awaited: IntRows, second_queue: int) -> JobBoard:
-    """Each stage has some `jobs`, and two `awaited` stages, which may be `NO_STAGE`."""
+    """Stage i has `jobs[i]` jobs, and waits for the two stages `awaited[i]`, or `NO_STAGE`."""
     rows = aligned_zeros((len(jobs) + 1, _ROW), np.int64)
     rows[:-1, _JOBS], rows[:-1, _AWAITED : _AWAITED + 2] = jobs, awaited % len(rows)
     ends = np.array([second_queue, len(jobs)], np.int64)
@@ -83,7 +83,7 @@ def _is_done(stages: Ints, stage: int) -> bool:
 
 @inline
 def take_job(board: JobBoard, notes: Ints, preferred_queue: int) -> tuple[int, int]:
-    """Wait for a job, and give its stage and its number there; at the end, `NO_STAGE`."""
+    """Wait for a job, and return its stage and its index in that stage; at the end, `NO_STAGE`."""
     stages, spins = board.stages, 0
     if notes[2] % _JOBS_BETWEEN_CHECKS == 0:
         call_python(board.rest.identity, (0,), notes[:0])

@@ -226,7 +226,7 @@ def _word_pointer(context: Any, builder: Any, array: Any, args: Any) -> Any:
 
 @intrinsic
 def word_at(typingctx: Any, array: Any, index: Any) -> Any:
-    """64-bit word number `index` of a C-ordered array of bytes. It is cheaper than a view."""
+    """The 64-bit word at `index` in a C-ordered array of bytes. It is faster than a view."""
     if array.dtype.bitwidth != 8 or array.layout != "C":
         return None
 
