@@ -29,15 +29,15 @@ class Place:
     y: float
     """The centre of the first piece. Pieces are centred across the box."""
     rise: float = 0
-    """From one piece to the next."""
+    """The change in y from one piece of a stack to the next."""
     room: int = 1
-    """A taller stack shows its size."""
+    """The most pieces that are drawn. A taller stack also shows its size as a number."""
     shape: str = "piece"
-    """With the seat after it, the id of a piece's drawing in the backdrop."""
+    """The id of a piece's drawing in the backdrop, without the seat's number that ends it."""
     reach: Box | None = None
     """Where a click means this place, if that is more than its box."""
     type_size: float = 34
-    """Of a number that is written on it."""
+    """The font size of a number that is written on the place."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Board(ABC):
         return {}
 
     def gesture(self, position: Position, roll: int, child: Position) -> Any:
-        """On a board of "checkers": what a hand does to make a legal move, as JSON values."""
+        """On a board of "checkers": the steps that make up a legal move, as JSON values."""
         return None
 
     def clicks(self, position: Position, roll: int, children: Positions) -> list[list[str]]:

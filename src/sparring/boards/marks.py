@@ -11,9 +11,10 @@ from sparring.kernel.types import Position, Positions
 
 Point = tuple[float, float]
 PLAYED, BETTER = "#f0883e", "#6fdca4"
-"""The colours, as on the page."""
-_KEY_WIDTH, _ROW, _DIE = 600, 40, 56
-"""The key is drawn so wide, and then scaled to the board."""
+"""The colours of the move played and of a better one, as in the web player's `style.css`."""
+_KEY_WIDTH = 600
+"""The width at which the key is drawn, before it is scaled to the board."""
+_ROW, _DIE = 40, 56
 _PIP_PAIRS = ((1, -1), (1, 1), (1, 0))
 
 

@@ -17,9 +17,9 @@ PAIR_SCORES = np.linspace(0, 1, 5)
 def score_interval(scores: ArrayLike, evidence: float | None = None) -> Interval:
     """The 95% interval for the mean of independent `scores` in [0, 1], such as pairs of games.
 
-    `evidence` is how many of them count, where some are repeats. After Agresti & Coull (1998),
-    z²/2 imagined scores of 0 and as many of 1 join them, so that a short or one-sided match cannot
-    give an interval of no width.
+    `evidence` is the effective sample size, where some scores are repeats. After Agresti & Coull
+    (1998), z²/2 imagined scores of 0 and as many of 1 join them, so that a short or one-sided match
+    cannot give an interval of no width.
     """
     values = np.asarray(scores, np.float64)
     count = len(values) if evidence is None else min(evidence, len(values))
@@ -45,7 +45,7 @@ def mean_interval(values: Sequence[float]) -> Interval | None:
 def shares_interval(shares: Sequence[float], trials: int = 1) -> Interval:
     """`mean_interval` for a share, such as a score, that each seed measured in `trials` trials.
 
-    Seeds that all agree show no spread, but the doubt of their trials remains.
+    Seeds that all agree show no spread, but the sampling error of their trials remains.
     """
     if len(shares) > 1 and min(shares) == max(shares):
         return rate_interval(trials * float(np.sum(shares)), trials * len(shares))
@@ -54,7 +54,7 @@ def shares_interval(shares: Sequence[float], trials: int = 1) -> Interval:
 
 
 def rate_interval(successes: float, trials: int) -> Interval:
-    """Clopper & Pearson's, which holds for rates near 0."""
+    """Clopper & Pearson's 95% interval, which is valid even for rates near 0."""
     from scipy.special import betaincinv
 
     failures = trials - successes
@@ -64,7 +64,7 @@ def rate_interval(successes: float, trials: int) -> Interval:
 
 
 def pooled_share(values: Doubles, weights: Doubles, games: Ints) -> tuple[float, Interval]:
-    """A weighted mean, and a 95% interval whose unit is the game, since its positions are alike."""
+    """A weighted mean, and a 95% interval clustered by game, since a game's positions are alike."""
     mean = float(np.average(values, weights=weights))
     _, game = np.unique(games, return_inverse=True)
     residuals = np.bincount(game, weights * (values - mean)) / weights.sum()

@@ -6,7 +6,7 @@ from sparring.kernel.types import Doubles, IntRows
 from sparring.statistics.ratings import ELO_PER_LOGIT, bradley_terry
 
 SURE = 0.95
-"""Scores beyond this, either way, count as this: a clean sweep has no finite logit."""
+"""Scores are clipped to between 1 − `SURE` and `SURE`, since a clean sweep has no finite logit."""
 _SLACK = 1e-7
 # Keeps ratings finite, yet lets a ladder of certain wins be fitted as one.
 _MARGIN = 1e-5
@@ -26,14 +26,14 @@ def cyclic_part(payoffs: Doubles) -> Doubles:
 
 
 def cyclic_share(payoffs: Doubles) -> Doubles:
-    """‖A − G‖² / ‖A‖² for each table A; 0 for a table of ties."""
+    """‖A − G‖² / ‖A‖² for each table A, where G is what ratings explain; 0 for a table of ties."""
     cyclic, total = (np.square(a).sum(axis=(-2, -1)) for a in (cyclic_part(payoffs), payoffs))
     shares: Doubles = cyclic / np.maximum(total, np.finfo(float).tiny)
     return shares
 
 
 def transitive_fields(scores: Doubles, games: IntRows, count: int, key: int) -> Doubles:
-    """`count` tables of scores by players with the same ratings and games, and no cycles."""
+    """`count` simulated tables of scores, with the same ratings and games but no true cycles."""
     players = len(scores)
     fitted = bradley_terry(np.clip(scores, _MARGIN, 1 - _MARGIN), 1 - np.eye(players))
     a, b = np.tril_indices(players, -1)

@@ -37,7 +37,7 @@ class LossTally:
         return self.total / self.moves if self.moves else 0.0
 
     def interval(self) -> Interval | None:
-        """At 95%, or None if no move lost anything, which leaves the size of an error unknown.
+        """The mean's 95% interval, or None if no move lost anything to show an error's size.
 
         It is Fay & Feuer's gamma interval (1997) for a sum of rare, unequal events: its upper end
         allows for one more loss as large as the largest. Where the moves of a game are alike, the

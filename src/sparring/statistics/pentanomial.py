@@ -25,6 +25,6 @@ def _misfit(counts: Doubles, elo: float) -> Doubles:
 
 
 def log_likelihood_ratio(pentanomial: ArrayLike, elo0: float, elo1: float) -> Doubles:
-    """Of H1 to H0, for counts of shape (..., 5)."""
+    """The ratio of H1 (a lead of `elo1`) to H0 (a lead of `elo0`), for counts of shape (..., 5)."""
     counts = np.asarray(pentanomial, np.float64)
     return _misfit(counts, elo0) - _misfit(counts, elo1)

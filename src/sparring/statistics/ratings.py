@@ -16,11 +16,14 @@ from sparring.statistics.intervals import PAIR_SCORES, Z_95
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _TRACE = 1e-5
-"""Of a win, given to each side of each match so that no fit runs off to infinity."""
+"""The fraction of a win that each side of each match is given, so that every fit is finite."""
 _RIDGE = 1e-9
 """Keeps the information matrix invertible where a gap is so wide that its share rounds to 0."""
 _LEAST_SCORE = 0.2
-"""In pairs, so a little under one draw. Discounting repeats can leave less, which is no score."""
+"""The least total that counts as having scored, in pairs: a little under one drawn game.
+
+Discounting repeated games can leave a smaller total.
+"""
 _MAX_STEPS = 200
 
 
@@ -93,7 +96,7 @@ class RatingFit:
     """The ratings of a field. Get one from `rate_players`."""
 
     wins: Doubles
-    """In pairs."""
+    """What the row scored against the column, where a pair of games is worth 1 in all."""
     squares: Doubles
     """For each match, the sum of its pairs' squared deviations from their mean score."""
     logits: Doubles
@@ -105,7 +108,7 @@ class RatingFit:
         return self.logits * ELO_PER_LOGIT
 
     def intervals(self) -> Doubles:
-        """95%, for `ratings`, as shape (players, 2). An end that no game supports is infinite."""
+        """The 95% intervals of `ratings`, shape (players, 2). An unbounded end is infinite."""
         size = len(self.logits)
         contrasts, reaches = np.eye(size) - 1 / size, self._reaches()
         return self._intervals(contrasts, np.all(reaches, axis=1), np.all(reaches, axis=0))
@@ -143,10 +146,10 @@ class RatingFit:
         influence = _gaps(np.linalg.solve(information, contrasts.T).T)
         # A pair is worth one game if both go the same way, and two or more if not. The ratio of
         # the observed variance to that of single games says which. One pair that is worth a single
-        # game joins the most influential match, since a few upsets say little about their kind.
+        # game joins the most influential match, since a few upsets are too few to estimate that.
         squared = influence**2
         doubt = 2 * squared.max(axis=(1, 2))  # each match is in the table twice
-        squares = self.squares + self.leverages / 4  # with the upsets that the ratings imagine
+        squares = self.squares + self.leverages / 4  # with the games that Firth's method adds
         observed = (squared * squares).sum(axis=(1, 2)) + doubt
         games_a_pair = ((squared * by_match).sum(axis=(1, 2)) + doubt) / observed
         # Wins are whole numbers, so a likelihood interval needs a continuity correction of half a

@@ -26,8 +26,8 @@ class Scored(Protocol):
 def bootstrap_interval(values: ArrayLike, generator: np.random.Generator) -> Interval:
     """The 95% percentile interval for the mean of two or more values, widened for their number.
 
-    Resampling three seeds gives an interval that holds the truth three times in four. It lacks
-    Bessel's factor and Student's t in place of z, so both are put back.
+    Resampling three seeds gives an interval that holds the truth three times in four. The widening
+    puts back what it lacks: Bessel's factor, and Student's t in place of z.
     """
     sample = np.asarray(values, np.float64)
     count, mean = len(sample), sample.mean()
@@ -44,7 +44,7 @@ def _games_error(matches: Sequence[Scored]) -> float:
 
 
 def strength_interval(matches: Sequence[Scored], generator: np.random.Generator) -> Interval | None:
-    """For a setting's mean score, from a match a seed. One seed says nothing about others."""
+    """The 95% interval of a setting's mean score, from one match per seed; None for one seed."""
     if len(matches) < 2:
         return None
     scores = [match.score for match in matches]

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 _SLOPES = np.geomspace(0.2, 4, 10)
-"""The log-odds that may be lost with each level."""
-_USUAL_SLOPE, _SLOPE_SPREAD = 0.9, 0.7
-"""The middle of their prior, and the deviation of its logarithm."""
+"""The candidate slopes: how far the log-odds of winning fall with each level."""
+_USUAL_SLOPE = 0.9
+_SLOPE_SPREAD = 0.7
+"""The standard deviation of the log of the slope, in a prior centred on `_USUAL_SLOPE`."""
 _BELLS = -0.5 * np.square(np.log(_SLOPES / _USUAL_SLOPE) / _SLOPE_SPREAD)
 _LOG_PRIOR = (_BELLS - np.logaddexp.reduce(_BELLS))[:, None]
 _FLAT = 0.2
@@ -24,12 +25,14 @@ _FLAT = 0.2
 _REJECTED = 2.3
 """The fall in log-likelihood that rules a level out. The usual 1.92 covers too seldom when the
 results choose the levels, and when the curve is not quite logistic."""
-_STEP, _BEYOND = 1 / 16, 4
-"""The candidates lie so far apart, and reach so far beyond the levels that were met."""
+_STEP = 1 / 16
+"""The spacing of the candidate thresholds, in levels."""
+_BEYOND = 4
+"""How many levels the candidates extend past the lowest and the highest that were played."""
 
 
 class Threshold(NamedTuple):
-    """Each is infinite where the games leave it open."""
+    """A level and its 95% interval. Each is infinite where the games set no bound."""
 
     low: float
     likeliest: float
@@ -37,10 +40,11 @@ class Threshold(NamedTuple):
 
 
 def find_threshold(leads: Mapping[int, ArrayLike]) -> Threshold:
-    """With its 95% interval. `leads` has each pair's wins less its losses, by the level.
+    """The threshold, from `leads`: for each level, the player's wins less losses in each pair.
 
     The interval holds the levels that a likelihood-ratio test does not reject, with the slopes
-    averaged out. A player that never lost a pair has only a lower bound, and likewise the reverse.
+    averaged out. A player that never lost a pair has only a lower bound, and one that never won has
+    only an upper bound.
     """
     levels, pairs = np.array(list(leads)), [np.asarray(each, np.float64) for each in leads.values()]
     every = np.concatenate(pairs)

@@ -22,7 +22,7 @@ from sparring.wording import counted
 
 _SQUARE, _MARGIN = 80, 34
 _CLOTH, _WOOD = ("#2f5d8a", "#9db7cf", "#1c3b5a"), ("#b98d55", "#dcbb88", "#6b4a24")
-"""A square, a lighter one, and the lines between them."""
+"""Each is three colours: of a square, of a lighter square, and of the lines between them."""
 _HOLE, _INK, _NO_RIM = "#16222e", "#d9c7aa", "#6f6455"
 
 
@@ -35,7 +35,7 @@ def _hexagon(x: float, y: float, across: float) -> str:
 
 
 class FileBoard(Board):
-    """A place has the number of its first cell."""
+    """Each place is named by the number of the first cell that lies there."""
 
     kind = "squares"
     ground = "#33261d"
@@ -48,7 +48,7 @@ class FileBoard(Board):
         shown = {cell: at for cell, at in geometry.centres.items() if not habits.is_counter[cell]}
         first_at = {centre: cell for cell, centre in reversed(shown.items())}
         self._place_of = {cell: str(first_at[at]) for cell, at in shown.items()}
-        """For each cell of the board itself."""
+        """The name of each cell's place. Counters are left out."""
         self._renames = (
             geometry.is_grid
             and habits.area.shape[1] <= 26
@@ -94,7 +94,7 @@ class FileBoard(Board):
         return width, height
 
     def _captions(self) -> dict[int, str]:
-        """For each counter that is shown: the declared ones first, in their own order."""
+        """The caption of each counter that is shown: the declared ones first, in their order."""
         habits, declared = self._habits, self._game.looks.labels
         captions = dict(declared)
         clicked = np.isin(range(len(habits.used)), [c for e in self._clicks.examples for c in e[0]])

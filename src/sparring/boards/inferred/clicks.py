@@ -28,11 +28,11 @@ class Effect(NamedTuple):
     """The cells of the board that a move changes."""
 
     left: list[int]
-    """By a piece of the mover's, or of nobody's."""
+    """The cells that a piece of the mover's, or of nobody's, leaves."""
     reached: list[int]
-    """By the mover's pieces."""
+    """The cells that the mover's pieces reach."""
     placed: list[int]
-    """Those that gain a piece of nobody's."""
+    """The cells that gain a piece of nobody's."""
     captured: list[int]
     adds: bool
     """Whether the mover has more pieces on the board after it."""
@@ -47,7 +47,7 @@ def _numbers_in(move: Any) -> Iterator[int]:
 
 
 class Clicks:
-    """They are the file's `move_cells`, or else are read from what each move does to the board."""
+    """Each move's clicks: from the file's `move_cells`, or else from what the move changes."""
 
     def __init__(self, game: FileGame, habits: Habits) -> None:
         self._game, self._habits = game, habits
@@ -61,7 +61,7 @@ class Clicks:
         self._moves_name_cells = sum(changed) > len(changed) / 2
         words = {m.name for *_, moves in turns for m in moves if m.name.isalpha() and m.name[1:]}
         self._words = words if len(words) <= _MOST_BUTTONS else set()
-        """Such as "swap" or "hold", which are buttons whatever they change."""
+        """Move names such as "swap" or "hold", which are buttons whatever they change."""
         self.examples: list[Example] = [
             (cells, move.name)
             for position, roll, moves in turns
@@ -95,7 +95,7 @@ class Clicks:
             return [looks.move_cells(position, roll, move.own) for move in moves]
         effects = [self._effect(position, move.child) for move in moves]
         picks = [self._picks(position, *each) for each in zip(moves, effects, strict=True)]
-        # Moves that differ only in what they capture go on to pick that.
+        # Where moves differ only in what they capture, the captured cells are clicked too.
         alike = Counter(map(tuple, picks))
         takers = Counter(
             (tuple(cells), cell)

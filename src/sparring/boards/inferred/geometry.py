@@ -29,7 +29,7 @@ class Geometry:
     joins_rows: int | None = None
     """On a board of hexagons, the seat that must join the top to the bottom."""
     stores: list[int] = field(default_factory=list)
-    """Each seat's, in a game of sowing."""
+    """The cell of each seat's store, in a game of sowing."""
     sizes: dict[int, Point] = field(default_factory=dict)
     """The width and height of each cell that is not one square."""
     ornaments: dict[int, str] = field(default_factory=dict)
@@ -114,7 +114,7 @@ def _spots(game: FileGame, habits: Habits, lines: list[str], cell: int) -> list[
     changed, layout = game.start(), game.layout
     value = int(changed[cell])
     if habits.counts[cell] and value:
-        # A neighbour with as many digits keeps the columns in line.
+        # An adjacent value with as many digits keeps the columns in line.
         changed[cell] = value + 1 if abs(value) % 10 == 0 and value < layout.high else value - 1
     else:
         changed[cell] = 0 if value else habits.usual[cell] or layout.high or layout.low
@@ -160,7 +160,7 @@ def _as_drawn(game: FileGame, habits: Habits) -> Geometry | None:
 
 
 def _as_named(habits: Habits, names: dict[int, str]) -> Geometry | None:
-    """A row of cells whose moves have names such as d7 lies where those names say."""
+    """Lays out a one-dimensional board by the names of its cells, if they are such as d7."""
     squares = {cell: _SQUARE_NAME.fullmatch(name) for cell, name in names.items()}
     cells = _on_board(habits)
     if habits.area.ndim > 1 or not all(squares.values()) or len(names) < 0.8 * len(cells):

@@ -15,7 +15,7 @@ from sparring.players import random
 _GAMES, _PLIES = 60, 8000
 _MOSTLY = 0.9
 _FEW_CELLS = 8
-"""So many cells that all count things are no board, unless seeds are sown in them."""
+"""Up to this number of piles are shown as counters and not as a board, unless they are sown."""
 
 
 def _doer(counts: np.ndarray) -> np.ndarray:
@@ -35,7 +35,7 @@ class Habits:
         self.usual = after[np.abs(np.sign(after)).argmax(axis=0), range(cells)]
         """A value other than 0 that each cell holds at times."""
 
-        # A cell is that side's which alone moves from it, or else which alone fills it.
+        # A cell belongs to the only side that moves from it, or else to the only one that fills it.
         grew, shrank = np.abs(after) > np.abs(before), np.abs(after) < np.abs(before)
         left = self._by_seat(shrank & (shrank.sum(axis=1, keepdims=True) == 1))
         self.is_source = np.asarray(left.any(axis=0))
@@ -72,7 +72,7 @@ class Habits:
         is_coded = is_coded and not self._is_signed
 
         self._owners: dict[int, int] = makers if is_coded else {}
-        """By value. There are none where only its cell tells whose a piece is."""
+        """The owner of each value. It is empty where only a piece's cell tells whose it is."""
         for value in makers if self._is_signed else ():
             is_neutral = makers[value] == NOBODY and made[value].any() and -value not in makers
             self._owners[value] = NOBODY if is_neutral else int(value < 0)
@@ -83,7 +83,7 @@ class Habits:
         self.counts: Mask = np.count_nonzero(recounted, axis=0) > 0
         """For each cell, whether it is a pile of things and does not hold one piece."""
         if self._is_most(self.counts):
-            # A piece that leaves a block of nobody's behind it, as in Amazons, counts nothing.
+            # A piece that leaves a block of nobody's behind it, as in Amazons, is not a pile.
             neutral = [value for value, owner in self._owners.items() if owner == NOBODY]
             recounted &= np.isin(before, neutral) == np.isin(after, neutral)
             self.counts = np.count_nonzero(recounted, axis=0) > 0

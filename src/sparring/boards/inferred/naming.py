@@ -31,7 +31,10 @@ def _pairing(pairs: list[tuple[int, str]]) -> dict[int, str]:
 def _words_for(
     examples: list[Example], key: Callable[[int], int], split: re.Pattern[str], end: int
 ) -> dict[int, str]:
-    """From the start of names for a move's first cell (`end` 0), or from their end for its last."""
+    """The word that move names use for each `key` of a cell.
+
+    With `end` 0 it pairs a move's first cell with its name's start; with -1, the last with the end.
+    """
     words = [(key(cells[end]), split.findall(name)) for cells, name in examples]
     for place in (0, 1) if end == 0 else (-1, -2):
         pairs = [(k, parts[place]) for k, parts in words if -len(parts) <= place < len(parts)]
@@ -53,7 +56,7 @@ def find_naming(habits: Habits, every: list[Example]) -> Naming:
         columns, rows = words(1), words(0)
         if columns and (rows or habits.drops):
             return Naming(columns, {} if habits.drops else rows, {})
-    # A capture adds words to a name, so the plainest moves are asked first.
+    # A capture adds words to a name, so if all moves give no names, try the plainest alone.
     for chosen in (examples, [(c, n) for c, n in examples if len(c) == len(_WORDS.findall(n))]):
         cells = _words_for(chosen, int, _WORDS, -1) | _words_for(chosen, int, _WORDS, 0)
         cells = cells or _words_for(

@@ -23,7 +23,7 @@ _AS_TEXT = "\ufe0e"
 
 
 class Pieces:
-    """Symbols that tell all pieces apart stand alone. Other text is written on a disc."""
+    """Symbols that tell all pieces apart are drawn bare. Other text is written on a disc."""
 
     def __init__(self, looks: Looks, habits: Habits, square: float, *, slides: bool) -> None:
         self._texts, self._habits, self._square = looks.pieces, habits, square
@@ -36,7 +36,7 @@ class Pieces:
             not text or text.isascii() or text.isalnum() for text in texts
         )
         self.need_wood = is_named or self._are_alone
-        """Whether they would be hard to see on dark cloth."""
+        """Whether the pieces would be hard to see on dark cloth."""
         self._have_signs = not (slides or looks.sides or texts) and len(habits.holders) <= 2
         self.definitions = round_pieces(0.41 * square, (*self.colours, _NEUTRAL))
 

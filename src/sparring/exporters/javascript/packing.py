@@ -13,13 +13,13 @@ ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/
 _DIGIT_BITS = 5
 """A sixth bit says that a higher digit follows."""
 _ERRORS = (1e-4, 3e-4, 1e-3, 2e-3)
-"""The most that rounding may change a value: the first of these at which the text is short."""
+"""Limits on how far rounding may change a value. The first that gives short text is used."""
 _SHORT = 1_000_000
 _FEWEST_BITS, _MOST_BITS = 3, 30
 
 
 def _digits(multiples: Ints) -> str:
-    """Signs alternate, as 0, -1, 1, -2. A run of zeros is one 0 and the number of the others."""
+    """0, -1, 1, -2 are written as 0, 1, 2, 3. A run of zeros is a 0, then its length - 1."""
     is_zero = multiples == 0
     kept = np.flatnonzero(~(is_zero & np.append(False, is_zero[:-1])))
     numbers = 2 * np.abs(multiples[kept]) - (multiples[kept] < 0)
@@ -41,7 +41,7 @@ def _step(tensor: Floats, bits: int) -> float:
 
 
 def pack_weights(model: Model, positions: Positions) -> dict[str, dict[str, Any]]:
-    """Each tensor, rounded as coarsely as leaves the outputs for `positions` nearly the same."""
+    """Each tensor, rounded as coarsely as it can be with nearly the same outputs on `positions`."""
     tensors = model.architecture.tensors(model.weights)
     exact = np.column_stack([model.predict(positions), model.outputs(positions)])
 

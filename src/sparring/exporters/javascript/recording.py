@@ -15,7 +15,7 @@ _FEWEST_TURNS, _MOST_TURNS, _MOST_MOVES = 40, 400, 5000
 
 
 def random_games(game: FileGame) -> list[list[Turn]]:
-    """Those of their turns that have moves. They are always the same."""
+    """The turns of some random games, without each game's last position. The seed is fixed."""
     random, games = np.random.default_rng(0), list[list[Turn]]()
     most = _INTERPRETED_PLIES if game.is_interpreted else _PLIES
     while len(games) < _GAMES and (left := most - sum(map(len, games))) > 0:
@@ -27,7 +27,7 @@ def random_games(game: FileGame) -> list[list[Turn]]:
 
 
 def _effects(turn: Turn) -> set[Any]:
-    """The kinds of its moves: which values become which, and how many cells and who moves next."""
+    """The kinds of move in `turn`: which values become which, and how many bytes change."""
     effects = set()
     for child in turn.children:
         changed = turn.position != child
@@ -37,7 +37,7 @@ def _effects(turn: Turn) -> set[Any]:
 
 
 def _telling_turns(games: list[list[Turn]]) -> list[Turn]:
-    """By turns a game's last, one with a rare kind of move, and any; then in the order of play."""
+    """A sample in order of ply, taken in rotation from last turns, rare moves and random turns."""
     every = [(ply, turn) for turns in games for ply, turn in enumerate(turns)]
     firsts: dict[Any, list[int]] = {}
     for index, (_, turn) in enumerate(every):
@@ -56,7 +56,7 @@ def _telling_turns(games: list[list[Turn]]) -> list[Turn]:
 
 
 def record_turns(game: FileGame, encoding: Encoding, games: list[list[Turn]]) -> list[Any]:
-    """As `differenceAt` in `checking.js` reads them. The first is the start."""
+    """Sampled turns, as `differenceAt` in `checking.js` reads them. The first is the start."""
     size, records = game.layout.n_cells, []
     for position, _, roll, chances, _ in _telling_turns(games):
         record: dict[str, Any] = {"cells": position[:size].tolist(), "moves": []}

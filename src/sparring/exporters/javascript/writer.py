@@ -40,7 +40,7 @@ _HEADER = """\
 
 
 def _constant(name: str, comment: str, data: Any) -> str:
-    """With no `<`, the file can stand within a page's script element."""
+    """A JavaScript constant. `<` is escaped, so that the file can go inside a script element."""
     text = json.dumps(data, separators=(",", ":"), default=lambda array: array.tolist())
     return f"/** {comment} */\nconst {name} = {text};\n".replace("<", r"\u003c")
 

@@ -30,7 +30,7 @@ TEST_POSITIONS = 20
 _TEMPLATE = Path(__file__).with_name("template.py.txt")
 _SAMPLED_GAMES, _SAMPLED_PLIES = 5, 100
 _TOLERANCE = 1e-4
-"""For values up to 1. Sparring adds in single precision, and approximates tanh."""
+"""The error allowed in values up to 1. Sparring adds in float32, and approximates tanh."""
 
 
 def _as_literal(text: str) -> str:
@@ -69,7 +69,7 @@ def _tests(game: FileGame, model: Model, for_waiting: bool) -> list[tuple[list[i
 
 
 def _data_files(game: FileGame) -> list[str]:
-    """Those that the game reads, which loading it again shows. Those beside it lose the folder."""
+    """The data files that the game reads on reloading. Paths in its folder are made relative."""
     listen()
     paths, folder = set(opened_by(game.file.helpers)), game.file.helpers.folder
     with contextlib.suppress(InputError):  # `_try` will fail too, and say why
