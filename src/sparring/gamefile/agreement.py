@@ -23,19 +23,19 @@ def difference(call: Call, name: str, expected: Any, compiled: Any) -> GameFault
 
 
 class FormComparison:
-    """Each method raises a `GameFault` at a difference. A call that Python answers has none."""
+    """Each method raises a `GameFault` at a difference, and skips calls that are left to Python."""
 
     def __init__(self, interpreted: InterpretedRules, native: NativeRules) -> None:
         self._interpreted, self.native = interpreted, native
 
     def __call__(self, position: Position) -> None:
-        """All the rules in one position, for one of its rolls."""
+        """Compare all the rules in one position, for one of its rolls."""
         if self.outcome(position):
             rolls = np.flatnonzero(self._interpreted.chances(position))
             self.turn(position, int(rolls[zlib.crc32(position.tobytes()) % len(rolls)]))
 
     def outcome(self, position: Position) -> bool:
-        """Says whether the game is known to go on."""
+        """Compare the outcomes, and return whether the game is known to go on."""
         points = np.empty(1, np.float32)
         if self.native.attempt("outcomes", position, 0, points) is None:
             return False

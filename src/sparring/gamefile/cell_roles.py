@@ -12,11 +12,11 @@ from sparring.gamefile.layout import Layout
 from sparring.kernel.types import Ints, Positions
 
 _MOST_PLACED_KINDS = 8
-"""If more values than this are found all over the board and never travel, they are numbers."""
+"""If more values than this occur all over the board, only those that travel are pieces."""
 _COUNTING_SHARE = 1 / 3
-"""A cell counts if so many of its changes lead from one number to another of the same sign."""
+"""A cell is a counter if over this share of its changes are between values of the same sign."""
 _OWN_SHARE = 0.9
-"""A counter is a seat's own if that seat makes so many of its changes."""
+"""A counter is a seat's own if that seat makes at least this share of its changes."""
 _TEXT = re.compile(r"(-?\d{1,3})\.\.(\d{1,3})(?::([\d,=]+))?")
 
 
@@ -27,7 +27,7 @@ class CellRoles:
     """Squares hold `low` to `high`."""
     counters: tuple[int, ...] = ()
     twins: tuple[tuple[int, int], ...] = ()
-    """Pairs of counters that tell the same of the first seat and of the second, as scores do."""
+    """Pairs of counters, the first seat's and the second's, that mean the same, as scores do."""
 
     def __str__(self) -> str:
         """As in `-1..1:49=50,51`. A stored encoding's name holds it."""
@@ -56,7 +56,7 @@ class CellRoles:
 
 
 def _mostly_among(moves: Ints, values: Ints, others: Ints) -> Ints:
-    """Those of `values` that the same move mostly has among `others`."""
+    """Those of `values` that usually occur among the `others` of the same move."""
     is_among = np.isin(moves * 256 + values, moves * 256 + others)
     distinct, which = np.unique(values, return_inverse=True)
     return distinct[2 * np.bincount(which, is_among) > np.bincount(which)]
@@ -82,13 +82,13 @@ def _are_counters(layout: Layout, before: Positions, after: Positions) -> NDArra
 
 
 def find_roles(layout: Layout, before: Positions, after: Positions) -> CellRoles:
-    """From many moves, each as the position `before` and `after` it."""
+    """The roles that many moves show, each given as the positions `before` and `after` it."""
     by_first = before[:, -1] == 0
     before, after = before[:, : layout.n_cells], after[:, : layout.n_cells]
     is_counter = _are_counters(layout, before, after)
     counters, held = np.flatnonzero(is_counter), np.concatenate([before, after])[:, ~is_counter]
     low, high = int(held.min(initial=0)), int(held.max(initial=0))
-    # What the author allows and the sample missed is a rare piece, unless a counter needs it.
+    # Without counters, an allowed value that the sample missed is taken to be a rare piece.
     if not len(counters) and layout.high - layout.low <= 2 * (high - low):
         low, high = layout.low, layout.high
     changed = before[:, counters] != after[:, counters]

@@ -31,7 +31,7 @@ def facts_of(program: Program, layout: Layout, **more: Any) -> Facts:
 
 
 def _native_rules(declared: Declarations) -> NativeRules:
-    """Each `answer` gives in Python what its entry does."""
+    """Compile the rules. Each has a Python `answer`, for the calls that compiled code fails on."""
     rules: InterpretedRules = declared.interpreted
 
     def moves(position: Position, request: int) -> tuple[int, bytes]:
@@ -66,7 +66,7 @@ def _native_rules(declared: Declarations) -> NativeRules:
 def compile_or_interpret(
     name: str, declared: Declarations
 ) -> tuple[Rules, FormComparison | Obstacle]:
-    """The rules, with their comparison if they are compiled, and else with what is in the way."""
+    """The rules, with a `FormComparison` if they are compiled, or else with the `Obstacle`."""
     random, interpreted = np.random.default_rng(0), declared.interpreted
     rehearsed = declared.rehearsal(random, min(_REHEARSED_PLIES, declared.max_plies))
     sizes: dict[str, Any] = {

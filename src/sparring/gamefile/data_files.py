@@ -41,7 +41,7 @@ def _is_data(path: Path, helpers: HelperModules) -> bool:
 
 @functools.cache
 def listen() -> None:
-    """A hook cannot be removed, and slows Python a little, so only those who need it add it."""
+    """Start to watch `open`. The hook is permanent and slows Python, so it is added on demand."""
     sys.addaudithook(_hear)
 
 
@@ -51,9 +51,9 @@ def opened_by(helpers: HelperModules) -> set[Path]:
 
 
 class DataFiles:
-    """Those that are read while one of the functions `rules` runs.
+    """The data files that are read while one of the functions `rules` runs.
 
-    A file that is read as the game loads is none of them: what matters of it is in the constants.
+    A file that is read as the game loads is left out, since the constants cover what it held.
     """
 
     def __init__(self, helpers: HelperModules, rules: Collection[str], game: str) -> None:
@@ -84,7 +84,7 @@ class DataFiles:
         opened_by(self._helpers).update(self._paths)
 
     def digests(self) -> list[tuple[str, str]]:
-        """Of each so far. Any that is read later gets a warning."""
+        """The name and digest of each file found. One that is first read later gets a warning."""
         self._is_digested = True
         # Git and editors change the ends of lines, and Python reads them all alike as text.
         contents = {p: p.read_bytes().replace(b"\r\n", b"\n") for p in list(self._paths)}

@@ -66,7 +66,7 @@ class Declarations:
         shows = {"draw": ["board, player"], "phase": ["board, player"]}
         shows["move_name"] = [f"{turn}, move", why]
         self.notation = {n: file.function(n, *how) for n, how in shows.items() if n in file.names}
-        """Those that the file has of the functions that give text."""
+        """The functions that give text (`draw`, `phase`, `move_name`), if the file has them."""
 
         layout = self.layout
         facts = [layout.shape, layout.low, layout.high, self.start, self.max_plies]
@@ -93,7 +93,7 @@ class Declarations:
         ]
 
     def declares(self, name: str) -> bool:
-        """A name that the rules themselves use is the author's own, and declares nothing."""
+        """Whether the file sets `name` for Sparring. A name that the rules use does not count."""
         return name in self.file.names and not self.program.uses(name)
 
     def never_ends(self, position: Position) -> GameFault:

@@ -15,9 +15,9 @@ import numpy as np
 from sparring.gamefile.nesting import MAX_NESTING
 
 _OPENED_LEVELS = 3
-"""Objects may link to one another in circles, so only so many levels of them are opened."""
+"""How many levels of objects are described in full. It is limited, since they may form cycles."""
 _DEEPEST = 2 * MAX_NESTING + 100
-"""No syntax tree is deeper, with the lists between its nodes."""
+"""The greatest depth of a syntax tree, counting the lists between its nodes."""
 PLAIN = int | float | str | bytes | complex | Fraction | range | np.generic | None
 _ALWAYS_OPENED: Any = PLAIN | np.ndarray | enum.Enum | dict | list | tuple | set | frozenset
 
@@ -29,7 +29,7 @@ class Unread(NamedTuple):
 
 
 class Rest(Protocol):
-    """Adds to a description what that would leave out."""
+    """Adds to the text of `describe` whatever that alone would leave out."""
 
     def stand_in(self, value: Any) -> Any:
         """What to describe in place of `value`."""

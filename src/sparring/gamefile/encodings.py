@@ -41,10 +41,10 @@ class BoardView:
     the board as the first seat would."""
     lows: tuple[int, ...]
     highs: tuple[int, ...]
-    """A cell's byte is its value, clamped to these, modulo the number of values between them."""
+    """A cell's byte is its value, clamped to `lows` and `highs`, modulo the size of that range."""
     squares: tuple[int, ...] = ()
     counted: int = 0
-    """For each byte from 1 to this, the number of `squares` that have it follows, up to 255."""
+    """The number of kinds of piece. Each gets a byte that counts its `squares`, up to 255."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -91,7 +91,7 @@ def _seen_range(low: int, high: int, turn: Symmetry) -> tuple[int, int]:
 
 
 def _by_byte(low: int, high: int) -> Ints:
-    """A column of the values. An empty cell is byte 0, which costs a model nothing."""
+    """A cell's value for each byte, as a column. Empty is byte 0, which costs a model nothing."""
     return np.array([*range(high + 1), *range(low, 0)])[:, None]
 
 

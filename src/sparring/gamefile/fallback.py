@@ -8,11 +8,11 @@ from sparring.gamefile.faults import Obstacle
 
 _MEASURED_SECONDS = 0.05
 _SLOWDOWN = "50 to 1,000"
-"""From `python -m benchmarks drafts`, which plays the same files both ways."""
+"""Measured by `python -m benchmarks drafts`, which plays the same files compiled and as Python."""
 
 
 def give_notice(name: str, obstacle: Obstacle, unit: str, work: Callable[[], int]) -> None:
-    """Say what is in the way, and what it costs. `work` plays a few `unit`, and counts them."""
+    """Warn of `obstacle` and its cost in speed. `work` plays a few `unit`, and returns how many."""
     done, started = 0, time.thread_time()
     while (spent := time.thread_time() - started) < _MEASURED_SECONDS:
         done += work()

@@ -30,7 +30,7 @@ FEATURES = "features"
 MAX_FEATURES = 256
 _AMOUNTS = np.arange(256).astype(np.int8)[:, None]
 _INPUTS = np.hstack([np.tanh(_AMOUNTS / 4), _AMOUNTS / 32])
-"""By a feature's byte. One input tells small values apart, and the other large ones."""
+"""Two inputs for each value of a feature's byte: one tells small values apart, one large ones."""
 
 
 class _Features:

@@ -49,7 +49,7 @@ class FileGame(Game):
     def compile_rules(self) -> Rules:
         rules, self._how = compile_or_interpret(self.name, self.declared)
         if self.warns_of_omissions:
-            self.rules = rules  # which it plays by
+            self.rules = rules  # the next call plays games, and so needs them
             warn_of_omissions(self, self.declared)
         return rules
 
@@ -70,7 +70,7 @@ class FileGame(Game):
         return self._how if isinstance(self._how, FormComparison) else None
 
     def encoding(self, name: str | None = None) -> Encoding:
-        """Besides `encodings`, `turned` and `features`, which are made when they are asked for."""
+        """One of `encodings`, or one that is made on request: `turned`, `pieces` or `features`."""
         return self.structure.encoding(name) if isinstance(name, str) else super().encoding(name)
 
     def richest_encoding(self) -> Encoding:

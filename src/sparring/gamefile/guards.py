@@ -27,7 +27,7 @@ from sparring.gamefile.helper_modules import LIBRARIES
 from sparring.gamefile.nesting import deep_stack
 
 MAX_SECONDS = 5.0
-"""Of CPU time, for one call of a rule."""
+"""The CPU time that one call of a rule may take."""
 _FRAMES = 3000
 _WHOLE = int, np.integer
 _get, _set = np.ndarray.__getitem__, np.ndarray.__setitem__
@@ -54,7 +54,7 @@ class Notes:
 
 class _PerThread(threading.local):
     notes = Notes()
-    """Outside a call of a rule, nobody reads them."""
+    """The notes of the current call of a rule. Outside a call, nothing reads them."""
 
 
 _thread = _PerThread()
@@ -153,7 +153,7 @@ def checked(board: Any) -> CheckedBoard:
 
 
 _deadlines: dict[int, list[tuple[float, float]]] = {}
-"""By thread: when its calls are over time, by the process's CPU time and by the clock."""
+"""For each thread, the deadlines of its calls: in process CPU time, and on the wall clock."""
 _turn = threading.RLock()
 
 
@@ -167,7 +167,7 @@ def _end_long_calls() -> None:
 
 @contextlib.contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raise a `GameFault` in the code within, wherever that has got to."""
+    """Interrupt the enclosed code with a `GameFault` once it has run for `seconds`."""
     ticker.start()
     outer = _deadlines.get(thread := threading.get_ident(), [])
     deadline = time.process_time() + seconds, time.monotonic() + seconds
@@ -191,7 +191,7 @@ def _note_division(kind: str, flags: int) -> None:
 
 @contextlib.contextmanager
 def guarding(allowed: range) -> Iterator[Notes]:
-    """For one call of a rule. Threads take turns, as they must in Python anyway."""
+    """Guard one call of a rule. Threads take turns, as they must in Python anyway."""
     _thread.notes = notes = Notes(allowed)
     with (
         _turn,

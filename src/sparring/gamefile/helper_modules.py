@@ -1,4 +1,4 @@
-"""The modules beside a game file. They are its own, whatever else has been given their names."""
+"""The modules beside a game file. For that file they take priority over others of the same name."""
 
 import ast
 import builtins
@@ -34,13 +34,13 @@ class _Loader(SourceFileLoader):
 
 
 class HelperModules:
-    """Those beside the file at `path`, each run once for each time that the file is."""
+    """The modules beside the file at `path`. Each is run afresh whenever that file is."""
 
     def __init__(self, path: Path) -> None:
         self.folder, self._stem = path.resolve().parent, path.stem
         self.loaded: dict[str, ModuleType] = {}
         self.builtins = {**vars(builtins), "__import__": self._import}
-        """As a module's `__builtins__`, it makes the imports within its functions find them."""
+        """The `__builtins__` of the game's modules, so that imports in functions find helpers."""
         self._owned = dict.fromkeys([*LIBRARIES, "sparring", "__main__"], False)
         self._imports: dict[Any, ModuleType] = {}
         self._is_visible = False
@@ -81,7 +81,7 @@ class HelperModules:
 
     @contextlib.contextmanager
     def visible(self) -> Iterator[None]:
-        """Meanwhile they stand in `sys.modules`, where `dataclasses` and `pickle` look for them."""
+        """Put the helpers in `sys.modules` for a while, where `dataclasses` and `pickle` look."""
         with _LOCK:
             if self._is_visible:
                 yield

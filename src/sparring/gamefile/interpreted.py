@@ -37,7 +37,7 @@ class Call:
     name: str
     describe: Callable[[], str]
     allowed: range = range(0)
-    """The values of a cell."""
+    """The values that a cell may hold."""
 
     def placed(self, fault: GameFault) -> GameFault:
         return GameFault(f"{fault}\n{self.describe()}")
@@ -152,7 +152,7 @@ class InterpretedRules:
         return list(zip(moves, self._play_each(position, roll, moves), strict=True))
 
     def moves(self, position: Position, roll: int) -> list[tuple[Any, Position]]:
-        """Of `every_move`, the first to each distinct result."""
+        """As `every_move`, but with only the first move that leads to each distinct result."""
         results: dict[bytes, tuple[Any, Position]] = {}
         for move, child in self.every_move(position, roll):
             results.setdefault(child.tobytes(), (move, child))

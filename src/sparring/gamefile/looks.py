@@ -39,7 +39,7 @@ class Looks:
         self.pieces = self._constant("PIECES", self._pieces, '{1: "♙", -1: "♟"}') or {}
         """The text that stands for each value."""
         self.labels = self._constant("LABELS", self._labels, f'{{{last}: "in hand"}}') or {}
-        """The caption of each counter. One with none is hidden."""
+        """The caption of each counter. An empty caption hides it."""
         self.sides = self._constant("SIDES", self._sides, '("Goats", "Tigers")')
         self._move_cells, self._takes_roll = None, False
         if declared.declares("move_cells"):
@@ -58,7 +58,7 @@ class Looks:
         return bool(self.pieces or self.labels or self.has_clicks)
 
     def _constant(self, name: str, read: Callable[[Any], T], example: str) -> T | None:
-        """In another form the name may be the author's own, as in `SIDES = 6` for a die."""
+        """Read the constant `name`. A value of another form may be unrelated, like `SIDES = 6`."""
         if (given := self._file.names.get(name)) is None:
             return None
         try:

@@ -1,6 +1,6 @@
 """A file's compiled rules as kernels, with Python behind them.
 
-Python answers each call that compiled code fails on, or words its fault. It also repeats a sample
+Python answers each call that compiled code fails on, or reports the fault. It also repeats a sample
 of the calls that succeed, and a difference stops the command.
 """
 
@@ -31,7 +31,7 @@ from sparring.kernel.interrupt import check_interrupt
 from sparring.kernel.types import numba_type
 
 SAMPLED_SHARE = 0.01
-"""Of the process's CPU time."""
+"""The share of the process's CPU time that goes to comparing compiled rules with Python."""
 _MOST_SKIPPED = 2000
 _living = weakref.WeakValueDictionary[int, "NativeRules"]()
 _chance = random.Random()
@@ -62,7 +62,7 @@ class _Kernel:
         self._call = ctypes.PYFUNCTYPE(*words)(self._address)
 
     def attempt(self, given: int, number: int, output: int) -> int:
-        """One call without Python, on these addresses. A count, or else a failure's number."""
+        """Call without Python, on these addresses. Returns a count, or a negative failure code."""
         result, addresses = ctypes.c_int64(), iter([given, output])
         words = [ctypes.addressof(result), 0]
         for kind in self._signature.args:
@@ -92,10 +92,10 @@ class _Kernel:
 
 
 class NativeRules:
-    """Raises an `Obstacle` if they cannot be compiled."""
+    """A file's compiled rules. Making one raises an `Obstacle` if they cannot be compiled."""
 
     next_sample = 0.0
-    """By the process's CPU time, for all files together."""
+    """The process's CPU time at which the next comparison is due. All files share it."""
 
     def __init__(self, file: GameFile, rules: dict[str, Rule], facts: Facts, given: Any) -> None:
         """`given` is an array of the kind that the entries take, such as a position."""
@@ -150,7 +150,7 @@ class NativeRules:
 
     def _note_repeat(self, reason: Reason) -> None:
         self.repeats += 1
-        if reason.cause == CHANGES_A_CONSTANT:  # of which the machine code holds the old value
+        if reason.cause == CHANGES_A_CONSTANT:  # the machine code still holds its old value
             self._is_stale, self.code.countdown.value = True, -1
         if self.repeats == 1 or self._is_stale:
             calls = "all calls" if self._is_stale else "such calls"
@@ -159,7 +159,7 @@ class NativeRules:
             warn(str(fault_at(reason.path, reason.line, cause, reason.function)))
 
     def sample(self, given: Any) -> None:
-        """Compare the two forms, and put off the next sample by so much that the share holds."""
+        """Compare the two forms, and delay the next sample enough to keep to `SAMPLED_SHARE`."""
         started, NativeRules.next_sample = time.thread_time(), math.inf
         try:
             with printing(is_silent=True):
@@ -171,7 +171,7 @@ class NativeRules:
 
 @ticker.on_each_tick
 def _ask_for_a_sample() -> None:
-    """It is not the very next call, which would mostly be the first of a game or of a search."""
+    """Sample a random later call: the very next would mostly be the first of a game or search."""
     if time.process_time() >= NativeRules.next_sample:
         for rules in _living.valuerefs():
             if (alive := rules()) and not alive.code.countdown.value:

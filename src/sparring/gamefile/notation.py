@@ -20,7 +20,7 @@ from sparring.kernel.types import Indices, Position, Positions
 _COMPARED_PLIES = 40
 _BOARDS_AT_ONCE = 1024
 _NO_NAME = str(None)
-"""What comes of a `move_name` that returns nothing."""
+"""The name that results when `move_name` returns nothing."""
 
 
 def _usual_name(*arguments: Any) -> str:
@@ -70,7 +70,7 @@ class ListedNames:
     The rules give their children in the order of that list, less those that repeat an earlier one.
     So a name costs one call of `moves`, and one of `move_name` for each move up to its own, since
     an earlier one may have the same. Where that cannot tell, as when `moves` returns a set or
-    either function fails, the game's plain way answers, and words any fault.
+    either function fails, the slower methods of `Game` answer, and report any fault.
     """
 
     def __init__(self, game: Game, declared: Declarations) -> None:
@@ -102,7 +102,7 @@ class ListedNames:
         return list(firsts.values())
 
     def _names(self, board: Any, position: Position, roll: int, count: int) -> Iterator[str]:
-        """Those of the `count` children, each made when it is asked for; or none, if in doubt."""
+        """The names of the `count` children, made lazily; none if they may not match the moves."""
         player = -1 if position.item(-1) else 1
         turn = (board, player, roll) if self._has_dice else (board, player)
         moves = self._moves(*turn) if self._keeps_order else ()

@@ -1,4 +1,4 @@
-"""What makes a file no game of two players who see the board, though each of its rules works."""
+"""Finds flaws that no single rule shows: a stuck game, a player with no turn, a hidden board."""
 
 import contextlib
 from collections.abc import Iterator
@@ -16,8 +16,10 @@ ALONE = (
     "player -1 never gets a turn in random play, so a score says nothing about a second player. "
     "play gives the turn to the player that it returns, or to the opponent if it returns nothing"
 )
-_TURNS, _INTERPRETED_MOVES = 400, 1500
-"""How much play is sampled before any command, which takes some hundredths of a second."""
+_TURNS = 400
+"""The turns that are sampled before any command. They take some hundredths of a second."""
+_INTERPRETED_MOVES = 1500
+"""A further limit on that sample, in moves listed, for rules that run as Python."""
 
 
 def _is_pass(turn: Turn) -> bool:
@@ -51,7 +53,7 @@ def _sample(game: Game, effort: int = 1) -> Iterator[Turn]:
 
 
 def turns_alone(game: Game) -> int:
-    """The longest of many random games, if player -1 is never to move in them; otherwise 0."""
+    """The plies of the longest of many random games, if player -1 never moves in them; else 0."""
     plies, longest = 0, 0
     for turn in _sample(game, effort=10):
         if not len(turn.children):
@@ -72,10 +74,10 @@ def ignored_names(declared: Declarations) -> list[str]:
 
 
 def warn_of_omissions(game: Game, declared: Declarations) -> None:
-    """A quick look, since a score in such a game means little. `check` looks harder."""
+    """Warn of these flaws, which make a score mean little. `check` looks for them harder."""
     for note in ignored_names(declared):
         warn(f"{game.name}: {note}")
-    with contextlib.suppress(GameFault):  # it is worded when real play meets it
+    with contextlib.suppress(GameFault):  # it is reported when real play meets it
         turns = list(_sample(game))
         # With MAX_PLIES the author may mean such games to be drawn.
         passes = {turn.position.tobytes(): turn.position for turn in turns if _is_pass(turn)}

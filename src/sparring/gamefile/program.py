@@ -49,7 +49,7 @@ class Program:
         self.units: list[Unit] = []
         """Each function after those that it calls, as far as recursion allows."""
         self.methods: dict[tuple[type, str], Unit] = {}
-        """Those that the rules may call, by the class that defines them and their name."""
+        """The methods that the rules may call, by the class that defines them and their name."""
         self.classes: list[type] = []
         """The author's classes whose objects the rules may meet."""
         self._class_constants: dict[str, Any] = {}
@@ -63,7 +63,7 @@ class Program:
             self.entries[name] = unit
         self._has_objects = self._gather_objects()
         self.former_version = self.digest(facts, DIGITS, self._has_objects)[:12]
-        """What earlier releases stored, which left out the `Remainder` and data files."""
+        """A version that stored files may hold too. It omits the `Remainder` and data files."""
 
         members: dict[type, list[str]] = {kind: [] for kind in self.classes if self._has_objects}
         for kind, names in members.items():
@@ -97,7 +97,7 @@ class Program:
             cache.cache_clear()
         for function in rest.units:
             if not function.__code__.co_argcount:
-                # A failure is a fault only if play meets it, and is worded then.
+                # A failure is a fault only if play meets it, and is reported then.
                 with contextlib.suppress(GameFault), self.file.running():
                     function()
         files.add_named(rest.file_names())

@@ -1,7 +1,7 @@
 """What the rules read beyond the functions and plain constants that `Program` gathers.
 
-Stored runs hold digests of those alone. Where they are all that there is, this adds nothing, and so
-a version is the same as in earlier releases.
+A stored run may hold a digest of those alone, `Program.former_version`. Where the rules read
+nothing else this must add no text, so that the two versions are equal.
 """
 
 import ast
@@ -36,7 +36,7 @@ _UNSEEN = {"globals()", "eval()", "exec()", "__import__()", "input()"}
 _UNSEEN |= {"environ", "getenv", "import_module", "listdir", "iterdir", "glob", "argv"}
 _PYTHON = str(Path(os.__file__).parent)
 _INERT = ("logging", "_thread", "threading", "typing", "_abc", "abc")
-"""Modules whose objects decide nothing."""
+"""Modules whose objects cannot affect play."""
 _CONTAINERS: Any = dict | list | tuple | set | frozenset
 _BARE = {int, float, str, bool, type(None), dict, list, tuple, set, frozenset, np.ndarray}
 _FIELDS = {
@@ -96,7 +96,7 @@ def unit_parts(unit: Unit, helpers: Mapping[str, Any]) -> list[Any]:
 
 
 class Remainder:
-    """A `Rest`. It numbers each object that has more to it, and describes those in turn."""
+    """A `Rest`. It numbers each object whose description is incomplete, and appends the rest."""
 
     def __init__(
         self,
@@ -111,7 +111,7 @@ class Remainder:
         self.gaps: set[str] = set()
         """What cannot be digested."""
         self.strings: set[str] = set()
-        """Those that the constants hold."""
+        """The strings that the constants hold."""
         self.words = set[str]().union(*map(words_in, gathered.values()))
         path = Path(file.path)
         self._paths = {file.path, str(path.absolute()), str(path.resolve())}
@@ -134,7 +134,7 @@ class Remainder:
         return text
 
     def file_names(self) -> set[str]:
-        """Strings that may name a data file. None, if the rules write one: it may be a log."""
+        """Strings that may name a data file. Empty if the rules write one: it may be a log."""
         if any(map(_WRITING.fullmatch, self.words)):
             return set()
         nodes = (node for unit in self.units.values() for node in ast.walk(unit.tree))
@@ -142,7 +142,7 @@ class Remainder:
         return self.strings | {value for value in values if isinstance(value, str)}
 
     def stand_in(self, value: Any) -> Any:
-        """A path is given from the game's folder, since a game is the same wherever it lies."""
+        """Make a path relative to the game's folder, since a game is the same wherever it lies."""
         if not isinstance(value, PurePath) and not (self._reads_files and type(value) is str):
             return value
         text = str(value)
@@ -167,7 +167,7 @@ class Remainder:
         return self._references[key][1]
 
     def _which(self, function: FunctionType) -> str:
-        """Nothing, if its name and its turn tell it from others, as in a plain table of lambdas."""
+        """A tag that tells `function` from others of its name; empty if their order does that."""
         alike = [each for each in self._gathered if each.__name__ == function.__name__]
         last = self._last_named.get(function.__name__)
         self._last_named[function.__name__] = function
@@ -191,7 +191,7 @@ class Remainder:
         return {name: held[name] for name in sorted(held) if self._is_read(name)}
 
     def _is_own(self, value: Any) -> bool:
-        """Of a module, class or function. An installed package answers for its own code."""
+        """Whether a module, class or function is the author's, and not an installed package's."""
         name = value.__name__ if isinstance(value, ModuleType) else value.__module__
         if name == self._file.names["__name__"] or name in self._file.helpers.loaded:
             return True
@@ -257,7 +257,7 @@ class Remainder:
         return [unit_parts(self.units[function], {}), self._attributes(function)]
 
     def _of_class(self, kind: type, is_met: bool) -> list[Any]:
-        """It `is_met` if the rules can use the class itself, and not only objects of it."""
+        """What a class's description lacks. `is_met` means that the rules use the class itself."""
         if not self._is_own(kind):
             return []
         is_plain = issubclass(kind, tuple | enum.Enum)

@@ -100,7 +100,7 @@ class GameFile:
         return GameFile, self._recipe
 
     def text_with_parameters(self) -> str:
-        """A file that needs no parameters to be this game. Setting any loses the comments."""
+        """The file's text with any given parameters written in, which loses its comments."""
         _, given, text = self._recipe
         if not given:
             return text

@@ -54,14 +54,14 @@ class FoundStructure:
     symmetries: tuple[str, ...]
     """The flips and turns of the board under which the rules are the same."""
     seat_swap: str | None
-    """One that shows a position to the other player as their own, if there is one."""
+    """A symmetry that shows a position to the other player as their own, if there is one."""
     near_symmetries: tuple[str, ...]
-    """Further ones, which hold in nearly every position: enough to learn from."""
+    """Further symmetries, which hold in nearly every position: enough to learn from."""
     counters: int
     """The number of cells that hold a number, and not a piece."""
     unused_cells: int
     encoding: str
-    """The one that automatic training uses."""
+    """The encoding that automatic training uses."""
     features: int
     patterns: tuple[str, ...]
     """The sets for n-tuple models."""
@@ -79,7 +79,7 @@ class Structure:
 
     @cached_property
     def _declared(self) -> list[Symmetry]:
-        """Each image of a board of numbered cells shows where the cells go."""
+        """The symmetries that the file declares, found by applying them to numbered cells."""
         if not self._declares("symmetries"):
             return []
         function, cells = self._file.function("symmetries", "board, player"), self._layout.n_cells
@@ -111,7 +111,7 @@ class Structure:
 
     @cached_property
     def symmetries(self) -> list[Symmetry]:
-        """All that hold, the identity first."""
+        """All the symmetries that hold, the identity first."""
         game = self._game
         for number, each in enumerate(self._declared, 1):
             if breach := first_breach(game, each, self._sample):
@@ -138,7 +138,7 @@ class Structure:
 
     @cached_property
     def nearly_alike(self) -> list[Symmetry]:
-        """`keeping_seats`, and those that hold in nearly every position. They prove nothing."""
+        """`keeping_seats`, and symmetries that hold in nearly every position. For learning only."""
         exact = filter(None, (on_squares(each, self.roles) for each in self.keeping_seats[1:]))
         known = {each.effect for each in exact}
         tried = self._on_squares(self.roles, swaps_seats=False)
@@ -151,7 +151,7 @@ class Structure:
 
     @cached_property
     def keeping_seats(self) -> list[Symmetry]:
-        """Those that only move cells, and so can share a pattern's weights."""
+        """The symmetries that only move cells, and so can share a pattern's weights."""
         return [each for each in self.symmetries if not each.swaps_seats and not each.negates]
 
     @cached_property
@@ -163,7 +163,7 @@ class Structure:
         return np.frombuffer(found, np.int64).reshape(-1, self._layout.width)
 
     def _turned_name(self, turn: Symmetry) -> str:
-        """It must mean the same when a stored model is opened, with nothing sampled."""
+        """The encoding's name. It must identify `turn` in a stored model, without sampling play."""
         is_usual = turn in candidates(self._layout.shape)
         return f"{TURNED}:{turn.name if is_usual else turn.digest}"
 
@@ -187,7 +187,7 @@ class Structure:
         )
 
     def _board_encoding(self, name: str) -> Encoding | None:
-        """`TURN`, or `TURN+pieces:ROLES`. `pieces` alone picks both."""
+        """The encoding named `TURN` or `TURN+pieces:ROLES`. A bare `pieces` picks both parts."""
         layout, check = self._layout, self._game.check_positions
         name = f"{self._best_turn}+{PIECES}:{self.roles}" if name == PIECES else name
         board, has_roles, text = name.partition(f"+{PIECES}:")
@@ -245,7 +245,7 @@ class Structure:
 
     @cached_property
     def used_cells(self) -> Mask:
-        """Those that play ever changes, unlike the light squares of checkers."""
+        """The cells that play ever changes, unlike the light squares of checkers."""
         used = self._sample.changing[: self._layout.n_cells]
         for each in self.symmetries:
             used = used | used[list(each.sources)]

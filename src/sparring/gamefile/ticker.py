@@ -22,7 +22,7 @@ def _tick() -> None:
 
 
 def start() -> None:
-    """Unless it runs already. It does not, after a fork."""
+    """Start the thread unless it is running. A forked process needs a new one."""
     global _thread
     with _lock:
         if not _thread.is_alive():

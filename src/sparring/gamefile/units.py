@@ -27,7 +27,7 @@ _NO_CHANCE = (
 
 
 def _statements(text: str, at: ast.AST) -> list[Any]:
-    """Those of `text`, on the line of `at`."""
+    """The statements of `text`, placed on the line of `at`."""
     tree = ast.parse(text)
     for node in ast.walk(tree):
         ast.copy_location(node, at)
@@ -100,7 +100,7 @@ def definition(function: FunctionType, module: ast.Module) -> ast.FunctionDef | 
     for node in ast.walk(module):
         if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
             if code.co_name == "<lambda>" and is_body_of(node, code):
-                found += _statements("def _sp_lambda(): return", node)  # a name that versions hold
+                found += _statements("def _sp_lambda(): return", node)  # versions hash this name
                 found[-1].args, found[-1].body[0].value = node.args, node.body  # type: ignore[attr-defined]
         elif isinstance(node, ast.FunctionDef) and node.name == code.co_name:
             first = node.decorator_list[0] if node.decorator_list else node

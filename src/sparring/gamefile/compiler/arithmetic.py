@@ -44,7 +44,7 @@ NOT_A_NUMBER = "a result is not a number (NaN)"
 
 @functools.cache
 def result_classes(operation: Operation, *operands: frozenset[Any]) -> frozenset[type] | None:
-    """None if the result may be an error, or may be of several kinds."""
+    """The classes that the result may have. None if it may be an error, or of several kinds."""
     found = set()
     for classes in itertools.product(*operands):
         samples = [int.__new__(c, 1) if issubclass(c, enum.Enum) else c(1) for c in classes]
@@ -79,7 +79,7 @@ class Arithmetic(Flow):
         return Value(kind, value.words)
 
     def within(self, value: Value, low: int, high: int, cause: str = "") -> Value:
-        """The whole number `value`, checked."""
+        """The whole number `value`, with a check that fails the call outside `low` to `high`."""
         kind = value.type
         if kind.low > high or kind.high < low:
             self.fail(cause)

@@ -46,10 +46,10 @@ from sparring.gamefile.compiler.types import (
 
 _MAX_INLINED = 60
 _FREE_ROUNDS = 1024
-"""A range that cannot be longer is not counted among a call's rounds."""
+"""A loop over a range of at most this length spends no fuel (see `Flow.spend`)."""
 _BY_NAME = {"start", "r", "sep", "n"}
 _BY_NAME |= {"axis", "dtype", "k", "offset", "shape", "fill_value", "shift"}
-"""The plain parameters of the runtime whose originals can be given by name too."""
+"""The runtime's positional parameters that Python's or NumPy's originals also take by name."""
 _ITERATORS = {GeneratorType, Suspended}
 _CACHE = type(functools.cache(len))
 _PROLOGUE = [
@@ -70,7 +70,7 @@ def _is_runtime(function: FunctionType) -> bool:
 class Function(NamedTuple):
     scope: Scope
     host: Any
-    """The function of Python's that has its globals: itself, or the one around it."""
+    """The Python function that supplies its globals: itself, or the one around it."""
 
     @property
     def is_runtime(self) -> bool:
@@ -322,7 +322,7 @@ class Calls(Objects):
         self.blocks, self.block, self.variables = outer
 
     def _routine(self, frame: Frame, given: Value, key: Hashable, instance: Instance) -> str:
-        """It returns whether it has failed, and else writes the words of its result."""
+        """Emit a plain function, which returns whether it failed, and else writes its result."""
         instance.result = self._results.get(key)
         with contextlib.suppress(Unreachable):
             value = self._run_body(frame, given.items)
@@ -454,5 +454,5 @@ class Calls(Objects):
 
 @functools.cache
 def _members(items: Any) -> tuple[Any, ...]:
-    """Always the same object, since a constant is known by its identity."""
+    """The items as a tuple, cached because the compiler knows a constant by its identity."""
     return tuple(items)

@@ -37,7 +37,7 @@ def member(cls: type, name: str, default: Any = None) -> Any:
 
 @functools.cache
 def special_methods(cls: type) -> list[str]:
-    """Those that the author has given the class, and that may change what an operation does."""
+    """The special methods that the author has given `cls` and that may change an operation."""
     has_generated = dataclasses.is_dataclass(cls) or issubclass(cls, tuple | enum.Enum)
     members = [item for base in cls.__mro__ if not is_library(base) for item in vars(base).items()]
     found = []

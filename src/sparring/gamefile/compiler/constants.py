@@ -118,7 +118,7 @@ def _table_fields(table: Any) -> dict[str, Any]:
 
 
 def _fields(value: Any) -> dict[str, Any] | None:
-    """Those of an object that lies in memory, or None."""
+    """The fields of an object that lies in memory, or None for any other value."""
     cls: Any = type(value)
     if cls in (list, collections.deque, str, tuple) and not getattr(value, "maxlen", None):
         items = _Memory([_Size(ord(letter)) for letter in value] if cls is str else list(value))
@@ -133,7 +133,7 @@ def _fields(value: Any) -> dict[str, Any] | None:
 
 
 def _items(value: Any) -> tuple[Any, ...] | None:
-    """Those of a record, or None."""
+    """The items of a value that is compiled as a `Record`, or None for any other."""
     cls: Any = type(value)
     if cls is tuple or (isinstance(value, tuple) and not obstacle_in(cls)):
         return tuple(value) if cls is not tuple or len(value) <= _LONGEST_RECORD else None
@@ -157,11 +157,11 @@ class Constants(Memory):
     def __init__(self) -> None:
         super().__init__()
         self._known: dict[int, tuple[Any, Type, Any]] = {}
-        """By identity: the object, which is so kept alive, its type, and its items or fields."""
+        """By `id`: the object (held to keep it alive), its type, and its items or fields."""
         self._strings: dict[str, str] = {}
         self._stored_tuples: dict[int, tuple[Any, Pointer]] = {}
         self.globals: dict[tuple[int, Site], tuple[str, Any, Pointer]] = {}
-        """Those that this pass has asked for: a name, the object and its type."""
+        """The constants in memory that this pass uses: an LLVM name, the object and its type."""
 
     def constant(self, value: Any) -> Value:
         """An object that cannot be compiled is `Static`, and is refused where it is used."""

@@ -46,7 +46,7 @@ def _folded(node: ast.expr) -> Any:
 
 @functools.cache
 def _literal_items(node: Any) -> tuple[Any, ...] | None:
-    """The items of a display, if they are all written out. It is always the same tuple."""
+    """The items of a list, tuple or set of literals, or None. It is always the same tuple."""
     items = _folded(ast.copy_location(ast.Tuple(node.elts, ast.Load()), node))
     return None if items is UNKNOWN else items
 
@@ -64,7 +64,7 @@ class Expressions(Calls):
             self.place = Reason(function.scope.path, node.lineno, function.scope.name, "")
 
     def fresh(self, node: ast.expr) -> Value:
-        """For a value that is used once, at once. It may be a generator to be inlined."""
+        """Evaluate `node` for a single, immediate use. The result may be a generator to inline."""
         if not (visit := getattr(self, f"_{type(node).__name__}", None)):
             self.at(node)
             self.refuse(f"`{ast.unparse(node)[:40]}` is not compiled where it stands")
@@ -76,7 +76,7 @@ class Expressions(Calls):
         return found if self.frame.function.is_runtime else self.kept(found)
 
     def iterable(self, node: ast.expr) -> Value:
-        """For a value that is only looped over, and so need not be made anew."""
+        """Evaluate `node` only to loop over it, so that a literal need not be built anew."""
         if isinstance(node, ast.List):
             return self._Tuple(node)
         if isinstance(node, ast.Set) and (folded := self._folded_set(node)):
@@ -117,7 +117,7 @@ class Expressions(Calls):
             self.store(self._cell(name), "value", value)
 
     def _cell(self, name: str) -> Value:
-        """Its type may still cover what an early pass held there, before it had a cell."""
+        """The cell of `name`. Its type may still include a plain value from an early pass."""
         return self.dispatch(
             self.variable(name), lambda each: each if each.type.cls is Cell else self.fail()
         )
@@ -143,7 +143,7 @@ class Expressions(Calls):
         return None
 
     def container(self, node: ast.expr) -> Value:
-        """What is indexed. `board.flat` is an iterator anywhere else."""
+        """Evaluate `node` in order to index it. Anywhere else, `board.flat` is an iterator."""
         if isinstance(node, ast.Attribute) and node.attr == "flat":
             owner = self.value(node.value)
             self.at(node)
@@ -228,7 +228,7 @@ class Expressions(Calls):
         return self.land(end)
 
     def condition(self, node: ast.expr, yes: Merge, no: Merge) -> NoReturn:
-        """Branch on `node`. Each way, the variable that it tests keeps the types that go there."""
+        """Branch on `node`. In each branch, the tested variable's type is narrowed to fit."""
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
             self.condition(node.operand, no, yes)
         if isinstance(node, ast.BoolOp):
@@ -305,7 +305,7 @@ class Expressions(Calls):
         return self._add_items(made, node.elts[len(items) :], "append", "extend")
 
     def _folded_set(self, node: ast.Set) -> frozenset[Any] | None:
-        """The constant that Python makes of a set that is written out. Its order may be another."""
+        """CPython's constant for a set of literals, whose order may differ from a built set's."""
         if (items := _literal_items(node)) is None:
             return None
         codes, wanted = code_within(self.frame.function.host.__code__), {*map(repr, {*items})}
@@ -328,7 +328,7 @@ class Expressions(Calls):
         return made
 
     def closure(self, node: Any) -> Value:
-        """It holds what it captures, and then its defaults."""
+        """An inner function, as a record of what it captures and then its defaults."""
         scope = self.frame.function.scope.inner[node]
         evaluate = self.iterable if scope.is_comprehension else self.value
         outside = [*map(evaluate, scope.evaluated_outside)]

@@ -26,7 +26,7 @@ class _Pickler(pickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, 5)
         self.names: set[str] = set()
-        """All that the functions so far mention."""
+        """The global and attribute names that the pickled functions mention."""
         self.modules: list[ModuleType] = []
 
     def persistent_id(self, value: Any) -> Any:
@@ -43,7 +43,7 @@ class _Pickler(pickle.Pickler):
         if any(dis.opmap["IMPORT_NAME"] in code.co_code[::2] for code in codes):
             raise pickle.PicklingError("what it imports is not known until it runs")
         return (
-            marshal.dumps(function.__code__, 2),  # which sorts its sets, so they follow
+            marshal.dumps(function.__code__, 2),  # this sorts sets, so their order comes next
             [each for code in codes for each in code.co_consts if type(each) is frozenset],
             [function.__globals__.get(name, ...) for name in names],
             [cell.cell_contents for cell in function.__closure__ or ()],
@@ -81,7 +81,7 @@ class _Pickler(pickle.Pickler):
 
 
 def fingerprint(roots: Any) -> str | None:
-    """None if they hold something that cannot be digested, and so cannot be cached."""
+    """The digest of `roots`, or None if they hold something that cannot be digested."""
     pickler, done = _Pickler(file := io.BytesIO()), set()
     try:
         pickler.dump(roots)

@@ -24,7 +24,7 @@ UNKNOWN: Any = object()
 MAX_DEPTH = 500
 _TOO_DEEP = f"recursion goes over {MAX_DEPTH} calls deep"
 _MAX_INSTRUCTIONS = 1_500_000
-"""Over all passes. It ends the compiling of code that multiplies as it is inlined."""
+"""The limit over all passes together. It stops code that multiplies as it is inlined."""
 
 
 class Value(NamedTuple):
@@ -112,9 +112,9 @@ class Flow(Inference):
         self.spot: Hashable = None
         """Tells the operation that is being emitted from all others, in every pass."""
         self.reasons: dict[Reason, int] = {}
-        """Each has the number that a failed call reports."""
+        """For each reason, the number that a failed call reports."""
         self.obstacles: list[Reason] = []
-        """What is valid Python, for all we know, but is not compiled."""
+        """The code that may be valid Python, but that is not compiled."""
         self.declarations: set[str] = set()
         self._carried: dict[Hashable, dict[Hashable, Type]] = {}
         self._numbers = itertools.count()
@@ -149,7 +149,7 @@ class Flow(Inference):
         return "\n".join(f"{block.label}:\n" + "\n".join(block.lines) for block in self.blocks)
 
     def _way_out(self, cause: str) -> str:
-        """Without a `cause`, Python is expected to raise an exception here."""
+        """The label that fails the call. Without a `cause`, Python is expected to raise here."""
         if not cause:
             return "%fail"
         count = self.reasons.setdefault(self.place._replace(cause=cause), len(self.reasons) + 1)
@@ -168,7 +168,7 @@ class Flow(Inference):
         raise Unreachable
 
     def refuse(self, cause: str) -> NoReturn:
-        """If this still happens in the last pass, the file is not compiled."""
+        """Note an obstacle. If the last pass still meets it, the file is not compiled."""
         self.obstacles.append(self.place._replace(cause=cause))
         self.fail(cause)
 
@@ -361,7 +361,7 @@ class Flow(Inference):
         return Value(BOOL, (self.emit(f"xor i1 {truth.operand}, 1"),))
 
     def spend(self, rounds: Value) -> None:
-        """Count rounds of loops, so that an endless one ends. Python then gets its chance."""
+        """Charge loop iterations to the call's fuel, so that an endless loop is left to Python."""
         left = self.emit("load i64, ptr %fuel, !tbaa !2")
         left = self.emit(f"sub i64 {left}, {rounds.operand}")
         self.do(f"store i64 {left}, ptr %fuel, !tbaa !2")

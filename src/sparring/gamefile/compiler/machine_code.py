@@ -108,9 +108,9 @@ end:
 def _kernel(name: str, rule: int, axes: tuple[int, ...]) -> str:
     """The entry with Numba's calling convention, for arguments with these numbers of `axes`.
 
-    The first is what is given, and the last is the output. If the first has two, each of its rows
-    gets a call with an arena of its own, and the counts are summed. Without a pointer for an
-    exception, it is a bare attempt: Python is not asked, and a failure's number is the result.
+    The first argument is the input, and the last is the output. If the input has two axes, each of
+    its rows gets a call with an arena of its own, and the counts are summed. Without a pointer for
+    an exception, it is a bare attempt: Python is not asked, and a failure's number is the result.
     """
     parameters = []
     for place, count in enumerate(axes):
@@ -256,14 +256,14 @@ class MachineCode:
         )
         listed, _, code = payload.partition(b"\n")
         self.reasons = [Reason(*reason) for reason in json.loads(listed)]
-        """A failed attempt gives -1 if Python will raise, and else -2 less its index here."""
+        """A failed attempt gives -1 if Python will raise, and else `-2 - index` into this list."""
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine())
         self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         self.countdown = ctypes.c_int64.from_address(self.address("countdown"))
         """How many calls from now the kernels hand one to `python`: 0 is never, and -1 always."""
         self.python = ctypes.c_void_p.from_address(self.address("python"))
-        """The identity of a function of `(rule, given, number, output)`, which answers for one."""
+        """The `id` of the function `(rule, given, number, output)` that answers in Python."""
 
     def address(self, name: str) -> int:
         return int(self._engine.get_global_value_address(name))

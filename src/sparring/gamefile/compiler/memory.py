@@ -52,7 +52,7 @@ class Memory(Arithmetic):
         return memory
 
     def new(self, cls: Any, site: Site) -> Value:
-        """Even one without fields has an address of its own."""
+        """Allocate an object. Even one without fields has an address of its own."""
         return Value(Pointer(cls, site), (self.allocate(literal(1), size_of(site) or 8),))
 
     def word_at(self, address: str, index: int) -> str:
@@ -133,7 +133,7 @@ class Memory(Arithmetic):
     def sequence(
         self, cls: type, site: Site, items: Sequence[Value], room: Value | None = None
     ) -> Value:
-        """Its fields are those of `runtime.sequences`."""
+        """A list or a tuple in memory, with the fields that `runtime.sequences` describes."""
         kind = self.admit_items(site, [item.type for item in items])
         may_grow = cls is list and site.root.slots["length"].words
         room = room or literal(len(items) + (_SPARE_ROOM if may_grow else 0))

@@ -153,7 +153,7 @@ class Objects(Operators):
         self.store(owner, name, value)
 
     def blank(self, cls: type) -> Value:
-        """An object with no attributes. All objects of a class are of one site."""
+        """An object with no attributes. All objects of a class share one `Site`."""
         made = self.new(cls, self.site(cls))
         for name in list(made.type.site.root.slots):
             if name != IS_CONSTANT:

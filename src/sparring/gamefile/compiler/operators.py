@@ -78,7 +78,7 @@ class Operators(Constants):
         return self.call(Value(Static(function)), arguments, {})
 
     def mismatch(self, cause: str, *operands: Value) -> NoReturn:
-        """With None among the operands Python raises an error, which may well be out of reach."""
+        """Refuse these operands. A None only fails the call, since it may never occur in play."""
         if any(operand.type == NONE for operand in operands):
             self.fail()
         self.refuse(cause.format(*(described(operand.type) for operand in operands)))
@@ -102,7 +102,7 @@ class Operators(Constants):
         return modelled if isinstance(modelled, FunctionType | property) else None
 
     def send(self, owner: Value, name: str, what: str, *arguments: Value) -> Value:
-        """Call a special method. `what` the author does with it is for the message."""
+        """Call a special method. `what` names the author's operation, for the error message."""
 
         def arm(owner: Value) -> Value:
             if not (function := self.method(owner, name)):
@@ -189,7 +189,7 @@ class Operators(Constants):
             hint = ": take int() of a truth value" if bool in (a.type.cls, b.type.cls) else ""
             self.mismatch(f"`{SYMBOLS[operation]}` is not compiled for {{}} and {{}}{hint}", a, b)
         if operation is operator.pow:
-            # NumPy gives this pair to its loop over arrays, which each processor rounds otherwise.
+            # NumPy gives this pair to its loop over arrays, whose rounding varies by processor.
             pairs = itertools.product(a.type.classes, b.type.classes)
             if any({*pair} == {np.int64, float} for pair in pairs):
                 self.refuse("`**` of a decimal and a cell of an array needs int() of the cell")
@@ -205,7 +205,7 @@ class Operators(Constants):
         return self.calculate(operation, a, b, classes)
 
     def _equal(self, a: Value, b: Value) -> Value:
-        """For two that are neither arrays nor both numbers."""
+        """`==` for two values that are not arrays, and are not both numbers."""
         for one, other in (a, b), (b, a):
             kind = one.type
             if isinstance(kind, Number) and kind.may_be_numpy:
@@ -270,7 +270,7 @@ class Operators(Constants):
         return items
 
     def get_item(self, owner: Value, index: Value, written: Collection[int] = ()) -> Value:
-        """`written` numbers the parts of the index that the author wrote as plain numbers."""
+        """`written` lists the parts of the index that are literal numbers, which may wrap round."""
         kind, key = owner.type, python_value(index)
         if isinstance(kind, Union) or (isinstance(index.type, Union) and kind.cls is np.ndarray):
             return self.each_pair(owner, index, lambda o, i: self.get_item(o, i, written))

@@ -104,7 +104,7 @@ def pack(code: Memory, cls: Value, *items: Value) -> Value:
 
 @primitive
 def new(code: Memory, cls: Value) -> Value:
-    """An object whose fields are still to be set. All strings are of one site."""
+    """An object whose fields are still to be set. All strings share one `Site`."""
     kind = cls.type.value
     return code.new(kind, code.site(str if kind is str else (code.spot, kind)))
 
@@ -140,7 +140,7 @@ def new_cells(code: Memory, dtype: Value, count: Value, are_zero: Value) -> Valu
 
 @primitive
 def cells_at(code: Memory, memory: Value, storage: Value, *bounds: Value) -> Value:
-    """Memory from outside as cells. With `bounds` they keep to those, and overlap no others."""
+    """Memory from outside as cells. With `bounds`, they stay in range and alias nothing."""
     site, cls = code.site(code.spot), storage.type.value
     classes = frozenset([np.int64 if issubclass(cls, np.integer) else np.float64])
     code.learn(site.root.slots, "item", Number(classes, *(each.type.low for each in bounds)))
@@ -198,7 +198,7 @@ def equal_lanes(code: Memory, cells: Value, value: Value) -> Value:
 
 @primitive
 def size(code: Memory, count: Value) -> Value:
-    """`count`, which cannot be negative or huge, without its range: that would take many passes."""
+    """`count` with the fixed range `SIZE`, since inferring its own would take many passes."""
     return Value(SIZE, (count.operand,))
 
 
@@ -252,7 +252,7 @@ def class_of(code: Memory, value: Value) -> Value:
 
 
 def _classes_in(kind: Any) -> set[Any]:
-    """Those of a number, of an array's cells, or of a list's items at any depth."""
+    """The classes of a number, of an array's cells, or of a list's items at any depth."""
     if isinstance(kind, Pointer) and kind.cls in (list, tuple, Buffer):
         inner = kind.site.root.slots.get("item" if kind.cls is Buffer else "buffer")
         return _classes_in(inner) if inner else set()
@@ -344,7 +344,7 @@ def c_math(code: Memory, name: Value, *numbers: Value) -> Value:
 
 @primitive
 def mark(code: Memory, owner: Value, name: Value) -> None:
-    """Say something of every object that can ever be where `owner` is."""
+    """Put the mark `name` on `owner`'s site, and so on every object that shares the site."""
     code.note(owner.type.site.root.marks, name.known)
 
 

@@ -32,7 +32,7 @@ def _fixed_range(items: Value) -> range | None:
 
 
 def _names(nodes: Sequence[ast.AST], context: type) -> set[str]:
-    """Those that are read, or else those that are bound or deleted in any way."""
+    """The names that are read if `context` is `ast.Load`, and else those bound or deleted."""
     inner = [each for node in nodes for each in ast.walk(node)]
     names = [each for each in inner if isinstance(each, ast.Name)]
     found = {each.id for each in names if isinstance(each.ctx, ast.Load) == (context is ast.Load)}
@@ -55,7 +55,11 @@ def _leading_assignments(body: list[ast.stmt]) -> list[Any]:
 
 
 def _leading_test(body: list[ast.stmt]) -> tuple[list[Any], ast.expr, bool, bool] | None:
-    """Plain assignments, a test, its truth in a round that goes on, and if that ends the loop."""
+    """Split a loop's body that opens with simple assignments and an `if`; None for any other.
+
+    It returns the assignments, the test, the truth value with which a round passes the test, and
+    whether a round that passes ends the loop.
+    """
     plain = _leading_assignments(body)
     first, *rest = body[len(plain) :] or [ast.Pass()]
     if not isinstance(first, ast.If) or first.orelse:
@@ -102,7 +106,7 @@ class Scans(Expressions):
         return bool(passing)
 
     def _inner_range(self, node: Any) -> range | None:
-        """That of a loop which is the whole body, and which nothing but `return` ends early."""
+        """The range of an inner loop that is the whole body, and that only `return` ends early."""
         inner, scope = node.body[0], self.frame.function.scope
         if node.body[1:] or not isinstance(inner, ast.For) or inner.orelse:
             return None
@@ -123,7 +127,7 @@ class Scans(Expressions):
 
     @contextlib.contextmanager
     def _on_trial(self) -> Any:
-        """The code within goes nowhere. It gives the lines of its first block."""
+        """Discard the code that is emitted within. Yields the lines of its first block."""
         outer, count = (self.blocks, self.block, self.variables), len(self.obstacles)
         self.blocks, self.variables = [Block("")], dict(self.variables)
         self.block = self.blocks[0]

@@ -38,7 +38,7 @@ class Scope:
         self._globals: set[str] = set()
         self._nonlocals: set[str] = set()
         self._made_at: dict[Scope, int] = {}
-        """When the statement, or the outermost loop, begins that makes an inner function."""
+        """For each inner function, when the statement or outermost loop that makes it begins."""
         for statement in self.body:
             self._read(statement, None, 0)
         self.locals = self._last_bound.keys() - self._globals - self._nonlocals

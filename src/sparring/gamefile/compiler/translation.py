@@ -21,7 +21,7 @@ _ALLOCATOR = (
     "allocsize(1) nounwind willreturn memory(argmem: readwrite, inaccessiblemem: readwrite) "
     '"alloc-family"="arena"'
 )
-"""Declared so, LLVM removes the objects that it can see through. The body is linked in later."""
+"""These attributes let LLVM remove needless allocations. The body is linked in later."""
 
 
 class NotCompiled(Exception):
@@ -31,7 +31,7 @@ class NotCompiled(Exception):
 
 class Translation(Statements):
     def _entry(self, name: str, entry: FunctionType, facts: Facts) -> str:
-        """`(arena, given, number, output)`: a count, or -1 less the number of a `Reason`."""
+        """Emit `(arena, given, number, output)`, which gives a count or `-1 - reason`."""
         self.variables, self.blocks = {}, [Block("start", ["%run = alloca [4 x i64]"])]
         self.block = self.blocks[0]
         self.do(f"store [4 x i64] [i64 {_FUEL}, i64 0, i64 0, i64 0], ptr %run")
@@ -79,7 +79,7 @@ ret i64 %failure
 
 
 def translate(entries: Mapping[str, Any], facts: Facts, place: Reason) -> tuple[str, list[Reason]]:
-    """The module, and the reasons that its failures number. `place` is for one that has no line."""
+    """The module, and the `Reason` for each failure number. `place` is the default location."""
     translation = Translation()
     translation.place = place
     try:

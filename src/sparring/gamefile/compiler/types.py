@@ -32,7 +32,7 @@ class Type:
 
     @property
     def family(self) -> Any:
-        """Types of one family join into one of that family. Others join into a `Union`."""
+        """Types of one family join into one type. Different families join into a `Union`."""
         return self.cls
 
     @property
@@ -82,7 +82,7 @@ def kind_of(cls: type) -> type:
 
 @dataclass(frozen=True)
 class Number(Type):
-    """A number of one kind, from any of `classes`. They matter: `True + True` is 1 in NumPy."""
+    """A number of one kind, from any of `classes`. They matter: NumPy's `True + True` is true."""
 
     classes: frozenset[type]
     low: int = LOWEST
@@ -175,7 +175,7 @@ class Pointer(Type):
 
 @dataclass(frozen=True)
 class Union(Type):
-    """One of several families. The first word numbers it, and then each has words of its own."""
+    """One of several families. The first word says which, and each has words of its own."""
 
     options: tuple[Type, ...]
     cls = object

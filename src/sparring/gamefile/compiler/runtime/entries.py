@@ -1,6 +1,6 @@
 """Where Sparring's kernels enter the rules: `(facts, given, number, output)`, giving a count.
 
-These make the checks of `InterpretedRules` too, but word nothing: Python repeats a failed call.
+These make the checks of `InterpretedRules` too, but give no message: Python repeats a failed call.
 """
 
 from typing import Any

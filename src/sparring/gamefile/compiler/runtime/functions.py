@@ -266,6 +266,6 @@ def _freeze(value: Any) -> None:
 
 
 def cached(function: Any, arguments: Any) -> Any:
-    """The function is called again. Its result is a constant, since later calls would share it."""
+    """Call `function` afresh, and freeze its result, which a real cache would share."""
     _freeze(result := function(*_as_key(arguments)))
     return result

@@ -49,7 +49,7 @@ class KeptGenerator(Generator):
         if self.is_running:
             raise ValueError
         if self.is_done and not self.stays_done:
-            give_up("an iterator is read again after its end")  # `zip` would read on in its first
+            give_up("an iterator is read again after its end")  # `zip` would consume more items
         if not self.is_done:
             self.is_running = True
             resume(self.coroutine)
@@ -203,7 +203,7 @@ def _neighbours(items: Any) -> Any:
 
 
 def _pool(items: Any) -> Any:
-    """These functions copy their arguments at once."""
+    """A copy of `items`, since the functions of `itertools` copy their arguments at once."""
     return items if isinstance(items, (tuple, range, str)) else list(items)
 
 

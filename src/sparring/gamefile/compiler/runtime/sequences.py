@@ -237,7 +237,7 @@ class Joinable(Sequence):
 
 
 def _put_all(target: Any, items: Any) -> None:
-    """There must be room. A string gives its code points."""
+    """Append `items` to `target`, which must have room. A string gives its code points."""
     length, count = target.length, len(items)
     for at in places(items):
         target.buffer[length + at] = items[at] if is_fixed(items) else items.buffer[at]
@@ -449,7 +449,7 @@ def _sorted(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
 
 
 def in_any_order(items: Any) -> Any:
-    """For where the order of a set cannot show, which saves working it out."""
+    """`items`, for a use in which a set's order cannot show. That saves working the order out."""
     return items._keys() if isinstance(items, (set, frozenset)) else items
 
 

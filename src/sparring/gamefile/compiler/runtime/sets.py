@@ -103,7 +103,7 @@ class FrozenSet(Table):
 
     @outlined
     def _copy_from(self: Any, other: Any) -> None:
-        """Into an empty table. One of the same size takes each key to the same slot."""
+        """Copy `other` into this empty table. At equal sizes, keys may keep their slots."""
         mark(other, ORDERED)
         self._changing()
         keeps_slots = self.mask == other.mask and other.fill == other.used
