@@ -91,7 +91,7 @@ def test_cycles_and_the_turn_limit_are_followed(tmp_path):
 def test_a_search_that_can_meet_the_turn_limit_is_refused(tmp_path):
     game = sparring.load_game(write(tmp_path, "MAX_PLIES = 3\n" + STRIP))
     assert sparring.exact(game, blank(game, 1)).draw == 1
-    with pytest.raises(sparring.InputError, match="heeds the turn limit"):
+    with pytest.raises(sparring.InputError, match="the turns that are left"):
         sparring.exact(game, blank(game, 2))
 
 

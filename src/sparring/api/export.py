@@ -54,7 +54,7 @@ def export(
         )
     if model == "best" and game is None and not Path("best").exists():
         games = [f"--game {part.game}" for part in builtin_parts("players") if part.name == model]
-        raise InputError(f"say whose best to export: {' or '.join(games)}")
+        raise InputError(f"say which game's best player to export: {' or '.join(games)}")
     if not isinstance(model, Model):
         model = load_model(model, game)
     elif game is not None:

@@ -53,7 +53,7 @@ def _yardstick(game: Game, given: PlayerLike | None) -> Player | None:
     if given is None:
         return None
     if isinstance(player, GreedyPlayer):
-        raise InputError(f"give the yardstick without a depth, not as {player.name}: it is varied")
+        raise InputError(f"give the yardstick without a depth, not as {player.name}: each is tried")
     raise InputError(f"the yardstick must score positions, and {player.name} does not")
 
 

@@ -35,7 +35,7 @@ def load_checkpoints(
     if not 2 <= len(checkpoints) <= MAX_CHECKPOINTS:
         raise InputError(
             f"a diagnosis compares from 2 to {MAX_CHECKPOINTS:,} checkpoints of one run, oldest "
-            f"first, and five show most; this has {len(checkpoints):,}. "
+            f"first, and works best with five or more; this has {len(checkpoints):,}. "
             "For the strength of one player, use `sparring knowledge`"
         )
     players, models = [], []

@@ -29,7 +29,7 @@ Scheduler = Annotated[
 Games = Annotated[
     int | None,
     typer.Option(
-        help="Games in a match, rounded up to whole pairs. Default: 1,000, or a pair an opening."
+        help="Games in a match, rounded up to whole pairs. Default: 1,000, or 2 for each opening."
     ),
 ]
 Openings = Annotated[

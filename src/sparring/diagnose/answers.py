@@ -12,10 +12,9 @@ from sparring.diagnose.detectors import CAUSES_FIRST, DETECTORS, SELF_PLAY
 from sparring.diagnose.diagnosis import Answers, Diagnosis, Finding
 from sparring.diagnose.replay import Replay
 from sparring.diagnose.trend import IMPROVING, LEVEL, WORSE, Trend, measure_trend
+from sparring.learn.automatic.plan import DEFAULT_MINUTES
 from sparring.players.chances import one_ply
 from sparring.wording import share
-
-_AUTOMATIC_MINUTES = 2
 
 
 def by_cause(findings: Sequence[Finding], detected: bool | None = True) -> list[Finding]:
@@ -137,7 +136,7 @@ def _next_step(
             return f"{words} (diagnose --try would test that first):", commands.with_remedy(remedy)
     if replay.game.source and commands.situation.rates and not commands.run.automatic:
         words = "Let Sparring choose the model and its settings, which usually goes much further:"
-        return words, commands.automatic(_AUTOMATIC_MINUTES)
+        return words, commands.automatic(DEFAULT_MINUTES)
     if is_rising and not found:
         return _longer(commands)
     return "Test some changes on this run:", commands.trying()

@@ -45,10 +45,10 @@ class Layout:
     def _has_marks(self) -> bool:
         return (self.low, self.high) == (-1, 1)
 
-    def board(self, position: Position, *, writable: bool = False) -> CheckedBoard:
-        """A copy of the board, as the author's functions take it."""
+    def board(self, position: Position) -> CheckedBoard:
+        """A read-only copy of the board, as the author's functions take it."""
         board = checked(position[: self.n_cells].astype(np.int64).reshape(self.shape))
-        board.flags.writeable = writable
+        board.flags.writeable = False
         return board
 
     def position(self, board: Any, player: int) -> Position:

@@ -110,7 +110,7 @@ class PopulationLearner(Learner):
         members = self.sides * settings.population_size
         if members * (self._rivals + self._famous) * settings.pairs > MAX_PAIRINGS:
             raise InputError(
-                f"a generation would fill over {MAX_PAIRINGS:,} results: "
+                f"a generation would have over {MAX_PAIRINGS:,} pairs of games: "
                 "lower population_size, the number of opponents or pairs"
             )
         hall = settings.hall_size + self._famous if settings.hall_of_fame else 0

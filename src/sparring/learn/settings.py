@@ -52,13 +52,13 @@ class Settings(pydantic.BaseModel):
     )
     encoding: str | None = Field(None, description="The inputs. Default: the game's first set.")
     activation: str | None = Field(
-        None, description="Of an mlp: logistic, tanh or relu. Default: logistic."
+        None, description="An mlp's hidden units: logistic, tanh or relu. Default: logistic."
     )
     patterns: str | None = Field(
-        None, description="Of an ntuple: one of the game's sets. Default: the smallest."
+        None, description="An ntuple's set of patterns, by name. Default: the smallest."
     )
     phases: Count | None = Field(
-        None, description="Of an ntuple: stages of the game with weights of their own. Default: 1."
+        None, description="Parts of the game with their own ntuple weights. Default: 1."
     )
     start: Name | None = Field(
         None, description="Start from this model file or run. Larger --hidden or --phases grow it."

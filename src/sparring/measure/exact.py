@@ -176,7 +176,9 @@ class _Game:
             is_over = self.graph.links.points[: len(self.graph)] != UNFINISHED
             ending = min(s * self.mean(s * is_over, (n,), picks) for n, s in enumerate((1, -1)))
             if ending < 1 - 10 * TOLERANCE:
-                raise player.no_exact_result("heeds the turn limit, which its games can reach")
+                raise player.no_exact_result(
+                    "plays by the turns that are left, and may use them all"
+                )
 
 
 def exact_result(game: Game, a: Player, b: Player) -> ExactResult:

@@ -66,7 +66,7 @@ class Win(NamedTuple):
     """The attacker's seat."""
     game: Trajectory
 
-    def turn(self, rules: Game, ply: int) -> tuple[Position, int, int]:
+    def turn(self, ply: int) -> tuple[Position, int, int]:
         """The position, the roll, and the index of the move."""
         choice = int(self.game.choices[ply])
         return self.game.positions[ply], int(self.game.rolls[ply]), choice * (choice != PASSED)
@@ -96,7 +96,7 @@ def winning_lines(
 def _judgements(game: Game, victim: Player, line: int, win: Win) -> Iterator[Misjudgement]:
     positions = win.game.positions
     for ply in np.flatnonzero(positions[:-1, -1] != win.seat).tolist():
-        position, roll, choice = win.turn(game, ply)
+        position, roll, choice = win.turn(ply)
         names, children = game.named_moves(position, roll)
         if (values := victim.values(position, children, list(positions[:ply]))) is None:
             return

@@ -89,7 +89,7 @@ class Evaluator(Architecture):
 
     def new_trainable(self, *, few_examples: bool = False) -> Trainable:
         """Its parameters start at 0. `few_examples` lets n-tuples share weights among phases."""
-        raise InputError(f"a {self.kind} model has no gradient, as a linear, mlp or ntuple has")
+        raise InputError(f"a {self.kind} model has no gradient: use linear, mlp or ntuple")
 
     def random_weights(self, generator: np.random.Generator) -> Floats:
         """The initial weights for gradient descent."""
@@ -106,7 +106,7 @@ class Evaluator(Architecture):
     @classmethod
     def policy_options(cls) -> dict[str, Any]:
         """The options of a model that learns a value and a policy."""
-        raise InputError(f"a {cls.kind} model cannot have a policy, as an mlp can")
+        raise InputError(f"a {cls.kind} model cannot have a policy: use mlp")
 
     def is_symmetric(self) -> bool:
         """Whether it values a position's images under the game's symmetries alike."""

@@ -18,7 +18,7 @@ class Contestant(CompiledPlayer):
 @kernel
 def _load(agent: Contestant, weights: Floats) -> None:
     if len(weights) != len(agent.weights):
-        raise InputError("these are not as many weights as the model has")
+        raise InputError("the model has another number of weights")
     for index in range(len(agent.weights)):
         agent.weights[index] = weights[index]
 

@@ -213,7 +213,7 @@ def _choose_screened(
 def load_scorer(agent: Greedy, weights: Floats) -> None:
     """`CompiledPlayer.load` for an agent that plays by a scorer."""
     if agent.scorer.n_weights and len(weights) != agent.scorer.n_weights:
-        raise InputError("these are not as many weights as the model has")
+        raise InputError("the model has another number of weights")
     agent.scorer.load(agent.scorer, weights)
 
 

@@ -117,8 +117,11 @@ def knowledge_report(result: KnowledgeResult) -> Report:
     conclusion = " ".join(f"{name} is {strength}." for name, strength in strengths.items())
     sections = [Section("Equivalent playouts", [playout_plot(strengths)])]
     if depths := {each.player: each.equivalent for each in result.players if each.equivalent}:
-        worth = "; ".join(f"{name}: {depth}" for name, depth in depths.items())
-        conclusion += f" The depth of {result.yardstick} that one ply equals. {worth}."
+        conclusion += "".join(
+            f" Without looking ahead, {name} plays as well as {result.yardstick} does with a "
+            f"search depth of {depth}."
+            for name, depth in depths.items()
+        )
         sections.append(Section("Equivalent depth", [ladder_plot(depths)]))
     if opponent := result.opponent:
         curves = result.curves()

@@ -34,7 +34,7 @@ class Thinker:
                     return work()
             except CancelledError:
                 raise InputError(
-                    f"the search was stopped, as it may take {MAX_SECONDS:g} s: lower the depth"
+                    f"the search was stopped at its limit of {MAX_SECONDS:g} s: lower the depth"
                 ) from None
 
         answer = asyncio.wrap_future(self._thread.submit(think))

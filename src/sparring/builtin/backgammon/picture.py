@@ -108,7 +108,10 @@ class BackgammonBoard(Board):
     labels = _labels(places)
     bottom = 0
     digit_a_die = True
-    how = "Drag a marked checker, or click it and then its destination. Twice plays the larger die."
+    how = (
+        "Drag a marked checker, or click it and then its destination. "
+        "Clicking it twice plays the larger die."
+    )
 
     def stacks(self, position: Position) -> Stacks:
         return {

@@ -24,7 +24,7 @@ Run = Annotated[
 ]
 RunGame = Annotated[
     str | None,
-    typer.Option(metavar="GAME", help="The game, unless it is a run folder's and built in."),
+    typer.Option(metavar="GAME", help="The game. A run of a built-in game needs none."),
 ]
 Games = Annotated[int, typer.Option(help="Games in each match between champions, at most.")]
 Seconds = Annotated[
@@ -40,7 +40,7 @@ Try = Annotated[
 ]
 TrySeconds = Annotated[
     float | None,
-    typer.Option(help="Of training for each branch. Default: as the run took, from 2 to 20."),
+    typer.Option(help="Seconds to train each remedy. Default: as long as the run, from 2 to 20."),
 ]
 
 JOB = Job.EXPLAIN

@@ -15,7 +15,7 @@ EXAMPLE = "exact tic-tac-toe perfect random"
 def command(
     game: options.Game,
     a: Annotated[str, typer.Argument(metavar="A", help=options.PLAYER_HELP)],
-    b: Annotated[str, typer.Argument(metavar="[B]", help="Its opponent, likewise.")] = "random",
+    b: Annotated[str, typer.Argument(metavar="[B]", help="A's opponent.")] = "random",
     as_json: options.Json = False,
 ) -> None:
     """Compute A's exact strength in a small game, such as tic-tac-toe."""

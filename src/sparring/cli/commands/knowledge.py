@@ -25,7 +25,9 @@ def _show(result: "KnowledgeResult") -> None:
         print("The limit on CPU time decided which games were played. --seconds allows more.")
     if rows := [(each.player, str(each.equivalent)) for each in result.players if each.equivalent]:
         print()
-        print_table(("player", f"depth of {result.yardstick} that one ply equals (95%)"), rows)
+        print_table(
+            ("player", f"without search, it equals {result.yardstick} at depth (95%)"), rows
+        )
     if result.opponent:
         table = search_table(result.curves(), result.opponent)
         print()
@@ -45,7 +47,7 @@ def command(
         typer.Option(metavar="PLAYER", help="Default: discs, or another game's benchmark."),
     ] = None,
     yardstick_depth: Annotated[
-        int | None, typer.Option(help="Its deepest search. Default: 8, or 2 with dice.")
+        int | None, typer.Option(help="The yardstick's deepest search. Default: 8, or 2 with dice.")
     ] = None,
     depth: Annotated[
         int | None, typer.Option(help="The players' deepest search. Default: 4, or 2 with dice.")

@@ -51,7 +51,7 @@ def _show(a: str, b: str, result: "MatchResult") -> None:
 def command(
     game: options.Game,
     a: Annotated[str, typer.Argument(metavar="A", help=options.PLAYER_HELP)],
-    b: Annotated[str, typer.Argument(metavar="B", help="Its opponent, likewise.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="A's opponent, written in the same way.")],
     games: options.Games = None,
     openings: options.Openings = None,
     epsilon: options.Epsilon = 0.0,

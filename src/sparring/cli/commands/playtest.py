@@ -52,7 +52,7 @@ def command(
     seeds: Annotated[int, typer.Option(help="How many players to train for each variant.")] = 3,
     solver: Annotated[bool, typer.Option(help="First try to solve the game.")] = True,
     scheduler: options.Scheduler = None,
-    seed: Annotated[int, typer.Option(help="That of the first player.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed of the first training.")] = 0,
     workers: Annotated[
         int | None, typer.Option(help="Jobs at a time. Default: one a core, or 256 on a cluster.")
     ] = None,

@@ -34,8 +34,8 @@ def command(
     ] = None,
     last_move: Annotated[int, typer.Option(help="The last move number, in plies.")] = 120,
     every: Annotated[int, typer.Option(help="The step between move numbers.")] = 1,
-    positions: Annotated[int, typer.Option(help="For each move number and phase.")] = 100,
-    playouts: Annotated[int, typer.Option(help="From each position.")] = 200,
+    positions: Annotated[int, typer.Option(help="Positions for each move number and phase.")] = 100,
+    playouts: Annotated[int, typer.Option(help="Games played out from each position.")] = 200,
     games: Annotated[int, typer.Option(help="The most games to search for positions.")] = 20_000,
     epsilon: Annotated[
         float,

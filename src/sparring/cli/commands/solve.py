@@ -53,7 +53,9 @@ def command(
     dice: Annotated[
         str | None, typer.Option(help="The roll. Without it, the value is that before the roll.")
     ] = None,
-    minutes: Annotated[float, typer.Option(help="After so long, say what is proven so far.")] = 3.0,
+    minutes: Annotated[
+        float, typer.Option(help="Stop after this time, and say what is proven.")
+    ] = 3.0,
     memory: Annotated[
         float, typer.Option(metavar="GB", help="The most that its tables may take.")
     ] = 2.0,

@@ -40,7 +40,9 @@ def _train(
     ] = None,
     minutes: Annotated[
         float | None,
-        typer.Option(help="Minutes in all: more trains on. Default without a METHOD: 2."),
+        typer.Option(
+            help="Total minutes; a larger total continues a run. Default without a METHOD: 2."
+        ),
     ] = None,
     generations: Annotated[int | None, typer.Option(help="Generations in all.")] = None,
     games: Annotated[

@@ -33,9 +33,9 @@ class AlphaZeroSettings(SelfPlaySettings):
     )
     activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
     encoding: str | None = Field(None, description="The inputs. Default: the game's richest set.")
-    simulations: int = Field(16, ge=2, le=MAX_SIMULATIONS, description="Of the search for a move.")
+    simulations: int = Field(16, ge=2, le=MAX_SIMULATIONS, description="Simulations for each move.")
     learning_rate: Schedule | None = Field(
-        f"0:0.005,{_DEFAULT_GAMES}:0.0002", description="Of Adam: a number, or GAMES:VALUE points."
+        f"0:0.005,{_DEFAULT_GAMES}:0.0002", description="A number, or GAMES:VALUE points."
     )
     trace_decay: Schedule = Field(
         "0.7", description="λ: 1 learns values from results alone, and 0 from the search alone."

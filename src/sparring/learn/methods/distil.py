@@ -32,7 +32,7 @@ class DistilSettings(SelfPlaySettings):
     )
     activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
     learning_rate: Schedule | None = Field(
-        f"0:0.01,{_DEFAULT_GAMES}:0.0001", description="Of Adam: a number, or GAMES:VALUE points."
+        f"0:0.01,{_DEFAULT_GAMES}:0.0001", description="A number, or GAMES:VALUE points."
     )
     sample_every: Count = Field(1000, description="Games between the champions that are kept.")
     rate_every: Count = Field(5000, description="Games between matches against the benchmark.")

@@ -36,11 +36,11 @@ class HillClimbSettings(EvolutionSettings):
         "adaptive", description="When a contest grows by one pair."
     )
     milestones: Counts = Field(
-        (10_000, 70_000), description="Fixed schedule: it grows after each of these generations."
+        (10_000, 70_000), description="Fixed schedule: the generations at which contests grow."
     )
     window: Count = Field(1000, description="Adaptive schedule: generations between its decisions.")
     success_limit: float = Field(
-        0.15, gt=0, lt=1, description="Adaptive schedule: it grows when more challengers succeed."
+        0.15, gt=0, lt=1, description="Adaptive schedule: contests grow above this success rate."
     )
 
     def without_effect(self, game: Domain, architecture: Architecture) -> dict[str, str]:

@@ -68,7 +68,7 @@ class TDSettings(SelfPlaySettings):
     activation: str | None = Field(None, description="logistic, tanh or relu. Default: relu.")
     encoding: str | None = Field(None, description="The inputs. Default: the game's richest set.")
     patterns: str | None = Field(
-        None, description="Of an ntuple: a named set. Default: the largest, or Othello's lines."
+        None, description="An ntuple's set of patterns. Default: the largest, or Othello's lines."
     )
     epsilon: float = Field(
         0.1, ge=0, le=1, description="How often a side starts to move at random; 0 in backgammon."
@@ -106,8 +106,8 @@ class TDSettings(SelfPlaySettings):
     captures: bool = Field(False, description="Self-play also searches the captures after a move.")
     discount: float | None = Field(
         None, gt=0, le=1,
-        description="What a result counts for each ply that it lies ahead, so that quick wins are "
-        f"better. Default: {DISCOUNT} where the players can go round in circles, or 1.",
+        description="A result is multiplied by this for each ply until it comes, so quick wins "
+        f"count more. Default: {DISCOUNT} where the players can go round in circles, or 1.",
     )  # fmt: skip
     average_rolls: bool = Field(
         False, description="Value every roll of each turn, and take its luck out of what is learnt."
@@ -138,7 +138,7 @@ class TDSettings(SelfPlaySettings):
     )
     compare: int = Field(4, ge=2, le=8, description="How many of those moves a teacher values.")
     compare_within: float | None = Field(
-        None, gt=0, description="Ask a teacher only about moves that score so close to the best."
+        None, gt=0, description="Ask a teacher only about moves within this score of the best."
     )
     compare_replies: bool = Field(
         False, description="Also learn the gaps after the best reply to each of those moves."

@@ -200,4 +200,4 @@ def _checked_outcomes(outcomes: object) -> tuple[float, ...]:
         points = [p for p in outcomes if isinstance(p, int | float) and abs(p) < 1e9]
         if list(outcomes) == sorted({-p for p in points}):
             return tuple(outcomes)
-    raise InputError(f"outcomes must be rising points, alike for both sides, not {outcomes!r}")
+    raise InputError(f"outcomes must be ascending and symmetric about 0, not {outcomes!r}")

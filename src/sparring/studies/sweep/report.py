@@ -68,7 +68,7 @@ def conclude(result: SweepResult) -> str:
         f"{len(result.comparisons):,}."
     )
     if not survivors:
-        return f"{text} That does not show the settings to be equal: more seeds may part them."
+        return f"{text} That does not show the settings to be equal: more seeds may separate them."
     top = max(survivors, key=lambda row: row.lead)
     which = "The widest of those" if len(survivors) > 1 else "That one"
     return (

@@ -262,7 +262,7 @@ def _freeze(value: Any) -> None:
         for item in value:
             _freeze(item)
     elif not (value is None or is_number(value) or isinstance(value, _IMMUTABLE)):
-        refuse("`functools.cache` is not compiled for a function that returns this")
+        refuse("`functools.cache` is not compiled for a function whose result can change")
 
 
 def cached(function: Any, arguments: Any) -> Any:

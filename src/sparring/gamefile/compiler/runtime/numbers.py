@@ -19,7 +19,7 @@ from sparring.gamefile.compiler.primitives import (
 @primitive
 def index_of(code: Any, value: Any) -> Any:
     """As `operator.index`."""
-    return code.whole_number(value, "this")
+    return code.whole_number(value, "this argument")
 
 
 class Scalar:
@@ -91,7 +91,7 @@ def _float(value: Any = 0.0) -> Any:
 @models(round)
 def _round(number: Any) -> Any:
     if class_of(number) is bool:
-        refuse("a truth value is rounded")
+        refuse("`round` is not compiled for True or False")
     return int(c_math("rint", _real(number)))
 
 

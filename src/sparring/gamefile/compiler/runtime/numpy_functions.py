@@ -58,7 +58,8 @@ def _register(name: str) -> None:
 
 
 def _register_scalar(cls: Any) -> None:
-    models(cls)(lambda value: cast(value, cls) if is_number(value) else refuse("give a number"))
+    cause = f"`{cls.__name__}` is compiled only for a number"
+    models(cls)(lambda value: cast(value, cls) if is_number(value) else refuse(cause))
 
 
 for _name in ("trace", "diagonal", "nonzero", "transpose", "ravel", "any", "all", "sum"):

@@ -115,7 +115,7 @@ class Text(Joinable):
     @outlined
     def _split(self: Any, sep: Any) -> Any:
         if not sep:
-            give_up("a string is split at an empty one")
+            give_up("`split` is given an empty separator")
         parts, start = [], size(0)
         while (end := self._find(sep, start)) >= 0:
             parts.append(_part(self, start, end - start))

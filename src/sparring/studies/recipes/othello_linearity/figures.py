@@ -56,5 +56,5 @@ def searches(rows: Rows, opponent: str) -> list[Plot]:
     every = search_plot(curves, opponent)
     return [
         chief,
-        dataclasses.replace(every, name="all-players", caption="Every player, likewise."),
+        dataclasses.replace(every, name="all-players", caption="The same, for every player."),
     ]

@@ -43,7 +43,8 @@ def _table_1(plan: Plan, rows: Rows) -> Table:
         [cells(row) for row in rows.values()],
         f"One ply against {plan.opponent}. Ours are means over {plan.seeds} seeds of "
         f"{plan.match_games} games each, with Student's 95% interval; the paper's are from one "
-        f"model and {PAPER_GAMES} games. Times are CPU time. The paper gives its time a move in "
+        f"model and {PAPER_GAMES} games. Times are CPU time, and the time a move is a median. "
+        "The paper gives its time a move in "
         "nanoseconds, which its processor cannot have reached, so compare the ratios alone.",
     )
 
@@ -63,7 +64,7 @@ def _differences(rows: Rows, comparisons: Sequence[ModelComparison]) -> Table:
         )
 
     return Table(
-        ("player", "against", "points of wins", "p", "significant", "paper", "its p"),
+        ("player", "against", "lead in % won", "p", "significant", "paper", "its p"),
         [cells(each) for each in comparisons],
         "Our p is from Welch's test over the seeds, with Holm's correction for the whole table; "
         "the 95% intervals are uncorrected. The paper makes no tests: its p is Fisher's exact "
