@@ -120,7 +120,7 @@ def curve(folder: Path, names: list[str], seed: int) -> None:
 
 
 STUDIES: dict[Callable, list[str]] = {
-    more: ["connect_four", "hex", "minichess"],
+    more: ["checkers", "connect_four", "hex", "minichess"],
     kept: sorted(file.stem for file in SHARED.glob("*.py")),
     workers: ["backgammon", "connect_four", "othello"],
     lag: ["backgammon", "connect_four", "othello"],
