@@ -53,7 +53,8 @@ def test_a_missed_block_comes_with_a_position_in_which_it_loses(dead):
         ({"learning_rate": 3e-7}, "rate-too-low", "--learning-rate 0:0.003,"),
         ({"hidden": 2}, "too-little-capacity", "--hidden 64"),
         ({"epsilon": 0, "games": 20_000}, "too-little-exploration", "--random-opening 4"),
-        ({}, None, "--minutes 2"),
+        # Doubling 64 units scores about 53% in a timed trial, too near the 55% of a fault.
+        ({"hidden": 128}, None, "--minutes 2"),
     ],
 )
 def test_the_cause_is_named(tmp_path, settings, cause, advice):
