@@ -15,6 +15,7 @@ from sparring.arena.survey import survey
 from sparring.learn import loop
 from sparring.learn.automatic import plan, trials
 from sparring.learn.automatic.recipe import first_recipes
+from sparring.progress import silent
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CONNECT_FOUR = EXAMPLES / "connect_four.py"
@@ -49,6 +50,21 @@ def test_more_time_buys_a_larger_model():
     )
     assert (few["patterns"], many["patterns"], "phases" in many) == ("small", "large", False)
     assert narrow["hidden"] < wide["hidden"]
+
+
+@pytest.mark.parametrize(("score", "patterns"), [(0.55, "small"), (0.6, "small-by-seat")])
+def test_tables_by_seat_that_lose_get_a_longer_trial(monkeypatch, score, patterns):
+    def train(self, recipe, seconds, *_):
+        lengths.append(seconds)
+        return trials.TimedRun(recipe, None, 1000, 1.0, 1.0)
+
+    lengths, family = [], [[0.5, 0.2, 0.3], [0.8, 0.5, 0.6], [0.7, 0.4, 0.5]]
+    tables = iter([family, [[0.5, 1 - score], [score, 0.5]], np.full((3, 3), 0.5)])
+    monkeypatch.setattr(trials.RecipeChooser, "_train", train)
+    monkeypatch.setattr(trials.RecipeChooser, "_meet", lambda *_: np.array(next(tables)))
+    chooser = trials.RecipeChooser(sparring.load_game(CONNECT_FOUR), None, 50, 1, silent, None)
+    assert chooser._first_choice().recipe.model["patterns"] == patterns
+    assert lengths == [1, 1, 1, 2, 1, 1]
 
 
 def test_a_long_run_of_tables_splits_them_into_phases_on_the_way(tmp_path, monkeypatch):

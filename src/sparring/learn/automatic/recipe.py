@@ -143,6 +143,11 @@ class Recipe:
             changes += [{"epsilon": round(self.epsilon * factor, 3)} for factor in (1 / 3, 2)]
         return [dataclasses.replace(self, **change) for change in changes]
 
+    @property
+    def is_by_seat(self) -> bool:
+        """Whether each seat has its own n-tuple tables."""
+        return str(self.model.get("patterns")).endswith(_BY_SEAT)
+
     def awaits_phases(self, game: Game, random_play: RandomPlay) -> bool:
         """Whether this model would be split into phases once it had been trained."""
         return "patterns" in self.model and not game.patterns and random_play.fills_or_empties
@@ -162,7 +167,7 @@ class Recipe:
                 return dataclasses.replace(self, model=model, **changes)
         elif "patterns" in model:
             affordable = positions / _POSITIONS_A_WEIGHT
-            sets = _pattern_sets(game, model, by_seat=model["patterns"].endswith(_BY_SEAT))
+            sets = _pattern_sets(game, model, by_seat=self.is_by_seat)
             for name in sets[sets.index(model["patterns"]) + 1 :]:
                 if game.patterns or _tuples(game, model, name).n_weights <= affordable:
                     model["patterns"] = name

@@ -44,6 +44,8 @@ _TUPLES_AHEAD = 0.65
 """The score that n-tuples need against a network's trial, as they learn fast and then level off."""
 _TUPLES_AHEAD_WITH_CAPTURES = 0.87
 """A network catches up from further behind where pieces are taken, as in Breakthrough."""
+_SEATS_MATTER = 0.58
+"""The score that tables by seat need against shared ones, when each table has had as many games."""
 _ATTACK_NOISE = 0.02
 """An attacker's share of random moves when it is judged. With none, two games may just repeat."""
 _LEARNING_TO_PLAY = 0.6
@@ -162,6 +164,11 @@ class RecipeChooser:
             runs.append(self._train(recipe, self._trial_seconds, games, None))
         return runs
 
+    def _shared_or_by_seat(self, shared: TimedRun, by_seat: TimedRun) -> TimedRun:
+        """Tables by seat learn half as fast, so they get a second trial that is twice as long."""
+        longer = self._train(by_seat.recipe, 2 * self._trial_seconds, _SHORT_RUN, None)
+        return by_seat if self._best([shared, longer], _SEATS_MATTER) is longer else shared
+
     def _first_choice(self) -> TimedRun:
         """Choose the family of model first, and then its epsilon and margin."""
         *tuples, network = first_recipes(self._game, self.random_play)
@@ -170,7 +177,10 @@ class RecipeChooser:
             if not self._game.patterns:
                 has_captures = find_tactics(self._game).has_captures
                 enough = _TUPLES_AHEAD_WITH_CAPTURES if has_captures else _TUPLES_AHEAD
-                best = self._best([best, *self._try(tuples)], enough)
+                tried = self._try(tuples)
+                best = self._best([best, *tried], enough)
+                if len(tried) > 1 and best is tried[0] and tried[1].recipe.is_by_seat:
+                    best = self._shared_or_by_seat(best, tried[1])
             variations = best.recipe.variations(self._game, self.random_play)
             best = self._best([best, *self._try(variations)], _CLEARLY_BETTER)
         return best
