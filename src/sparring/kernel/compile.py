@@ -1,13 +1,18 @@
 """The two decorators of compiled code: `kernel` for entry points, `inline` for their helpers."""
 
 import contextlib
+import functools
 import gc
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
-from numba.extending import register_jitable
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 from sparring.kernel.cache import KernelCache
 from sparring.kernel.types import signature_of
@@ -86,9 +91,48 @@ def kernel(
     return cast(Function, made)
 
 
+class _HelperLibrary(JITCodeLibrary):
+    """LLVM code that only kernels link to. It is optimised there, and needs no machine code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@functools.cache
+def _compile_helper(function: Callable[..., Any], arguments: tuple[types.Type, ...]) -> Any:
+    flags = compiler.Flags()
+    cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "nopython": True, "forceinline": True})
+    flags.no_compile = flags.no_cpython_wrapper = True
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    library = _HelperLibrary(contexts[1].codegen(), function.__name__)
+    return compiler.compile_extra(*contexts, function, arguments, None, flags, {}, library)
+
+
 def inline(function: Function) -> Function:
-    """Let kernels call `function`, which is compiled into them. It stays plain Python too."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    """Let kernels call `function`, which is compiled into them. It stays plain Python too.
+
+    Arguments go by position. Numba's `register_jitable` would do the same, but it makes machine
+    code of each helper alone as well, which takes a third of a kernel's time to compile.
+    """
+
+    class Typing(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: tuple[types.Type, ...], keywords: Any) -> Any:
+            return None if keywords else _compile_helper(function, tuple(arguments)).signature
+
+    infer_global(function, types.Function(Typing))
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        helper = _compile_helper(function, tuple(signature.args))
+        context.add_linking_libs([helper.library])
+        return context.call_internal(builder, helper.fndesc, signature, values)
+
+    return function
 
 
 def compile_now(*kernels: Callable[..., Any]) -> None:
