@@ -135,3 +135,11 @@ def test_a_faulty_declaration_is_refused_with_its_line(tmp_path, text, cause):
 
 def test_check_says_what_it_found(cli):
     assert "Symmetries of the board: mirror" in cli("check", CONNECT_FOUR, "--games", 1).out
+
+
+def test_a_large_board_gets_its_true_symmetries_alone_and_a_shorter_check():
+    """Random Gomoku seldom ends in the last row, so mirroring only the rows above it looks fine."""
+    result = sparring.check(EXAMPLES.parent / "benchmarks/games/gomoku.py")
+    assert (len(result.structure.symmetries), result.structure.near_symmetries) == (7, ())
+    assert result.structure.patterns == ("pairs", "small", "large")
+    assert (result.games, result.fast_games) == (5, 2000)

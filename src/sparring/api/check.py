@@ -12,7 +12,7 @@ from sparring.arena.match import pairs_for, play_pairs
 from sparring.arena.workers import worker_count
 from sparring.catalog.games import GameLike, load_game
 from sparring.catalog.players import find_player
-from sparring.checking.checker import check_contest, check_game
+from sparring.checking.checker import USUAL_GAMES, check_contest, check_game
 from sparring.errors import check_count
 from sparring.gamefile.contest import FileContest
 from sparring.gamefile.game import FileGame
@@ -86,22 +86,24 @@ def _notes_on_results(game: Domain, points: NDArray[Any]) -> Iterator[str]:
 def check(
     game: GameLike,
     *,
-    games: int = 50,
+    games: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> CheckResult:
     """Play random games, and raise an `InputError` that names the first fault in the rules.
 
-    A game file is run both as Python and compiled, and the two must agree.
+    A game file is run both as Python and compiled, and the two must agree. By default 50 `games`
+    are checked step by step, or as few as 5 of a game with very many moves.
     """
-    games, workers = check_count("games", games, most=100_000), worker_count(workers)
-    key, game = stream_key(seed, "fast check"), load_game(game)
+    games = games if games is None else check_count("games", games, most=100_000)
+    workers, key, game = worker_count(workers), stream_key(seed, "fast check"), load_game(game)
     if isinstance(game, Contest):
-        survey = check_contest(game, games, seed, progress)
+        survey = check_contest(game, games := games or USUAL_GAMES, seed, progress)
     else:
         assert isinstance(game, Game)
         survey = check_game(game, games, seed, progress)
+        games = len(survey.lengths)
     obstacle = game.obstacle if isinstance(game, FileGame | FileContest) else None
     fast_games = games * (PYTHON_GAMES_EACH if obstacle else FAST_GAMES_EACH)
     agent, pairs = find_player(game, "random").agent, range(pairs_for(fast_games))

@@ -22,6 +22,9 @@ from sparring.kernel.random import stream_key
 from sparring.kernel.types import Doubles, Position, Positions
 from sparring.progress import Progress
 
+USUAL_GAMES = 50
+_ENOUGH_MOVES, _LEAST_GAMES = 100_000, 5
+"""By default a large game gets fewer games: those in which so many moves have been listed."""
 _INTERPRETED_GAMES = 10
 """The number of games played before compiling, since Python explains a fault better than Numba."""
 _CANARY = 0x5A
@@ -34,6 +37,7 @@ class Survey:
 
     lengths: list[int] = field(default_factory=list)
     most_moves: int = 0
+    listed_moves: int = 0
     capped: int = 0
     stuck: list[Position] = field(default_factory=list)
     """Where neither player could move, in the games that were capped."""
@@ -144,6 +148,7 @@ def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> 
     survey.lengths.append(plies := len(played))
     survey.turns += [(t.position, t.roll) for t in played[: _TIMED_TURNS - len(survey.turns)]]
     survey.most_moves = max([survey.most_moves, *(len(turn.children) for turn in played)])
+    survey.listed_moves += sum(len(turn.children) for turn in played)
     if last.points is None:
         if not isinstance(game, FileGame):
             raise _fault(game, last.position, f"the game never ends: it has lasted {plies:,} turns")
@@ -153,17 +158,20 @@ def _check_one_game(game: Game, random: np.random.Generator, survey: Survey) -> 
         survey.stuck += [last.position] if is_stuck(game.declared, last.position) else []
 
 
-def check_game(game: Game, games: int, seed: int, progress: Progress) -> Survey:
+def check_game(game: Game, asked: int | None, seed: int, progress: Progress) -> Survey:
     """Play random games one checked step at a time, and raise a `GameFault` at the first fault."""
     random, survey = np.random.default_rng(stream_key(seed, "check")), Survey()
+    games = asked or USUAL_GAMES
     if isinstance(game, FileGame):
         game.warns_of_omissions = False  # they are faults or notes here
         for _ in range(min(games, _INTERPRETED_GAMES)):
             _play_interpreted(game, random)
         survey.notes += game.declared.misspellings() + ignored_names(game.declared)
-    for done in range(games):
+    while (done := len(survey.lengths) + 1) <= games:
         _check_one_game(game, random, survey)
-        progress(done + 1, games, "")
+        if not asked and done == _LEAST_GAMES and survey.listed_moves:
+            games = min(games, max(done, done * _ENOUGH_MOVES // survey.listed_moves))
+        progress(done, games, "")
     if survey.capped:
         survey.notes += [f"{survey.capped} of {games} games were cut short at MAX_PLIES, as draws."]
     if survey.stuck:

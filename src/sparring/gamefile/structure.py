@@ -5,7 +5,7 @@ None of it is part of the rules, so declaring it changes no rules version.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from sparring.gamefile.encodings import (
 from sparring.gamefile.features import FEATURES, FeatureEncoding, with_features
 from sparring.gamefile.interpreted import shown
 from sparring.gamefile.symmetries import (
+    ABOVE_LAST_ROW,
     Sample,
     Symmetry,
     candidates,
@@ -122,8 +123,7 @@ class Structure:
                     f"the rules break symmetry number {number}: {how}.\n"
                     f"Position: {text(turn.position)}\nImage:    {text(image)}",
                 )
-        tried = candidates(self._layout.shape)
-        return find_symmetries(tried, partial(holds, game, sample=self._sample), self._declared)
+        return find_symmetries(candidates(self._layout.shape), self._holds, self._declared)
 
     @cached_property
     def roles(self) -> CellRoles:
@@ -133,8 +133,23 @@ class Structure:
         tried = (each for each in candidates(self._layout.shape) if each.swaps_seats == swaps_seats)
         return list(filter(None, (on_squares(each, roles) for each in tried)))
 
+    def _tears_board(self, symmetry: Symmetry) -> bool:
+        """Whether it leaves behind a last row of squares. A large board's sample may not object."""
+        cells = self._layout.n_cells
+        row = range(cells - cells // self._layout.shape[0], cells)
+        return (
+            ABOVE_LAST_ROW in symmetry.name
+            and bool(self._sample.changing[row].all())
+            and set(row).isdisjoint(self.roles.counters)
+        )
+
+    def _holds(self, symmetry: Symmetry) -> bool:
+        return not self._tears_board(symmetry) and holds(self._game, symmetry, self._sample)
+
     def _holds_nearly(self, symmetry: Symmetry) -> bool:
-        return holds_nearly(self._game, symmetry, self._sample, self.roles)
+        return not self._tears_board(symmetry) and holds_nearly(
+            self._game, symmetry, self._sample, self.roles
+        )
 
     @cached_property
     def nearly_alike(self) -> list[Symmetry]:

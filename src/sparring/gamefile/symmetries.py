@@ -16,7 +16,10 @@ from sparring.games.random_play import Turn, random_turns, turn_at
 from sparring.kernel.types import Ints, Position, Positions
 
 _MOST_GAMES, _MOST_PLIES, _MOST_CHILDREN, _TURNS_KEPT = 100, 3000, 60_000, 500
+_LEAST_ENDS = 30
+"""Where pieces may go anywhere, only the ends of games can tell a false symmetry."""
 _MOST_AXES = 3
+ABOVE_LAST_ROW = "-above-last-row"
 MAX_SYMMETRIES = 256
 _NEARLY_ALL = 0.9
 """The share of turns in which a near symmetry holds."""
@@ -90,7 +93,7 @@ def candidates(shape: tuple[int, ...]) -> list[Symmetry]:
     if len(shape) > 1 and shape[0] > 2:
         # A last row often holds no squares, but counters and flags.
         for name, part in _turns(cells[:-1]):
-            moved[name and f"{name}-above-last-row"] = np.concatenate([part, cells[-1:]])
+            moved[name and name + ABOVE_LAST_ROW] = np.concatenate([part, cells[-1:]])
     found: dict[object, Symmetry] = {}
     for sign, swaps in ((1, False), (-1, True), (1, True)):
         for name, sources in moved.items():
@@ -119,15 +122,22 @@ def sample_play(game: Game, share: float = 1) -> Sample:
     """Sample random games. A `share` below 1 shrinks the sample, for rules that are slow."""
     generator, start = np.random.default_rng(0), game.start()
     ends, others, children = list[Turn](), list[Turn](), 0
-    for _ in range(_MOST_GAMES):
+
+    def play_one() -> list[Turn]:
         plies = min(game.rules.max_plies, _MOST_PLIES)
         *played, last = random_turns(game, start, plies, generator, fewest=2)
-        others += played
-        ends += [last] if last.points is not None else []
+        ends.extend([last] * (last.points is not None))
+        return played
+
+    for _ in range(_MOST_GAMES):
+        others += (played := play_one())
         children += sum(len(turn.children) for turn in played)
         if len(others) >= share * _MOST_PLIES or children >= share * _MOST_CHILDREN:
             break
     kept = generator.permutation(len(others))[: int(share * _TURNS_KEPT)]
+    plies_left = share * _MOST_PLIES
+    while len(ends) < share * _LEAST_ENDS and plies_left > 0:
+        plies_left -= 1 + len(play_one())
     moves = [(start, start), *((turn.position, each) for turn in others for each in turn.children)]
     before, after = map(np.array, zip(*moves, strict=True))
     return Sample([*(others[index] for index in kept), *ends], before, after)

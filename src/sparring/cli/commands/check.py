@@ -23,11 +23,12 @@ def _show_structure(found: "FoundStructure") -> None:
     if found.counters:
         print(f"Cells that hold a number, and not a piece: {found.counters}")
     if found.seat_swap:
-        print(f"Both players can share one view of the board, by: {found.seat_swap}")
+        print(f"Both sides are alike, so a model learns them as one, seen by: {found.seat_swap}")
     else:
         print("No flip or turn was found that makes the two players' sides alike")
     unused = f", leaving out {counted(found.unused_cells, 'cell')} that no move changed"
-    print(f"Patterns for n-tuples: {', '.join(found.patterns)}{unused * bool(found.unused_cells)}")
+    sets = ", ".join(found.patterns) + unused * bool(found.unused_cells)
+    print(f"Choices of --patterns, for a model made of look-up tables: {sets}")
     if found.features:
         print(f"Models also get {counted(found.features, 'feature')} from the file")
 
@@ -39,8 +40,12 @@ def _largest(shares: dict[str, float]) -> str:
 def command(
     game: options.Game,
     games: Annotated[
-        int, typer.Option(help="Games to check step by step. Many more follow at full speed.")
-    ] = 50,
+        int | None,
+        typer.Option(
+            help="Games to check step by step: by default 50, or fewer of a very large game. "
+            "Many more follow at full speed."
+        ),
+    ] = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     as_json: options.Json = False,
