@@ -13,7 +13,7 @@ from sparring.games.contest import Contest
 from sparring.kernel.compile import inline, kernel
 from sparring.kernel.random import normal
 from sparring.kernel.types import Floats, Scratch
-from sparring.measure.profile import probe, second_opinion
+from sparring.measure.profile import second_opinion
 from sparring.measure.profile.ergodicity import ergodicity
 from sparring.measure.profile.probe import Breadth, breadth, changes, luck_share
 from sparring.measure.profile.profile import MEASURES
@@ -202,7 +202,7 @@ def test_probes_that_learn_only_one_seat_are_blamed_and_not_the_game(tmp_path):
 
 def test_a_better_player_s_games_replace_those_of_probes_that_only_draw(request, monkeypatch):
     # A tenth of the usual training, to be quick. The full profile comes to the same.
-    monkeypatch.setattr(probe, "GENERATIONS", 200)
+    monkeypatch.setattr("sparring.measure.profile.profile.GENERATIONS", 200)
     monkeypatch.setattr(second_opinion, "TD_GAMES", 1000)
     # Blind to the past, the probes shuffle their kings until the turns run out.
     blind = functools.partial(Variant, shows_past=False)
@@ -216,3 +216,18 @@ def test_a_better_player_s_games_replace_those_of_probes_that_only_draw(request,
 def test_a_game_that_good_play_decides_early_is_still_blamed():
     found = sparring.profile("tic-tac-toe", workers=1, epsilon=0.02, games=200)
     assert "already decided" in found.conclusion and not found.probes_failed
+
+
+def test_a_very_large_game_gets_shorter_probes(request, monkeypatch):
+    asked = []
+
+    def note(game, variant, player, generations, games, *rest):
+        asked.append((generations, games))
+        raise StopIteration
+
+    monkeypatch.setattr("sparring.measure.profile.profile.run_trial", note)
+    gomoku = request.config.rootpath / "benchmarks/games/gomoku.py"
+    for game, games in (("othello", None), (gomoku, None), (gomoku, 600)):
+        with pytest.raises(StopIteration):
+            sparring.profile(game, games=games)
+    assert asked == [(2000, 1000), (250, 125), (250, 600)]

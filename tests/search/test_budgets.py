@@ -206,6 +206,12 @@ def test_a_model_is_trusted_as_far_as_it_deserves(othello, untrained):
     assert (discs.trust, best.trust) == (0, 1)  # grabbing discs early is worse than no plan
 
 
+def test_a_match_of_too_many_playouts_is_cut_short_without_a_clock(othello, monkeypatch):
+    monkeypatch.setattr("sparring.search.calibration._MOST_WORK", 1)
+    discs = sparring.load_player(othello, "discs")
+    assert calibrate(othello, discs.new_scorer()).trust == 0.3  # a whole match gives it 0
+
+
 def test_scores_that_only_rank_one_turns_moves_serve_as_priors(backgammon):
     found = calibrate(backgammon, sparring.load_player(backgammon, "pubeval").new_scorer())
     assert found.trust < 0.01 < found.sharpness

@@ -8,17 +8,17 @@ from sparring.catalog.players import PlayerLike, find_player
 from sparring.errors import InputError, check_count
 from sparring.games.game import Game
 from sparring.kernel.random import MAX_SEED
-from sparring.measure.profile.profile import Profile, measure_profile
+from sparring.measure.profile.profile import MIN_GAMES, Profile, measure_profile
 from sparring.progress import Progress, silent
 
-MIN_GAMES, MAX_GAMES = 50, 100_000
+MAX_GAMES = 100_000
 
 
 def profile(
     game: GameLike,
     *,
     player: PlayerLike | None = None,
-    games: int = 1000,
+    games: int | None = None,
     openings: OpeningsLike = None,
     epsilon: float = 0.0,
     random_plies: int = 0,
@@ -32,8 +32,8 @@ def profile(
     They are ergodicity, continuity, stochasticity, breadth, reversibility and the draw rate. Each
     is a mean over five probes, which are briefly trained players. `player` replaces the probes for
     reversibility and the draw rate. `openings`, `epsilon`, `random_plies` and `frozen_dice` are as
-    in `match`. `games` is the size of a probe's matches, and the other samples grow with it. See
-    docs/reference/profile.md.
+    in `match`. `games` is the size of a probe's matches, and the other samples grow with it. It
+    is 1,000 by default, or less in a very large game. See docs/reference/profile.md.
     """
     game = load_game(game)
     if player is not None and not isinstance(game, Game):
@@ -48,7 +48,9 @@ def profile(
         game,
         variant,
         None if player is None else find_player(game, player),
-        games=check_count("games", games, least=MIN_GAMES, most=MAX_GAMES),
+        games=games
+        if games is None
+        else check_count("games", games, least=MIN_GAMES, most=MAX_GAMES),
         seed=check_count("seed", seed, least=0, most=MAX_SEED),
         workers=worker_count(workers),
         progress=progress,

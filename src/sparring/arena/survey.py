@@ -29,6 +29,8 @@ class RandomPlay:
 
     plies: float
     """The mean length of a game."""
+    moves: float
+    """The mean number of moves to choose from, in one game."""
     typical_margin: float
     """The mean size of a win in points, or 0 if all wins are alike."""
     opening_plies: int
@@ -64,8 +66,10 @@ def survey(game: Game) -> RandomPlay:
     plies, wins = float(np.mean(lengths)), [abs(each.points) for each in games if each.points]
     turns = [position for each in games[:_OPENING_SAMPLE] for position in each.positions[:-1]]
     occupied = [int(np.count_nonzero(position[:-1])) for position in turns] or [0]
+    first = zip(games[0].positions, games[0].rolls.tolist(), strict=False)
     return RandomPlay(
         plies=plies,
+        moves=float(np.mean([len(game.children(*turn)) for turn in first] or 1)),
         typical_margin=float(np.mean(wins)) if len(set(wins)) > 1 else 0,
         opening_plies=_opening_plies(game, games[:_OPENING_SAMPLE], round(plies / 4)),
         rolls=float(np.mean([np.count_nonzero(game.chances(each)) for each in turns] or 1)),

@@ -49,6 +49,8 @@ _LEAST_TRUST = 0.001
 _USUAL_LOG_ODDS = 1.0
 """Such a scorer's priors are scaled so that this is the best move's median lead over the next."""
 _CLEAR_LEAD, _MOST_GAMES = 5, 30
+_MOST_WORK = 10_000_000
+"""A match with UCT ends as if out of time once its playouts, times the legal moves, reach this."""
 _TREE_NODES = 16
 """The tree search's simulations a move, in its match against the selective search."""
 _SEARCH_GAMES = 16
@@ -180,10 +182,11 @@ def _fit(trials: list[_Trial]) -> tuple[float, float, float]:
 
 def _trust(game: Game, scorer: Scorer, moves: float, correlation: float, seconds: float) -> float:
     for fewest, each, trust in _TRUST_BY_PLAYOUTS:
-        lead, games, playouts = 0, 0, max(fewest, int(each * moves))
+        lead, games, work, playouts = 0, 0, 0.0, max(fewest, int(each * moves))
         for trial in _trials(game, scorer, _uct(game, playouts), _MOST_GAMES, seconds):
             lead, games = lead + int(np.sign(trial.points)) * (1 - 2 * (games % 2)), games + 1
-            if abs(lead) == _CLEAR_LEAD:
+            work += playouts * moves * len(trial.scores) / 2
+            if abs(lead) == _CLEAR_LEAD or work > _MOST_WORK:
                 break
         if abs(lead) < _CLEAR_LEAD and games < _MOST_GAMES:
             # Time ran out. With playouts this slow, a model need not prove that it beats them.

@@ -62,9 +62,9 @@ def _search(agent: Blurred, state: SearchState, root: RankedMoves, scratch: Scra
     return depth
 
 
-def _tree(player: Player, simulations: int) -> BudgetedPlayer:
+def _tree(player: Player, simulations: int, seconds: float | None) -> BudgetedPlayer:
     """A random player guides a tree as plain MCTS does."""
-    budget = Budget(nodes=simulations, tree=True)
+    budget = Budget(nodes=simulations, seconds=seconds, tree=True)
     if isinstance(player, RandomPlayer):
         assert isinstance(player.game, Game)
         return PlayoutPlayer(player.game, budget)
@@ -93,11 +93,11 @@ def _blur_factor(game: Game) -> float:
     return min(max(_USUAL_PLIES / plies, _LEAST_FACTOR), _MOST_FACTOR)
 
 
-def level_search(player: Player, level: str) -> Level:
+def level_search(player: Player, level: str, seconds: float | None = None) -> Level:
     """What `player` does at `level`. A model that search does not fully trust needs playouts."""
-    tree, rung = _tree(player, 1), LEVELS.index(level)
+    tree, rung = _tree(player, 1, seconds), LEVELS.index(level)
     has_dice = tree.game.rules.max_rolls > 1
-    if tree.searches.calibration(is_timed=False).trust < 1:
+    if tree.searches.calibration(is_timed=seconds is not None).trust < 1:
         return Level(*(_PLAYOUTS_WITH_DICE if has_dice else _PLAYOUTS)[rung])
     if has_dice:
         return Level(*_MODEL_WITH_DICE[rung])
@@ -106,7 +106,7 @@ def level_search(player: Player, level: str) -> Level:
 
 
 def blurred_agent(source: Player, level: Level, seconds: float | None = None) -> Blurred:
-    tree = _tree(source, level.simulations).agent
+    tree = _tree(source, level.simulations, seconds).agent
     return Blurred(
         load=nothing_to_learn,
         fresh_luck=True,
@@ -130,7 +130,8 @@ class LevelPlayer(SearchingPlayer):
         self.source, self.level, self.seconds = source, level, seconds
 
     def compile_agent(self) -> Blurred:
-        return blurred_agent(self.source, level_search(self.source, self.level), self.seconds)
+        search = level_search(self.source, self.level, self.seconds)
+        return blurred_agent(self.source, search, self.seconds)
 
     def likely_moves(self, position: Position, roll: int, children: Positions) -> list[int]:
         raise self.no_exact_result("makes random choices")

@@ -20,8 +20,12 @@ def command(
         typer.Option(help="Who plays for reversibility and draws. Default: a quickly trained one."),
     ] = None,
     games: Annotated[
-        int, typer.Option(help="Games in each match. The other samples grow with it.")
-    ] = 1000,
+        int | None,
+        typer.Option(
+            help="Games in each match; the other samples grow with it. "
+            "Default: 1,000, or fewer in a very large game."
+        ),
+    ] = None,
     openings: options.Openings = None,
     epsilon: options.Epsilon = 0.0,
     random_plies: options.RandomPlies = 0,

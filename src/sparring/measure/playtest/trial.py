@@ -22,6 +22,7 @@ from sparring.players.greedy import GreedyPlayer
 from sparring.players.player import CompiledPlayer
 from sparring.players.random import RandomPlayer
 from sparring.progress import Progress
+from sparring.search.budget import MAX_SECONDS
 from sparring.search.levels import Level, blurred_agent
 from sparring.search.player import searching
 from sparring.statistics.intervals import Interval, pooled_share, score_interval
@@ -142,7 +143,8 @@ class _Trial:
         ladder, nodes = [(RANDOM, 0, RandomPlayer(RANDOM, self.game).compile_agent)], 1
         for name, level in (_BLURRED if has_dice else _BLURRED | _SEARCHES).items():
             growth, nodes = level.simulations / nodes * (level.simulations > 1), level.simulations
-            ladder.append((name, growth, partial(blurred_agent, player, level)))
+            # A time limit, though never reached, keeps the search's calibration short.
+            ladder.append((name, growth, partial(blurred_agent, player, level, MAX_SECONDS)))
         if has_dice:
             ladder.append((TRAINED, 0, player.compile_agent))
             ladder.append(("2 plies", _DICE_SEARCH_COST, searching(player, 2).compile_agent))

@@ -19,7 +19,6 @@ from sparring.models.model import Model
 from sparring.players.from_model import model_player
 from sparring.players.player import Player
 
-GENERATIONS = 2000
 NUDGE = 0.02
 """The size of a tiny mutation, as a share of a challenger's."""
 GRADUAL = 0.1
@@ -40,13 +39,15 @@ class Breadth:
 class Probe:
     """The champion of a short hill-climb: a linear player, or a contest's genome."""
 
-    def __init__(self, game: Domain, loop: GameLoop, seed: int, workers: int) -> None:
+    def __init__(
+        self, game: Domain, loop: GameLoop, generations: int, seed: int, workers: int
+    ) -> None:
         architecture = make_architecture("linear" if isinstance(game, Game) else "genome", game, {})
         self._task = Task(game, loop, architecture, seed, workers, opponent=None)
         settings = HillClimbSettings.checked({"schedule": "none"})
         learner = HillClimb(self._task, settings)
         state = learner.start()
-        for first in range(0, GENERATIONS, 50):  # in slices, so that Ctrl-C is heard
+        for first in range(0, generations, 50):  # in slices, so that Ctrl-C is heard
             learner.advance(state, range(first, first + 50))
         self._weights, self._sigma = learner.champion(state), np.float32(settings.sigma)
         self.player: Player = model_player(Model(game, architecture, self._weights), "the probe")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.arena.game_loop import Variant, with_noise
+from sparring.arena.survey import survey
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.kernel.random import stream_key
-from sparring.measure.profile.probe import GENERATIONS
 from sparring.measure.profile.second_opinion import second_opinion
 from sparring.measure.profile.trial import ProfileSample, run_trial, self_play
 from sparring.players.player import Player
@@ -17,7 +17,9 @@ from sparring.progress import Progress
 from sparring.statistics.intervals import Interval, mean_interval
 from sparring.tabular import Row, Tabular
 
-TRIALS = 5
+TRIALS, GENERATIONS, GAMES, MIN_GAMES = 5, 2000, 1000, 50
+_LARGE_GAME = 2500
+"""If a random game lists more moves than this, the generations and games shrink in proportion."""
 MEASURES = ("ergodicity", "continuity", "stochasticity", "breadth", "reversibility", "draw_rate")
 _WARNINGS = {
     "stochasticity": (0.2, 1, "Chance decides little, so self-play may repeat a few games."),
@@ -135,20 +137,30 @@ def _mended(
     }
 
 
+def _effort(game: Domain) -> float:
+    """The share of the usual generations and games that a game of this size gets."""
+    if not isinstance(game, Game):
+        return 1
+    random_play = survey(game)
+    return min(1, max(MIN_GAMES / GAMES, _LARGE_GAME / (random_play.plies * random_play.moves + 1)))
+
+
 def measure_profile(
     game: Domain,
     variant: Variant,
     player: Player | None,
     *,
-    games: int,
+    games: int | None,
     seed: int,
     workers: int,
     progress: Progress,
 ) -> Profile:
     trials, keys = [], [stream_key(seed, "profile", number) for number in range(TRIALS)]
+    effort = _effort(game)
+    generations, games = 50 * round(effort * GENERATIONS / 50), games or round(effort * GAMES)
     for number, key in enumerate(keys):
-        progress(number, TRIALS, f"a probe of {GENERATIONS:,} generations")
-        trials.append(run_trial(game, variant, player, games, key, workers))
+        progress(number, TRIALS, f"a probe of {generations:,} generations")
+        trials.append(run_trial(game, variant, player, generations, games, key, workers))
     added = with_noise(game, variant).epsilon - variant.epsilon
     measures = {
         name: _measure([getattr(trial, name) for trial in trials], evidence)

@@ -58,10 +58,11 @@ def self_play(
 
 
 def run_trial(
-    game: Domain, variant: Variant, player: Player | None, games: int, seed: int, workers: int
-) -> ProfileSample:
+    game: Domain, variant: Variant, player: Player | None, generations: int, games: int, seed: int,
+    workers: int,
+) -> ProfileSample:  # fmt: skip
     """`player` takes the probe's place for reversibility and the draw rate."""
-    probe = Probe(game, make_loop(game, variant), seed, workers)
+    probe = Probe(game, make_loop(game, variant), generations, seed, workers)
     points = probe.challenge(games)
     unchanged, gradual, jumps = changes(points, probe.challenge(games, nudge=NUDGE))
     avenues, draws = breadth(probe.slopes(10 * games)), float(np.mean(points == 0))

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from sparring.measure.playtest.findings import STEP_SCORE, Findings, Opening, Skill
 from sparring.measure.playtest.trial import Figure
 from sparring.report.document import percent
@@ -63,11 +65,16 @@ def _balance(by_skill: Sequence[Skill], found: Findings, value: float | None, se
     return " ".join(parts)
 
 
+def steps_ends(low: float, high: float) -> str:
+    """An interval of steps of skill, rounded outwards."""
+    least = f"{np.floor(10 * low) / 10:.1f}"
+    return f"{least} to {np.ceil(10 * high) / 10:.1f}" if high < math.inf else f"at least {least}"
+
+
 def _depth(found: Findings, has_dice: bool) -> str:
     top = found.by_skill[-1]
     assert top.steps is not None and top.steps_interval
-    low, high = top.steps_interval
-    ends = f"{low:.1f} to {high:.1f}" if math.isfinite(high) else f"at least {low:.1f}"
+    ends = steps_ends(*top.steps_interval)
     text = (
         f"The strongest players are {top.steps:.1f} steps of skill ({ends}) above random play, "
         f"where a step is a score of {STEP_SCORE:.0%}. Better players may add more. "

@@ -50,7 +50,7 @@ _SOLVING_SHARE_WITH_DICE = 0.25
 """Larger, since with dice the solver soon finds out if a game is too large, and stops."""
 _TRAINING_SHARE = 0.5
 """The share of each seed's time that goes to training. The rest is for measuring."""
-_SOLVING_GIGABYTES, _CHECKED_GAMES = 1.0, 10
+_SOLVING_GIGABYTES, _CHECKED_GAMES = 1.0, 5
 _PLAYER = "<player>"
 
 
@@ -212,10 +212,11 @@ def _run(
         """The minutes for each of `jobs` jobs, which run in rounds of one job for each core."""
         return share * minutes / math.ceil(jobs / runner.cores)
 
-    has_dice, share = cases[0].game.rules.max_rolls > 1, solver * _SOLVING_SHARE
+    has_dice = cases[0].game.rules.max_rolls > 1
+    share = shown = solver * (_SOLVING_SHARE_WITH_DICE if has_dice else _SOLVING_SHARE)
     solutions: list[Solution | None] = [None] * len(cases)
     if solver:
-        limit = each(_SOLVING_SHARE_WITH_DICE if has_dice else share, len(cases))
+        limit = each(share, len(cases))
         solving = [partial(case.solved, runner, limit) for case in cases]
         solutions = run_jobs(solving, runner.slots, _part(progress, 0, share))
         # Time that the solver did not need goes to the players.
@@ -223,7 +224,7 @@ def _run(
         share = min(spent / min(runner.cores, len(cases)) / minutes, _SOLVING_SHARE_WITH_DICE)
     limit = each(1 - share, len(cases) * len(seeds))
     jobs = [partial(case.tried, runner, limit, seed) for case in cases for seed in seeds]
-    trials = iter(run_jobs(jobs, runner.slots, _part(progress, solver * _SOLVING_SHARE, 1)))
+    trials = iter(run_jobs(jobs, runner.slots, _part(progress, shown, 1)))
     return [
         case.summary(solution, [*filter(None, itertools.islice(trials, len(seeds)))])
         for case, solution in zip(cases, solutions, strict=True)

@@ -1,12 +1,12 @@
 """A playtest's page."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from sparring.measure.playtest.findings import Skill
 from sparring.measure.playtest.trial import MOST_NAMED
 from sparring.report.document import Plot, Report, Section, Table, percent
 from sparring.report.plots import COLOURS, draw_band, draw_level, new_figure
+from sparring.studies.playtest.answers import steps_ends
 from sparring.studies.playtest.results import PlaytestResult, PlaytestVariant
 from sparring.wording import counted
 
@@ -28,9 +28,7 @@ def _score(skill: Skill) -> str:
 def _steps(skill: Skill) -> str:
     if not skill.steps or not skill.steps_interval:
         return ""
-    low, high = skill.steps_interval
-    ends = f"{low:.1f} to {high:.1f}" if math.isfinite(high) else f"at least {low:.1f}"
-    return f"{skill.steps:.1f} ({ends})"
+    return f"{skill.steps:.1f} ({steps_ends(*skill.steps_interval)})"
 
 
 def variants_table(result: PlaytestResult) -> Table:
@@ -131,7 +129,8 @@ def _answers(variant: PlaytestVariant, *but: str) -> list[Section]:
 def playtest_report(result: PlaytestResult) -> Report:
     done = [variant for variant in result.variants if variant.findings]
     done.sort(key=lambda variant: variant.parameters != result.fairest)
-    plots, sections = [_balance_plot(done[: len(COLOURS)])] if done else [], []
+    drawn = sorted(done[: len(COLOURS)], key=result.variants.index)
+    plots, sections = [_balance_plot(drawn)] if done else [], []
     if len(result.variants) > 1:
         sections.append(Section("The variants", [variants_table(result), *plots]))
         for each in done:
