@@ -37,7 +37,9 @@ def test_nor_has_one_that_loses_only_from_the_seat_that_must():
 
     found = climb_ladder(meeting(perfect, 0, np.random.default_rng(0)), 100)
     assert (found.playouts, found.interval[1]) == (None, None)
-    assert found.sentence.startswith("unbeaten: it never lost a pair of games")
+    assert found.unbeaten and found.sentence.startswith("at least as strong as MCTS with")
+    lost = sum(rung.result.losses for rung in found.rungs)
+    assert found.doubt.endswith(f"it lost {lost}, but won as many from the other seat")
 
 
 @pytest.mark.parametrize("chance", [0, 0.5], ids=["all draws", "pure luck"])

@@ -66,16 +66,19 @@ class LadderStrength:
     """Whether it never lost a pair: a game from each seat, taken together."""
 
     @property
+    def _losses(self) -> int:
+        return sum(rung.result.losses for rung in self.rungs)
+
+    @property
     def sentence(self) -> str:
         """As in "about as strong as MCTS with 3,000 playouts a move"."""
         low, high = self.interval
         if (low, high) == (1, None):
             return "of unknown strength: its games against MCTS are too few or too even to tell"
-        if self.unbeaten:
-            pair = " a pair of games" * any(rung.result.losses for rung in self.rungs)
+        if self.unbeaten and not self._losses:
             most = counted(self.rungs[-1].playouts, "playout")
-            return f"unbeaten: it never lost{pair} to MCTS, with up to {most} a move"
-        if self.playouts is None:
+            return f"unbeaten: it never lost to MCTS, with up to {most} a move"
+        if self.playouts is None or self.unbeaten:
             return f"at least as strong as {_rival(low)}"
         if self.playouts == 1 and high is not None:
             return f"no stronger than {_rival(high)}" + ", which is nearly random play" * (high < 3)
@@ -88,6 +91,11 @@ class LadderStrength:
         (low, high), games = self.interval, f"from {counted(self.games, 'game')}"
         if (low, high) == (1, None):
             return games
+        if self.unbeaten and self._losses:
+            return (
+                f"with 95% confidence, {games}; against up to {self.rungs[-1].playouts:,} playouts "
+                f"it lost {self._losses:,}, but won as many from the other seat"
+            )
         if self.unbeaten:
             return f"95% interval: it equals {low:,} playouts or more, {games}"
         span = f"{low:,} or more" if high is None else f"{low:,} to {high:,}"
