@@ -2,6 +2,8 @@
 
 import contextlib
 import errno
+import gc
+import importlib
 import io
 import os
 import sys
@@ -78,6 +80,18 @@ def _printing_warnings() -> Iterator[None]:
         yield
 
 
+def _import_for_good() -> None:
+    """Import what every command needs, and exempt it from garbage collection.
+
+    Searching it for garbage, mostly at exit, takes a third of a short command's time. A user's
+    code is loaded later, so its files are still flushed at exit.
+    """
+    gc.disable()
+    importlib.import_module("sparring.catalog.players")
+    gc.freeze()
+    gc.enable()
+
+
 def main(args: list[str] | None = None) -> None:
     """Exits with 2 for bad input, 1 for any other failure, and 130 on Ctrl-C or SIGTERM."""
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
@@ -85,6 +99,8 @@ def main(args: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with sigterm_as_ctrl_c(), _printing_warnings():
+            if args is None and sys.argv[2:] and "--help" not in sys.argv:
+                _import_for_good()
             build_app()(args, prog_name="sparring")
     except KeyboardInterrupt:  # Typer handles it only once the commands are loaded
         sys.exit(130)
