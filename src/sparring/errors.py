@@ -5,6 +5,7 @@ import math
 import numbers
 import warnings
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class SparringError(Exception):
@@ -32,6 +33,14 @@ def unknown_name(kind: str, name: str, valid: Iterable[str], otherwise: str = ""
     hint = f" (did you mean {folded[nearest[0]]!r}?)" if nearest else ""
     choices = ", ".join([*names, otherwise] if otherwise else names) or "none"
     return InputError(f"unknown {kind} {name!r}{hint}. Valid: {choices}")
+
+
+def missing_path(path: Path) -> InputError:
+    """The error for a path that is not there, with the nearest one beside it if any is near."""
+    beside = [each.name for each in path.parent.glob("*")]
+    nearest = difflib.get_close_matches(path.name, beside, n=1)
+    hint = f" (did you mean {path.with_name(nearest[0])}?)" if nearest else ""
+    return InputError(f"there is no file or folder {path}{hint}")
 
 
 def check_count(name: str, value: int, *, least: int = 1, most: float = math.inf) -> int:

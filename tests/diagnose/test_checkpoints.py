@@ -84,6 +84,21 @@ def test_the_commands_take_checkpoints_and_a_log(cli, champions, tmp_path):
     assert "5 checkpoints playing" in page and "&lt;b&gt;loss" in page and "<b>" not in page
 
 
+def test_a_slip_in_a_run_s_name_is_called_that(cli, tmp_path):
+    (tmp_path / "stuck").mkdir()
+    wanted = f"there is no file or folder {tmp_path / 'stuk'} (did you mean {tmp_path / 'stuck'}?)"
+    assert wanted in cli("diagnose", tmp_path / "stuk", "--game", FOUR).refusal
+    assert wanted in cli("diagnose", tmp_path / "stuk").refusal
+    assert wanted in cli("match", FOUR, f"{tmp_path / 'stuk'}@2", "random").refusal
+
+
+def test_checkpoints_are_judged_by_one_measure_of_their_late_gain(champions):
+    diagnosis = sparring.diagnose_run(champions, game=FOUR, **FIXED)
+    found = {finding.name: finding for finding in diagnosis.findings}
+    assert found["too-short"].value == diagnosis.trend.against_halfway.score
+    assert found["draws"].verdict == "no"
+
+
 def test_bad_lists_are_refused_with_the_cause(cli, champions, tmp_path):
     assert "this has 1" in cli("diagnose", champions[0], "--game", FOUR).refusal
     assert "which game" in cli("diagnose", *champions).refusal

@@ -349,3 +349,5 @@ def test_a_run_resumes_while_the_rules_are_the_same(tmp_path):
     assert train(listed, "renamed.py", 10).resumed_from == 5
     with pytest.raises(InputError, match="the rules in that file have changed since"):
         train(changed(STRIP, ("board[2]", "board[3]")), "game.py", 15)
+    with pytest.raises(InputError, match="have changed since, unless a parameter was another"):
+        train(changed(listed, ("board[2]", "board[3]")), "game.py", 15)

@@ -32,6 +32,8 @@ def load_checkpoints(
     game: Domain, checkpoints: Sequence[PlayerLike], engine_timeout: float
 ) -> tuple[list[Player], list[Model]]:
     """The players, and their models. If any player has no model, the second list is empty."""
+    if len(checkpoints) == 1:  # perhaps a run folder with a slip in its name
+        find_player(game, checkpoints[0], engine_timeout=engine_timeout)
     if not 2 <= len(checkpoints) <= MAX_CHECKPOINTS:
         raise InputError(
             f"a diagnosis compares from 2 to {MAX_CHECKPOINTS:,} checkpoints of one run, oldest "

@@ -23,7 +23,7 @@ from sparring.catalog.player_names import (
     level_in,
     read_player,
 )
-from sparring.errors import InputError, check_count, unknown_name
+from sparring.errors import InputError, check_count, missing_path, unknown_name
 from sparring.games.domain import Domain
 from sparring.games.game import Game
 from sparring.models.file import check_rules
@@ -212,6 +212,8 @@ def _load_base(game: Domain, named: PlayerName, timeout: float) -> Player:
             return _load_function(game, named, None, None, timeout)
         case "model":
             return _load_model(find_model(Path(named.base), game), named.base)
+    if len((path := Path(named.base)).parts) > 1 and os.path.isdir(path.parent):  # noqa: PTH112
+        raise missing_path(path)
     lacks_dice = isinstance(game, Game) and game.rules.max_rolls == 1
     engines = map(_engine_form, [*game.parts("engines"), *list(PROTOCOLS) * lacks_dice])
     others = "or the path of a model file, a run folder or a Python file"

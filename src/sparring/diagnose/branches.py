@@ -195,7 +195,8 @@ def try_on_branches(
     conclusion = _conclusion(branches[0], again, len(branches), seconds)
     for mended, usual in (branch.attacks for branch in branches if branch.attacks):
         conclusion += (
-            f" A new brief attack scores {mended.result.score:.0%} against the league's branch, "
+            f" A new brief attack scores {mended.result.score:.0%} against the branch that "
+            "trained against attackers too (--league), "
             f"and {usual.result.score:.0%} against the unchanged one."
         )
     winner = branches[0] if again.interval[0] > 0.5 else None

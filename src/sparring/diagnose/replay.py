@@ -221,6 +221,11 @@ class Replay:
         )
         return join_pairs(whole).result(), join_pairs(late).result()
 
+    @property
+    def late_gain(self) -> MatchResult:
+        """The gain since halfway: in a run's own training games, or else as the game is played."""
+        return self.gains[1] if self.history.is_run else self.against_halfway[self.steps[-1]]
+
     @cached_property
     def against_halfway(self) -> dict[int, MatchResult]:
         """Results of champions along the run against those from halfway, `as_played`, by step."""

@@ -104,10 +104,14 @@ def check_rules(stored: Mapping[str, Any], game: Domain, what: str) -> None:
         # A file's version is a digest of its rules, whatever its name and the parameters it lists.
         if stored["version"] in (game.version, game.former_version):
             return
-        if (stored["name"], stored["parameters"]) == (game.name, game.identity["parameters"]):
+        own = game.identity["parameters"]
+        if stored["name"] == game.name and stored["parameters"].items() <= own.items():
+            # What was stored before a constant became a parameter does not say what it was.
+            unless = ", unless a parameter was another" * (stored["parameters"] != own)
             message += (
-                ": the rules in that file have changed since. Train it again; or if they still "
-                "play the same, `sparring carry-over` copies it across, given the old file too"
+                f": the rules in that file have changed since{unless}. Train it again; or if "
+                "they still play the same, `sparring carry-over` copies it across, given the old "
+                "file too"
             )
     raise InputError(message)
 

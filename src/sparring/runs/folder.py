@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from sparring.errors import InputError, warn
+from sparring.errors import InputError, missing_path, warn
 from sparring.games.domain import Domain
 from sparring.io.stored import (
     Stored,
@@ -181,6 +181,8 @@ class Run(Tabular):
 def read_description(folder: Path) -> dict[str, Any]:
     """What a run was started with: `Run`'s fields but for the path and metrics."""
     path = folder / DESCRIPTION
+    if not folder.exists():
+        raise missing_path(folder)
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {DESCRIPTION}")
     stored = parse_json(path.read_bytes(), path)

@@ -79,6 +79,6 @@ def command(
     given = options.keywords(locals())
     from sparring.api.knowledge import knowledge
 
-    with showing_finished(_show, as_json), showing_progress("games") as progress:
+    with showing_finished(_show, as_json), showing_progress("measuring", counts=False) as progress:
         result = knowledge(**given, progress=progress)
     print_result(result, _show, as_json)

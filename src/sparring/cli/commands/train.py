@@ -85,7 +85,8 @@ def _option(name: str, field: "FieldInfo") -> inspect.Parameter:
     else:
         choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
         kind, declaration, metavar = str | None, f"--{flag}", "|".join(choices) or "VALUE"
-    text = (field.description or "") + ("" if default is None else f" Default: {shown}.")
+    text = field.description or ""
+    text += "" if default is None or "Default:" in text else f" Default: {shown}."
     annotation = Annotated[kind, typer.Option(declaration, metavar=metavar, help=text)]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

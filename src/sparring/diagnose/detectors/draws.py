@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.arena.match import Pairs
+from sparring.arena.match import Pairs, join_pairs
 from sparring.diagnose.finding import Reading, above
 from sparring.diagnose.replay import Replay
 from sparring.statistics.intervals import score_interval
@@ -29,6 +29,11 @@ def detect(replay: Replay) -> Reading:
     late = [_drawn(match.played) for match in replay.late_matches]
     # The unit is the match: its games may all be the same one.
     value, interval = float(np.mean(late)), score_interval(late)
+    if len(late) == len(replay.late):  # no match was left out, so only their games are a sample
+        games = join_pairs([match.played for match in replay.late_matches])
+        distinct = len(np.unique(games.fingerprints))
+        if (by_game := score_interval(games.points.ravel() == 0, distinct))[1] < THRESHOLD:
+            interval = by_game
     baseline = _drawn(replay.random_play)
     evidence = (
         f"In the second half of the run, {share(value, interval)} of the games between successive "

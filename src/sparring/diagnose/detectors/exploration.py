@@ -57,7 +57,7 @@ def _of_checkpoints(replay: Replay) -> Reading:
         "away."
     )
     is_narrow = plain < THRESHOLD * noisy or (None if games < _ENOUGH_GAMES else False)
-    detected = both(is_narrow, below(replay.gains[1].interval, FLAT))
+    detected = both(is_narrow, below(replay.late_gain.interval, FLAT))
     if detected is not False:
         misses_many, words = _misses_many(replay)
         detected, evidence = both(detected, misses_many), f"{evidence} {words}"

@@ -19,7 +19,7 @@ _FEW_CHAMPIONS = 5
 
 def detect(replay: Replay) -> Reading:
     # In a direct contest the better player may always win, however little it has gained.
-    _, (whole, late) = replay.board_game, replay.gains
+    _, whole, late = replay.board_game, replay.gains[0], replay.late_gain
     rates = replay.history.log.get("learning_rate", np.zeros(1))
     rates = rates[np.isfinite(rates)]
     if len(rates) > 1 and rates[0] > rates[-1] >= 0:

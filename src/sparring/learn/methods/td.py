@@ -76,7 +76,7 @@ class TDSettings(SelfPlaySettings):
     random_opening: int = Field(
         0, ge=0, le=10**6,
         description="Open each game with up to this many random moves. "
-        f"Default: {VARIED_PLIES} in a game file without dice, unless epsilon is 0.",
+        f"Default: {VARIED_PLIES} in a game file without dice whose epsilon is not 0, or else 0.",
     )  # fmt: skip
     sample_every: Count = Field(2000, description="Games between the champions that are kept.")
     rate_every: Count = Field(10_000, description="Games between matches against the benchmark.")

@@ -30,7 +30,7 @@ export function drawGraph(node, { played, win = 1, cursor, sides, onPick }) {
     svg("path", { class: `ahead${seat}`, d: `${path}V${middle}z`, "clip-path": `url(#half${seat})` }),
   ];
   const caption = (seat) =>
-    svg("text", { x: MARGIN + 4, y: seat ? height - 6 : 14 }, `${seat ? "↓" : "↑"} ${sides[seat]} is ahead`);
+    svg("text", { x: MARGIN + 4, y: seat ? height - 6 : 14 }, `${seat ? "↓" : "↑"} Better for ${sides[seat]}`);
   const dot = ({ ply, verdict }) => svg("circle", { class: verdict, cx: x(ply), cy: y(curve[ply - 1] ?? 0), r: 4 });
   node.replaceChildren(
     ...half(0),
