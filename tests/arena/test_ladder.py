@@ -39,7 +39,7 @@ def test_nor_has_one_that_loses_only_from_the_seat_that_must():
     assert (found.playouts, found.interval[1]) == (None, None)
     assert found.unbeaten and found.sentence.startswith("at least as strong as MCTS with")
     lost = sum(rung.result.losses for rung in found.rungs)
-    assert found.doubt.endswith(f"it lost {lost}, but won as many from the other seat")
+    assert found.doubt.endswith(f"it lost {lost}, but won with the seats swapped")
 
 
 @pytest.mark.parametrize("chance", [0, 0.5], ids=["all draws", "pure luck"])

@@ -94,7 +94,7 @@ class LadderStrength:
         if self.unbeaten and self._losses:
             return (
                 f"with 95% confidence, {games}; against up to {self.rungs[-1].playouts:,} playouts "
-                f"it lost {self._losses:,}, but won as many from the other seat"
+                f"it lost {self._losses:,}, but won with the seats swapped"
             )
         if self.unbeaten:
             return f"95% interval: it equals {low:,} playouts or more, {games}"
