@@ -81,4 +81,4 @@ def test_a_player_with_holes_is_not_called_faultless_and_a_league_is_tried(tmp_p
     assert diagnosis.attack.succeeds and "No fault was found" not in diagnosis.conclusion
     assert f"sparring exploit {FOUR}" in diagnosis.answers.holes
     (league,) = (each for each in diagnosis.tried.branches if "league" in each.settings)
-    assert len(league.attacks) == 2 and "the league's branch" in diagnosis.tried.conclusion
+    assert len(league.attacks) == 2 and "attackers too (--league)" in diagnosis.tried.conclusion
