@@ -12,6 +12,8 @@ from sparring.learn.settings import MODEL_SETTINGS
 from sparring.runs.folder import Run
 
 _LOG_SETTINGS = ("sample_every", "rate_every")
+_VARIETY = ("epsilon", "random_opening", "random_plies", "openings", "opponent")
+"""Settings whose defaults depend on each other, so that a command gives all or none."""
 _LONGER = 4
 
 
@@ -41,12 +43,11 @@ class Commands:
 
     def _given(self, settings: Settings, advised: Collection[str]) -> dict[str, object]:
         """Settings that the method would choose by itself are left out, unless `advised`."""
-        defaults = self.situation.defaults
-        return {
-            name: value
-            for name, value in settings.items()
-            if value is not None and (value != defaults.get(name) or name in ("model", *advised))
-        }
+        given = {name: value for name, value in settings.items() if value is not None}
+        shown = {name for name in given if given[name] != self.situation.defaults.get(name)}
+        if shown.intersection(_VARIETY):
+            shown |= {name for name in _VARIETY if given.get(name)}
+        return {name: value for name, value in given.items() if name in {*shown, "model", *advised}}
 
     def train(
         self, settings: Settings, steps: int, out: str, seed: int = 0, advised: Collection[str] = ()
