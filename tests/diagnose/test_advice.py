@@ -1,11 +1,14 @@
 import itertools
 import re
+import shlex
 
 import pytest
 
+import sparring
 from sparring import plugins
 from sparring.catalog.learners import find_learner
-from sparring.diagnose.advice import PLATEAU, Situation, remedies, typed
+from sparring.diagnose.advice import PLATEAU, Remedy, Situation, remedies, typed
+from sparring.diagnose.commands import Commands
 from sparring.diagnose.detectors import DETECTORS
 
 # Settings that bring out the remedies which the defaults do not.
@@ -60,3 +63,17 @@ def test_more_games_are_not_advised_where_they_would_repeat():
 
 def test_a_contest_is_not_told_to_move_at_random():
     assert first("draws", {"epsilon": 0.0, "sigma": 0.05}, has_moves=False) == "--sigma 0.15"
+
+
+@pytest.mark.parametrize(
+    ("change", "varied"), [({"random_plies": 2}, (0.1, 2)), ({"epsilon": 0}, (0, 0))]
+)
+def test_an_advised_command_changes_only_what_was_advised(tmp_path, cli, change, varied):
+    sparring.train("tic-tac-toe", "hill-climb", out=tmp_path / "run", generations=5, rate_games=2)
+    run = sparring.open_run(tmp_path / "run")
+    commands = Commands(
+        run, "tic-tac-toe", False, Situation(run.settings, 5, defaults=run.settings)
+    )
+    assert cli(*shlex.split(commands.with_remedy(Remedy(change, "")))[1:]).status == 0
+    settings = sparring.open_run(tmp_path / "run-next").settings
+    assert (settings["epsilon"], settings["random_plies"]) == varied

@@ -144,7 +144,8 @@ def test_a_seat_that_the_rules_favour_is_not_turn_taking(cli, tmp_path):
 
 @pytest.fixture(scope="module")
 def thrown(tmp_path_factory):
-    return train("tic-tac-toe", "cma", tmp_path_factory.mktemp("run"), 60, model="linear", seed=2)
+    settings = {"model": "linear", "epsilon": 0, "seed": 2}
+    return train("tic-tac-toe", "cma", tmp_path_factory.mktemp("run"), 60, **settings)
 
 
 def test_a_thrown_game_is_turn_taking_and_the_evidence_names_legal_moves(thrown):
@@ -174,8 +175,8 @@ def test_verdicts_owe_nothing_to_the_learners_name_or_settings_or_the_workers(th
 
 def test_plain_othello_narrows_and_random_moves_cure_that(tmp_path):
     settings = {"model": "linear", "sample_every": 100}
-    plain = train("othello", "hill-climb", tmp_path / "plain", 15_000, **settings)
-    noisy = train("othello", "hill-climb", tmp_path / "noisy", 3000, epsilon=0.1, **settings)
+    plain = train("othello", "hill-climb", tmp_path / "plain", 15_000, epsilon=0, **settings)
+    noisy = train("othello", "hill-climb", tmp_path / "noisy", 3000, **settings)
     finding = diagnose(plain, games=40)["narrowing"]
     assert (finding.detected, finding.details["games"]) == (True, 2)
     assert finding.remedies[0] == {"epsilon": 0.1}

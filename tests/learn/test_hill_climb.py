@@ -7,6 +7,7 @@ import pytest
 import sparring
 from sparring.arena.game_loop import make_loop
 from sparring.arena.play import list_games, watch_games
+from sparring.catalog.learners import find_learner
 from sparring.catalog.tasks import plan_task
 from sparring.kernel.interrupt import stopping_on
 from sparring.kernel.random import add_noise, draw, stream_key
@@ -136,3 +137,29 @@ def test_a_contest_of_a_million_pairs_can_be_interrupted():
     stop.set()
     with stopping_on(stop), pytest.raises(CancelledError):
         learner.advance(learner.start(), range(1))
+
+
+@pytest.mark.parametrize("method", ["hill-climb", "coevolve", "cma"])
+@pytest.mark.parametrize(
+    ("game", "settings", "epsilon"),
+    [
+        ("tic-tac-toe", {}, 0.1),
+        ("tic-tac-toe", {"epsilon": 0}, 0),
+        ("tic-tac-toe", {"random_plies": 2}, 0),
+        ("tic-tac-toe", {"openings": 2}, 0),
+        ("backgammon", {}, 0),
+        ("cube", {}, 0),
+    ],
+)
+def test_evolution_moves_at_random_where_its_games_would_repeat(method, game, settings, epsilon):
+    task, chosen, _ = plan_task(sparring.load_game(game), find_learner(method), settings, 0, 1)
+    assert chosen.epsilon == getattr(task.loop, "epsilon", 0) == epsilon
+
+
+def test_a_run_that_began_without_random_moves_resumes_without(tmp_path):
+    def climb(name, generations, **settings):
+        options = {"out": tmp_path / name, "generations": generations, "rate_games": 2, **settings}
+        return sparring.train("tic-tac-toe", "hill-climb", **options).weights_sha256
+
+    climb("parts", 200, epsilon=0)
+    assert climb("parts", 400) == climb("whole", 400, epsilon=0) != climb("default", 400)

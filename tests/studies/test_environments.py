@@ -38,7 +38,8 @@ def test_a_variant_is_called_better_only_when_the_seeds_agree(interval, verdict)
 
 def test_each_seed_has_its_own_frozen_dice():
     frozen = environments.ENVIRONMENTS[1]
-    assert [frozen.options_for(number) for number in (0, 3)] == [{"frozen_dice": n} for n in (0, 3)]
+    for number in (0, 3):
+        assert frozen.options_for(number) == {"epsilon": 0, "frozen_dice": number}
 
 
 def test_the_reversibility_study_draws_the_papers_figures(cli, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import pydantic
 from pydantic import BeforeValidator, Field
 
+from sparring.arena.game_loop import NOISE
 from sparring.arena.match import MAX_GAMES
 from sparring.errors import InputError, unknown_name
 from sparring.games.domain import Domain
@@ -134,6 +135,19 @@ class Settings(pydantic.BaseModel):
 class EvolutionSettings(Settings):
     """What the learners that compare weight vectors share."""
 
+    kept = Settings.kept | {"epsilon": 0.0}
+
+    epsilon: float = Field(
+        0.0, ge=0, le=1,
+        description="How often both sides move at random. "
+        f"Default: {NOISE} in a board game without dice, openings or random plies, or else 0.",
+    )  # fmt: skip
     opponent: Name | None = Field(
         None, description="Learn against this fixed player, in place of self-play."
     )
+
+    def completed(self, game: Domain, architecture: Architecture) -> Self:
+        """Without any chance, two players would meet in the same two games every time."""
+        lacks_dice = isinstance(game, Game) and game.rules.max_rolls == 1
+        is_chosen = self.openings or self.random_plies or "epsilon" in self.model_fields_set
+        return self.model_copy(update={"epsilon": NOISE}) if lacks_dice and not is_chosen else self

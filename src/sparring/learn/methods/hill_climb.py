@@ -118,7 +118,7 @@ def _climb(
 
 
 class HillClimb(Learner):
-    """Co-evolution by hill-climbing, as in HC-Gammon. The defaults are the paper's."""
+    """Co-evolution by hill-climbing, as in HC-Gammon. With dice, the defaults are the paper's."""
 
     method = "hill-climb"
     default_steps = 100_000

@@ -72,6 +72,7 @@ def _learn(
         progress=progress,
         label=f"{game.name}, {name}",
         populations=2,
+        epsilon=0,
         sample_size=OPPONENTS - FROM_HALL * settings["hall_of_fame"],
         **({"hall_sample": FROM_HALL} if settings["hall_of_fame"] else {}),
         sample_every=plan.generations,

@@ -68,14 +68,33 @@ class Combination:
     """What sets it apart from the other combinations of its game."""
     stem: str
     """The start of its run folders' names. It has a digest of everything that decides a run."""
-    former_stem: str
-    """The `stem` under the game's `former_identity`, which an existing folder may have."""
+    former_stems: list[str]
+    """What an existing folder may have: under the game's `former_identity`, or without `pinned`."""
+    pinned: dict[str, Any]
+    """The `options` that equal their field's default, where this game has another default."""
 
-    def training(self, seed: int, folder: Path) -> Training:
-        """A short run keeps champions more often than its method would, so that it has a curve."""
-        options, fields = dict(self.options), find_learner(self.method).settings_class.model_fields
+    def folder_name(self, runs: Path, seed: int) -> str:
+        """The name of this seed's folder in `runs`."""
+        for stem in self.former_stems:
+            folder = runs / f"{stem}-seed{seed}"
+            if folder.exists() and self.pinned.items() <= self._as_begun(folder).items():
+                return folder.name
+        return f"{self.stem}-seed{seed}"
+
+    def _as_begun(self, folder: Path) -> dict[str, Any]:
+        return find_learner(self.method).settings_class.as_stored(begun_with(folder))
+
+    def training(self, seed: int, folder: Path, begun: Path | None = None) -> Training:
+        """A new run takes the defaults of the seed `begun`, so that all seeds are trained alike.
+
+        A short run keeps champions more often than its method would, so that it has a curve.
+        """
+        options, kind = dict(self.options), find_learner(self.method).settings_class
+        if begun and not begun_with(folder):
+            own = self._as_begun(begun)
+            options = {name: own[name] for name in kind.kept if own[name] is not None} | options
         if not self.minutes and "sample_every" not in options:
-            usual = min(fields["sample_every"].default, max(1, self.steps // POINTS))
+            usual = min(kind.model_fields["sample_every"].default, max(1, self.steps // POINTS))
             options["sample_every"] = begun_with(folder).get("sample_every", usual)
         return Training(self.method, self.steps, seed, options, self.files, self.minutes)
 
@@ -188,16 +207,23 @@ def _cell(
     # With dice, td's real default may differ from the field's 0.1, so keep a given epsilon.
     if typed.get("epsilon") and isinstance(rated.game, Game) and rated.game.rules.max_rolls > 1:
         options["epsilon"] = typed["epsilon"]
+    pinned = {}
+    if left_out := typed.keys() - options.keys():
+        plain = Training(method, steps, 0, options, files).plan(rated.game)[1]
+        changed = (key for key in sorted(left_out) if getattr(plain, key) != getattr(chosen, key))
+        pinned = {key: typed[key] for key in changed}
     varied = [f"{key}={shown(value)}" for key, value in values.items() if len(axes[key]) > 1]
     label = " ".join([method] * (len(file.methods) > 1 or not varied) + varied)
-    stems = []
-    for identity in (rated.game.identity, rated.game.former_identity):
-        digest = digest_of(
-            [identity, method, f"{minutes} minutes" if minutes else steps, options], files
-        )[:12]
+    stems, length = [], f"{minutes} minutes" if minutes else steps
+    identities = rated.game.identity, rated.game.former_identity
+    for named, identity in itertools.product((options | pinned, options), identities):
+        digest = digest_of([identity, method, length, named], files)[:12]
         stem = f"{rated.game.name[:40]}-{method}-{digest}"
         stems.append(re.sub(r"[^\w-]+", "-", stem, flags=re.ASCII))
-    return Combination(rated, method, steps, minutes, dict(values), options, files, label, *stems)
+    return Combination(
+        rated, method, steps, minutes, dict(values), options | pinned, files, label,
+        stem=stems[0], former_stems=stems[1:], pinned=pinned,
+    )  # fmt: skip
 
 
 def _cells(file: SweepFile, axes_of: Mapping[str, Axes]) -> Iterator[Combination]:

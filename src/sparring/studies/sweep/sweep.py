@@ -9,6 +9,7 @@ from typing import Any
 
 from sparring.arena.match import MatchResult
 from sparring.catalog.named_files import digest_of, find_files
+from sparring.catalog.tasks import begun_with
 from sparring.errors import InputError, check_count, warn
 from sparring.io.outputs import keeping
 from sparring.kernel.random import MAX_SEED, stream_key
@@ -38,8 +39,7 @@ _PLAYER = "<player>"
 
 
 def _planned(cell: Combination, seed: int, out: Path) -> SweepRun:
-    folder, former = (f"{RUNS}/{stem}-seed{seed}" for stem in (cell.stem, cell.former_stem))
-    folder = former if (out / former).exists() else folder
+    folder = f"{RUNS}/{cell.folder_name(out / RUNS, seed)}"
     return SweepRun(cell.rated.name, cell.method, cell.settings, cell.label, seed, folder)
 
 
@@ -105,6 +105,8 @@ class _Work:
     runner: Runner
     ratings: _Ratings
     unvaried: set[tuple[str, str]]
+    begun: dict[str, Path]
+    """By a combination's stem, one of its runs that had begun before this call."""
 
     def _rate(self, cell: Combination, run: SweepRun, opponent: str, progress: Progress) -> None:
         rated = cell.rated
@@ -134,7 +136,8 @@ class _Work:
 
         causes: list[str] = []
         with noting_failure(causes):
-            trained = self.runner.train(game, cell.training(seed, folder), folder, report)
+            training = cell.training(seed, folder, self.begun.get(cell.stem))
+            trained = self.runner.train(game, training, folder, report)
             run = dataclasses.replace(
                 run,
                 weights_sha256=trained.weights_sha256,
@@ -187,7 +190,9 @@ def sweep(
         return SweepResult(read.title, out, tuple(_planned(*case, out) for case in cases), (), ())
     with open_runner(scheduler, workers, say) as runner, _holding(out):
         ratings = _Ratings(read, out, seed)
-        work = _Work(out, runner, ratings, ratings.unvaried(cases))
+        folders = ((cell.stem, out / _planned(cell, each, out).run) for cell, each in cases)
+        begun = {stem: folder for stem, folder in folders if begun_with(folder)}
+        work = _Work(out, runner, ratings, ratings.unvaried(cases), begun)
         jobs = [partial(work.finish, *case) for case in cases]
         runs = run_jobs(jobs, runner.slots, progress)
         result = summarise(read.title, out, runs, stream_key(seed, "sweep/bootstrap"))

@@ -61,7 +61,7 @@ def _trial(
             progress=progress,
             sample_every=min(LONGEST_GAP, max(1, case.generations // CHAMPIONS)),
             rate_every=case.generations,
-            **{**case.settings, **changes},
+            **{"epsilon": 0, **case.settings, **changes},
         )
 
     trained = learn({})

@@ -99,7 +99,8 @@ def _case_table(cases: Sequence[FaultCase], trials: Sequence[Trial], seeds: int)
         ("built", "sparring train", *SELF_PLAY),
         [(case.built, case.command, *cells(case)) for case in cases],
         f"On how many of {seeds} seeds each finding fires; a dash where it does not apply. Faults "
-        "come together, so a faulty run may rightly have others besides its own.",
+        "come together, so a faulty run may rightly have others besides its own. A run that names "
+        "no epsilon has --epsilon 0.",
     )
 
 

@@ -37,7 +37,7 @@ class Environment:
     def options_for(self, seed_number: int) -> dict[str, Any]:
         """Each seed gets other frozen dice, so that no one sequence decides the result."""
         frozen = {"frozen_dice": seed_number} if "frozen_dice" in self.options else {}
-        return {**self.options, **frozen}
+        return {"epsilon": 0, **self.options, **frozen}
 
 
 ENVIRONMENTS = (
@@ -61,7 +61,7 @@ def train_seed(
     number: int,
     progress: Progress,
 ) -> Run:
-    """Hill-climbing with its defaults. All environments share their training seeds."""
+    """Hill-climbing as in the paper. All environments share their training seeds."""
     seed = request.seed_for("train", number)
     words = "".join(c if c.isascii() and c.isalpha() else " " for c in environment.name).split()
     folder = request.out / "runs" / f"{'-'.join(words).lower()}-{plan.generations}-seed{seed}"
